@@ -1,0 +1,106 @@
+//! Count: a given number of patches of comparable area, on a surface that is subdivided until it can hold them.
+
+use flinders_mesh::tabulate;
+use flinders_value::{Limits, Random, Result};
+use glam::{DMat2, DVec2, DVec3};
+
+use super::cluster::{Clusters, cluster};
+use super::units::Graph;
+use super::{Base, Surface, Units};
+
+pub(super) struct Plan {
+    pub count: usize,
+    pub clean_edges: bool,
+    pub polygons: bool,
+    pub random: Random,
+}
+
+/// The subdivided surface, and the patch of each of its triangles.
+pub(super) fn patches(
+    base: &Base,
+    mut surface: Surface,
+    plan: &Plan,
+    limits: &Limits,
+) -> Result<(Surface, Vec<u32>)> {
+    let straight = plan.clean_edges && !plan.polygons;
+    // The longest edge, in patch widths. Cracks that follow the edges need finer ones to look like cracks.
+    let fineness: f64 = if straight { 0.6 } else { 0.4 };
+    limits.check_particles(plan.count)?;
+    limits.check_faces((plan.count as f64 * 4.0 / (fineness * fineness)) as usize)?;
+
+    let mut areas = vec![0.0; base.shells.len()];
+    let shell =
+        |surface: &Surface, triangle: usize| base.shell_of[surface.origins[triangle] as usize] as usize;
+    (0..surface.len()).for_each(|at| areas[shell(&surface, at)] += surface.area_vector(at).length());
+    let shares = share_out(plan.count, &areas);
+    let longest = tabulate(areas.len(), |at| match shares[at] {
+        1 => f64::INFINITY,
+        share => fineness * (areas[at] / share as f64).sqrt(),
+    });
+    loop {
+        let random = plan.random.with(surface.len() as u64);
+        let where_too_long = |half: usize| {
+            let [a, b] = surface.ends(half).map(|point| surface.positions[point as usize]);
+            // Off centre, so that a flat face does not become a regular grid, which would show in the cracks.
+            (a.distance(b) > longest[shell(&surface, half / 3)])
+                .then(|| 0.5 + 0.1 * random.with(half as u64).signed())
+        };
+        let Some(finer) = surface.split(where_too_long, None) else { break };
+        limits.check_faces(finer.len())?;
+        surface = finer;
+    }
+
+    if straight {
+        let clusters = cluster(&Graph::of_points(base, &surface), &shares, plan.random);
+        return Ok(crack(surface, &clusters));
+    }
+    let units = Units::new(base, &surface, plan.polygons);
+    let clusters = cluster(&units.graph(&surface, |_, _| true), &shares, plan.random);
+    let labels = tabulate(surface.len(), |triangle| clusters.labels[units.of_triangle[triangle] as usize]);
+    Ok((surface, labels))
+}
+
+/// Shares `count` out by area, by largest remainders. What gets nothing that way gets one more.
+fn share_out(count: usize, areas: &[f64]) -> Vec<usize> {
+    let total: f64 = areas.iter().sum();
+    let exact: Vec<f64> = areas.iter().map(|area| area / total * count as f64).collect();
+    let mut shares: Vec<usize> = exact.iter().map(|&share| share as usize).collect();
+    let mut order: Vec<usize> = (0..areas.len()).collect();
+    order.sort_by(|&a, &b| exact[b].fract().total_cmp(&exact[a].fract()));
+    let left = count.saturating_sub(shares.iter().sum());
+    order.into_iter().take(left).for_each(|at| shares[at] += 1);
+    shares.into_iter().map(|share| share.max(1)).collect()
+}
+
+/// Cuts between points of different clusters, where their sites are equally far. A patch is then all that lies
+/// around its points, so it is connected because they are, and it has no pinches.
+fn crack(surface: Surface, clusters: &Clusters) -> (Surface, Vec<u32>) {
+    /// No cut comes nearer to a point than this share of an edge, so that no triangle is without area.
+    const MARGIN: f64 = 0.02;
+    let label = |point: u32| clusters.labels[point as usize];
+    let site = |point: u32| surface.positions[clusters.sites[label(point) as usize] as usize];
+    // How far `place` lies past the plane half way from the site of `a` to that of `b`. It is linear in `place`.
+    let past = |place: DVec3, a: u32, b: u32| (place - site(a).midpoint(site(b))).dot(site(b) - site(a));
+
+    let on_edge = |half: usize| {
+        let [a, b] = surface.ends(half);
+        (label(a) != label(b)).then(|| {
+            let [from, to] = [a, b].map(|point| past(surface.positions[point as usize], a, b));
+            if to > from { (from / (from - to)).clamp(MARGIN, 1.0 - MARGIN) } else { 0.5 }
+        })
+    };
+    let in_triangle = |triangle: usize| {
+        let [a, b, c] = surface.triangles[triangle];
+        let [at_a, at_b, at_c] =
+            surface.corners(triangle).map(|place| DVec2::new(past(place, a, b), past(place, a, c)));
+        let along = DMat2::from_cols(at_b - at_a, at_c - at_a).try_inverse().map(|inverse| inverse * -at_a);
+        let along = along.filter(|along| along.is_finite()).unwrap_or(DVec2::splat(1.0 / 3.0));
+        let weights =
+            DVec3::new(1.0 - along.x - along.y, along.x, along.y).clamp(DVec3::splat(MARGIN), DVec3::ONE);
+        (weights / weights.element_sum()).to_array()
+    };
+    let cracked = surface.split(on_edge, Some(&in_triangle)).unwrap_or(surface);
+    // Each new triangle has a corner of the old one, and old points have the lower numbers.
+    let labels = tabulate(cracked.len(), |at| label(cracked.triangles[at].into_iter().min().unwrap_or(0)));
+    (cracked, labels)
+}

@@ -1,0 +1,100 @@
+//! Sorts the source's triangles into those that make its surface, repeats of those, and those with no area.
+
+use flinders_mesh::{Mesh, tabulate};
+
+use crate::{first_equal, hash_of, triangulate};
+
+/// A triangle of the source.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Triangle {
+    pub face: u32,
+    pub corners: [u32; 3],
+    /// The corners are in the opposite order to the face's.
+    pub turned: bool,
+}
+
+impl Triangle {
+    pub fn points(&self, mesh: &Mesh) -> [u32; 3] {
+        self.corners.map(|corner| mesh.topology.corners()[corner as usize])
+    }
+
+    pub fn turn(&mut self) {
+        self.corners.swap(1, 2);
+        self.turned = !self.turned;
+    }
+
+    /// This triangle, with its corners in the order of `other`, which has the same points.
+    pub fn aligned_with(&self, other: &Self, mesh: &Mesh) -> Self {
+        let own = self.points(mesh);
+        let order = other.points(mesh).map(|point| own.iter().position(|&own| own == point).unwrap_or(0));
+        let reversed = (order[0] + 1) % 3 != order[1];
+        Self { face: self.face, corners: order.map(|k| self.corners[k]), turned: self.turned != reversed }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Sorted {
+    pub distinct: Vec<Triangle>,
+    /// Each repeat, with the index in `distinct` of what it repeats.
+    pub copies: Vec<(u32, Triangle)>,
+    pub empty: Vec<Triangle>,
+}
+
+/// Faces of different `pieces` are never repeats of each other. The faces' triangles for which `is_dropped` holds
+/// are counted as empty.
+pub(super) fn sort(mesh: &Mesh, pieces: Option<&[i32]>, is_dropped: impl Fn(&Triangle) -> bool) -> Sorted {
+    let all = triangles(mesh);
+    let key = |at: usize| {
+        let mut points = all[at].points(mesh);
+        points.sort_unstable();
+        (points, pieces.map(|pieces| pieces[all[at].face as usize]))
+    };
+    let mut first = first_equal(all.len(), |at| hash_of(key(at)), |a, b| key(a) == key(b));
+    let mut sorted = Sorted::default();
+    for (at, triangle) in all.iter().enumerate() {
+        let ([a, b, c], original) = (triangle.points(mesh), first[at] as usize);
+        if a == b || b == c || c == a || is_dropped(&all[original]) {
+            sorted.empty.push(*triangle);
+        } else if original == at {
+            first[at] = sorted.distinct.len() as u32;
+            sorted.distinct.push(*triangle);
+        } else {
+            sorted.copies.push((first[original], *triangle));
+        }
+    }
+    sorted
+}
+
+/// The mesh's triangles. Polygons on the same points are split alike, so that their triangles coincide too.
+fn triangles(mesh: &Mesh) -> Vec<Triangle> {
+    let (topology, corners, face_of) = (&mesh.topology, triangulate(mesh), mesh.topology.corner_faces());
+    let own = tabulate(corners.len(), |at| Triangle {
+        face: face_of[corners[at][0] as usize],
+        corners: corners[at],
+        turned: false,
+    });
+    if topology.is_triangles() {
+        return own;
+    }
+    let ring = |face: usize| {
+        let mut points = topology.face(face).to_vec();
+        points.sort_unstable();
+        points
+    };
+    let first = first_equal(mesh.face_count(), |face| hash_of(ring(face)), |a, b| ring(a) == ring(b));
+    let first_triangle = |face: usize| topology.start(face) - 2 * face;
+    tabulate(own.len(), |at| {
+        let (face, original) = (own[at].face as usize, first[own[at].face as usize] as usize);
+        if face == original {
+            return own[at];
+        }
+        let model = own[first_triangle(original) + at - first_triangle(face)];
+        let corner_on = |point: u32| topology.range(face).find(|&corner| topology.corners()[corner] == point);
+        let mut corners =
+            model.points(mesh).map(|point| corner_on(point).unwrap_or(topology.start(face)) as u32);
+        if mesh.area_vector(face).dot(mesh.area_vector(original)) < 0.0 {
+            corners.swap(1, 2);
+        }
+        Triangle { corners, ..own[at] }
+    })
+}

@@ -1,0 +1,29 @@
+//! Geometry as plain functions of meshes: finding pieces, welding, cutting a surface into fragments and giving
+//! them thickness. Nothing here knows of nodes, time or files, and no result depends on the number of threads.
+//!
+//! This crate is internal. The stable interface is the `flinders` crate.
+
+mod auto_edge;
+pub mod cut;
+mod edges;
+mod equal;
+mod groups;
+mod mass;
+pub mod measure;
+mod normals;
+pub mod pieces;
+pub mod primitives;
+mod rays;
+mod sets;
+pub mod shell;
+mod triangulate;
+pub mod weld;
+
+pub use auto_edge::auto_edge;
+pub use edges::EdgeCounts;
+pub use equal::{first_equal, hash_of, number_firsts};
+pub use groups::Groups;
+pub use mass::Mass;
+pub use normals::smooth_normals;
+pub use sets::Sets;
+pub use triangulate::{each_triangle, triangulate};

@@ -1,0 +1,68 @@
+//! Joins points. Faces are never removed, not even those that collapse.
+
+use flinders_mesh::{Domain, Mesh, NONE, Origins, Remap, tabulate};
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+
+use crate::{first_equal, hash_of, number_firsts};
+
+/// The bits of a position, with −0 as 0.
+#[inline]
+pub fn position_key(position: DVec3) -> [u64; 3] {
+    (position + DVec3::ZERO).to_array().map(f64::to_bits)
+}
+
+/// Joins the points of one `class` that lie within `distance`; at 0, those at exactly one position. Each point
+/// joins the first earlier one that stayed, so a long chain of near points does not collapse into one.
+pub fn weld(mesh: &Mesh, distance: f64, class: impl Fn(usize) -> u64 + Sync + Send) -> Mesh {
+    let key = |point: usize| (position_key(mesh.positions[point]), class(point));
+    let mut earlier = first_equal(mesh.positions.len(), |point| hash_of(key(point)), |a, b| key(a) == key(b));
+    if distance > 0.0 {
+        join_near(mesh, distance, &class, &mut earlier);
+    }
+    let (new_point, kept) = number_firsts(earlier);
+    if kept.len() == mesh.positions.len() {
+        return mesh.clone();
+    }
+    // What differed between the joined points lives on in their corners.
+    let mut old = mesh.clone();
+    for attribute in old.attributes.iter_mut().filter(|attribute| attribute.domain == Domain::Point) {
+        *attribute = attribute.on_corners(&mesh.topology);
+    }
+    let corners = mesh.topology.corners();
+    Remap {
+        topology: mesh
+            .topology
+            .with_corners(tabulate(corners.len(), |corner| new_point[corners[corner] as usize])),
+        positions: tabulate(kept.len(), |point| mesh.positions[kept[point] as usize]),
+        points: Origins::Gathered(kept),
+        ..Remap::default()
+    }
+    .apply(&old)
+}
+
+fn join_near(mesh: &Mesh, distance: f64, class: &impl Fn(usize) -> u64, earlier: &mut [u32]) {
+    let bounds = mesh.bounds();
+    // In cells of twice the distance, all that is near a point lies in eight of them.
+    let side = (2.0 * distance).max(bounds.size() * 1e-15);
+    let mut last_in_cell = FxHashMap::<([i64; 3], u64), u32>::default();
+    let mut before = vec![NONE; earlier.len()];
+    for (point, &position) in mesh.positions.iter().enumerate() {
+        if earlier[point] as usize != point {
+            continue;
+        }
+        let in_cells = (position - bounds.min) / side;
+        let cell =
+            |shift: DVec3| ((in_cells + shift).floor().to_array().map(|index| index as i64), class(point));
+        let around = (0..8)
+            .map(|octant| DVec3::from_array([1, 2, 4].map(|bit| if octant & bit == 0 { -0.5 } else { 0.5 })));
+        let stayers = around.flat_map(|shift| {
+            let next = |other: &u32| Some(before[*other as usize]).filter(|&next| next != NONE);
+            std::iter::successors(last_in_cell.get(&cell(shift)).copied(), next)
+        });
+        match stayers.filter(|&other| mesh.positions[other as usize].distance(position) <= distance).min() {
+            Some(other) => earlier[point] = other,
+            None => before[point] = last_in_cell.insert(cell(DVec3::ZERO), point as u32).unwrap_or(NONE),
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! A mesh in motion: rigid shapes, placed anew in each frame.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use flinders_value::{Notes, Result, Timeline};
+use glam::{DAffine3, DQuat, DVec3};
+
+use crate::{Mesh, tabulate};
+
+/// Where a shape's pivot is, and how the shape is turned about it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pose {
+    pub position: DVec3,
+    pub rotation: DQuat,
+}
+
+impl Pose {
+    pub fn at(position: DVec3) -> Self {
+        Self { position, rotation: DQuat::IDENTITY }
+    }
+
+    /// The pose of something that rides on this one, `offset` from its pivot.
+    #[inline]
+    pub fn carry(&self, offset: DVec3) -> Self {
+        Self { position: self.position + self.rotation * offset, rotation: self.rotation }
+    }
+
+    /// `share` of the way to `other`, as glTF interpolates.
+    pub fn towards(&self, other: &Self, share: f64) -> Self {
+        Self {
+            position: self.position.lerp(other.position, share),
+            rotation: self.rotation.slerp(other.rotation, share),
+        }
+    }
+}
+
+/// Many shapes as runs of the faces of one mesh, each with its pivot.
+#[derive(Debug)]
+pub struct Shapes {
+    pub mesh: Mesh,
+    /// Where each run starts, and where the last ends.
+    pub offsets: Vec<u32>,
+    pub pivots: Vec<DVec3>,
+}
+
+impl Shapes {
+    /// A whole mesh as the only shape.
+    pub fn whole(mesh: Mesh, pivot: DVec3) -> Shape {
+        let offsets = vec![0, mesh.face_count() as u32];
+        Shape { set: Arc::new(Self { mesh, offsets, pivots: vec![pivot] }), index: 0 }
+    }
+
+    pub fn faces(&self, index: usize) -> Range<usize> {
+        self.offsets[index] as usize..self.offsets[index + 1] as usize
+    }
+}
+
+/// One of a set of shapes.
+#[derive(Clone, Debug)]
+pub struct Shape {
+    pub set: Arc<Shapes>,
+    pub index: usize,
+}
+
+impl Shape {
+    pub fn faces(&self) -> Range<usize> {
+        self.set.faces(self.index)
+    }
+
+    pub fn pivot(&self) -> DVec3 {
+        self.set.pivots[self.index]
+    }
+
+    /// Takes the set's coordinates to the world's.
+    pub fn matrix(&self, pose: &Pose) -> DAffine3 {
+        DAffine3::from_rotation_translation(pose.rotation, pose.position - pose.rotation * self.pivot())
+    }
+
+    /// Its faces alone, in the set's coordinates.
+    pub fn mesh(&self) -> Mesh {
+        match self.faces() {
+            faces if faces.len() == self.set.mesh.face_count() => self.set.mesh.clone(),
+            faces => self.set.mesh.subset(faces.map(|face| face as u32).collect()),
+        }
+    }
+}
+
+/// A named shape, as it stands in one frame.
+#[derive(Clone, Debug)]
+pub struct Actor {
+    /// The first word of its name, such as `fragment`.
+    pub kind: &'static str,
+    /// The rest of its name.
+    pub id: u64,
+    pub shape: Shape,
+    pub pose: Pose,
+    pub shown: bool,
+}
+
+impl Actor {
+    pub fn name(&self) -> String {
+        format!("{}_{}", self.kind, self.id)
+    }
+}
+
+/// A mesh whose parts are the objects of a file.
+#[derive(Clone, Debug, Default)]
+pub struct Assembly {
+    pub mesh: Mesh,
+    /// The pivot of each part. Empty if they have none of their own.
+    pub pivots: Vec<DVec3>,
+}
+
+impl Assembly {
+    /// The actors that are shown, each a part, where they stand.
+    pub fn of(actors: &[Actor]) -> Self {
+        let shown: Vec<&Actor> = actors.iter().filter(|actor| actor.shown).collect();
+        let mut meshes = Vec::new();
+        for run in shown.chunk_by(|a, b| Arc::ptr_eq(&a.shape.set, &b.shape.set)) {
+            let owners: Vec<i32> =
+                run.iter().zip(0..).flat_map(|(actor, at)| actor.shape.faces().map(move |_| at)).collect();
+            let faces = run.iter().flat_map(|actor| actor.shape.faces()).map(|face| face as u32).collect();
+            let matrices = tabulate(run.len(), |at| run[at].shape.matrix(&run[at].pose));
+            let mut mesh =
+                run[0].shape.set.mesh.subset(faces).moved(&matrices, |face| Some(owners[face] as usize));
+            mesh.set_parts(run.iter().map(|actor| actor.name()).collect(), owners);
+            meshes.push(mesh);
+        }
+        Self { mesh: Mesh::merge(&meshes), pivots: shown.iter().map(|actor| actor.pose.position).collect() }
+    }
+}
+
+/// One moment of a clip.
+pub trait Frame {
+    fn number(&self) -> u32;
+
+    /// The scene as rigid shapes, for formats that animate. An actor keeps its place in this list in every later
+    /// frame. One that is not shown yet has the pose from which it will appear.
+    fn actors(&self) -> &[Actor];
+
+    /// The scene exactly, for a still: what remains of a source is one shell, not slabs.
+    fn still(&self) -> Result<Assembly>;
+}
+
+/// A fragment at the moment at which it broke off.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Birth {
+    pub id: u64,
+    pub parent: u64,
+    pub generation: u32,
+    pub group: Arc<str>,
+    /// In seconds.
+    pub time: f64,
+    /// In seconds; none for forever.
+    pub life: Option<f64>,
+    pub faces: usize,
+    /// Of the outer faces.
+    pub area: f64,
+    pub volume: f64,
+    pub mass: f64,
+    pub centre: DVec3,
+    pub velocity: DVec3,
+}
+
+/// What happened in a clip, known once it has been played.
+#[derive(Clone, Debug, Default)]
+pub struct Story {
+    pub births: Vec<Birth>,
+    /// For each frame, the share of the sources' area that is still attached.
+    pub levels: Vec<f64>,
+    pub notes: Notes,
+}
+
+/// Yields its frames on demand, so that memory does not grow with their number.
+pub trait Clip: Send + Sync {
+    fn timeline(&self) -> Timeline;
+
+    /// Calls `visit` with each frame in turn. Every play gives the same frames.
+    fn play(&self, visit: &mut dyn FnMut(&dyn Frame) -> Result<()>) -> Result<()>;
+
+    /// Plays the clip if that has not been done yet.
+    fn story(&self) -> Result<Arc<Story>>;
+}

@@ -1,0 +1,132 @@
+//! Materials and their images.
+
+use std::sync::Arc;
+
+use glam::DAffine2;
+
+/// An encoding that every writer can pass on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImageFormat {
+    Png,
+    Jpeg,
+    WebP,
+    Ktx2,
+    Avif,
+}
+
+/// An image file, kept as its bytes.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Image {
+    pub name: String,
+    pub format: ImageFormat,
+    pub bytes: Vec<u8>,
+}
+
+/// What lies past an image's edge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wrap {
+    #[default]
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+/// An image as a material uses it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Map {
+    pub image: Arc<Image>,
+    /// The one channel that holds the value, where the image packs several.
+    pub channel: Option<usize>,
+    pub uv_set: usize,
+    pub transform: DAffine2,
+    pub wrap: [Wrap; 2],
+}
+
+impl Map {
+    pub fn new(image: Arc<Image>) -> Self {
+        Self { image, channel: None, uv_set: 0, transform: DAffine2::IDENTITY, wrap: Default::default() }
+    }
+}
+
+/// What a map controls. It multiplies the material's value of that name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Color,
+    Opacity,
+    Metal,
+    Roughness,
+    Emission,
+    Normal,
+}
+
+/// How opacity is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Alpha {
+    #[default]
+    Opaque,
+    /// Wholly there from this opacity up, and absent below it.
+    Mask(f64),
+    Blend,
+}
+
+/// A glTF material as it was read, so that glTF can take it back whole. Its texture indices are into `textures`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Native {
+    pub json: serde_json::Value,
+    pub textures: Vec<NativeTexture>,
+}
+
+/// A glTF texture as it was read. Its image indices are into `images`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NativeTexture {
+    pub json: serde_json::Value,
+    pub sampler: Option<serde_json::Value>,
+    pub images: Vec<Arc<Image>>,
+}
+
+/// A metal and roughness material. Colours are linear.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material {
+    pub name: String,
+    pub color: [f64; 3],
+    pub opacity: f64,
+    pub alpha: Alpha,
+    pub metal: f64,
+    pub roughness: f64,
+    pub emission: [f64; 3],
+    pub double_sided: bool,
+    pub maps: Vec<(Slot, Map)>,
+    pub native: Option<Native>,
+}
+
+impl Material {
+    /// Light grey and matt.
+    pub fn plain(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            color: [0.8; 3],
+            opacity: 1.0,
+            alpha: Alpha::Opaque,
+            metal: 0.0,
+            roughness: 0.7,
+            emission: [0.0; 3],
+            double_sided: false,
+            maps: Vec::new(),
+            native: None,
+        }
+    }
+
+    pub fn map(&self, slot: Slot) -> Option<&Map> {
+        self.maps.iter().find(|map| map.0 == slot).map(|map| &map.1)
+    }
+}
+
+/// Decodes an sRGB level from 0 to 1.
+pub fn linear_from_srgb(level: f64) -> f64 {
+    if level <= 0.04045 { level / 12.92 } else { libm::pow((level + 0.055) / 1.055, 2.4) }
+}
+
+/// Encodes a linear level from 0 to 1.
+pub fn srgb_from_linear(level: f64) -> f64 {
+    if level <= 0.003_130_8 { level * 12.92 } else { 1.055 * libm::pow(level, 1.0 / 2.4) - 0.055 }
+}

@@ -1,0 +1,153 @@
+//! The mesh itself.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::{
+    Attribute, Bounds, Domain, FaceSet, Material, Meaning, Selections, Space, Topology, Values, by_chunks,
+    names,
+};
+
+/// Polygons with attributes, selections and materials. It may be open or non-manifold. A clone shares its columns.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    /// In metres, Y up.
+    pub positions: Arc<Vec<DVec3>>,
+    pub topology: Topology,
+    pub attributes: Vec<Attribute>,
+    pub selections: Selections,
+    pub materials: Arc<Vec<Arc<Material>>>,
+    /// The name of each imported part.
+    pub parts: Arc<Vec<String>>,
+    /// The space of the file that it came from.
+    pub space: Option<Space>,
+    /// Where its objects have their origin when they are written.
+    pub pivot: Option<DVec3>,
+    /// It holds solids that we made, which are closed only while distinct points stay distinct.
+    pub made_solid: bool,
+}
+
+impl Mesh {
+    pub fn new(positions: Vec<DVec3>, topology: Topology) -> Self {
+        Self { positions: Arc::new(positions), topology, ..Self::default() }
+    }
+
+    pub fn face_count(&self) -> usize {
+        self.topology.face_count()
+    }
+
+    pub fn count(&self, domain: Domain) -> usize {
+        match domain {
+            Domain::Point => self.positions.len(),
+            Domain::Corner => self.topology.corners().len(),
+            Domain::Face => self.face_count(),
+        }
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::around(by_chunks(self.positions.len(), |range| {
+            Bounds::of(self.positions[range].iter().copied())
+        }))
+    }
+
+    #[inline]
+    pub fn corner_position(&self, corner: usize) -> DVec3 {
+        self.positions[self.topology.corners()[corner] as usize]
+    }
+
+    #[inline]
+    pub fn face_positions(&self, face: usize) -> impl ExactSizeIterator<Item = DVec3> + Clone {
+        self.topology.face(face).iter().map(|&point| self.positions[point as usize])
+    }
+
+    /// The face's normal, as long as its area if it is flat.
+    #[inline]
+    pub fn area_vector(&self, face: usize) -> DVec3 {
+        let points = self.topology.face(face);
+        let from_first = |point: u32| self.positions[point as usize] - self.positions[points[0] as usize];
+        points[1..].windows(2).map(|edge| from_first(edge[0]).cross(from_first(edge[1]))).sum::<DVec3>() / 2.0
+    }
+
+    /// The face's unit normal, or up for a face without area.
+    pub fn face_normal(&self, face: usize) -> DVec3 {
+        self.area_vector(face).normalize_or(DVec3::Y)
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    pub fn attributes_meaning(&self, meaning: Meaning) -> impl Iterator<Item = &Attribute> {
+        self.attributes.iter().filter(move |attribute| attribute.meaning == meaning)
+    }
+
+    /// Adds an attribute, in place of any of that name.
+    pub fn set_attribute(&mut self, attribute: Attribute) {
+        match self.attributes.iter_mut().find(|other| other.name == attribute.name) {
+            Some(other) => *other = attribute,
+            None => self.attributes.push(attribute),
+        }
+    }
+
+    pub fn remove_attribute(&mut self, name: &str) {
+        self.attributes.retain(|attribute| attribute.name != name);
+    }
+
+    /// The whole number that each face has under `name`.
+    pub fn labels(&self, name: &str) -> Option<&Arc<Vec<i32>>> {
+        match self.attribute(name)? {
+            Attribute { domain: Domain::Face, width: 1, values: Values::Int(labels), .. } => Some(labels),
+            _ => None,
+        }
+    }
+
+    /// Gives the faces the attribute `piece` and the selections `piece_N`, which share the one column.
+    pub fn set_pieces(&mut self, labels: Arc<Vec<i32>>) {
+        self.set_attribute(Attribute::labels(names::PIECE, labels.clone()));
+        self.selections.set_numbered("piece_", labels);
+    }
+
+    /// Makes the whole mesh one part.
+    pub fn set_part(&mut self, name: &str) {
+        self.set_parts(vec![name.to_owned()], vec![0; self.face_count()]);
+    }
+
+    pub fn set_parts(&mut self, part_names: Vec<String>, labels: impl Into<Arc<Vec<i32>>>) {
+        self.parts = Arc::new(part_names);
+        self.set_attribute(Attribute::labels(names::PART, labels));
+    }
+
+    /// Adds a material that no face uses yet, and returns its index.
+    pub fn add_material(&mut self, material: Arc<Material>) -> i32 {
+        Arc::make_mut(&mut self.materials).push(material);
+        self.materials.len() as i32 - 1
+    }
+
+    /// Changes the material of each face for which `material` gives an index.
+    pub fn assign_materials(&mut self, material: impl Fn(usize) -> Option<i32> + Sync + Send) {
+        let old = self.labels(names::MATERIAL);
+        let labels = crate::tabulate(self.face_count(), |face| {
+            material(face).or(old.map(|old| old[face])).unwrap_or(-1)
+        });
+        self.set_attribute(Attribute::labels(names::MATERIAL, labels));
+    }
+
+    /// Gives every face one material.
+    pub fn set_material(&mut self, material: Arc<Material>) {
+        self.materials = Arc::new(vec![material]);
+        self.assign_materials(|_| Some(0));
+    }
+
+    /// The faces of the named selections; every face if none is named.
+    pub fn select(&self, patterns: &[String]) -> flinders_value::Result<FaceSet> {
+        self.selections.resolve(patterns, self.face_count())
+    }
+
+    /// Roughly the memory that it holds, shared or not.
+    pub fn bytes(&self) -> usize {
+        24 * self.positions.len()
+            + self.topology.bytes()
+            + self.attributes.iter().map(Attribute::bytes).sum::<usize>()
+    }
+}

@@ -1,0 +1,178 @@
+//! The living particles, in columns. A row is valid within one tick; an [`Id`] for good.
+
+use std::sync::Arc;
+
+use flinders_mesh::{NONE, Pose};
+use glam::{DQuat, DVec3};
+use rayon::prelude::*;
+
+use crate::body::Body;
+
+/// A particle's name. A fragment's is set aside when its source is cut, so it does not depend on when it breaks off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Id(pub u32);
+
+/// A step of the simulation's clock, counted from its start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Tick(pub u64);
+
+impl Tick {
+    pub const NEVER: Self = Self(u64::MAX);
+}
+
+/// A group's place in the world's list of their names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Group(pub u32);
+
+/// What a particle is.
+#[derive(Clone)]
+pub(crate) struct Facts {
+    pub id: Id,
+    pub parent: Option<Id>,
+    pub generation: u32,
+    pub birth: Tick,
+    pub body: Body,
+    /// Its place in the world's cast.
+    pub actor: usize,
+}
+
+/// How a particle moves.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Motion {
+    pub pose: Pose,
+    /// The pose one tick ago.
+    pub previous: Pose,
+    pub velocity: DVec3,
+    /// In radians a second, about the world's axes.
+    pub spin: DVec3,
+    /// What the forces add up to, for the step to the next tick.
+    pub acceleration: DVec3,
+    /// The acceleration of the step that led here.
+    pub felt: DVec3,
+    /// For how many ticks it has barely moved on what holds it up.
+    pub calm: u32,
+    /// Something holds it still in the next step, unless the forces change.
+    pub held: bool,
+}
+
+impl Motion {
+    pub fn at(pose: Pose) -> Self {
+        Self { pose, previous: pose, ..Self::default() }
+    }
+
+    /// Where it is after `seconds` from `previous`, at a mean `velocity` and `spin`.
+    pub fn reach(&self, velocity: DVec3, spin: DVec3, seconds: f64) -> Pose {
+        let Pose { position, rotation } = self.previous;
+        let turned = || (DQuat::from_scaled_axis(spin * seconds) * rotation).normalize();
+        Pose {
+            position: position + velocity * seconds,
+            rotation: if spin == DVec3::ZERO { rotation } else { turned() },
+        }
+    }
+
+    /// One step. It is exact for a constant acceleration, so that flight does not depend on the tick rate.
+    fn advance(&mut self, seconds: f64) {
+        let acceleration = std::mem::take(&mut self.acceleration);
+        let undisturbed =
+            acceleration == self.felt && self.velocity == DVec3::ZERO && self.spin == DVec3::ZERO;
+        (self.previous, self.felt) = (self.pose, acceleration);
+        if !(std::mem::take(&mut self.held) && undisturbed) {
+            self.pose = self.reach(self.velocity + acceleration * (seconds / 2.0), self.spin, seconds);
+            self.velocity += acceleration * seconds;
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Particles {
+    pub facts: Vec<Facts>,
+    pub motion: Vec<Motion>,
+    pub group: Vec<Group>,
+    /// The first tick in which it no longer exists.
+    pub death: Vec<Tick>,
+    /// The row of each ID, or `NONE`.
+    rows: Vec<u32>,
+    pub group_names: Vec<Arc<str>>,
+}
+
+/// The least number of particles that is worth handing to another thread.
+const BATCH: usize = 128;
+
+impl Particles {
+    pub fn len(&self) -> usize {
+        self.facts.len()
+    }
+
+    pub fn group_named(&mut self, name: &str) -> Group {
+        let known = self.group_names.iter().position(|known| **known == *name);
+        Group(known.unwrap_or_else(|| {
+            self.group_names.push(name.into());
+            self.group_names.len() - 1
+        }) as u32)
+    }
+
+    /// How many IDs have been given out.
+    pub fn id_count(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Sets aside `count` IDs in a row, and returns the first.
+    pub fn reserve(&mut self, count: usize) -> Id {
+        let first = Id(self.rows.len() as u32);
+        self.rows.resize(self.rows.len() + count, NONE);
+        first
+    }
+
+    /// Adds a particle that lives for ever, and returns its row.
+    pub fn add(&mut self, facts: Facts, motion: Motion, group: Group) -> usize {
+        self.rows[facts.id.0 as usize] = self.len() as u32;
+        self.facts.push(facts);
+        self.motion.push(motion);
+        self.group.push(group);
+        self.death.push(Tick::NEVER);
+        self.len() - 1
+    }
+
+    /// The row of a particle that is alive.
+    pub fn row(&self, id: Id) -> Option<usize> {
+        Some(self.rows[id.0 as usize]).filter(|&row| row != NONE).map(|row| row as usize)
+    }
+
+    /// Moves every particle on by one tick. Returns false if one has left the range of numbers.
+    pub fn advance(&mut self, seconds: f64) -> bool {
+        let within_range = |motion: &mut Motion| {
+            motion.advance(seconds);
+            motion.pose.position.length() <= flinders_mesh::Mesh::FARTHEST && motion.pose.rotation.is_finite()
+        };
+        self.motion.par_iter_mut().with_min_len(8 * BATCH).all(within_range)
+    }
+
+    /// Runs `change` on the particles in `rows`, which ascend, in parallel. It gets each one's place in `rows`.
+    pub fn update(&mut self, rows: &[u32], change: impl Fn(usize, &Facts, &mut Motion) + Sync) {
+        self.motion.par_chunks_mut(BATCH).enumerate().for_each(|(chunk, motions)| {
+            let [from, to] =
+                [chunk, chunk + 1].map(|chunk| rows.partition_point(|&row| (row as usize) < chunk * BATCH));
+            for (at, row) in (from..to).map(|at| (at, rows[at] as usize)) {
+                change(at, &self.facts[row], &mut motions[row % BATCH]);
+            }
+        });
+    }
+
+    /// Removes the particles whose time has come.
+    pub fn bury(&mut self, now: Tick) {
+        fn keep<T>(column: &mut Vec<T>, alive: &[bool]) {
+            let mut alive = alive.iter();
+            column.retain(|_| alive.next() == Some(&true));
+        }
+        if self.death.iter().all(|&death| death > now) {
+            return;
+        }
+        let alive: Vec<bool> = self.death.iter().map(|&death| death > now).collect();
+        self.facts.iter().for_each(|facts| self.rows[facts.id.0 as usize] = NONE);
+        keep(&mut self.facts, &alive);
+        keep(&mut self.motion, &alive);
+        keep(&mut self.group, &alive);
+        keep(&mut self.death, &alive);
+        self.facts.iter().zip(0..).for_each(|(facts, row)| self.rows[facts.id.0 as usize] = row);
+    }
+}

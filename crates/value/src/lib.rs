@@ -1,0 +1,26 @@
+//! The values that every other part of flinders speaks in: amounts with units, time, curves, expressions,
+//! notes and errors. It knows nothing of meshes.
+//!
+//! This crate is internal. The stable interface is the `flinders` crate.
+
+mod cache;
+mod curve;
+mod error;
+pub mod expr;
+mod limits;
+mod note;
+mod progress;
+mod random;
+pub mod text;
+mod time;
+mod units;
+
+pub use cache::{Cache, Key};
+pub use curve::Curve;
+pub use error::{Error, Result};
+pub use limits::Limits;
+pub use note::{Note, Notes};
+pub use progress::{Progress, Silent};
+pub use random::Random;
+pub use time::Timeline;
+pub use units::{Amount, Angle, Dim, Unit};

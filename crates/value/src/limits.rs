@@ -1,0 +1,67 @@
+//! The sizes past which a job is refused before it takes the memory.
+
+use crate::text::grouped;
+use crate::{Result, bail};
+
+/// The largest job that is attempted. Each limit has a flag that raises it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub faces: usize,
+    pub particles: usize,
+    pub frames: usize,
+    pub image_size: usize,
+    pub nesting: usize,
+    pub expression_depth: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            faces: 100_000_000,
+            particles: 10_000_000,
+            frames: 100_000,
+            image_size: 32_768,
+            nesting: 1_000,
+            expression_depth: 128,
+        }
+    }
+}
+
+impl Limits {
+    /// Corners are indexed by `u32`, so no flag can raise the faces past this.
+    pub const MOST_FACES: usize = 1_000_000_000;
+    /// The expression parser recurses, so no flag can raise the depth past what a thread's stack holds.
+    pub const MOST_EXPRESSION_DEPTH: usize = 1_000;
+
+    pub fn check_faces(&self, count: usize) -> Result<()> {
+        check(count, self.faces.min(Self::MOST_FACES), "faces", "max-faces")
+    }
+
+    pub fn check_particles(&self, count: usize) -> Result<()> {
+        check(count, self.particles, "particles", "max-particles")
+    }
+
+    pub fn check_frames(&self, count: usize) -> Result<()> {
+        check(count, self.frames, "frames", "max-frames")
+    }
+
+    pub fn check_image_size(&self, pixels: usize) -> Result<()> {
+        check(pixels, self.image_size, "pixels along an image's side", "max-image-size")
+    }
+
+    pub fn check_nesting(&self, depth: usize) -> Result<()> {
+        check(depth, self.nesting, "levels of nesting", "max-nesting")
+    }
+
+    pub fn check_expression_depth(&self, depth: usize) -> Result<()> {
+        let limit = self.expression_depth.min(Self::MOST_EXPRESSION_DEPTH);
+        check(depth, limit, "levels in an expression", "max-expression-depth")
+    }
+}
+
+fn check(count: usize, limit: usize, what: &str, flag: &str) -> Result<()> {
+    if count > limit {
+        bail!("{} {what} are over the limit of {}; --{flag} raises it", grouped(count), grouped(limit));
+    }
+    Ok(())
+}
