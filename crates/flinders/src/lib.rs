@@ -1,1 +1,102 @@
+//! Takes 3D models apart: separates their pieces, and breaks them into fragments.
+//!
+//! Everything that flinders does is a [`Graph`] of nodes, the same that `flinders run` reads. A [`Runner`] cooks
+//! it, writes its files, and keeps what it made, so that a second run repeats only what has changed.
+//!
+//! ```
+//! # fn main() -> Result<(), flinders::Error> {
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let folder = folder.path();
+//! let text = r#"
+//!     format = 1
+//!     [[node]]
+//!     id = "ring"
+//!     kind = "torus"
+//!     [[node]]
+//!     id = "pieces"
+//!     kind = "separate_pieces"
+//!     input = { from = "ring" }
+//!     [[node]]
+//!     id = "out"
+//!     kind = "export"
+//!     input = { from = "pieces" }
+//!     path = "ring.glb"
+//! "#;
+//! let mut graph = flinders::Graph::parse(text, folder)?;
+//! graph.set("ring", "radius", "80cm")?;
+//! let report = flinders::Runner::new().run(&graph)?;
+//! assert_eq!(report.fact("pieces", "status").unwrap(), "1 piece");
+//! assert_eq!(report.files(), [folder.join("ring.glb")]);
+//! # Ok(())
+//! # }
+//! ```
 
+#![warn(missing_docs)]
+
+mod nodes;
+mod registry;
+mod rules;
+
+use std::path::{Path, PathBuf};
+
+pub use flinders_value::{Error, Note};
+#[doc(hidden)]
+pub use registry::KINDS;
+
+/// Nodes, their parameters and their wires, as a graph file holds them.
+#[derive(Clone)]
+pub struct Graph(flinders_graph::Graph);
+
+impl Graph {
+    /// Reads a graph file. Its nodes are checked when it is run.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        flinders_graph::Graph::load(path.as_ref(), KINDS).map(Self)
+    }
+
+    /// Reads a graph from TOML text, whose paths are relative to `folder`.
+    pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self, Error> {
+        flinders_graph::Graph::parse(text, folder.as_ref(), KINDS).map(Self)
+    }
+
+    /// Sets a parameter of the node or rule `id`, as `--set ID.KEY=VALUE` does.
+    pub fn set(&mut self, id: &str, key: &str, value: &str) -> Result<(), Error> {
+        self.0.set(id, key, value)
+    }
+}
+
+/// Runs graphs, on the current `rayon` thread pool, with a cache that lasts as long as it does.
+#[derive(Default)]
+pub struct Runner(flinders_graph::Runner);
+
+impl Runner {
+    /// A runner with an empty cache.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Cooks the graph and writes its files: all of them, or after an error, none.
+    pub fn run(&self, graph: &Graph) -> Result<Report, Error> {
+        self.0.run(&graph.0, None).map(Report)
+    }
+}
+
+/// What a run did.
+#[derive(Debug)]
+pub struct Report(flinders_graph::Report);
+
+impl Report {
+    /// The warnings, in the order in which they were raised.
+    pub fn notes(&self) -> &[Note] {
+        self.0.notes.as_slice()
+    }
+
+    /// The files that were written.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.0.files
+    }
+
+    /// Something that the node `id` says about its result, as in the JSON of `flinders run`.
+    pub fn fact(&self, id: &str, name: &str) -> Option<&serde_json::Value> {
+        self.0.facts.get(id)?.get(name)
+    }
+}

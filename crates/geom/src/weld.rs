@@ -66,3 +66,26 @@ fn join_near(mesh: &Mesh, distance: f64, class: &impl Fn(usize) -> u64, earlier:
         }
     }
 }
+
+/// Gives each label's faces points of their own, where faces of several labels share one.
+pub fn unweld(mesh: &Mesh, labels: &[i32]) -> Mesh {
+    let mut points: Vec<u32> = (0..mesh.positions.len() as u32).collect();
+    let (mut owners, mut copies) = (vec![None; points.len()], FxHashMap::default());
+    let mut corners = Vec::with_capacity(mesh.topology.corners().len());
+    for (face, &label) in labels.iter().enumerate() {
+        for &point in mesh.topology.face(face) {
+            let copy = || {
+                points.push(point);
+                points.len() as u32 - 1
+            };
+            let is_own = *owners[point as usize].get_or_insert(label) == label;
+            corners.push(if is_own { point } else { *copies.entry((point, label)).or_insert_with(copy) });
+        }
+    }
+    if copies.is_empty() {
+        return mesh.clone();
+    }
+    let positions = tabulate(points.len(), |point| mesh.positions[points[point] as usize]);
+    let topology = mesh.topology.with_corners(corners);
+    Remap { topology, positions, points: Origins::Gathered(points), ..Remap::default() }.apply(mesh)
+}

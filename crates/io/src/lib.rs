@@ -1,1 +1,28 @@
+//! Model files in and out: a module for each format, between [`import`] and [`Exporter`].
+//!
+//! This crate is internal. The stable interface is the `flinders` crate.
 
+mod export;
+mod format;
+mod gltf;
+pub mod images;
+mod import;
+mod leftovers;
+mod obj;
+mod pattern;
+mod ply;
+mod precision;
+mod scan;
+mod staging;
+mod stl;
+mod table;
+mod textures;
+mod vertices;
+
+pub use export::{ExportOptions, Exporter, check_output};
+pub use format::Format;
+pub use import::{ImportOptions, Imported, Weld, import, read_file};
+pub use pattern::Pattern;
+pub use scan::{decode_name, decode_text};
+pub use staging::{Staging, abandon_outputs};
+pub use table::{write_birth_table, write_piece_table};

@@ -19,10 +19,7 @@ mod validate;
 pub use attribute::{Attribute, Domain, Meaning, Values, names};
 pub use bounds::Bounds;
 pub use clip::{Actor, Assembly, Birth, Clip, Frame, Pose, Shape, Shapes, Story};
-pub use material::{
-    Alpha, Image, ImageFormat, Map, Material, Native, NativeTexture, Slot, Wrap, linear_from_srgb,
-    srgb_from_linear,
-};
+pub use material::{Alpha, Image, ImageFormat, Map, Material, Native, NativeTexture, Slot, Wrap};
 pub use mesh::Mesh;
 pub use remap::{Blend, Origins, Remap, Role};
 pub use selection::{FaceSet, Selection, Selections};

@@ -120,13 +120,3 @@ impl Material {
         self.maps.iter().find(|map| map.0 == slot).map(|map| &map.1)
     }
 }
-
-/// Decodes an sRGB level from 0 to 1.
-pub fn linear_from_srgb(level: f64) -> f64 {
-    if level <= 0.04045 { level / 12.92 } else { libm::pow((level + 0.055) / 1.055, 2.4) }
-}
-
-/// Encodes a linear level from 0 to 1.
-pub fn srgb_from_linear(level: f64) -> f64 {
-    if level <= 0.003_130_8 { level * 12.92 } else { 1.055 * libm::pow(level, 1.0 / 2.4) - 0.055 }
-}

@@ -4,6 +4,7 @@
 //! This crate is internal. The stable interface is the `flinders` crate.
 
 mod cache;
+mod color;
 mod curve;
 mod error;
 pub mod expr;
@@ -16,6 +17,7 @@ mod time;
 mod units;
 
 pub use cache::{Cache, Key};
+pub use color::{Color, linear_from_srgb, srgb_from_linear};
 pub use curve::Curve;
 pub use error::{Error, Result};
 pub use limits::Limits;

@@ -1,0 +1,94 @@
+//! The subcommands, a file each, and the ends that their graphs share.
+
+mod fragment;
+mod info;
+mod nodes;
+mod run;
+mod separate;
+
+use std::path::{Path, PathBuf};
+
+use clap::{Arg, ArgMatches, Command};
+use flinders_graph::{Graph, Report, Runner};
+use flinders_value::{Error, Result, Timeline};
+
+use crate::flags::{self, Flag};
+use crate::outcome::Outcome;
+
+pub struct Subcommand {
+    pub name: &'static str,
+    pub declare: fn() -> Command,
+    pub run: fn(&ArgMatches, &Runner) -> Result<Outcome>,
+}
+
+pub const ALL: [Subcommand; 5] =
+    [info::COMMAND, separate::COMMAND, fragment::COMMAND, run::COMMAND, nodes::COMMAND];
+
+/// The IDs of the nodes that read and write.
+const MODEL: &str = "model";
+const OUT: &str = "out";
+
+pub fn examples(lines: &[&str]) -> String {
+    format!("Examples:\n  {}", lines.join("\n  "))
+}
+
+fn model_arg() -> Arg {
+    flags::path("model", "MODEL", "A glTF, GLB, OBJ, PLY or STL file").required(true)
+}
+
+fn writing_args(help: &'static str, is_required: bool) -> [Arg; 3] {
+    [
+        flags::path("out", "OUT", help).short('o').long("out").required(is_required),
+        flags::path("save-graph", "FILE", "Also write the graph of this job, for `flinders run`")
+            .long("save-graph"),
+        flags::switch("force", false, "Allow an output to replace an input"),
+    ]
+    .map(|arg| arg.help_heading("Writing"))
+}
+
+fn path_of<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a Path> {
+    matches.get_one::<PathBuf>(name).map(PathBuf::as_path)
+}
+
+/// Sets a node's `path` to the one that the argument `name` gives.
+fn set_path(graph: &mut Graph, id: &str, matches: &ArgMatches, name: &str) -> Result<()> {
+    let path = path_of(matches, name).unwrap_or(Path::new(""));
+    let text = path
+        .to_str()
+        .ok_or_else(|| Error::new("the name is not valid Unicode; rename the file").in_file(path))?;
+    graph.preset(id, "path", text)
+}
+
+/// A graph that reads the command's model.
+fn importing(matches: &ArgMatches) -> Result<Graph> {
+    let mut graph = Graph::new(flinders::KINDS);
+    graph.add(MODEL, "import");
+    set_path(&mut graph, MODEL, matches, "model")?;
+    flags::apply(&Flag::reading(), matches, &mut graph, MODEL)?;
+    Ok(graph)
+}
+
+/// Refuses an output that cannot hold the result, before any work is done.
+fn check_output(matches: &ArgMatches, timeline: Option<&Timeline>) -> Result<()> {
+    path_of(matches, "out")
+        .map_or(Ok(()), |path| flinders_io::check_output(path, timeline).map(drop).map_err(Error::usage))
+}
+
+/// Ends the graph with a node that writes `input` to the command's output.
+fn add_export(graph: &mut Graph, id: &str, input: &str, matches: &ArgMatches) -> Result<()> {
+    graph.add(id, "export");
+    graph.preset(id, "input", input)?;
+    set_path(graph, id, matches, "out")
+}
+
+/// Sets `--fps`, `--frames` and `--frame`.
+fn apply_timing(graph: &mut Graph, matches: &ArgMatches) -> Result<()> {
+    if matches.contains_id("frames") {
+        graph.unset("frame");
+    }
+    flags::apply(&Flag::timing(), matches, graph, "")
+}
+
+fn run_and_save(graph: &Graph, matches: &ArgMatches, runner: &Runner) -> Result<Report> {
+    runner.run(graph, path_of(matches, "save-graph"))
+}

@@ -1,0 +1,114 @@
+//! `flinders nodes`: the reference, from the declarations.
+
+use clap::{Arg, ArgMatches, Command};
+use flinders_graph::{Facts, Kind, Param, Runner, Type};
+use flinders_value::text::suggestion;
+use flinders_value::{Error, Result};
+use serde_json::{Value, json};
+
+use super::{Subcommand, examples};
+use crate::flags::{self, Flag};
+use crate::outcome::Outcome;
+
+pub const COMMAND: Subcommand = Subcommand { name: "nodes", declare, run };
+
+fn declare() -> Command {
+    Command::new(COMMAND.name)
+        .about("List the kinds of node and rule, or the parameters of one")
+        .arg(Arg::new("kind").value_name("KIND").help("The kind to describe"))
+        .after_help(examples(&["flinders nodes", "flinders nodes fragment", "flinders nodes --json"]))
+}
+
+fn run(matches: &ArgMatches, _: &Runner) -> Result<Outcome> {
+    let mut outcome = match matches.get_one::<String>("kind") {
+        None => {
+            let json = Facts::from_iter([(
+                "nodes".into(),
+                flinders::KINDS.iter().map(|kind| Value::from(as_json(kind))).collect(),
+            )]);
+            Outcome { json, answer: list(), ..Outcome::default() }
+        }
+        Some(name) => {
+            let unknown = || {
+                Error::new(format!(
+                    "unknown kind `{name}`{}",
+                    suggestion(name, flinders::KINDS.iter().map(|kind| kind.name))
+                ))
+            };
+            let kind = flags::kind(&name.to_lowercase().replace(['-', ' '], "_"))
+                .ok_or_else(|| unknown().usage())?;
+            Outcome { json: as_json(kind), answer: describe(kind), ..Outcome::default() }
+        }
+    };
+    for flag in Flag::reading().iter().filter(|flag| flag.given(matches).is_some()) {
+        outcome
+            .notes
+            .add("no_effect", format!("--{} has no effect: this command reads no model", flag.long()));
+    }
+    Ok(outcome)
+}
+
+fn list() -> Vec<String> {
+    let section = |heading: &str, is_rule: bool| {
+        let kinds = flinders::KINDS.iter().filter(move |kind| kind.is_rule() == is_rule);
+        [heading.to_owned()].into_iter().chain(kinds.map(|kind| format!("  {:20}{}", kind.name, kind.help)))
+    };
+    section("Nodes:", false).chain(section("\nRules, inside a simulation:", true)).collect()
+}
+
+fn describe(kind: &Kind) -> Vec<String> {
+    let width = kind.params.iter().map(|param| param.key.len()).max().unwrap_or(0).max(8) + 2;
+    let row = |name: &str, ty: Type, help: &str| {
+        format!("  {name:width$}{:14}{help}", flags::placeholder(ty).to_lowercase())
+    };
+    let mut lines = vec![format!(
+        "{} ({} `{}`): {}\n\nParameters:",
+        kind.label,
+        if kind.is_rule() { "rule" } else { "node" },
+        kind.name,
+        kind.help
+    )];
+    lines.extend(
+        kind.params.iter().map(|param| row(param.key, param.ty, &flags::describe(param, param.default))),
+    );
+    lines.extend((!kind.outputs.is_empty()).then(|| "\nOutputs:".to_owned()));
+    lines.extend(kind.outputs.iter().map(|output| row(output.name, output.ty, output.help)));
+    lines
+}
+
+fn as_json(kind: &Kind) -> Facts {
+    let outputs = kind
+        .outputs
+        .iter()
+        .map(|output| json!({ "name": output.name, "type": output.ty.name(), "help": output.help }));
+    let members: [(&str, Value); 6] = [
+        ("kind", kind.name.into()),
+        ("label", kind.label.into()),
+        ("help", kind.help.into()),
+        ("rule", kind.is_rule().into()),
+        ("params", kind.params.iter().map(param_as_json).collect()),
+        ("outputs", outputs.collect()),
+    ];
+    members.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+fn param_as_json(param: &Param) -> Value {
+    let options = if let Type::Choice(options) = param.ty { options } else { &[] };
+    let [min, max] =
+        [param.range.0, param.range.1].map(|limit| (limit.abs() < Param::LARGEST).then_some(limit));
+    json!({
+        "key": param.key,
+        "label": param.label,
+        "type": param.ty.name(),
+        "unit": format!("{:?}", param.ty.unit()).to_lowercase(),
+        "default": param.default,
+        "help": param.help,
+        "min": min,
+        "max": max,
+        "choices": options.iter().map(|(name, label)| json!({ "name": name, "label": label })).collect::<Vec<_>>(),
+        "words": param.words,
+        "percent_of": param.share_of,
+        "shown_in": param.shown_in,
+        "shown_when": param.shown_when.map(|(key, values)| json!({ "key": key, "values": values })),
+    })
+}

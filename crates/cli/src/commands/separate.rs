@@ -1,0 +1,60 @@
+//! `flinders separate`.
+
+use clap::{ArgMatches, Command};
+use flinders_graph::Runner;
+use flinders_value::Result;
+
+use super::{
+    MODEL, OUT, Subcommand, add_export, check_output, examples, importing, model_arg, run_and_save,
+    writing_args,
+};
+use crate::flags::{self, Flag};
+use crate::outcome::Outcome;
+
+pub const COMMAND: Subcommand = Subcommand { name: "separate", declare, run };
+
+const PIECES: &str = "pieces";
+
+fn piece_flags() -> Vec<Flag> {
+    Flag::of_kind("separate_pieces", &[])
+}
+
+fn export_flags() -> Vec<Flag> {
+    Flag::of_kind("export", &["path"])
+}
+
+fn declare() -> Command {
+    Command::new(COMMAND.name)
+        .about("Find and number the pieces of a model, and explode them or keep some")
+        .arg(model_arg())
+        .args(flags::args(&piece_flags(), "Pieces (--piece, --count and --invert imply --output some)"))
+        .args(writing_args(
+            "A .glb, .gltf, .obj, .ply or .stl file. {piece} in it writes one for each piece",
+            true,
+        ))
+        .args(flags::args(&export_flags(), "Writing"))
+        .after_help(examples(&[
+            "flinders separate kit.glb -o exploded.glb --by part --explode 20cm --split",
+            "flinders separate scan.ply -o clean.ply --piece 0",
+            "flinders separate plate.stl -o 'parts/{piece}.stl' --unit mm --by body --table parts.csv",
+        ]))
+}
+
+fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
+    check_output(matches, None)?;
+    let mut graph = importing(matches)?;
+    graph.add(PIECES, "separate_pieces");
+    graph.preset(PIECES, "input", MODEL)?;
+    let inverts = matches.get_one::<String>("invert").is_some_and(|invert| invert != "false");
+    if inverts || matches.contains_id("piece") || matches.contains_id("count") {
+        graph.preset(PIECES, "output", "some")?;
+    }
+    flags::apply(&piece_flags(), matches, &mut graph, PIECES)?;
+    add_export(&mut graph, OUT, PIECES, matches)?;
+    flags::apply(&export_flags(), matches, &mut graph, OUT)?;
+
+    let mut report = run_and_save(&graph, matches, runner)?;
+    let facts = report.facts.remove(PIECES).unwrap_or_default();
+    let status = facts["status"].as_str().unwrap_or_default().to_owned();
+    Ok(Outcome::of(report, facts, vec![status]))
+}

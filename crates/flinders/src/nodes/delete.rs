@@ -1,0 +1,29 @@
+//! Delete.
+
+use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
+use flinders_value::Result;
+
+use super::{APPLY_TO, INPUT, MESH};
+
+pub(crate) static KIND: Kind = Kind {
+    name: "delete",
+    label: "Delete",
+    help: "Removes faces, and the points that only they used",
+    params: &[
+        INPUT,
+        APPLY_TO,
+        Param::new("invert", "Invert", Type::Switch, "false", "Remove the other faces instead"),
+    ],
+    outputs: MESH,
+    work: Work::Node(cook),
+};
+
+fn cook(cook: &mut Cook) -> Result<Data> {
+    let (mesh, invert) = (cook.mesh("input"), cook.params.switch("invert"));
+    let faces = mesh.select(cook.params.names("apply_to"))?;
+    let left = mesh.filter(|face| faces.contains(face) == invert);
+    if left.face_count() == 0 {
+        cook.notes.add("nothing_kept", "Delete left no faces, so the result is empty");
+    }
+    Ok(Data::Mesh(left))
+}

@@ -1,0 +1,22 @@
+//! Merge.
+
+use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
+use flinders_mesh::Mesh;
+use flinders_value::Result;
+
+use super::MESH;
+
+pub(crate) static KIND: Kind = Kind {
+    name: "merge",
+    label: "Merge",
+    help: "Makes one mesh of several, with all their attributes, selections and materials. It welds nothing",
+    params: &[Param::required("inputs", "Inputs", Type::Meshes, "The meshes, as a list of wires")],
+    outputs: MESH,
+    work: Work::Node(cook),
+};
+
+fn cook(cook: &mut Cook) -> Result<Data> {
+    let meshes = cook.meshes("inputs");
+    cook.surroundings.limits.check_faces(meshes.iter().map(Mesh::face_count).sum())?;
+    Ok(Data::Mesh(Mesh::merge(&meshes)))
+}

@@ -1,0 +1,135 @@
+//! Box, Sphere, Cylinder, Torus and Grid.
+
+use flinders_geom::primitives::{cuboid, cylinder, grid, sphere, torus};
+use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
+use flinders_mesh::Mesh;
+use flinders_value::{Result, Unit};
+use glam::DAffine3;
+
+use super::MESH;
+
+/// Anything smaller would have points that cannot be told apart.
+const SMALLEST: f64 = 1e-9;
+const POSITION: Param =
+    Param::new("position", "Position", Type::Vector(Unit::Length), "0,0,0", "Where its centre is");
+const AROUND: Param = count("segments", "Segments", "32", 3.0, "Faces around it");
+
+const fn length(key: &'static str, label: &'static str, default: &'static str, help: &'static str) -> Param {
+    Param::new(key, label, Type::Number(Unit::Length), default, help).at_least(SMALLEST)
+}
+
+const fn count(
+    key: &'static str,
+    label: &'static str,
+    default: &'static str,
+    least: f64,
+    help: &'static str,
+) -> Param {
+    Param::new(key, label, Type::Whole, default, help).at_least(least)
+}
+
+/// Builds a shape whose number of faces is the product of `factors`, at its position.
+fn place(cook: &Cook, factors: &[usize], build: impl FnOnce() -> Mesh) -> Result<Data> {
+    cook.surroundings.limits.check_faces(factors.iter().copied().fold(1, usize::saturating_mul))?;
+    Ok(Data::Mesh(build().transformed(&DAffine3::from_translation(cook.params.vector("position")))))
+}
+
+pub(crate) static BOX: Kind = Kind {
+    name: "box",
+    label: "Box",
+    help: "A box of quads. Each side shows the whole texture",
+    params: &[
+        Param::new(
+            "size",
+            "Size",
+            Type::NumberOrVector(Unit::Length),
+            "1m",
+            "The length of its edges: one for a cube, or x,y,z",
+        )
+        .at_least(SMALLEST),
+        count("segments", "Segments", "1", 1.0, "Quads along each edge"),
+        POSITION,
+    ],
+    outputs: MESH,
+    work: Work::Node(|cook| {
+        let segments = cook.params.whole("segments");
+        place(cook, &[6, segments, segments], || cuboid(cook.params.vector("size"), segments))
+    }),
+};
+
+pub(crate) static SPHERE: Kind = Kind {
+    name: "sphere",
+    label: "Sphere",
+    help: "A sphere of quads, with triangles at its poles",
+    params: &[
+        length("radius", "Radius", "0.5m", "From its centre to its surface"),
+        AROUND,
+        count("rings", "Rings", "16", 2.0, "Faces from pole to pole"),
+        POSITION,
+    ],
+    outputs: MESH,
+    work: Work::Node(|cook| {
+        let counts @ [segments, rings] = ["segments", "rings"].map(|key| cook.params.whole(key));
+        place(cook, &counts, || sphere(cook.params.number("radius"), segments, rings))
+    }),
+};
+
+pub(crate) static CYLINDER: Kind = Kind {
+    name: "cylinder",
+    label: "Cylinder",
+    help: "An upright cylinder",
+    params: &[
+        length("radius", "Radius", "0.5m", "From its axis to its side"),
+        length("height", "Height", "1m", "From end to end"),
+        AROUND,
+        count("rings", "Rings", "1", 1.0, "Faces from end to end"),
+        Param::new("caps", "Caps", Type::Switch, "true", "Close its ends"),
+        POSITION,
+    ],
+    outputs: MESH,
+    work: Work::Node(|cook| {
+        let (params, [segments, rings]) =
+            (cook.params, ["segments", "rings"].map(|key| cook.params.whole(key)));
+        place(cook, &[segments, rings + 2], || {
+            cylinder(params.number("radius"), params.number("height"), segments, rings, params.switch("caps"))
+        })
+    }),
+};
+
+pub(crate) static TORUS: Kind = Kind {
+    name: "torus",
+    label: "Torus",
+    help: "A level ring",
+    params: &[
+        length("radius", "Radius", "0.5m", "From its centre to the middle of its tube"),
+        length("tube_radius", "Tube radius", "0.15m", "From the middle of its tube to its surface"),
+        AROUND,
+        count("sides", "Sides", "16", 3.0, "Faces around its tube"),
+        POSITION,
+    ],
+    outputs: MESH,
+    work: Work::Node(|cook| {
+        let counts @ [segments, sides] = ["segments", "sides"].map(|key| cook.params.whole(key));
+        place(cook, &counts, || {
+            torus(cook.params.number("radius"), cook.params.number("tube_radius"), segments, sides)
+        })
+    }),
+};
+
+pub(crate) static GRID: Kind = Kind {
+    name: "grid",
+    label: "Grid",
+    help: "A level sheet of quads that faces up",
+    params: &[
+        length("width", "Width", "1m", "Along X"),
+        length("depth", "Depth", "1m", "Along Z"),
+        count("columns", "Columns", "10", 1.0, "Quads along X"),
+        count("rows", "Rows", "10", 1.0, "Quads along Z"),
+        POSITION,
+    ],
+    outputs: MESH,
+    work: Work::Node(|cook| {
+        let counts @ [columns, rows] = ["columns", "rows"].map(|key| cook.params.whole(key));
+        place(cook, &counts, || grid(cook.params.number("width"), cook.params.number("depth"), columns, rows))
+    }),
+};

@@ -1,0 +1,202 @@
+//! Cooks a graph, each node after its inputs, and reuses what has not changed.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use flinders_io::Staging;
+use flinders_sim::Surroundings;
+use flinders_value::{Cache, Error, Key, Limits, Notes, Progress, Result, Silent};
+
+use crate::cook::Results;
+use crate::plan::{Member, Plan};
+use crate::value::Value;
+use crate::{Cook, Data, Graph, Work};
+
+/// What a node says about its result, by name.
+pub type Facts = serde_json::Map<String, serde_json::Value>;
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub notes: Notes,
+    /// The facts of each node that has any, by its ID.
+    pub facts: BTreeMap<String, Facts>,
+    /// The files that were written.
+    pub files: Vec<PathBuf>,
+}
+
+/// Runs graphs, and keeps their results for the next run.
+pub struct Runner {
+    pub limits: Limits,
+    /// Outputs may replace inputs.
+    pub force: bool,
+    pub progress: Arc<dyn Progress>,
+    pub cache: Arc<Cache>,
+}
+
+impl Default for Runner {
+    fn default() -> Self {
+        Self { limits: Limits::default(), force: false, progress: Arc::new(Silent), cache: Arc::default() }
+    }
+}
+
+/// A file as it was when it was read.
+type Stamp = (PathBuf, Option<(u64, SystemTime)>);
+
+fn stamp(path: &Path) -> Stamp {
+    (path.to_owned(), std::fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok())
+}
+
+struct Cooked {
+    data: Option<Data>,
+    notes: Notes,
+    facts: Facts,
+    files: Vec<Stamp>,
+}
+
+impl Cooked {
+    fn of(data: Option<Data>, cook: Cook) -> Self {
+        Self {
+            data,
+            notes: cook.notes,
+            facts: cook.facts,
+            files: cook.files.iter().map(|path| stamp(path)).collect(),
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        if let Some(Data::Mesh(mesh)) = &self.data { mesh.bytes() } else { 0 }
+    }
+}
+
+impl Runner {
+    /// Cooks the graph's ends and writes their files, with the graph itself as `saved_as`: all of them, or none.
+    pub fn run(&self, graph: &Graph, saved_as: Option<&Path>) -> Result<Report> {
+        let (plan, mut staging) = (Plan::of(graph, &self.limits)?, Staging::new(self.force));
+        let is_end = |node: &Member| matches!(node.kind.work, Work::Sink(_));
+        if !plan.nodes.iter().any(is_end) {
+            let error = Error::new(
+                "the graph has no `export` node, so there is nothing to write; add one, or give -o",
+            );
+            return Err(graph.file.iter().fold(error, |error, file| error.in_file(file)));
+        }
+        graph.file.iter().for_each(|file| staging.protect(file));
+        if let Some(path) = saved_as {
+            staging.write(path, |out| {
+                out.write_all(graph.to_toml(path.parent().unwrap_or(Path::new(""))).as_bytes())
+            })?;
+        }
+        let (mut report, _) = self.cook_all(graph, &plan, is_end, &mut staging)?;
+        report.files = staging.commit()?;
+        Ok(report)
+    }
+
+    /// Cooks one node that is no end of the graph, and what it needs.
+    pub fn cook(&self, graph: &Graph, id: &str) -> Result<(Data, Report)> {
+        let plan = Plan::of(graph, &self.limits)?;
+        let (report, mut results) =
+            self.cook_all(graph, &plan, |node| node.id == id, &mut Staging::default())?;
+        let result = plan.nodes.iter().position(|node| node.id == id).and_then(|at| results[at].take());
+        Ok((result.ok_or_else(|| Error::new(format!("no node `{id}` gives a result")).usage())?.0, report))
+    }
+
+    fn cook_all(
+        &self,
+        graph: &Graph,
+        plan: &Plan,
+        is_wanted: impl Fn(&Member) -> bool,
+        staging: &mut Staging,
+    ) -> Result<(Report, Box<Results>)> {
+        let mut needed: Vec<bool> = plan.nodes.iter().map(is_wanted).collect();
+        for &at in plan.order.iter().rev() {
+            if needed[at] {
+                plan.nodes[at].inputs().for_each(|input| needed[input] = true);
+            }
+        }
+        let surroundings =
+            Surroundings { limits: self.limits, cache: self.cache.clone(), progress: self.progress.clone() };
+        let mut report = Report { notes: plan.notes.clone(), ..Report::default() };
+        let mut results: Box<Results> = vec![None; needed.len()].into();
+        // A command's graph is not something that its user wrote, so there its nodes go unnamed.
+        let blame = |error: Error, node: &Member| match graph.file.is_some() && !error.has_file() {
+            true => graph.blame(error.about(format_args!("`{}`", node.id)), node.place, "id"),
+            false => error,
+        };
+        for &at in plan.order.iter().filter(|&&at| needed[at]) {
+            let node = &plan.nodes[at];
+            let cook = || Cook::new(node, &results, plan.timeline, &surroundings);
+            let (cooked, key) = self
+                .cook_node(node, self.key(node, &results), cook, staging)
+                .map_err(|error| blame(error, node))?;
+            cooked.files.iter().for_each(|file| staging.protect(&file.0));
+            report.notes.extend(&cooked.notes);
+            if !cooked.facts.is_empty() {
+                report.facts.insert(node.id.clone(), cooked.facts.clone());
+            }
+            results[at] = cooked.data.clone().map(|data| (data, key));
+        }
+        // A clip knows what happened in it only once it has been played, which an export has done by now.
+        for (node, result) in plan.nodes.iter().zip(&results) {
+            if let Some((Data::Clip(clip), _)) = result {
+                let story = clip.story().map_err(|error| blame(error, node))?;
+                report.notes.extend(&story.notes);
+                let facts = [
+                    ("fragments".into(), story.births.len().into()),
+                    ("level".into(), story.levels.clone().into()),
+                ];
+                report.facts.entry(node.id.clone()).or_default().extend(facts);
+            }
+        }
+        Ok((report, results))
+    }
+
+    /// A digest of what a node reads. Hidden parameters are left out, so changing one cooks nothing.
+    fn key(&self, node: &Member, results: &Results) -> Key {
+        let shown =
+            node.kind.params.iter().zip(&node.params.values).filter(|(param, _)| node.params.is_shown(param));
+        shown.fold(Key::default().and((node.kind.name, self.limits)), |key, (_, value)| match value {
+            Value::Wires(wires) => key.and(
+                wires.iter().map(|&wire| results[wire].as_ref().map(|result| result.1)).collect::<Vec<_>>(),
+            ),
+            value => key.and(value),
+        })
+    }
+
+    fn cook_node<'a>(
+        &self,
+        node: &Member,
+        mut key: Key,
+        start: impl Fn() -> Cook<'a>,
+        staging: &mut Staging,
+    ) -> Result<(Arc<Cooked>, Key)> {
+        let make = |work: fn(&mut Cook) -> Result<Data>| {
+            self.progress.report(node.kind.label, 0, 0);
+            let mut cook = start();
+            let data = work(&mut cook)?;
+            if let Data::Mesh(mesh) = &data {
+                mesh.check_positions()?;
+                debug_assert!(mesh.validate().is_ok(), "{}: {:?}", node.kind.name, mesh.validate());
+            }
+            Ok(Cooked::of(Some(data), cook))
+        };
+        match node.kind.work {
+            Work::Node(work) => loop {
+                let cooked = self.cache.get_or(key, Cooked::bytes, || make(work))?;
+                let now: Vec<Stamp> = cooked.files.iter().map(|file| stamp(&file.0)).collect();
+                key = key.and(&now);
+                if now == cooked.files {
+                    return Ok((cooked, key));
+                }
+            },
+            // A simulation is only rules until it is played. It caches its cuts itself.
+            Work::Simulation(work) => Ok((Arc::new(make(work)?), key)),
+            Work::Sink(work) => {
+                let mut cook = start();
+                work(&mut cook, staging)?;
+                Ok((Arc::new(Cooked::of(None, cook)), key))
+            }
+            Work::Rule(_) => Err(Error::new("a rule runs only inside a simulation")),
+        }
+    }
+}

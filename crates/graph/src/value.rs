@@ -1,0 +1,121 @@
+//! Checked parameter values, as nodes and rules read them.
+
+use std::path::{Path, PathBuf};
+
+use flinders_sim::{Input, Quantity, Selector, Source};
+use flinders_value::Amount;
+use glam::DVec3;
+
+use crate::{Param, Type};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Value {
+    Unset,
+    /// Outside rules it is always a constant.
+    Numeric(Input),
+    /// Also one of the parameter's words.
+    Text(String),
+    Names(Vec<String>),
+    Path(PathBuf),
+    /// The places of nodes in the graph.
+    Wires(Vec<usize>),
+    Particles(Selector),
+}
+
+/// A value for each declared parameter. Asking for a key that is not declared gives an empty value.
+#[derive(Clone, Debug)]
+pub struct Params {
+    pub(crate) declared: &'static [Param],
+    pub(crate) values: Vec<Value>,
+}
+
+impl Params {
+    pub(crate) fn get(&self, key: &str) -> &Value {
+        let at = self.declared.iter().position(|param| param.key == key);
+        debug_assert!(at.is_some(), "`{key}` is not declared");
+        at.map_or(&Value::Unset, |at| &self.values[at])
+    }
+
+    /// A rule's value, unless it is unset or one of the parameter's words.
+    pub fn optional_input(&self, key: &str) -> Option<Input> {
+        if let Value::Numeric(input) = self.get(key) { Some(input.clone()) } else { None }
+    }
+
+    pub fn input(&self, key: &'static str) -> Input {
+        let zero = || Input {
+            key,
+            source: Source::Constant(Quantity::default()),
+            is_vector: false,
+            range: (0.0, 0.0),
+        };
+        self.optional_input(key).unwrap_or_else(zero)
+    }
+
+    fn constant(&self, key: &str) -> Option<Quantity> {
+        match self.get(key) {
+            Value::Numeric(Input { source: Source::Constant(quantity), .. }) => Some(*quantity),
+            _ => None,
+        }
+    }
+
+    pub fn optional_number(&self, key: &str) -> Option<f64> {
+        self.constant(key).map(|quantity| quantity.lanes.x)
+    }
+
+    pub fn number(&self, key: &str) -> f64 {
+        self.optional_number(key).unwrap_or(0.0)
+    }
+
+    pub fn amount(&self, key: &str) -> Amount {
+        self.constant(key).unwrap_or_default().amount()
+    }
+
+    pub fn whole(&self, key: &str) -> usize {
+        self.number(key) as usize
+    }
+
+    pub fn switch(&self, key: &str) -> bool {
+        self.number(key) != 0.0
+    }
+
+    /// A single number fills all three lanes.
+    pub fn vector(&self, key: &str) -> DVec3 {
+        self.constant(key).unwrap_or_default().lanes
+    }
+
+    /// Text, the name of a choice, or the word that was given instead of a value; otherwise empty.
+    pub fn text(&self, key: &str) -> &str {
+        let ty = self.declared.iter().find(|param| param.key == key).map(|param| param.ty);
+        match (self.get(key), ty, self.optional_number(key)) {
+            (Value::Text(text), ..) => text,
+            (_, Some(Type::Choice(options)), Some(chosen)) => options[chosen as usize].0,
+            _ => "",
+        }
+    }
+
+    pub fn names(&self, key: &str) -> &[String] {
+        if let Value::Names(names) = self.get(key) { names } else { &[] }
+    }
+
+    pub fn path(&self, key: &str) -> Option<&Path> {
+        if let Value::Path(path) = self.get(key) { Some(path) } else { None }
+    }
+
+    /// Whether a parameter can have an effect. One that depends on a value that varies always can.
+    pub(crate) fn is_shown(&self, param: &Param) -> bool {
+        let Some((key, values)) = param.shown_when else { return true };
+        let is_switch = self.declared.iter().any(|other| other.key == key && other.ty == Type::Switch);
+        let current =
+            if is_switch { ["false", "true"][usize::from(self.switch(key))] } else { self.text(key) };
+        values.contains(&current)
+            || (matches!(self.get(key), Value::Numeric(_)) && self.constant(key).is_none())
+    }
+
+    /// The places of the nodes that its wires come from.
+    pub(crate) fn wires(&self) -> impl Iterator<Item = usize> {
+        self.values
+            .iter()
+            .flat_map(|value| if let Value::Wires(wires) = value { &wires[..] } else { &[] })
+            .copied()
+    }
+}

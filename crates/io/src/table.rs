@@ -1,0 +1,54 @@
+//! The CSV tables of pieces and of fragments. They are in metres, seconds and kilograms, with Y up.
+
+use std::io::Write;
+
+use flinders_geom::measure::Measures;
+use flinders_mesh::{Birth, Mesh};
+use glam::DVec3;
+
+use crate::export::piece_groups;
+
+/// A row for each piece of `mesh`.
+pub fn write_piece_table(mesh: &Mesh, out: &mut dyn Write) -> std::io::Result<()> {
+    let (groups, numbers) = piece_groups(mesh);
+    writeln!(out, "piece,faces,area,volume,x,y,z")?;
+    let rows = numbers.iter().zip(Measures::of_groups(mesh, &groups)).filter(|row| *row.0 >= 0);
+    for (piece, Measures { faces, bounds, area, volume }) in rows {
+        let DVec3 { x, y, z } = bounds.centre();
+        writeln!(out, "{piece},{faces},{area:?},{volume:?},{x:?},{y:?},{z:?}")?;
+    }
+    Ok(())
+}
+
+/// A row for each fragment born, by ID.
+pub fn write_birth_table(births: &[Birth], out: &mut dyn Write) -> std::io::Result<()> {
+    let mut births: Vec<&Birth> = births.iter().collect();
+    births.sort_by_key(|birth| birth.id);
+    writeln!(out, "id,parent,generation,group,birth,life,faces,area,volume,mass,x,y,z,vx,vy,vz")?;
+    for Birth { id, parent, generation, group, time, life, faces, area, volume, mass, centre, velocity } in
+        births
+    {
+        let (group, life) = (cell(group), life.map(|life| format!("{life:?}")).unwrap_or_default());
+        write!(
+            out,
+            "{id},{parent},{generation},{group},{time:?},{life},{faces},{area:?},{volume:?},{mass:?}"
+        )?;
+        writeln!(
+            out,
+            ",{:?},{:?},{:?},{:?},{:?},{:?}",
+            centre.x, centre.y, centre.z, velocity.x, velocity.y, velocity.z
+        )?;
+    }
+    Ok(())
+}
+
+/// Text that a spreadsheet takes as one cell, and never as a formula.
+fn cell(text: &str) -> String {
+    let text = flinders_value::text::printable(text);
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    if text.contains([',', ';', '"']) {
+        format!("\"{guard}{}\"", text.replace('"', "\"\""))
+    } else {
+        format!("{guard}{text}")
+    }
+}
