@@ -7,6 +7,7 @@ use glam::{DMat2, DVec2, DVec3};
 use super::cluster::{Clusters, cluster};
 use super::units::Graph;
 use super::{Base, Surface, Units};
+use crate::Sets;
 
 pub(super) struct Plan {
     pub count: usize,
@@ -28,11 +29,11 @@ pub(super) fn patches(
     limits.check_particles(plan.count)?;
     limits.check_faces((plan.count as f64 * 4.0 / (fineness * fineness)) as usize)?;
 
-    let mut areas = vec![0.0; base.shells.len()];
+    let areas = &base.areas;
     let shell =
         |surface: &Surface, triangle: usize| base.shell_of[surface.origins[triangle] as usize] as usize;
-    (0..surface.len()).for_each(|at| areas[shell(&surface, at)] += surface.area_vector(at).length());
-    let shares = share_out(plan.count, &areas);
+    let earned = share_out(plan.count, areas);
+    let shares: Vec<usize> = earned.iter().map(|&share| share.max(1)).collect();
     let longest = tabulate(areas.len(), |at| match shares[at] {
         1 => f64::INFINITY,
         share => fineness * (areas[at] / share as f64).sqrt(),
@@ -50,17 +51,44 @@ pub(super) fn patches(
         surface = finer;
     }
 
-    if straight {
+    let (surface, mut labels) = if straight {
         let clusters = cluster(&Graph::of_points(base, &surface), &shares, plan.random);
-        return Ok(crack(surface, &clusters));
-    }
-    let units = Units::new(base, &surface, plan.polygons);
-    let clusters = cluster(&units.graph(&surface, |_, _| true), &shares, plan.random);
-    let labels = tabulate(surface.len(), |triangle| clusters.labels[units.of_triangle[triangle] as usize]);
+        crack(surface, &clusters)
+    } else {
+        let units = Units::new(base, &surface, plan.polygons);
+        let clusters = cluster(&units.graph(&surface, |_, _| true), &shares, plan.random);
+        let labels =
+            tabulate(surface.len(), |triangle| clusters.labels[units.of_triangle[triangle] as usize]);
+        (surface, labels)
+    };
+    adopt_scraps(base, &surface, &mut labels, |triangle| earned[shell(&surface, triangle)] > 0);
     Ok((surface, labels))
 }
 
-/// Shares `count` out by area, by largest remainders. What gets nothing that way gets one more.
+/// A shell that earned no patch is one more only if it is loose. One that was split from another, as the stray
+/// fins of a scan are, joins the patch that it touches.
+fn adopt_scraps(base: &Base, surface: &Surface, labels: &mut [u32], has_earned: impl Fn(usize) -> bool) {
+    if base.parted.is_empty() {
+        return;
+    }
+    let count = labels.iter().max().map_or(0, |last| *last as usize + 1);
+    let (mut label_at, mut is_earned) = (vec![0; surface.positions.len()], vec![false; count]);
+    for (triangle, &label) in labels.iter().enumerate() {
+        surface.triangles[triangle].iter().for_each(|&point| label_at[point as usize] = label);
+        is_earned[label as usize] = has_earned(triangle);
+    }
+    let sets = Sets::new(count);
+    for pair in &base.parted {
+        let [a, b] = pair.map(|point| sets.root(label_at[point as usize]) as usize);
+        if !(is_earned[a] && is_earned[b]) {
+            sets.join(a as u32, b as u32);
+            is_earned[a.min(b)] = is_earned[a] || is_earned[b];
+        }
+    }
+    labels.iter_mut().for_each(|label| *label = sets.root(*label));
+}
+
+/// Shares `count` out by area, by largest remainders.
 fn share_out(count: usize, areas: &[f64]) -> Vec<usize> {
     let total: f64 = areas.iter().sum();
     let exact: Vec<f64> = areas.iter().map(|area| area / total * count as f64).collect();
@@ -69,7 +97,7 @@ fn share_out(count: usize, areas: &[f64]) -> Vec<usize> {
     order.sort_by(|&a, &b| exact[b].fract().total_cmp(&exact[a].fract()));
     let left = count.saturating_sub(shares.iter().sum());
     order.into_iter().take(left).for_each(|at| shares[at] += 1);
-    shares.into_iter().map(|share| share.max(1)).collect()
+    shares
 }
 
 /// Cuts between points of different clusters, where their sites are equally far. A patch is then all that lies

@@ -29,6 +29,10 @@ pub(crate) struct Base {
     /// Source triangles without area that are no part of the surface.
     pub empty: Vec<Triangle>,
     pub split_edges: usize,
+    /// The area of each shell.
+    pub areas: Vec<f64>,
+    /// Each pair of points that were one in the source.
+    pub parted: Vec<[u32; 2]>,
 }
 
 impl Base {
@@ -78,8 +82,30 @@ pub(super) fn orient(mesh: &Mesh, pieces: Option<&[i32]>) -> (Base, Surface) {
         triangles: triangles.clone(),
         twins,
     };
-    let base =
-        Base { sources, triangles, source_points, shell_of, shells, bodies, copies, empty, split_edges };
+    let mut areas = vec![0.0; shells.len()];
+    shell_of
+        .iter()
+        .enumerate()
+        .for_each(|(at, &shell)| areas[shell as usize] += surface.area_vector(at).length());
+    let mut first_at = vec![None; mesh.positions.len()];
+    let pairs = source_points
+        .iter()
+        .zip(0..)
+        .map(|(&source, point)| [*first_at[source as usize].get_or_insert(point), point]);
+    let parted = pairs.filter(|[first, point]| first != point).collect();
+    let base = Base {
+        sources,
+        triangles,
+        source_points,
+        shell_of,
+        shells,
+        bodies,
+        copies,
+        empty,
+        split_edges,
+        areas,
+        parted,
+    };
     (base, part_double_edges(surface))
 }
 
@@ -120,6 +146,7 @@ impl<'a> Walk<'a> {
         for halves in edges(mesh.positions.len(), 3 * count, ends).iter() {
             match *halves {
                 [_] => {}
+                [a, b] if walk.is_folded_flat(a as usize, b as usize) => {}
                 [a, b] => walk.pair(a, b),
                 _ => walk.pair_flattest(halves, pieces, &ends),
             }
@@ -137,6 +164,18 @@ impl<'a> Walk<'a> {
         (self.twins[a as usize], self.twins[b as usize]) = (b, a);
     }
 
+    /// Whether the triangles on two half-edges lie on each other, as the sides of a sheet do. Joined, they would
+    /// enclose nothing.
+    fn is_folded_flat(&self, a: usize, b: usize) -> bool {
+        let (own, other) = (self.corners(a / 3), self.corners(b / 3));
+        let (start, along) = (own[a % 3], own[(a + 1) % 3] - own[a % 3]);
+        let [u, v] = [own[(a + 2) % 3], other[(b + 2) % 3]].map(|apex| along.cross(apex - start));
+        u.dot(v) > 0.0
+            && u.cross(v).length_squared() < 1e-9 * u.dot(v) * u.dot(v)
+            && !is_empty(own)
+            && !is_empty(other)
+    }
+
     /// At a non-manifold edge, pairs the faces that continue each other best. The rest get a border there.
     fn pair_flattest(&mut self, halves: &[u32], pieces: Option<&[i32]>, ends: &impl Fn(usize) -> [u32; 2]) {
         /// Pairing takes the square of the faces on an edge.
@@ -152,8 +191,10 @@ impl<'a> Walk<'a> {
             normal(own).dot(normal(other)) + 0.1 * f64::from(convex) + 4.0 * f64::from(piece(a) == piece(b))
         };
         let pairs = halves.iter().flat_map(|&a| halves.iter().map(move |&b| (a as usize, b as usize)));
-        let mut pairs: Vec<_> =
-            pairs.filter(|&(a, b)| ends(a) < ends(b)).map(|(a, b)| (fit(a, b), a, b)).collect();
+        let mut pairs: Vec<_> = pairs
+            .filter(|&(a, b)| ends(a) < ends(b) && !self.is_folded_flat(a, b))
+            .map(|(a, b)| (fit(a, b), a, b))
+            .collect();
         pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, a, b) in pairs {
             if self.twins[a] == NONE && self.twins[b] == NONE {

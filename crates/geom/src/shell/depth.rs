@@ -7,10 +7,10 @@ use flinders_mesh::{indices_where, tabulate};
 use glam::DVec3;
 
 use super::mitre::{LONGEST, mitre};
-use crate::Groups;
 use crate::cut::{Base, Cut, next, quality};
 use crate::normals::angle;
 use crate::rays::Rays;
+use crate::{Groups, Sets};
 
 /// Each side of a thin wall may take this share of it, so that the two backs never meet.
 const WALL_SHARE: f64 = 0.48;
@@ -79,7 +79,29 @@ impl<'a> Field<'a> {
         self.corners_at(point).flat_map(|corner| [self.point(next(corner)), self.point(next(next(corner)))])
     }
 
+    fn shell(&self, point: usize) -> usize {
+        self.base.shell_of[self.around.get(point)[0] as usize / 3] as usize
+    }
+
+    /// The depth for each shell. A scrap that was split from a far larger one, such as a scan's stray fin, may face
+    /// any way, and at full depth would stand out of the surface like a stud.
+    fn shell_depths(&self, thickness: f64) -> Vec<f64> {
+        let (areas, touching) = (&self.base.areas, Sets::new(self.base.areas.len()));
+        self.base
+            .parted
+            .iter()
+            .for_each(|&[a, b]| touching.join(self.shell(a as usize) as u32, self.shell(b as usize) as u32));
+        let mut joint = vec![0.0; areas.len()];
+        areas.iter().zip(0..).for_each(|(area, shell)| joint[touching.root(shell) as usize] += area);
+        let is_scrap = |shell: usize| {
+            areas[shell]
+                < (1e-3 * joint[touching.root(shell as u32) as usize]).min(9.0 * thickness * thickness)
+        };
+        tabulate(areas.len(), |shell| if is_scrap(shell) { self.least } else { thickness })
+    }
+
     fn start(&mut self, thickness: f64) {
+        let depths = self.shell_depths(thickness);
         let weights = tabulate(3 * self.normals.len(), |corner| {
             let [a, b, c] =
                 [corner, next(corner), next(next(corner))].map(|at| self.positions[self.point(at)]);
@@ -96,7 +118,7 @@ impl<'a> Field<'a> {
                 let own = self.corners_at(point).map(|corner| self.normals[corner / 3].0).sum::<DVec3>();
                 mitre = nearby.sum::<DVec3>().normalize_or(own.normalize_or(DVec3::Y));
             }
-            let offset = self.held_back(self.positions[point], point, mitre * -thickness);
+            let offset = self.held_back(self.positions[point], point, mitre * -depths[self.shell(point)]);
             (offset.length() / mitre.length(), offset)
         });
         (self.depths, self.offsets) = found.into_iter().unzip();
@@ -105,7 +127,7 @@ impl<'a> Field<'a> {
     /// `offset`, from a `place` in the shell of `point`, shortened to stay in its own half of the wall.
     fn held_back(&self, place: DVec3, point: usize, offset: DVec3) -> DVec3 {
         let Base { shell_of, shells, bodies, .. } = self.base;
-        let (shell, length) = (shell_of[self.around.get(point)[0] as usize / 3] as usize, offset.length());
+        let (shell, length) = (self.shell(point), offset.length());
         let mut share = 1.0;
         self.rays.cast(place, offset, 1.0 / WALL_SHARE, |hit| {
             // A solid has its far side in its own body, whatever touches it. A sheet may have it in another.

@@ -1,0 +1,61 @@
+//! Makes the models in `samples/`: `cargo run --example make-samples`.
+
+mod paint;
+mod train;
+mod vase;
+mod wall;
+
+use std::path::Path;
+
+use flinders_io::{ExportOptions, Exporter, Staging};
+use flinders_mesh::Mesh;
+use flinders_value::{Notes, Result, Silent};
+
+type Sample = (&'static str, fn() -> Mesh);
+
+const SAMPLES: [Sample; 3] =
+    [("vase.glb", vase::vase), ("train.glb", train::train), ("wall.glb", wall::wall)];
+
+fn folder() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+}
+
+fn write_all(folder: &Path) -> Result<()> {
+    let mut staging = Staging::default();
+    for (name, make) in SAMPLES {
+        let mesh = make();
+        mesh.validate()?;
+        Exporter::new(&folder.join(name), ExportOptions::default(), &mut staging, &Silent)
+            .mesh(&mesh, &mut Notes::default())?;
+    }
+    staging.commit().map(drop)
+}
+
+fn main() -> Result<()> {
+    write_all(folder())
+}
+
+#[cfg(test)]
+mod tests {
+    use flinders_geom::EdgeCounts;
+    use flinders_io::{ImportOptions, import};
+
+    use super::*;
+
+    #[test]
+    fn the_committed_samples_are_closed_and_are_what_this_makes() {
+        let fresh = tempfile::tempdir().unwrap();
+        write_all(fresh.path()).unwrap();
+        for (name, _) in SAMPLES {
+            let [made, kept] = [fresh.path(), folder()]
+                .map(|folder| import(&folder.join(name), &ImportOptions::default()).unwrap().mesh);
+            assert!(EdgeCounts::of(&kept).is_closed(), "{name}");
+            assert!(
+                made.positions == kept.positions
+                    && made.attributes == kept.attributes
+                    && made.parts == kept.parts,
+                "{name}"
+            );
+        }
+    }
+}
