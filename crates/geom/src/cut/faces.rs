@@ -65,7 +65,7 @@ pub(super) fn sort(mesh: &Mesh, pieces: Option<&[i32]>, is_dropped: impl Fn(&Tri
     sorted
 }
 
-/// The mesh's triangles. Polygons on the same points are split alike, so that their triangles coincide too.
+/// The mesh's triangles. Polygons with the same edges are split alike, so that their triangles coincide too.
 fn triangles(mesh: &Mesh) -> Vec<Triangle> {
     let (topology, corners, face_of) = (&mesh.topology, triangulate(mesh), mesh.topology.corner_faces());
     let own = tabulate(corners.len(), |at| Triangle {
@@ -76,25 +76,33 @@ fn triangles(mesh: &Mesh) -> Vec<Triangle> {
     if topology.is_triangles() {
         return own;
     }
-    let ring = |face: usize| {
-        let mut points = topology.face(face).to_vec();
-        points.sort_unstable();
-        points
-    };
-    let first = first_equal(mesh.face_count(), |face| hash_of(ring(face)), |a, b| ring(a) == ring(b));
+    let key = |face: usize| ring(topology.face(face)).0;
+    let first = first_equal(mesh.face_count(), |face| hash_of(key(face)), |a, b| key(a) == key(b));
     let first_triangle = |face: usize| topology.start(face) - 2 * face;
-    tabulate(own.len(), |at| {
-        let (face, original) = (own[at].face as usize, first[own[at].face as usize] as usize);
-        if face == original {
-            return own[at];
+    let mut all = own.clone();
+    for face in (0..mesh.face_count()).filter(|&face| first[face] as usize != face) {
+        let (original, size) = (first[face] as usize, topology.range(face).len());
+        let [(_, from_start, from_step), (_, start, step)] =
+            [original, face].map(|one| ring(topology.face(one)));
+        for (at, model) in own[first_triangle(original)..][..size - 2].iter().enumerate() {
+            let along = |corner: u32| {
+                (corner as usize - topology.start(original) + size - from_start) * from_step % size
+            };
+            let mut corners = model
+                .corners
+                .map(|corner| (topology.start(face) + (start + along(corner) * step) % size) as u32);
+            if step != from_step {
+                corners.swap(1, 2);
+            }
+            all[first_triangle(face) + at].corners = corners;
         }
-        let model = own[first_triangle(original) + at - first_triangle(face)];
-        let corner_on = |point: u32| topology.range(face).find(|&corner| topology.corners()[corner] == point);
-        let mut corners =
-            model.points(mesh).map(|point| corner_on(point).unwrap_or(topology.start(face)) as u32);
-        if mesh.area_vector(face).dot(mesh.area_vector(original)) < 0.0 {
-            corners.swap(1, 2);
-        }
-        Triangle { corners, ..own[at] }
-    })
+    }
+    all
+}
+
+/// A polygon's points from its least one, in the lesser direction; and that start and step in the polygon.
+fn ring(points: &[u32]) -> (Vec<u32>, usize, usize) {
+    let (size, start) = (points.len(), (0..points.len()).min_by_key(|&at| points[at]).unwrap_or(0));
+    let step = if points[(start + 1) % size] <= points[(start + size - 1) % size] { 1 } else { size - 1 };
+    ((0..size).map(|at| points[(start + at * step) % size]).collect(), start, step)
 }

@@ -143,12 +143,17 @@ impl<'a> Walk<'a> {
         };
         let points = tabulate(count, |at| walk.sorted.distinct[at].points(mesh));
         let ends = |half: usize| [points.as_flattened()[half], points.as_flattened()[next(half)]];
-        for halves in edges(mesh.positions.len(), 3 * count, ends).iter() {
+        let (edges, mut dangles) = (edges(mesh.positions.len(), 3 * count, ends), vec![false; count]);
+        edges
+            .iter()
+            .filter(|halves| halves.len() == 1)
+            .for_each(|halves| dangles[halves[0] as usize / 3] = true);
+        for halves in edges.iter() {
             match *halves {
                 [_] => {}
                 [a, b] if walk.is_folded_flat(a as usize, b as usize) => {}
                 [a, b] => walk.pair(a, b),
-                _ => walk.pair_flattest(halves, pieces, &ends),
+                _ => walk.pair_flattest(halves, pieces, &dangles, &ends),
             }
         }
         let flipped = walk.find_shells(&ends);
@@ -177,7 +182,13 @@ impl<'a> Walk<'a> {
     }
 
     /// At a non-manifold edge, pairs the faces that continue each other best. The rest get a border there.
-    fn pair_flattest(&mut self, halves: &[u32], pieces: Option<&[i32]>, ends: &impl Fn(usize) -> [u32; 2]) {
+    fn pair_flattest(
+        &mut self,
+        halves: &[u32],
+        pieces: Option<&[i32]>,
+        dangles: &[bool],
+        ends: &impl Fn(usize) -> [u32; 2],
+    ) {
         /// Pairing takes the square of the faces on an edge.
         const MOST_FACES: usize = 32;
         self.split_edges += 1;
@@ -188,7 +199,10 @@ impl<'a> Walk<'a> {
             let (own, other) = (self.corners(a / 3), self.corners(b / 3));
             // Two solids that touch along an edge each close around their own inside.
             let convex = normal(own).dot(other[(b + 2) % 3] - own[0]) < 0.0;
-            normal(own).dot(normal(other)) + 0.1 * f64::from(convex) + 4.0 * f64::from(piece(a) == piece(b))
+            let flatness = normal(own).dot(normal(other)) + 0.1 * f64::from(convex);
+            // A triangle with a border is likely a fin, which must not take the place of the surface it stands on.
+            flatness - 1.5 * f64::from(dangles[a / 3] || dangles[b / 3])
+                + 4.0 * f64::from(piece(a) == piece(b))
         };
         let pairs = halves.iter().flat_map(|&a| halves.iter().map(move |&b| (a as usize, b as usize)));
         let mut pairs: Vec<_> = pairs

@@ -1,0 +1,197 @@
+//! Graph files: their errors, their cache, and their results at any number of threads.
+
+use flinders_graph::Graph;
+
+use crate::job::*;
+
+const VASE: &str = r#"format = 1
+fps = 24
+frames = "0..12"
+
+[[node]]
+id = "vase"
+kind = "sphere"
+
+[[node]]
+id = "sim"
+kind = "simulation"
+
+[[node.rule]]
+id = "source"
+kind = "object_to_particle"
+mesh = { from = "vase" }
+group = "whole"
+
+[[node.rule]]
+id = "break"
+kind = "fragment"
+particle = { group = "whole" }
+group = "debris"
+count = 30 # a few
+thickness = "2%"
+threshold = { keys = [["0s", 1], ["12f", 0]] }
+speed = { expr = "2 + 3 * random()" }
+
+[[node.rule]]
+id = "fall"
+kind = "gravity"
+particle = { group = "debris" }
+
+[[node]]
+id = "out"
+kind = "export"
+input = { from = "sim" }
+path = "broken.glb"
+
+[layout]
+vase = [10, 20]
+"#;
+
+fn loaded(text: impl AsRef<[u8]>) -> flinders_value::Result<Job> {
+    let mut job = Job::new();
+    job.file("graph.toml", text);
+    job.graph = Graph::load(&job.path("graph.toml"), flinders::KINDS)?;
+    Ok(job)
+}
+
+#[test]
+fn a_graph_runs_with_paths_relative_to_itself() {
+    let job = loaded(VASE).unwrap();
+    assert_eq!(job.run().unwrap().files, [job.path("broken.glb")]);
+    assert!(
+        job.births().len() == 30
+            && job.births().iter().all(|birth| (2.0..5.0).contains(&birth.velocity.length()))
+    );
+}
+
+#[test]
+fn a_graph_reads_the_same_however_it_was_saved() {
+    let result =
+        |text: Vec<u8>| loaded(text).map(|job| job.run().map(|_| job.bytes("broken.glb"))).unwrap().unwrap();
+    for text in crate::files_in::resaved(VASE) {
+        assert!(result(text) == result(VASE.into()));
+    }
+}
+
+#[test]
+fn each_mistake_points_at_its_line_and_names_its_cause() {
+    for (right, wrong, line, cause) in [
+        ("thickness =", "thikness =", 25, "unknown key `thikness` in `break`; did you mean `thickness`?"),
+        ("fps =", "fsp =", 2, "did you mean `fps`?"),
+        ("\"2%\"", "\"2xy\"", 25, "unknown unit `xy`"),
+        ("\"2%\"", "\"2s\"", 25, "is a time"),
+        ("count = 30", "count = 0", 24, "too small"),
+        ("count = 30", "count = nan", 24, "not a whole number"),
+        ("count = 30", "count = = 3", 24, "not valid TOML"),
+        ("\"sphere\"", "\"spere\"", 7, "did you mean `sphere`?"),
+        ("\"sphere\"", "\"gravity\"", 7, "is a rule"),
+        ("\"sphere\"", "\"sphere\"\nradius = { keys = [[0, 1]] }", 8, "can't change over time"),
+        ("\"sphere\"", "\"weld\"\ninput = { from = \"vase\" }", 6, "cycle of wires"),
+        ("from = \"vase\"", "from = \"vaze\"", 16, "did you mean `vase`?"),
+        ("from = \"vase\"", "from = \"sim\"", 16, "carries the type clip"),
+        ("from = \"vase\"", "form = \"vase\"", 16, "did you mean `from`?"),
+        ("particle = { group = \"whole\" }", "", 19, "`break.particle`: it must be wired"),
+        ("{ group = \"debris\" }", "{ group = \"debirs\" }", 32, "did you mean `debris`?"),
+        ("{ group = \"debris\" }", "{ from = \"break.level\" }", 32, "carries the type number"),
+        ("{ group = \"whole\" }", "{ group = \"debris\" }", 22, "would never end"),
+        ("3 * random()", "3 * randm()", 27, "column 9: unknown function `randm`"),
+        ("2 + 3 * random()", "2m", 27, "gives a length, not a speed"),
+        ("id = \"fall\"", "id = \"vase\"", 30, "used twice"),
+        ("0..12", "12..0", 3, "ends before it begins"),
+        ("0..12", "0..100000", 10, "--max-frames"),
+        ("format = 1", "format = 2", 1, "newer flinders"),
+    ] {
+        let error = loaded(VASE.replacen(right, wrong, 1)).and_then(|job| job.run()).unwrap_err();
+        assert_says(&error.to_string(), &[&format!("graph.toml, line {line}: "), cause]);
+        assert!(!error.is_usage());
+    }
+}
+
+#[test]
+fn saving_keeps_comments_and_moves_paths_with_the_file() {
+    let job = loaded(VASE).unwrap().set("break", "seed=4; direction=0s=0,1,0,1s=1,0,0");
+    job.file("elsewhere/.keep", "");
+    let saved = job.graph.to_toml(&job.path("elsewhere"));
+    assert_says(
+        &saved,
+        &[
+            "# a few",
+            "seed = 4",
+            r#"path = "../broken.glb""#,
+            r#"[["0s", "0,1,0"], ["1s", "1,0,0"]]"#,
+            "vase = [10, 20]",
+        ],
+    );
+}
+
+#[test]
+fn only_what_changed_is_cooked_again() {
+    let job = Job::obj(&cube([0.0; 3], 1.0)).add("move", "transform", "scale=2").separate("");
+    let cooked = |job: &Job| {
+        let before = job.runner.cache.made();
+        (job.mesh().bounds().max.x, job.runner.cache.made() - before)
+    };
+    assert_eq!((cooked(&job), cooked(&job)), ((1.0, 4), (1.0, 0)));
+    let job = job.set("pieces", "piece=3");
+    assert_eq!(cooked(&job), (1.0, 0), "a hidden parameter is not read");
+    let job = job.set("move", "scale=4");
+    assert_eq!(cooked(&job), (2.0, 3));
+    job.file("model.obj", cube([0.0; 3], 10.0));
+    assert_eq!(cooked(&job), (20.0, 4));
+}
+
+#[test]
+fn the_bytes_are_the_same_at_any_thread_count_cached_or_cold() {
+    let outputs = |threads: usize| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let shapes = Job::of("torus segments=150; sides=60")
+                .add("b", "box", "segments=30; position=2,0,0")
+                .add("all", "merge", "inputs=shape,b");
+            shapes.export("in.stl", "");
+            let job = Job::reading("in.stl", shapes.bytes("in.stl")).separate("explode=3cm");
+            let write = |job: &Job, name: &str| {
+                job.export(name, "").files.iter().map(|file| std::fs::read(file).unwrap()).collect::<Vec<_>>()
+            };
+            let stills = ["a.glb", "a.obj", "a.ply", "a.stl"].map(|name| write(&job, name));
+            let job = job
+                .fragment("count=300; thickness=2%; clean_edges=true; spin=90; threshold=0s=1,1s=0")
+                .set("", "frames=0..36");
+            let job = job.add("fall", "gravity", "particle=debris").add("floor", "floor", "particle=debris");
+            let cold = write(&job, "b.glb");
+            assert!(cold == write(&job, "b.glb"));
+            (stills, cold)
+        })
+    };
+    let alone = outputs(1);
+    assert!(alone == outputs(2) && alone == outputs(8));
+}
+
+#[test]
+fn every_declaration_is_complete_and_its_defaults_are_valid() {
+    for kind in flinders::KINDS {
+        assert_eq!(kind.name, kind.label.to_lowercase().replace(' ', "_"));
+        assert_eq!(kind.is_rule(), kind.param("on").is_some());
+        let mut graph = Job::new().add("sim", "simulation", "").add("it", kind.name, "").graph;
+        for param in kind.params {
+            assert!(
+                !param.help.is_empty() && param.shown_when.is_none_or(|(key, _)| kind.param(key).is_some())
+            );
+            param.default.iter().for_each(|default| graph.preset("it", param.key, default).unwrap());
+        }
+    }
+}
+
+#[test]
+fn a_job_past_a_limit_is_refused_with_the_flag_that_raises_it() {
+    assert_says(
+        &Job::of("grid columns=100000; rows=100000").error(),
+        &["10,000,000,000 faces", "--max-faces"],
+    );
+    assert_says(&Job::of("box").fragment("count=1000000000").error(), &["rule `break`", "--max-particles"]);
+    assert_says(&Job::of("box").fragment("count=9000000").error(), &["--max-faces"]);
+    assert_says(
+        &Job::of("box").fragment("").set("sim", "rate=100000; start=-1000s").error(),
+        &["too many ticks"],
+    );
+    assert_says(&Job::of("box size=1e15").add("grow", "transform", "scale=1e15").error(), &["out of range"]);
+}
