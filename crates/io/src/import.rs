@@ -48,8 +48,8 @@ pub(crate) struct Reading<'a> {
     pub files: Vec<PathBuf>,
 }
 
-impl Reading<'_> {
-    pub fn folder(&self) -> &Path {
+impl<'a> Reading<'a> {
+    pub fn folder(&self) -> &'a Path {
         self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }
 

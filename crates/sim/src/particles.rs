@@ -49,10 +49,22 @@ pub(crate) struct Motion {
     pub acceleration: DVec3,
     /// The acceleration of the step that led here.
     pub felt: DVec3,
-    /// For how many ticks it has barely moved on what holds it up.
-    pub calm: u32,
+    pub footing: Footing,
     /// Something holds it still in the next step, unless the forces change.
     pub held: bool,
+}
+
+/// What a floor remembers of a particle from tick to tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Footing {
+    /// The points of its body that bore it in the last tick.
+    pub points: [Option<u32>; 4],
+    /// For how many seconds it has been on the floor or just above it.
+    pub time_down: f64,
+    /// A pose that it has stayed near, and for how many seconds.
+    pub calm: (Pose, f64),
+    /// The height of the floor on which it sleeps.
+    pub asleep_on: Option<f64>,
 }
 
 impl Motion {

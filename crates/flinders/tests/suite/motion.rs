@@ -234,8 +234,8 @@ fn friction_stops_a_slide_and_bounce_returns_a_share_of_the_speed() {
             .x
     };
     assert_near(slide(0.0), 8.0, 1e-3);
-    // v² / 2μg, less a tenth for the resistance to rolling.
-    assert_near(slide(0.5), 4.0 / (2.0 * 0.5 * 9.81) / 1.1, 0.02);
+    // v² / 2μg.
+    assert_near(slide(0.5), 4.0 / (2.0 * 0.5 * 9.81), 0.02);
     let heights =
         path(dropped("box size=0.2", "type=pieces; speed=0").set("floor", "height=-2.1; bounce=0.5"));
     assert_near(span(heights[18..].iter().map(|at| at.y)).1 + 2.0, 2.0 * 0.25, 0.05);

@@ -43,9 +43,8 @@ pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Mesh> {
 
 /// A material for each texture that the header names, as MeshLab writes them.
 fn materials(header: &Header, faces: &mut Columns, mesh: &mut Mesh, reading: &mut Reading) -> Result<()> {
-    let folder = reading.folder().to_owned();
     for name in &header.textures {
-        let image = reading.texture(&folder, name)?;
+        let image = reading.texture(reading.folder(), name)?;
         let plain = Material::plain(image.as_ref().map_or("material", |image| &image.name));
         let textured = image.map(|image| Material {
             color: [1.0; 3],

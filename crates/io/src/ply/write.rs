@@ -1,4 +1,7 @@
-//! Writes binary PLY. Faces and points keep their order; a point is repeated where a value on its corners changes.
+//! Writes PLY. Faces and points keep their order; a point is repeated where a value on its corners changes.
+//!
+//! It is binary unless the faces differ in size, since readers built on numpy, trimesh among them, take such faces
+//! only from ASCII.
 
 use std::fmt::Write as _;
 use std::path::Path;
@@ -26,7 +29,11 @@ pub(crate) fn write(Assembly { mut mesh, .. }: Assembly, path: &Path, exporter: 
             "separate objects"
         });
     }
-    let mut header = String::from("ply\nformat binary_little_endian 1.0\ncomment flinders\n");
+    let is_text = !mesh.topology.is_triangles() && mesh.topology.sizes().min() != mesh.topology.sizes().max();
+    let mut header = format!(
+        "ply\nformat {} 1.0\ncomment flinders\n",
+        if is_text { "ascii" } else { "binary_little_endian" }
+    );
     carry_materials(&mut mesh, path, exporter, &mut header)?;
 
     let first_color = |domain_is_face: bool| {
@@ -60,28 +67,28 @@ pub(crate) fn write(Assembly { mut mesh, .. }: Assembly, path: &Path, exporter: 
     exporter.staging.write(path, |out| {
         writeln!(out, "{header}end_header")?;
         write_in_parallel(out, layout.count, |vertex, bytes| {
-            let corner = layout.corners.get(vertex).map(|&corner| corner as usize);
+            let (mut record, corner) =
+                (Record { bytes, is_text }, layout.corners.get(vertex).map(|&at| at as usize));
             for value in corner
                 .map_or_else(|| mesh.positions[vertex], |corner| mesh.corner_position(corner))
                 .to_array()
             {
-                if doubles {
-                    bytes.extend(value.to_le_bytes())
-                } else {
-                    bytes.extend((value as f32).to_le_bytes())
-                }
+                if doubles { record.put(value) } else { record.put(value as f32) }
             }
-            channels.iter().for_each(|channel| encode(&channel.attribute, corner.unwrap_or(0), bytes));
+            channels.iter().for_each(|channel| record.put_attribute(&channel.attribute, corner.unwrap_or(0)));
+            record.end();
         })?;
         write_in_parallel(out, mesh.face_count(), |face, bytes| {
-            let indices = &layout.indices[mesh.topology.range(face)];
+            let (mut record, indices) =
+                (Record { bytes, is_text }, &layout.indices[mesh.topology.range(face)]);
             if is_wide {
-                bytes.extend((indices.len() as u32).to_le_bytes())
+                record.put(indices.len() as u32)
             } else {
-                bytes.push(indices.len() as u8)
+                record.put(indices.len() as u8)
             }
-            indices.iter().for_each(|index| bytes.extend(index.to_le_bytes()));
-            on_faces.iter().for_each(|attribute| encode(attribute, face, bytes));
+            indices.iter().for_each(|&index| record.put(index));
+            on_faces.iter().for_each(|attribute| record.put_attribute(attribute, face));
+            record.end();
         })
     })
 }
@@ -168,17 +175,42 @@ fn declare(attribute: &Attribute, header: &mut String) {
     properties.iter().for_each(|property| _ = writeln!(header, "property {scalar} {property}"));
 }
 
-#[inline]
-fn encode(attribute: &Attribute, element: usize, bytes: &mut Vec<u8>) {
-    for (lane, &value) in attribute.get(element).to_array()[..attribute.width].iter().enumerate() {
-        match (attribute.meaning, &attribute.values) {
-            (Meaning::Color, _) => {
-                bytes.push((255.0 * if lane < 3 { srgb_from_linear(value) } else { value }).round() as u8)
+/// One vertex or face on its way into the file.
+struct Record<'a> {
+    bytes: &'a mut Vec<u8>,
+    is_text: bool,
+}
+
+impl Record<'_> {
+    #[inline]
+    fn put<T: bytemuck::Pod + std::fmt::Debug>(&mut self, value: T) {
+        if self.is_text {
+            _ = std::io::Write::write_fmt(self.bytes, format_args!("{value:?} "));
+        } else if cfg!(target_endian = "little") {
+            self.bytes.extend_from_slice(bytemuck::bytes_of(&value));
+        } else {
+            self.bytes.extend(bytemuck::bytes_of(&value).iter().rev());
+        }
+    }
+
+    #[inline]
+    fn put_attribute(&mut self, attribute: &Attribute, element: usize) {
+        for (lane, &value) in attribute.get(element).to_array()[..attribute.width].iter().enumerate() {
+            match (attribute.meaning, &attribute.values) {
+                (Meaning::Color, _) => {
+                    self.put((255.0 * if lane < 3 { srgb_from_linear(value) } else { value }).round() as u8)
+                }
+                (Meaning::Uv, _) if lane == 1 => self.put((1.0 - value) as f32),
+                (_, Values::Int(_)) => self.put(value as i32),
+                (_, Values::Float(_)) => self.put(value as f32),
+                (_, Values::Double(_)) => self.put(value),
             }
-            (Meaning::Uv, _) if lane == 1 => bytes.extend(((1.0 - value) as f32).to_le_bytes()),
-            (_, Values::Int(_)) => bytes.extend((value as i32).to_le_bytes()),
-            (_, Values::Float(_)) => bytes.extend((value as f32).to_le_bytes()),
-            (_, Values::Double(_)) => bytes.extend(value.to_le_bytes()),
+        }
+    }
+
+    fn end(self) {
+        if let Some(blank) = self.bytes.last_mut().filter(|_| self.is_text) {
+            *blank = b'\n';
         }
     }
 }

@@ -93,8 +93,10 @@ pub struct Remap {
     pub roles: Vec<Role>,
 }
 
+type Column<T> = Arc<Vec<T>>;
+
 /// Gathers each shared column once, so that what was shared stays shared.
-struct Once<'a, T>(Vec<(&'a Arc<Vec<T>>, Arc<Vec<T>>)>);
+struct Once<'a, T>(Vec<(&'a Column<T>, Column<T>)>);
 
 impl<'a, T: Copy + Send + Sync> Once<'a, T> {
     fn get(&mut self, old: &'a Arc<Vec<T>>, make: impl FnOnce() -> Vec<T>) -> Arc<Vec<T>> {

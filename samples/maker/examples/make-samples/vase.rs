@@ -68,7 +68,7 @@ fn glaze(uv: DVec2) -> DVec3 {
     let across = |count: f64| (uv.x * count).fract() - 0.5;
     let is_line = |at: f64| (y - at).abs() < 0.008;
     match y {
-        _ if y > HEIGHT + 0.01 || y < 0.02 => clay,
+        _ if !(0.02..=HEIGHT + 0.01).contains(&y) => clay,
         _ if y > 1.165 || [0.1, 0.34, 0.37, 0.77, 0.8, 0.93].into_iter().any(is_line) => gold,
         _ if y > 0.93 => {
             let diamond = 2.0 * across(12.0).abs() + ((y - 1.045) / 0.08).abs();

@@ -84,7 +84,7 @@ impl Materials {
         let found = match (image.buffer_view, embedded(uri)) {
             (Some(view), _) => reading.image(&name, &name, file.view(view)?.0.to_vec()),
             (_, Some(bytes)) => bytes.and_then(|bytes| reading.image(&name, &name, bytes)),
-            _ => reading.texture(&reading.folder().to_owned(), uri),
+            _ => reading.texture(reading.folder(), uri),
         };
         let found = found.map_err(|error| error.about(format_args!("image {index}")))?;
         self.images.insert(index, found.clone());

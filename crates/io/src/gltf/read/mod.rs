@@ -8,7 +8,7 @@ mod primitive;
 mod scene;
 mod schema;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, btree_map, hash_map};
 use std::sync::Arc;
 
 use container::File;
@@ -81,13 +81,12 @@ pub(crate) fn read(bytes: &[u8], format: Format, reading: &mut Reading) -> Resul
 fn check_size(file: &File, placed: &[(usize, usize)], reading: &Reading) -> Result<()> {
     let (mut of_mesh, mut total) = (BTreeMap::new(), 0usize);
     for &(node, mesh) in placed {
-        if !of_mesh.contains_key(&mesh) {
+        if let btree_map::Entry::Vacant(unknown) = of_mesh.entry(mesh) {
             let counts = item(&file.document.meshes, mesh, "mesh")?
                 .primitives
                 .iter()
                 .map(|one| primitive::triangle_count(file, one));
-            of_mesh
-                .insert(mesh, counts.collect::<Result<Vec<_>>>()?.into_iter().fold(0, usize::saturating_add));
+            unknown.insert(counts.collect::<Result<Vec<_>>>()?.into_iter().fold(0, usize::saturating_add));
         }
         total = total.saturating_add(
             scene::instance_count(file, &file.document.nodes[node])?.saturating_mul(of_mesh[&mesh]),
@@ -122,7 +121,7 @@ impl Reader<'_> {
                 reading.ignored.add("morph targets");
             }
             let key = (&one.attributes, &one.targets[..]);
-            if !shared.contains_key(&key) {
+            if let hash_map::Entry::Vacant(unread) = shared.entry(key) {
                 let mut vertices = primitive::vertices(file, one, &mut reading.ignored)?;
                 pose::morph(file, one, node.weights.as_ref().unwrap_or(&definition.weights), &mut vertices)?;
                 if let Some(skin) = node.skin {
@@ -134,7 +133,7 @@ impl Reader<'_> {
                         &mut vertices,
                     )?;
                 }
-                shared.insert(key, vertices);
+                unread.insert(vertices);
             }
             let mut mesh = primitive::faces(file, one, &shared[&key])?;
             if let Some(material) = one.material {

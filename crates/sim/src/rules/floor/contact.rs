@@ -8,14 +8,13 @@ use flinders_mesh::Pose;
 use glam::{DMat3, DVec3};
 
 use crate::body::Build;
-use crate::particles::Motion;
+use crate::particles::{Footing, Motion};
 
-const MOST_CONTACTS: usize = 5;
-const ITERATIONS: usize = 10;
-/// The share of the friction that also resists rolling, without which a curved shard would rock for ever.
-const ROLLING: f64 = 0.1;
-/// After this many calm ticks, a body sleeps.
-const CALM_TICKS: u32 = 12;
+const MOST_CONTACTS: usize = 6;
+const MOST_ITERATIONS: usize = 12;
+/// The most that an impact may make a body turn in one tick, in radians. Steps are straight, so a faster turn
+/// would dig its edges in.
+const FASTEST_TURN: f64 = 0.4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Plane {
@@ -26,9 +25,9 @@ pub(super) struct Plane {
 
 #[derive(Clone, Copy, Default)]
 struct Contact {
-    /// The point, in the body's axes.
-    point: DVec3,
-    /// The same from the centre of mass, in the world's.
+    /// Which of the body's points it is.
+    point: u32,
+    /// That point from the centre of mass, in the world's.
     arm: DVec3,
     /// The least upward speed that the point may have.
     least_speed: f64,
@@ -57,13 +56,13 @@ impl Velocity {
 }
 
 /// The point of a body that is lowest at `pose`, and its height.
-fn lowest(points: &[DVec3], pose: &Pose) -> (DVec3, f64) {
+fn lowest(points: &[DVec3], pose: &Pose) -> (u32, f64) {
     let up = pose.rotation.inverse() * DVec3::Y;
-    let mut found = (DVec3::ZERO, f64::INFINITY);
-    for &point in points {
+    let mut found = (0, f64::INFINITY);
+    for (point, index) in points.iter().zip(0..) {
         let height = point.dot(up);
         if height < found.1 {
-            found = (point, height);
+            found = (index, height);
         }
     }
     (found.0, pose.position.y + found.1)
@@ -71,43 +70,55 @@ fn lowest(points: &[DVec3], pose: &Pose) -> (DVec3, f64) {
 
 impl Plane {
     pub fn meet(&self, body: &Build, motion: &mut Motion, seconds: f64) {
-        if motion.pose.position.y - body.radius > self.height {
-            motion.calm = 0;
+        if motion.footing.asleep_on.take() == Some(self.height) && motion.pose == motion.previous {
+            (motion.footing.asleep_on, motion.held) = (Some(self.height), true);
             return;
         }
-        let (deepest, height) = lowest(&body.points, &motion.pose);
-        let (gap, slack) = (height - self.height, 1e-4 * body.radius);
-        if motion.calm >= CALM_TICKS && motion.pose == motion.previous && gap.abs() <= slack {
-            motion.held = true;
-        } else if gap >= 0.0 {
-            motion.calm = 0;
+        let fall = motion.felt.length() * seconds * seconds;
+        let gap = match motion.pose.position.y - body.radius - self.height {
+            clear if clear > 4.0 * fall || body.points.is_empty() => f64::INFINITY,
+            _ => {
+                let (mut contacts, gap) = self.land(body, motion, seconds);
+                if !contacts.is_empty() {
+                    self.rebound(body, motion, &mut contacts, seconds);
+                }
+                motion.footing.points =
+                    std::array::from_fn(|at| contacts.get(at).map(|contact| contact.point));
+                gap
+            }
+        };
+        if gap > (4.0 * fall).max(0.02 * body.radius) {
+            motion.footing = Footing::default();
         } else {
-            let mut contacts = self.land(body, motion, deepest, seconds);
-            self.rebound(body, motion, &mut contacts, seconds);
-            self.settle(body, motion, seconds);
+            self.settle(body, motion, gap, seconds);
         }
     }
 
-    /// Makes the step again, adding the deepest point as a contact until none is below. Returns those that bear.
-    fn land(&self, body: &Build, motion: &mut Motion, mut deepest: DVec3, seconds: f64) -> Vec<Contact> {
+    /// Makes the step again, adding the deepest point as a contact until none is below. Returns the contacts that
+    /// bear, and the gap under the body.
+    fn land(&self, body: &Build, motion: &mut Motion, seconds: f64) -> (Vec<Contact>, f64) {
         let from = motion.previous;
         let mut velocity =
             Velocity { linear: (motion.pose.position - from.position) / seconds, spin: motion.spin };
-        let mut contacts = Vec::with_capacity(MOST_CONTACTS);
-        loop {
-            let arm = from.rotation * deepest;
+        let contact = |point: u32| {
+            let arm = from.rotation * body.points[point as usize];
             let gap = (from.position.y + arm.y - self.height).max(0.0);
-            contacts.push(Contact { point: deepest, arm, least_speed: -gap / seconds, ..Contact::default() });
-            self.solve(body, &from, &mut velocity, &mut contacts);
-            motion.pose = motion.reach(velocity.linear, velocity.spin, seconds);
-            let height;
-            (deepest, height) = lowest(&body.points, &motion.pose);
+            Contact { point, arm, least_speed: -gap / seconds, impulse: DVec3::ZERO }
+        };
+        let mut contacts: Vec<Contact> = motion.footing.points.into_iter().flatten().map(contact).collect();
+        loop {
+            if !contacts.is_empty() {
+                self.solve(body, &from, &mut velocity, &mut contacts, motion.footing.time_down, seconds);
+                motion.pose = motion.reach(velocity.linear, velocity.spin, seconds);
+            }
+            let (deepest, height) = lowest(&body.points, &motion.pose);
             let is_known = contacts.iter().any(|contact| contact.point == deepest);
             if height >= self.height || is_known || contacts.len() == MOST_CONTACTS {
                 motion.pose.position.y += (self.height - height).max(0.0);
                 contacts.retain(|contact| contact.impulse.y > 0.0);
-                return contacts;
+                return (contacts, (height - self.height).max(0.0));
             }
+            contacts.push(contact(deepest));
         }
     }
 
@@ -117,35 +128,41 @@ impl Plane {
         // Slower than this, a body is lying or rolling, and a bounce would be a shiver.
         let least_impact = (4.0 * pull * seconds).max((pull * body.radius).sqrt());
         for contact in contacts.iter_mut() {
-            let arm = motion.pose.rotation * contact.point;
+            let arm = motion.pose.rotation * body.points[contact.point as usize];
             let impact = -velocity.at(arm).y;
             let least_speed = if impact > least_impact { self.bounce * impact } else { 0.0 };
             *contact = Contact { point: contact.point, arm, least_speed, impulse: DVec3::ZERO };
         }
-        self.solve(body, &motion.pose, &mut velocity, contacts);
-        let pressure: f64 = contacts.iter().map(|contact| contact.impulse.y).sum();
-        let speed = velocity.linear.length() + velocity.spin.length() * body.radius;
-        let kept =
-            if speed > 0.0 { (1.0 - ROLLING * self.friction * pressure / speed).max(0.0) } else { 0.0 };
-        let rise = velocity.linear.y.max(0.0);
-        motion.velocity = (velocity.linear - DVec3::Y * rise) * kept + DVec3::Y * rise;
-        motion.spin = velocity.spin * kept;
+        self.solve(body, &motion.pose, &mut velocity, contacts, motion.footing.time_down, seconds);
+        (motion.velocity, motion.spin) =
+            (velocity.linear, velocity.spin.clamp_length_max(FASTEST_TURN / seconds));
     }
 
-    fn settle(&self, body: &Build, motion: &mut Motion, seconds: f64) {
-        let (from, to, pull) = (motion.previous, motion.pose, motion.felt.length());
-        let turn = 2.0 * (to.rotation * from.rotation.inverse()).xyz().length();
-        let speed = (from.position.distance(to.position) + turn * body.radius) / seconds;
-        let is_calm = speed < (0.02 * (pull * body.radius).sqrt()).max(0.1 * pull * seconds);
-        motion.calm = if is_calm { motion.calm + 1 } else { 0 };
-        if motion.calm >= CALM_TICKS {
-            motion.pose.position.y += self.height - lowest(&body.points, &to).1;
+    /// Puts to sleep a body that has stayed near one pose for longer than it would need to tip away from it.
+    fn settle(&self, body: &Build, motion: &mut Motion, gap: f64, seconds: f64) {
+        let (pull, (anchor, calm)) = (motion.felt.length(), motion.footing.calm);
+        let turn = 2.0 * (motion.pose.rotation * anchor.rotation.inverse()).xyz().length();
+        let strayed = anchor.position.distance(motion.pose.position) + turn * body.radius;
+        let is_calm = strayed < (0.004 * body.radius).max(pull * seconds * seconds);
+        motion.footing.calm = if is_calm { (anchor, calm + seconds) } else { (motion.pose, 0.0) };
+        motion.footing.time_down += seconds;
+        if is_calm && motion.felt.y < 0.0 && calm > (12.0 * seconds).max(0.6 * (body.radius / pull).sqrt()) {
+            motion.pose.position.y -= gap;
             (motion.velocity, motion.spin, motion.held) = (DVec3::ZERO, DVec3::ZERO, true);
+            motion.footing = Footing { asleep_on: Some(self.height), ..Footing::default() };
         }
     }
 
     /// Adds impulses until each contact rises at its least speed or more, and slides only against full friction.
-    fn solve(&self, body: &Build, pose: &Pose, velocity: &mut Velocity, contacts: &mut [Contact]) {
+    fn solve(
+        &self,
+        body: &Build,
+        pose: &Pose,
+        velocity: &mut Velocity,
+        contacts: &mut [Contact],
+        time_down: f64,
+        seconds: f64,
+    ) {
         let turn = DMat3::from_quat(pose.rotation);
         let inverse_inertia = turn * body.inverse_inertia * turn.transpose();
         let give = |arm: DVec3, axis: DVec3| 1.0 + arm.cross(axis).dot(inverse_inertia * arm.cross(axis));
@@ -154,7 +171,15 @@ impl Plane {
             // One value for both level axes keeps friction against the sliding, whatever its heading.
             *gives = (give(*arm, DVec3::Y), give(*arm, DVec3::X) + give(*arm, DVec3::Z) - 1.0);
         }
-        for _ in 0..ITERATIONS {
+        // Friction resists turning too, and more the longer a body is down, or a curved shard would rock on and on.
+        let lever = (0.04 + 0.15 * time_down).min(0.25) * self.friction.min(1.0) * body.radius;
+        let (inertia, mut twist) = (inverse_inertia.try_inverse().unwrap_or(DMat3::ZERO), DVec3::ZERO);
+        let unnoticed = 1e-5 * body.radius / seconds;
+        for _ in 0..MOST_ITERATIONS {
+            let before = *velocity;
+            let pressure: f64 = contacts.iter().map(|contact| contact.impulse.y).sum();
+            let resisted = (twist - inertia * velocity.spin).clamp_length_max(lever * pressure);
+            velocity.spin += inverse_inertia * (resisted - std::mem::replace(&mut twist, resisted));
             for (contact, (upward, level)) in contacts.iter_mut().zip(gives) {
                 let lift = (contact.impulse.y + (contact.least_speed - velocity.at(contact.arm).y) / upward)
                     .max(0.0);
@@ -165,6 +190,11 @@ impl Plane {
                     velocity,
                     &inverse_inertia,
                 );
+            }
+            if before.linear.distance(velocity.linear) + before.spin.distance(velocity.spin) * body.radius
+                < unnoticed
+            {
+                break;
             }
         }
     }

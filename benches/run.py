@@ -1,0 +1,111 @@
+#!/usr/bin/env python3
+"""Times flinders and its peers on the same workloads in one run, and prints a Markdown table.
+
+Run it with a Python that has the peers' requirements; docs/performance.md has the steps.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = ROOT / "target" / "release" / "flinders"
+RUNS = 3
+
+
+@dataclass
+class Case:
+    job: str
+    workload: str
+    peers: list[str]
+    count: int | None = None
+
+
+@dataclass
+class Timing:
+    seconds: float
+    megabytes: float | None
+    answer: dict[str, Any]
+
+
+LABELLERS = ["blender", "scipy", "manifold3d", "libigl", "pymeshlab", "vtk", "trimesh", "open3d"]
+CASES = [
+    *(Case("label", workload, LABELLERS) for workload in ("kit", "dust", "blob1m")),
+    *(Case("separate-file", workload, ["blender", "vtk"]) for workload in ("kit", "dust")),
+    *(Case("fragment", "blob100k", ["blender"], count) for count in (1_000, 10_000)),
+]
+
+
+def time_command(*arguments: object) -> Timing:
+    """The best time of a whole command, start to exit, and its peak memory."""
+    timings = []
+    for _ in range(RUNS):
+        start = time.perf_counter()
+        with subprocess.Popen(
+            [str(BINARY), *map(str, arguments), "--json", "--quiet"], stdout=subprocess.PIPE
+        ) as child:
+            answer = json.loads(child.stdout.read() if child.stdout else b"{}")
+            _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            sys.exit(f"flinders failed: {answer}")
+        timings.append(Timing(time.perf_counter() - start, usage.ru_maxrss / 1000, answer))
+    return min(timings, key=lambda timing: timing.seconds)
+
+
+def time_flinders(case: Case, model: Path, scratch: Path) -> Timing:
+    if case.job == "label":
+        command = ["cargo", "bench", "--quiet", "--bench", "label", "--", str(model)]
+        answer = json.loads(subprocess.check_output(command, cwd=ROOT))
+        return Timing(answer["seconds"], None, answer)
+    if case.job == "separate-file":
+        return time_command("separate", model, "-o", scratch / "out.ply")
+    return time_command("fragment", model, "-o", scratch / "out.glb", "--count", case.count, "--frames", "0..99")
+
+
+def time_peers(case: Case, options: argparse.Namespace, data: Path) -> list[dict[str, Any]]:
+    command = [sys.executable, "-B", options.peers / "peers.py", data, case.job, "--workloads", case.workload]
+    command += ["--bpy-python", options.bpy_python, "--peers", *case.peers]
+    command += ["--counts", str(case.count)] if case.count else []
+    lines = [json.loads(line) for line in subprocess.check_output(command).splitlines()]
+    if failed := [line for line in lines if line["seconds"] is None]:
+        sys.exit(f"a peer did not run: {failed}")
+    return lines
+
+
+def row(case: Case, ours: Timing, peers: list[dict[str, Any]]) -> str:
+    if "pieces" in ours.answer and any(peer["result"]["pieces"] != ours.answer["pieces"] for peer in peers):
+        sys.exit(f"the answers differ: {ours.answer} and {peers}")
+    best = min(peers, key=lambda peer: peer["seconds"])
+    workload = f"`{case.workload}`" + (f", {case.count:,}" if case.count else "")
+    memory = f"{ours.megabytes:.0f} MB" if ours.megabytes else ""
+    rival = f"{best['peer']} {best['version']}: {best['seconds']:.3g} s"
+    ratio = best["seconds"] / ours.seconds
+    return f"| {case.job} | {workload} | {ours.seconds:.3g} s | {memory} | {rival} | {ratio:.1f}× |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jobs", nargs="*", help="default: all")
+    parser.add_argument("--peers", type=Path, default=ROOT.parent / "shared" / "peers", help="the folder of peers.py")
+    parser.add_argument("--bpy-python", required=True, help="a Python that has Blender's module")
+    options = parser.parse_args()
+    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        data = Path(folder)
+        subprocess.run([sys.executable, "-B", options.peers / "workloads.py", data], check=True, stdout=sys.stderr)
+        print("| job | workload | flinders | peak memory | fastest peer | speed-up |\n|---|---|---|---|---|---|")
+        for case in CASES:
+            if not options.jobs or case.job in options.jobs:
+                ours = time_flinders(case, data / f"{case.workload}.ply", data)
+                print(row(case, ours, time_peers(case, options, data)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+"""The second suite: flinders against real files and against programs that are not ours.
+
+It needs the corpus, Node.js and the packages of this folder, and fails without them.
+"""
+
+import csv
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+ROOT = HERE.parent
+SAMPLES = ROOT / "samples"
+CORPUS = Path(os.environ.get("FLINDERS_CORPUS", ROOT.parent / "shared" / "corpus"))
+BINARY = Path(os.environ.get("FLINDERS_BINARY", ROOT / "target" / "debug" / "flinders"))
+
+
+def flinders(*arguments):
+    done = subprocess.run([BINARY, *map(str, arguments), "--json"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def node(script, *arguments):
+    return json.loads(subprocess.check_output(["node", HERE / script, *map(str, arguments)]))
+
+
+def table(path):
+    with open(path, newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

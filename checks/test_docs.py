@@ -1,0 +1,35 @@
+"""The commands and graphs in the docs run as they stand."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import BINARY, ROOT, SAMPLES
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").replace("cargo run --release --", "flinders").splitlines()
+    return [line for line in lines if line.startswith("flinders ")]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+def test_commands_run(page):
+    shutil.copytree(SAMPLES, "samples")
+    for graph in blocks(page, "toml"):
+        Path(graph.splitlines()[0].removeprefix("# ")).write_text(graph)
+    path = f"{BINARY.parent}{os.pathsep}{os.environ['PATH']}"
+    for command in commands(page):
+        subprocess.run(command, shell=True, check=True, env=os.environ | {"PATH": path})
+
+
+def test_the_readme_has_its_main_command_and_recipes():
+    assert len(commands(PAGES[0])) >= 6
