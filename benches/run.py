@@ -40,6 +40,7 @@ CASES = [
     *(Case("label", workload, LABELLERS) for workload in ("kit", "dust", "blob1m")),
     *(Case("separate-file", workload, ["blender", "vtk"]) for workload in ("kit", "dust")),
     *(Case("fragment", "blob100k", ["blender"], count) for count in (1_000, 10_000)),
+    Case("render", "blob100k", [], 1_000),
 ]
 
 
@@ -66,7 +67,16 @@ def time_flinders(case: Case, model: Path, scratch: Path) -> Timing:
         return Timing(answer["seconds"], None, answer)
     if case.job == "separate-file":
         return time_command("separate", model, "-o", scratch / "out.ply")
-    return time_command("fragment", model, "-o", scratch / "out.glb", "--count", case.count, "--frames", "0..99")
+    broken = time_command("fragment", model, "-o", scratch / "out.glb", "--count", case.count, "--frames", "0..99")
+    if case.job == "fragment":
+        return broken
+    return time_command("render", scratch / "out.glb", "-o", scratch / "ours" / "####.png", "--size", "640x360")
+
+
+def time_cycles(ours: Timing, options: argparse.Namespace, data: Path) -> list[dict[str, Any]]:
+    script = ROOT / "benches" / "time_cycles.py"
+    command = [options.bpy_python, script, data / "out.glb", json.dumps(ours.answer), data / "theirs"]
+    return [json.loads(line) for line in subprocess.check_output(command).splitlines() if line.startswith(b"{")]
 
 
 def time_peers(case: Case, options: argparse.Namespace, data: Path) -> list[dict[str, Any]]:
@@ -104,7 +114,8 @@ def main() -> None:
         for case in CASES:
             if not options.jobs or case.job in options.jobs:
                 ours = time_flinders(case, data / f"{case.workload}.ply", data)
-                print(row(case, ours, time_peers(case, options, data)), flush=True)
+                peers = time_cycles(ours, options, data) if case.job == "render" else time_peers(case, options, data)
+                print(row(case, ours, peers), flush=True)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,12 @@ pub struct Outcome {
 impl Outcome {
     /// The outcome of a run that wrote files, with `json` and `summary` of its own.
     pub fn of(report: Report, mut json: Facts, mut summary: Vec<String>) -> Self {
-        let files: Vec<String> = report.files.iter().map(|file| file.display().to_string()).collect();
+        let here = std::env::current_dir().unwrap_or_default();
+        let files: Vec<String> = report
+            .files
+            .iter()
+            .map(|file| file.strip_prefix(&here).unwrap_or(file).display().to_string())
+            .collect();
         match &files[..] {
             [] => {}
             [first, .., last] if files.len() > 4 => {

@@ -264,6 +264,15 @@ fn each_fault_gives_one_message_and_its_exit_code_and_leaves_the_old_output() {
         ("separate wall.glb -o wall.glb", 2, "--force"),
         ("separate wall.glb -o old.glb --table old.glb", 2, "two outputs"),
         ("run good.toml -o old.glb --set a.sise=2", 2, "did you mean `size`?"),
+        ("render wall.glb -o a.png --size 0x540", 2, "--size: `0x540` is not a size"),
+        ("render wall.glb -o a.png --size 1000000x1000000", 2, "too large"),
+        ("render wall.glb -o a.png --size 1000000x1", 1, "--max-image-size"),
+        ("render wall.glb -o a.png --camera sideways", 2, "not a camera"),
+        ("render wall.glb -o a.png --background plaid", 2, "not a colour"),
+        ("render wall.glb -o a.mp4 --background transparent", 2, "can't be transparent"),
+        ("render wall.glb -o old.glb", 2, "must end in .png"),
+        ("fragment wall.glb -o old.glb --labels", 2, "--preview"),
+        ("separate wall.glb -o old.glb --preview a.png --color-by heat", 1, "no attribute `heat`"),
         ("nodes fragmnet", 2, "did you mean `fragment`?"),
     ] {
         let ran = desk.run(&format!("{line} --json"));
@@ -310,8 +319,58 @@ fn every_declared_key_is_a_flag_and_every_help_has_examples() {
             );
         }
     }
-    for command in ["", "info", "separate", "fragment", "run", "nodes"] {
+    for command in ["", "info", "separate", "fragment", "run", "render", "nodes"] {
         assert!(desk.run(&format!("{command} --help")).out.contains("Examples:"));
     }
     assert_eq!(desk.json("nodes")["nodes"].as_array().unwrap().len(), flinders::KINDS.len());
+}
+
+#[test]
+fn a_preview_is_the_picture_that_render_makes_of_the_same_job() {
+    let desk = Desk::new();
+    for command in
+        ["separate train.glb --by part --explode 20cm", "fragment wall.glb --count 20 --frames 0..30"]
+    {
+        let look = "--size 96x64 --color-by part";
+        desk.json(&format!("{command} -o a.glb --save-graph job.toml"));
+        desk.json(&format!("{command} -o a.glb --preview a.png {look}"));
+        let rendered = desk.json(&format!("render job.toml -o b.png {look}"));
+        assert!(
+            desk.read("a.png") == desk.read("b.png") && rendered["files"] == serde_json::json!(["b.png"]),
+            "{command}"
+        );
+    }
+    assert_eq!(
+        desk.json("render a.glb -o c.png --size 96x64 --sheet 4")["frames"],
+        serde_json::json!([0, 10, 20, 30])
+    );
+}
+
+#[test]
+fn a_movie_without_ffmpeg_says_what_to_install() {
+    let desk = Desk::new();
+    let (before, output) =
+        (desk.names(), desk.command("render wall.glb -o a.mp4").env("PATH", "").output().unwrap());
+    assert!(
+        output.status.code() == Some(1)
+            && String::from_utf8_lossy(&output.stderr).contains("install it, or write .gif")
+    );
+    assert_eq!(desk.names(), before);
+}
+
+#[test]
+fn every_example_runs_and_has_its_picture_and_the_pictures_stay_small() {
+    let (desk, folder) = (Desk::new(), PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples")));
+    let files: Vec<PathBuf> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(files.iter().map(|file| file.metadata().unwrap().len()).sum::<u64>() < 5_000_000);
+    for graph in files.iter().filter(|file| file.extension().is_some_and(|extension| extension == "toml")) {
+        assert!(
+            ["png", "gif"].iter().any(|extension| files.contains(&graph.with_extension(extension))),
+            "{graph:?}"
+        );
+        for job in ["render -o a.png --size 64x48 --labels=false", "run -o a.glb"] {
+            let output = desk.command(job).arg(graph).output().unwrap();
+            assert!(output.status.success() && output.stderr.is_empty(), "{graph:?}: {output:?}");
+        }
+    }
 }

@@ -9,6 +9,8 @@ pub static KINDS: &[&Kind] = &[
     &nodes::import::KIND,
     &nodes::export::KIND,
     &nodes::info::KIND,
+    &nodes::playback::KIND,
+    &nodes::render::KIND,
     &nodes::separate_pieces::KIND,
     &nodes::primitives::BOX,
     &nodes::primitives::SPHERE,

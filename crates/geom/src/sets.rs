@@ -1,5 +1,5 @@
-//! Disjoint sets that many threads join at once, after Anderson and Woll, "Wait-free parallel algorithms for the
-//! union-find problem". A set's root is always its least member, so the result does not depend on who came first.
+//! Disjoint sets that many threads join at once, by Rem's algorithm with splicing. A member's parent is never above
+//! it, so a set's root is its least member, and the result does not depend on who came first.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -23,7 +23,7 @@ impl Sets {
         sets
     }
 
-    /// The least member of the set of `member`.
+    /// The least member of the set of `member`. No other thread may be joining.
     #[inline]
     pub fn root(&self, mut member: u32) -> u32 {
         let parent_of = |member: u32| self.0[member as usize].load(Relaxed);
@@ -39,14 +39,21 @@ impl Sets {
         }
     }
 
+    /// Climbs from both members at once, hanging the higher branch under the lower as it goes.
     #[inline]
     pub fn join(&self, mut a: u32, mut b: u32) {
         loop {
-            (a, b) = (self.root(a), self.root(b));
-            let (low, high) = (a.min(b), a.max(b));
-            if a == b || self.0[high as usize].compare_exchange(high, low, Relaxed, Relaxed).is_ok() {
+            let [above_a, above_b] = [a, b].map(|member| self.0[member as usize].load(Relaxed));
+            if above_a == above_b {
                 return;
             }
+            let (high, above, low) = if above_a > above_b { (a, above_a, b) } else { (b, above_b, a) };
+            let is_hung =
+                self.0[high as usize].compare_exchange(above, above_a.min(above_b), Relaxed, Relaxed).is_ok();
+            if is_hung && above == high {
+                return;
+            }
+            (a, b) = (if is_hung { above } else { high }, low);
         }
     }
 

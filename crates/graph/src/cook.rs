@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use flinders_mesh::{Clip, Mesh};
+use flinders_mesh::{Clip, Footage, Mesh};
 use flinders_sim::{Entry, Surroundings};
 use flinders_value::{Error, Key, Notes, Result, Timeline};
 
@@ -16,6 +16,7 @@ use crate::{Facts, Params, Work};
 pub enum Data {
     Mesh(Mesh),
     Clip(Arc<dyn Clip>),
+    Footage(Arc<dyn Footage>),
 }
 
 /// The results of the nodes cooked so far, each with the key of its content.

@@ -33,6 +33,8 @@ pub enum Type {
     Meshes,
     /// A wire from a node that gives a mesh or a clip.
     Scene,
+    /// A wire from a node that gives a mesh, a clip, or footage that can only be shown.
+    Footage,
     /// Groups of particles, or a wire from a rule's stream of them.
     Particles,
 }
@@ -45,7 +47,7 @@ impl Type {
     }
 
     pub fn is_wire(self) -> bool {
-        matches!(self, Self::Mesh | Self::Meshes | Self::Scene | Self::Particles)
+        matches!(self, Self::Mesh | Self::Meshes | Self::Scene | Self::Footage | Self::Particles)
     }
 
     pub fn unit(self) -> Unit {
@@ -74,6 +76,7 @@ impl Type {
             Self::Mesh => "mesh",
             Self::Meshes => "meshes",
             Self::Scene => "mesh_or_clip",
+            Self::Footage => "footage",
             Self::Particles => "particles",
         }
     }
@@ -97,6 +100,8 @@ pub struct Param {
     pub shown_in: Option<&'static str>,
     /// It has an effect only while this other parameter has one of these values.
     pub shown_when: Option<(&'static str, &'static [&'static str])>,
+    /// For text with a form of its own: says what is wrong with it.
+    pub check: Option<fn(&str) -> Result<()>>,
 }
 
 impl Param {
@@ -116,6 +121,7 @@ impl Param {
             words: &[],
             shown_in: None,
             shown_when: None,
+            check: None,
         }
     }
 
@@ -145,6 +151,10 @@ impl Param {
         Self { words, ..self }
     }
 
+    pub const fn checked_by(self, check: fn(&str) -> Result<()>) -> Self {
+        Self { check: Some(check), ..self }
+    }
+
     pub const fn shown_in(self, unit: &'static str) -> Self {
         Self { shown_in: Some(unit), ..self }
     }
@@ -168,7 +178,9 @@ pub struct Output {
 pub enum Work {
     /// A pure function of its parameters and inputs, whose result is cached.
     Node(fn(&mut Cook) -> Result<Data>),
-    /// A node that holds rules.
+    /// A node that also reads the timeline. It is cooked in every run.
+    Timed(fn(&mut Cook) -> Result<Data>),
+    /// The same, for a node that holds rules.
     Simulation(fn(&mut Cook) -> Result<Data>),
     /// An end of the graph, cooked in every run.
     Sink(fn(&mut Cook, &mut Staging) -> Result<()>),

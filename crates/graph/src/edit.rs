@@ -70,7 +70,11 @@ impl Graph {
         let wire = |_: &str, _| bail!("it can't be wired here");
         let context = Context { fps: 24.0, limits: &limits, folder: &self.folder, in_rule, wire: &wire };
         let value = match param.ty {
-            Type::Path if !text.is_empty() => relative(Path::new(text), &self.folder).into(),
+            Type::Path if !text.is_empty() && !self.folder.as_os_str().is_empty() => {
+                let whole =
+                    std::path::absolute(text).map_err(|error| Error::io("find", Path::new(text), &error))?;
+                whole.to_string_lossy().as_ref().into()
+            }
             _ => context.spell(param, text)?,
         };
         if key == "frames" && place == Place::Top {

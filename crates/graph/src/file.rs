@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use flinders_value::{Error, Result};
 use toml_edit::{Document, DocumentMut, Item, Table};
 
-use crate::Kind;
+use crate::{Kind, Work};
 
 /// The version of the file format that this release writes.
 pub(crate) const FORMAT: i64 = 1;
@@ -100,6 +100,15 @@ impl Graph {
             .filter(|(_, _, kind)| !kind.is_rule() && is_wanted(kind))
             .map(|(_, id, _)| id.to_owned())
             .collect()
+    }
+
+    /// The ID of the node that stands for the graph: what its last end takes, or else its last node.
+    pub fn result_id(&self) -> Option<String> {
+        let wired = tables(self.document.as_table()).filter_map(|(_, table)| {
+            let is_end = matches!(self.kind_named(table.get("kind")?.as_str()?)?.work, Work::Sink(_));
+            table.get("input").filter(|_| is_end)?.get("from")?.as_str()
+        });
+        wired.last().map(str::to_owned).or_else(|| self.node_ids(|kind| !kind.outputs.is_empty()).pop())
     }
 
     /// Points `error` at a key, or at its table if it is not written there. One that the user set is their fault.

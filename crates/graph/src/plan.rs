@@ -94,7 +94,8 @@ impl<'a> Checker<'a> {
             .map_err(|error| self.graph.blame(error, Place::Top, "frames"))?;
         let still = params.optional_number("frame").map(|frame| frame as u32);
         let (first, last) = still.map_or(range, |frame| (frame, frame));
-        Ok(Timeline { fps: params.number("fps"), first, last, still: still.is_some() })
+        let is_open_ended = still.is_none() && !top.contains_key("frames");
+        Ok(Timeline { fps: params.number("fps"), first, last, still: still.is_some(), is_open_ended })
     }
 
     fn identify(&mut self, place: Place, table: &'a Table) -> Result<(&'a str, &'static Kind)> {
@@ -214,6 +215,7 @@ impl<'a> Checker<'a> {
         let fits = match wanted {
             Type::Mesh | Type::Meshes => given == Type::Mesh,
             Type::Scene => matches!(given, Type::Mesh | Type::Scene),
+            Type::Footage => matches!(given, Type::Mesh | Type::Scene | Type::Footage),
             Type::Particles => given == Type::Particles,
             Type::Vector(_) => false,
             _ => wanted.is_numeric() && given.is_numeric(),

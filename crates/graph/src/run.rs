@@ -12,7 +12,7 @@ use flinders_value::{Cache, Error, Key, Limits, Notes, Progress, Result, Silent}
 use crate::cook::Results;
 use crate::plan::{Member, Plan};
 use crate::value::Value;
-use crate::{Cook, Data, Graph, Work};
+use crate::{Cook, Data, Graph, Kind, Work};
 
 /// What a node says about its result, by name.
 pub type Facts = serde_json::Map<String, serde_json::Value>;
@@ -73,8 +73,19 @@ impl Cooked {
 impl Runner {
     /// Cooks the graph's ends and writes their files, with the graph itself as `saved_as`: all of them, or none.
     pub fn run(&self, graph: &Graph, saved_as: Option<&Path>) -> Result<Report> {
+        self.run_ends(graph, |_, _| true, saved_as)
+    }
+
+    /// The same for the ends for whose ID and kind `is_wanted` holds.
+    pub fn run_ends(
+        &self,
+        graph: &Graph,
+        is_wanted: impl Fn(&str, &Kind) -> bool,
+        saved_as: Option<&Path>,
+    ) -> Result<Report> {
         let (plan, mut staging) = (Plan::of(graph, &self.limits)?, Staging::new(self.force));
-        let is_end = |node: &Member| matches!(node.kind.work, Work::Sink(_));
+        let is_end =
+            |node: &Member| matches!(node.kind.work, Work::Sink(_)) && is_wanted(&node.id, node.kind);
         if !plan.nodes.iter().any(is_end) {
             let error = Error::new(
                 "the graph has no `export` node, so there is nothing to write; add one, or give -o",
@@ -190,7 +201,7 @@ impl Runner {
                 }
             },
             // A simulation is only rules until it is played. It caches its cuts itself.
-            Work::Simulation(work) => Ok((Arc::new(make(work)?), key)),
+            Work::Simulation(work) | Work::Timed(work) => Ok((Arc::new(make(work)?), key)),
             Work::Sink(work) => {
                 let mut cook = start();
                 work(&mut cook, staging)?;

@@ -98,7 +98,7 @@ impl Context<'_> {
                         .literal(param, &text)
                         .map(|(one, is_vector)| numeric((Source::Constant(one), is_vector)))?,
                     text if ty == Type::Path => Value::Path(self.folder.join(text.replace('\\', "/"))),
-                    text => Value::Text(text),
+                    text => param.check.map_or(Ok(()), |check| check(&text)).map(|()| Value::Text(text))?,
                 },
             });
         };

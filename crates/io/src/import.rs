@@ -32,6 +32,12 @@ pub struct ImportOptions {
     pub limits: Limits,
 }
 
+impl ImportOptions {
+    pub(crate) fn space(&self) -> Space {
+        Space { unit: self.unit.unwrap_or(1.0), up: self.up.unwrap_or_default() }
+    }
+}
+
 pub struct Imported {
     pub mesh: Mesh,
     pub notes: Notes,
@@ -49,6 +55,11 @@ pub(crate) struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
+    pub fn new(path: &'a Path, limits: &'a Limits) -> Self {
+        Self { path, limits, notes: Notes::default(), ignored: Leftovers::default(), files: Vec::new() }
+    }
+
+    /// The model's folder.
     pub fn folder(&self) -> &'a Path {
         self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }
@@ -81,13 +92,7 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
-    let mut reading = Reading {
-        path,
-        limits: &options.limits,
-        notes: Notes::default(),
-        ignored: Leftovers::default(),
-        files: Vec::new(),
-    };
+    let mut reading = Reading::new(path, &options.limits);
     let mesh = read(&mut reading, options).map_err(|error| error.in_file(path))?;
     let Reading { mut notes, ignored, files, .. } = reading;
     ignored.note(
@@ -118,7 +123,7 @@ fn read(reading: &mut Reading, options: &ImportOptions) -> Result<Mesh> {
     if format == Format::Stl && options.weld != Weld::None {
         snap_to_zero(&mut mesh);
     }
-    let space = Space { unit: options.unit.unwrap_or(1.0), up: options.up.unwrap_or_default() };
+    let space = options.space();
     mesh = mesh.transformed(&space.inward());
     mesh.space = Some(space);
     mesh.check_positions()?;
@@ -185,7 +190,7 @@ fn snap_to_zero(mesh: &mut Mesh) {
 
 /// Makes normals and tangents unit vectors. Exporters often write NaN for those of faces without area, which is
 /// no reason to refuse a model: such a one counts as missing.
-fn mend_directions(mesh: &mut Mesh, notes: &mut Notes) {
+pub(crate) fn mend_directions(mesh: &mut Mesh, notes: &mut Notes) {
     for old in
         mesh.attributes.iter_mut().filter(|old| matches!(old.meaning, Meaning::Normal | Meaning::Tangent))
     {

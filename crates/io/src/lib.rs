@@ -21,6 +21,7 @@ mod vertices;
 
 pub use export::{ExportOptions, Exporter, check_output};
 pub use format::Format;
+pub use gltf::Playback;
 pub use import::{ImportOptions, Imported, Weld, import, read_file};
 pub use pattern::Pattern;
 pub use scan::{decode_name, decode_text};

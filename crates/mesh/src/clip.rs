@@ -6,7 +6,7 @@ use std::sync::Arc;
 use flinders_value::{Notes, Result, Timeline};
 use glam::{DAffine3, DQuat, DVec3};
 
-use crate::{Mesh, tabulate};
+use crate::{Bounds, Mesh, tabulate};
 
 /// Where a shape's pivot is, and how the shape is turned about it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -96,6 +96,23 @@ pub struct Actor {
     pub shape: Shape,
     pub pose: Pose,
     pub shown: bool,
+    pub standing: Standing,
+    /// For a fragment or its slab: the value that decides when it breaks off.
+    pub sensor: Option<f64>,
+}
+
+/// How an actor relates to a source that is being broken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Standing {
+    /// It is no part of one that shows.
+    #[default]
+    Free,
+    /// It shows for all of a source from which nothing has broken off yet.
+    Whole,
+    /// It is hidden only because the whole shows in its place.
+    InWhole,
+    /// It shows as a part of what remains.
+    Attached,
 }
 
 impl Actor {
@@ -169,6 +186,8 @@ pub struct Story {
     pub births: Vec<Birth>,
     /// For each frame, the share of the sources' area that is still attached.
     pub levels: Vec<f64>,
+    /// The box of the objects as they entered.
+    pub home: Option<Bounds>,
     pub notes: Notes,
 }
 

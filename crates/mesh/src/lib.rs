@@ -6,6 +6,7 @@
 mod attribute;
 mod bounds;
 mod clip;
+mod footage;
 mod material;
 mod merge;
 mod mesh;
@@ -18,7 +19,8 @@ mod validate;
 
 pub use attribute::{Attribute, Domain, Meaning, Values, names};
 pub use bounds::Bounds;
-pub use clip::{Actor, Assembly, Birth, Clip, Frame, Pose, Shape, Shapes, Story};
+pub use clip::{Actor, Assembly, Birth, Clip, Frame, Pose, Shape, Shapes, Standing, Story};
+pub use footage::{Filmed, Footage, Instance, Viewer};
 pub use material::{Alpha, Image, ImageFormat, Map, Material, Native, NativeTexture, Slot, Wrap};
 pub use mesh::Mesh;
 pub use remap::{Blend, Origins, Remap, Role};

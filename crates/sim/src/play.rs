@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use flinders_mesh::{Actor, Assembly, Clip, Frame, Story};
+use flinders_mesh::{Actor, Assembly, Clip, Frame, Standing, Story};
 use flinders_value::{Cache, Limits, Progress, Result, Timeline, bail};
 
 use crate::particles::Tick;
@@ -64,8 +64,8 @@ impl Simulation {
             visit(&mut run, frame, (tick - exact > 1e-6).then_some(1.0 - (tick - exact)))?;
             self.surroundings.progress.report("Simulating", levels.len(), self.timeline.frame_count());
         }
-        let World { births, notes, .. } = run.world;
-        Ok(self.story.get_or_init(|| Arc::new(Story { births, levels, notes })).clone())
+        let World { births, home, notes, .. } = run.world;
+        Ok(self.story.get_or_init(|| Arc::new(Story { births, levels, home, notes })).clone())
     }
 }
 
@@ -142,7 +142,7 @@ impl<'a> Run<'a> {
 
     /// Shows the living particles, `between` their previous poses and their present ones.
     fn stage(&self, actors: &mut [Actor], between: Option<f64>, view: View) -> Result<()> {
-        actors.iter_mut().for_each(|actor| actor.shown = false);
+        actors.iter_mut().for_each(|actor| (actor.shown, actor.standing) = (false, Standing::Free));
         for (facts, motion) in self.world.particles.facts.iter().zip(&self.world.particles.motion) {
             let share = between.filter(|_| motion.previous != motion.pose);
             actors[facts.actor].pose =

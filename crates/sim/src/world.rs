@@ -1,6 +1,6 @@
 //! All the state that rules share.
 
-use flinders_mesh::{Actor, Birth, Pose, Shape};
+use flinders_mesh::{Actor, Birth, Bounds, Shape};
 use flinders_value::Notes;
 
 use crate::particles::Particles;
@@ -38,19 +38,20 @@ pub(crate) struct World {
     pub cast: Vec<Actor>,
     pub births: Vec<Birth>,
     pub level: Level,
-    /// The height of the lowest point of the objects as they entered, with the thickness that rules gave them.
-    pub ground: Option<f64>,
+    /// The box of the objects as they entered, with the thickness that rules gave them.
+    pub home: Option<Bounds>,
     pub notes: Notes,
 }
 
 impl World {
     /// Adds a shape to the cast, hidden, and returns its place.
     pub fn cast(&mut self, kind: &'static str, id: u32, shape: Shape) -> usize {
-        self.cast.push(Actor { kind, id: id.into(), shape, pose: Pose::default(), shown: false });
+        let (pose, standing) = Default::default();
+        self.cast.push(Actor { kind, id: id.into(), shape, pose, shown: false, standing, sensor: None });
         self.cast.len() - 1
     }
 
-    pub fn lower_ground(&mut self, height: f64) {
-        self.ground = Some(self.ground.map_or(height, |ground| ground.min(height)));
+    pub fn widen_home(&mut self, bounds: Bounds) {
+        self.home = Some(self.home.map_or(bounds, |home| home.union(bounds)));
     }
 }

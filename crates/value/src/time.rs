@@ -12,11 +12,13 @@ pub struct Timeline {
     pub last: u32,
     /// One frame was asked for, to be written without animation.
     pub still: bool,
+    /// Nobody chose the last frame, so an animation with a length of its own may.
+    pub is_open_ended: bool,
 }
 
 impl Default for Timeline {
     fn default() -> Self {
-        Self { fps: 24.0, first: 0, last: 96, still: false }
+        Self { fps: 24.0, first: 0, last: 96, still: false, is_open_ended: true }
     }
 }
 

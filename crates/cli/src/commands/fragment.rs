@@ -6,7 +6,7 @@ use flinders_value::text::{counted, rounded};
 use flinders_value::{Notes, Result, Timeline};
 
 use super::{
-    MODEL, OUT, Subcommand, add_export, apply_timing, check_output, examples, importing, model_arg,
+    MODEL, OUT, Subcommand, add_export, apply_timing, check_output, examples, model_arg, reading, render,
     run_and_save, writing_args,
 };
 use crate::flags::{self, Flag};
@@ -76,7 +76,8 @@ fn declare() -> Command {
         .mut_arg("frame", |arg| arg.conflicts_with("frames"))
         .arg(flags::switch("floor", true, "Put a floor under the model").help_heading("Simulation"))
         .args(flags::args(&floor_flags(), "Simulation"))
-        .after_help(format!(
+        .args(render::preview_args())
+.after_help(format!(
             "A number may have a unit (20cm, 2%, 1.5s, 12f, 30deg, 3m/s), be a curve (0s=1,2s=0) or an expression.\n\n{}",
             examples(&[
                 "flinders fragment vase.glb -o broken.glb",
@@ -89,7 +90,7 @@ fn declare() -> Command {
 
 fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
     check_output(matches, Some(&Timeline { still: matches.contains_id("frame"), ..Timeline::default() }))?;
-    let (mut graph, mut notes) = (importing(matches)?, Notes::default());
+    let (mut graph, mut notes) = (reading("import", matches)?, Notes::default());
     let has_gravity = matches.get_one::<String>("gravity").is_none_or(|strength| strength.parse() != Ok(0.0));
     build(&mut graph, matches, has_gravity, &mut notes)?;
 
@@ -142,6 +143,7 @@ fn build(graph: &mut Graph, matches: &ArgMatches, has_gravity: bool, notes: &mut
     for flag in floor_flags().iter().filter(|flag| !has_floor && flag.given(matches).is_some()) {
         notes.add("no_effect", format!("--{} has no effect without a floor", flag.long()));
     }
+    render::add_preview(graph, SIM, matches)?;
     add_export(graph, OUT, SIM, matches)?;
     flags::apply(&export_flags(), matches, graph, OUT)
 }

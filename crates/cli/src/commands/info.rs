@@ -5,7 +5,7 @@ use flinders_graph::{Facts, Runner};
 use flinders_value::Result;
 use flinders_value::text::{counted, grouped, rounded};
 
-use super::{MODEL, Subcommand, examples, importing, model_arg};
+use super::{MODEL, Subcommand, examples, model_arg, reading};
 use crate::outcome::Outcome;
 
 pub const COMMAND: Subcommand = Subcommand { name: "info", declare, run };
@@ -18,7 +18,7 @@ fn declare() -> Command {
 }
 
 fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
-    let mut graph = importing(matches)?;
+    let mut graph = reading("import", matches)?;
     graph.add("info", "info");
     graph.preset("info", "input", MODEL)?;
     let mut report = runner.run(&graph, None)?;

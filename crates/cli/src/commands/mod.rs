@@ -3,6 +3,7 @@
 mod fragment;
 mod info;
 mod nodes;
+mod render;
 mod run;
 mod separate;
 
@@ -21,8 +22,8 @@ pub struct Subcommand {
     pub run: fn(&ArgMatches, &Runner) -> Result<Outcome>,
 }
 
-pub const ALL: [Subcommand; 5] =
-    [info::COMMAND, separate::COMMAND, fragment::COMMAND, run::COMMAND, nodes::COMMAND];
+pub const ALL: [Subcommand; 6] =
+    [info::COMMAND, separate::COMMAND, fragment::COMMAND, run::COMMAND, render::COMMAND, nodes::COMMAND];
 
 /// The IDs of the nodes that read and write.
 const MODEL: &str = "model";
@@ -59,10 +60,10 @@ fn set_path(graph: &mut Graph, id: &str, matches: &ArgMatches, name: &str) -> Re
     graph.preset(id, "path", text)
 }
 
-/// A graph that reads the command's model.
-fn importing(matches: &ArgMatches) -> Result<Graph> {
+/// A graph that reads the command's model, with a node of this `kind`.
+fn reading(kind: &str, matches: &ArgMatches) -> Result<Graph> {
     let mut graph = Graph::new(flinders::KINDS);
-    graph.add(MODEL, "import");
+    graph.add(MODEL, kind);
     set_path(&mut graph, MODEL, matches, "model")?;
     flags::apply(&Flag::reading(), matches, &mut graph, MODEL)?;
     Ok(graph)

@@ -3,13 +3,10 @@
 use std::path::Path;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use flinders_graph::{Facts, Graph, Runner};
+use flinders_graph::{Facts, Graph, Kind, Runner};
 use flinders_value::{Error, Notes, Result};
 
-use super::{
-    Subcommand, add_export, apply_timing, check_output, examples, path_of, run_and_save, set_path,
-    writing_args,
-};
+use super::{Subcommand, add_export, apply_timing, check_output, examples, path_of, set_path, writing_args};
 use crate::flags::{self, Flag};
 use crate::outcome::Outcome;
 
@@ -23,13 +20,7 @@ fn declare() -> Command {
     Command::new(COMMAND.name)
         .about("Run a graph of nodes")
         .arg(flags::path("graph", "GRAPH", "A .toml file, such as --save-graph writes").required(true))
-        .arg(
-            Arg::new("set")
-                .long("set")
-                .value_name("ID.KEY=VALUE")
-                .action(ArgAction::Append)
-                .help("Change a parameter of a node or a rule"),
-        )
+        .arg(set_arg())
         .args(writing_args(
             "Write here instead of where the graph's Export node says; without one, write its last node",
             false,
@@ -49,25 +40,13 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
         (Graph::load(path_of(matches, "graph").unwrap_or(Path::new("")), flinders::KINDS)?, Notes::default());
     apply_timing(&mut graph, matches)?;
     redirect(&mut graph, matches)?;
-    for (kind, flags) in [("import", Flag::reading()), ("export", export_flags())] {
-        let ids = graph.node_ids(|other| other.name == kind);
-        ids.iter().try_for_each(|id| flags::apply(&flags, matches, &mut graph, id))?;
-        for flag in flags.iter().filter(|flag| ids.is_empty() && flag.given(matches).is_some()) {
-            notes
-                .add("no_effect", format!("--{} has no effect: the graph has no `{kind}` node", flag.long()));
-        }
-    }
-    for change in matches.get_many::<String>("set").into_iter().flatten() {
-        let (name, value) = change
-            .split_once('=')
-            .ok_or_else(|| Error::new(format!("--set {change}: give ID.KEY=VALUE")).usage())?;
-        let (id, key) = name.split_once('.').unwrap_or(("", name));
-        graph
-            .set(id, &key.replace('-', "_"), value)
-            .map_err(|error| error.about(format_args!("--set {name}")))?;
-    }
+    apply_to_all(&mut graph, &["import", "playback"], &Flag::reading(), matches, &mut notes)?;
+    apply_to_all(&mut graph, &["export"], &export_flags(), matches, &mut notes)?;
+    apply_changes(&mut graph, matches)?;
 
-    let mut report = run_and_save(&graph, matches, runner)?;
+    // With an output of the user's own, the graph's pictures are not made again.
+    let is_wanted = |_: &str, kind: &Kind| kind.name != "render" || !matches.contains_id("out");
+    let mut report = runner.run_ends(&graph, is_wanted, path_of(matches, "save-graph"))?;
     report.notes.extend(&notes);
     let nodes = std::mem::take(&mut report.facts);
     let summary = nodes
@@ -78,15 +57,52 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
     Ok(Outcome::of(report, Facts::from_iter([("nodes".into(), nodes.into())]), summary))
 }
 
+pub fn set_arg() -> Arg {
+    Arg::new("set")
+        .long("set")
+        .value_name("ID.KEY=VALUE")
+        .action(ArgAction::Append)
+        .help("Change a parameter of a node or a rule")
+}
+
+/// Makes each change of `--set`.
+pub fn apply_changes(graph: &mut Graph, matches: &ArgMatches) -> Result<()> {
+    for change in matches.get_many::<String>("set").into_iter().flatten() {
+        let (name, value) = change
+            .split_once('=')
+            .ok_or_else(|| Error::new(format!("--set {change}: give ID.KEY=VALUE")).usage())?;
+        let (id, key) = name.split_once('.').unwrap_or(("", name));
+        graph
+            .set(id, &key.replace('-', "_"), value)
+            .map_err(|error| error.about(format_args!("--set {name}")))?;
+    }
+    Ok(())
+}
+
+/// Sets `flags` on every node of the given `kinds`.
+pub fn apply_to_all(
+    graph: &mut Graph,
+    kinds: &[&str],
+    flags: &[Flag],
+    matches: &ArgMatches,
+    notes: &mut Notes,
+) -> Result<()> {
+    let ids = graph.node_ids(|kind| kinds.contains(&kind.name));
+    for flag in flags.iter().filter(|flag| ids.is_empty() && flag.given(matches).is_some()) {
+        notes.add(
+            "no_effect",
+            format!("--{} has no effect: the graph has no `{}` node", flag.long(), kinds[0]),
+        );
+    }
+    ids.iter().try_for_each(|id| flags::apply(flags, matches, graph, id))
+}
+
 /// Makes `-o` the graph's output.
 fn redirect(graph: &mut Graph, matches: &ArgMatches) -> Result<()> {
     if !matches.contains_id("out") {
         return Ok(());
     }
-    match (
-        &graph.node_ids(|kind| kind.name == "export")[..],
-        graph.node_ids(|kind| !kind.outputs.is_empty()).last(),
-    ) {
+    match (&graph.node_ids(|kind| kind.name == "export")[..], &graph.result_id()) {
         ([only], _) => set_path(graph, only, matches, "out"),
         ([], Some(last)) => add_export(graph, &format!("{last}_export"), last, matches),
         ([], None) => Ok(()),
@@ -100,6 +116,8 @@ fn redirect(graph: &mut Graph, matches: &ArgMatches) -> Result<()> {
 fn describe(facts: &Facts) -> Vec<String> {
     if facts.contains_key("level") {
         vec![super::fragment::describe(facts)]
+    } else if facts.contains_key("camera") {
+        vec![super::render::describe(facts)]
     } else if facts.contains_key("bounds") {
         super::info::describe(facts)
     } else {

@@ -5,7 +5,7 @@ use flinders_graph::Runner;
 use flinders_value::Result;
 
 use super::{
-    MODEL, OUT, Subcommand, add_export, check_output, examples, importing, model_arg, run_and_save,
+    MODEL, OUT, Subcommand, add_export, check_output, examples, model_arg, reading, render, run_and_save,
     writing_args,
 };
 use crate::flags::{self, Flag};
@@ -33,6 +33,7 @@ fn declare() -> Command {
             true,
         ))
         .args(flags::args(&export_flags(), "Writing"))
+        .args(render::preview_args())
         .after_help(examples(&[
             "flinders separate kit.glb -o exploded.glb --by part --explode 20cm --split",
             "flinders separate scan.ply -o clean.ply --piece 0",
@@ -42,7 +43,7 @@ fn declare() -> Command {
 
 fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
     check_output(matches, None)?;
-    let mut graph = importing(matches)?;
+    let mut graph = reading("import", matches)?;
     graph.add(PIECES, "separate_pieces");
     graph.preset(PIECES, "input", MODEL)?;
     let inverts = matches.get_one::<String>("invert").is_some_and(|invert| invert != "false");
@@ -50,6 +51,7 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
         graph.preset(PIECES, "output", "some")?;
     }
     flags::apply(&piece_flags(), matches, &mut graph, PIECES)?;
+    render::add_preview(&mut graph, PIECES, matches)?;
     add_export(&mut graph, OUT, PIECES, matches)?;
     flags::apply(&export_flags(), matches, &mut graph, OUT)?;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
 use flinders_io::{ExportOptions, Exporter, Staging, write_birth_table, write_piece_table};
-use flinders_value::Result;
+use flinders_value::{Result, bail};
 
 use super::{UP, up};
 
@@ -68,15 +68,17 @@ fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
         staging,
         &*cook.surroundings.progress,
     );
+    let table = params.path("table");
     match data {
-        Data::Mesh(mesh) => exporter.mesh(mesh, &mut cook.notes)?,
-        Data::Clip(clip) => exporter.clip(&**clip, &mut cook.notes)?,
-    }
-    match (params.path("table"), data) {
-        (None, _) => Ok(()),
-        (Some(table), Data::Mesh(mesh)) => staging.write(table, |out| write_piece_table(mesh, out)),
-        (Some(table), Data::Clip(clip)) => {
-            clip.story().and_then(|story| staging.write(table, |out| write_birth_table(&story.births, out)))
+        Data::Mesh(mesh) => {
+            exporter.mesh(mesh, &mut cook.notes)?;
+            table.map_or(Ok(()), |table| staging.write(table, |out| write_piece_table(mesh, out)))
         }
+        Data::Clip(clip) => {
+            exporter.clip(&**clip, &mut cook.notes)?;
+            let story = clip.story()?;
+            table.map_or(Ok(()), |table| staging.write(table, |out| write_birth_table(&story.births, out)))
+        }
+        Data::Footage(_) => bail!("footage can only be rendered"),
     }
 }

@@ -8,49 +8,54 @@ use flinders_value::{Result, Unit};
 
 use super::{MESH, UP, up};
 
+pub(super) const PARAMS: &[Param] = &[
+    Param::required("path", "Path", Type::Path, "The model to read"),
+    Param::new(
+        "unit",
+        "Unit",
+        Type::FileUnit,
+        "",
+        "What the file's numbers measure, such as mm. Without it, metres",
+    )
+    .within(1e-12, 1e12),
+    Param::new("up", "Up", UP, "", "The file's axis that points up. Without it, y"),
+    Param::new(
+        "weld",
+        "Weld",
+        Type::Number(Unit::Length),
+        "auto",
+        "Which of a part's vertices are one point. auto is none for OBJ, and exact for the rest",
+    )
+    .at_least(0.0)
+    .or_words(&["auto", "none", "exact"]),
+];
+
 pub(crate) static KIND: Kind = Kind {
     name: "import",
     label: "Import",
     help: "Reads a glTF, GLB, OBJ, PLY or STL file as one mesh, in metres with Y up",
-    params: &[
-        Param::required("path", "Path", Type::Path, "The model to read"),
-        Param::new(
-            "unit",
-            "Unit",
-            Type::FileUnit,
-            "",
-            "What the file's numbers measure, such as mm. Without it, metres",
-        )
-        .within(1e-12, 1e12),
-        Param::new("up", "Up", UP, "", "The file's axis that points up. Without it, y"),
-        Param::new(
-            "weld",
-            "Weld",
-            Type::Number(Unit::Length),
-            "auto",
-            "Which of a part's vertices are one point. auto is none for OBJ, and exact for the rest",
-        )
-        .at_least(0.0)
-        .or_words(&["auto", "none", "exact"]),
-    ],
+    params: PARAMS,
     outputs: MESH,
     work: Work::Node(cook),
 };
 
-fn cook(cook: &mut Cook) -> Result<Data> {
+pub(super) fn options(cook: &Cook) -> ImportOptions {
     let params = cook.params;
     let weld = match params.text("weld") {
         "auto" => Weld::Auto,
         "none" => Weld::None,
         _ => Weld::Within(params.number("weld")),
     };
-    let options = ImportOptions {
+    ImportOptions {
         unit: params.optional_number("unit"),
         up: up(params, "up"),
         weld,
         limits: cook.surroundings.limits,
-    };
-    let imported = import(params.path("path").unwrap_or(Path::new("")), &options)?;
+    }
+}
+
+pub(super) fn cook(cook: &mut Cook) -> Result<Data> {
+    let imported = import(cook.params.path("path").unwrap_or(Path::new("")), &options(cook))?;
     (cook.notes, cook.files) = (imported.notes, imported.files);
     cook.fact("size", imported.mesh.bounds().size());
     Ok(Data::Mesh(imported.mesh))

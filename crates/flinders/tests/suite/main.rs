@@ -10,5 +10,6 @@ mod job;
 mod messy;
 mod motion;
 mod nodes;
+mod pictures;
 mod pieces;
 mod thickness;

@@ -44,7 +44,7 @@ impl Behaviour for Waiting {
             made,
         )?);
         if object.mesh.face_count() > 0 {
-            world.lower_ground(object.mesh.bounds().min.y);
+            world.widen_home(object.mesh.bounds());
         }
         let (id, group) = (world.particles.reserve(1), world.particles.group_named(&object.group));
         let (actor, motion) =

@@ -1,8 +1,10 @@
 //! Reads a glTF scene as one mesh, with every node's transform applied.
 
 mod accessor;
+mod animation;
 mod container;
 mod material;
+mod playback;
 mod pose;
 mod primitive;
 mod scene;
@@ -14,8 +16,9 @@ use std::sync::Arc;
 use container::File;
 use flinders_mesh::{Mesh, names};
 use flinders_value::Result;
-use glam::{DAffine3, DMat3};
+use glam::DMat3;
 use material::Materials;
+pub use playback::Playback;
 use scene::Trees;
 use schema::{Attributes, Node, item};
 
@@ -31,26 +34,24 @@ pub(crate) fn read(bytes: &[u8], format: Format, reading: &mut Reading) -> Resul
             .collect();
     }
     let (document, trees) = (&file.document, Trees::of(&file.document, reading.limits)?);
-    let with_meshes = trees.shown.iter().filter_map(|&node| Some((node, document.nodes[node].mesh?)));
-    let (hidden, placed): (Vec<_>, Vec<_>) = with_meshes.partition(|&(node, _)| {
-        trees.matrices[node].matrix3 == DMat3::ZERO && document.nodes[node].skin.is_none()
-    });
+    let is_hidden =
+        |&(node, _): &(usize, usize)| trees.placement(&document.nodes[node], node).matrix3 == DMat3::ZERO;
+    let (hidden, placed): (Vec<_>, Vec<_>) = placed_meshes(&file, &trees).into_iter().partition(is_hidden);
     check_size(&file, &placed, reading)?;
 
-    let mut reader =
-        Reader { file: &file, trees: &trees, materials: Materials::default(), meshes: BTreeMap::new() };
+    let mut reader = Reader::default();
     let mut parts = Vec::new();
     for &(index, mesh) in &placed {
         let node = &document.nodes[index];
-        let local =
-            reader.mesh(node, mesh, reading).map_err(|error| error.about(format_args!("mesh {mesh}")))?;
+        let local = reader
+            .mesh(&file, &trees, node, mesh, reading)
+            .map_err(|error| error.about(format_args!("mesh {mesh}")))?;
         let name = node
             .name
             .as_ref()
             .or(document.meshes[mesh].name.as_ref())
             .map_or_else(|| format!("node_{index}"), String::clone);
-        // A skin's joints place its mesh; its node does not.
-        let matrix = if node.skin.is_some() { DAffine3::IDENTITY } else { trees.matrices[index] };
+        let matrix = trees.placement(node, index);
         for instance in
             scene::instances(&file, node).map_err(|error| error.about(format_args!("node {index}")))?
         {
@@ -77,6 +78,11 @@ pub(crate) fn read(bytes: &[u8], format: Format, reading: &mut Reading) -> Resul
     Ok(reader.order_materials(Mesh::merge(&parts)))
 }
 
+/// Each node of the scene that has a mesh, and that mesh.
+fn placed_meshes(file: &File, trees: &Trees) -> Vec<(usize, usize)> {
+    trees.shown.iter().filter_map(|&node| Some((node, file.document.nodes[node].mesh?))).collect()
+}
+
 /// Counts the faces, with every instance, before any is read.
 fn check_size(file: &File, placed: &[(usize, usize)], reading: &Reading) -> Result<()> {
     let (mut of_mesh, mut total) = (BTreeMap::new(), 0usize);
@@ -95,21 +101,27 @@ fn check_size(file: &File, placed: &[(usize, usize)], reading: &Reading) -> Resu
     reading.limits.check_faces(total)
 }
 
-struct Reader<'a> {
-    file: &'a File<'a>,
-    trees: &'a Trees,
+#[derive(Default)]
+struct Reader {
     materials: Materials,
     /// The meshes that look the same on every node.
     meshes: BTreeMap<usize, Mesh>,
 }
 
-impl Reader<'_> {
-    fn mesh(&mut self, node: &Node, index: usize, reading: &mut Reading) -> Result<Mesh> {
-        let is_plain = node.skin.is_none() && node.weights.is_none();
+impl Reader {
+    fn mesh(
+        &mut self,
+        file: &File,
+        trees: &Trees,
+        node: &Node,
+        index: usize,
+        reading: &mut Reading,
+    ) -> Result<Mesh> {
+        let is_plain = node.is_rigid();
         if let Some(known) = self.meshes.get(&index).filter(|_| is_plain) {
             return Ok(known.clone());
         }
-        let (file, mut pieces) = (self.file, Vec::new());
+        let mut pieces = Vec::new();
         let definition = &file.document.meshes[index];
         let mut shared = HashMap::<(&Attributes, &[Attributes]), Mesh>::new();
         for one in &definition.primitives {
@@ -129,7 +141,7 @@ impl Reader<'_> {
                         file,
                         one,
                         item(&file.document.skins, skin, "skin")?,
-                        &self.trees.matrices,
+                        &trees.matrices,
                         &mut vertices,
                     )?;
                 }

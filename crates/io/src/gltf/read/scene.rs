@@ -32,6 +32,12 @@ pub(super) struct Trees {
 }
 
 impl Trees {
+    /// The matrix for the mesh of `node`, which has this `index`. A skin's joints place its mesh; its node does not.
+    pub fn placement(&self, node: &Node, index: usize) -> DAffine3 {
+        if node.skin.is_some() { DAffine3::IDENTITY } else { self.matrices[index] }
+    }
+
+    /// Fails on a cycle of nodes.
     pub fn of(document: &Document, limits: &Limits) -> Result<Self> {
         let nodes = &document.nodes;
         let mut has_parent = vec![false; nodes.len()];

@@ -32,7 +32,7 @@ pub(super) struct Document {
     pub textures: Vec<Value>,
     pub samplers: Vec<Value>,
     pub images: Vec<Image>,
-    pub animations: Vec<IgnoredAny>,
+    pub animations: Vec<Animation>,
     pub cameras: Vec<IgnoredAny>,
 }
 
@@ -147,4 +147,40 @@ pub(super) struct Image {
     pub name: Option<String>,
     pub uri: Option<String>,
     pub buffer_view: Option<usize>,
+}
+
+impl Node {
+    /// Whether its mesh is the same on it as on any other node, at any time.
+    pub fn is_rigid(&self) -> bool {
+        self.skin.is_none() && self.weights.is_none()
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Animation {
+    pub channels: Vec<Channel>,
+    pub samplers: Vec<Sampler>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Channel {
+    pub sampler: usize,
+    pub target: Target,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Target {
+    pub node: Option<usize>,
+    pub path: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Sampler {
+    pub input: usize,
+    pub output: usize,
+    pub interpolation: String,
 }

@@ -30,7 +30,7 @@ impl Behaviour for Floor {
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
         let inputs: Vec<&Input> = [&self.friction, &self.bounce].into_iter().chain(&self.height).collect();
-        let ground = world.ground.unwrap_or(0.0);
+        let ground = world.home.map_or(0.0, |home| home.min.y);
         let planes = step.each(world, &inputs, |scope| {
             let height = self.height.as_ref().map_or(Ok(ground), |height| scope.number(height))?;
             Ok(contact::Plane {

@@ -39,6 +39,11 @@ impl Sensors {
         Self(values)
     }
 
+    /// Each attached fragment, and its value.
+    pub fn values(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.0.iter().map(|&(value, fragment)| (fragment as usize, value))
+    }
+
     /// Takes out the fragments that break at `threshold`, in ascending order. At 0, that is all of them.
     pub fn fire(&mut self, threshold: f64) -> Vec<usize> {
         let staying = self.0.partition_point(|&(value, _)| threshold > 0.0 && value <= threshold);

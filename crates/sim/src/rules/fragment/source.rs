@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flinders_mesh::{Actor, Birth, Shape};
+use flinders_mesh::{Actor, Birth, Shape, Standing};
 use flinders_value::{Limits, Random, Result};
 
 use super::Fragment;
@@ -47,7 +47,7 @@ impl Source {
         if facts.parent.is_none() && count > 0 {
             world.level.add(&level);
             // The back of a sheet that lies on the ground is under it.
-            world.lower_ground(broken.fragments.shapes.mesh.bounds().min.y);
+            world.widen_home(broken.fragments.shapes.mesh.bounds());
         }
         let first_id = world.particles.reserve(count);
         let hollow = broken.hollow.as_ref();
@@ -59,6 +59,7 @@ impl Source {
             (0..count).for_each(|index| {
                 _ = world.cast(kind, first_id.0 + index as u32, Shape { set: Arc::clone(set), index })
             });
+            sensors.values().for_each(|(fragment, value)| world.cast[first + fragment].sensor = Some(value));
             first
         };
         let first_actor = cast_all("fragment", &broken.fragments.shapes);
@@ -143,17 +144,22 @@ impl Source {
             return Ok(());
         }
         let hollow = self.broken.hollow.as_ref();
-        let mut ride = |actor: usize, shown: bool| {
-            (actors[actor].pose, actors[actor].shown) =
-                (pose.carry(actors[actor].shape.pivot() - pivot), shown);
+        let mut ride = |actor: usize, standing: Standing| {
+            let actor = &mut actors[actor];
+            (actor.pose, actor.standing) = (pose.carry(actor.shape.pivot() - pivot), standing);
+            actor.shown = matches!(standing, Standing::Whole | Standing::Attached);
         };
-        let shows_rigid = hollow.is_some() && view == View::Rigid;
+        let (whole, parts) = match (hollow, view, is_whole) {
+            (Some(_), View::Rigid, true) => (Standing::Whole, Standing::InWhole),
+            (Some(_), View::Rigid, false) => (Standing::Free, Standing::Attached),
+            _ => (Standing::Free, Standing::Free),
+        };
         for fragment in (0..self.attached.len()).filter(|&fragment| self.attached[fragment]) {
-            ride(self.first_actor + fragment, false);
-            ride(self.first_slab.unwrap_or(self.first_actor) + fragment, shows_rigid && !is_whole);
+            ride(self.first_actor + fragment, Standing::Free);
+            ride(self.first_slab.unwrap_or(self.first_actor) + fragment, parts);
         }
-        ride(self.actor, false);
-        ride(self.whole_actor.unwrap_or(self.actor), shows_rigid && is_whole);
+        ride(self.actor, Standing::Free);
+        ride(self.whole_actor.unwrap_or(self.actor), whole);
         if let (Some(hollow), View::Still) = (hollow, view) {
             let shape = hollow.mould.shell(|fragment| self.attached[fragment], pivot, limits)?;
             actors[self.actor] = Actor { kind: "remaining", shape, shown: true, ..actors[self.actor] };

@@ -1,0 +1,31 @@
+//! Playback.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use flinders_graph::{Cook, Data, Kind, Output, Type, Work};
+use flinders_io::Playback;
+use flinders_value::Result;
+
+use super::import;
+
+pub(crate) static KIND: Kind = Kind {
+    name: "playback",
+    label: "Playback",
+    help: "Reads a model with its animation, for Render. Without `frames` in the graph, it plays to its end",
+    params: import::PARAMS,
+    outputs: &[Output { name: "footage", ty: Type::Footage, help: "The model in motion" }],
+    work: Work::Timed(cook),
+};
+
+fn cook(cook: &mut Cook) -> Result<Data> {
+    let path = cook.params.path("path").unwrap_or(Path::new(""));
+    let Some(playback) = Playback::open(path, &import::options(cook), cook.timeline)? else {
+        return import::cook(cook);
+    };
+    (cook.notes, cook.files) = (playback.notes.clone(), playback.files.clone());
+    if cook.params.text("weld") != "auto" {
+        cook.notes.add("no_effect", "`weld` has no effect on the picture of an animation");
+    }
+    Ok(Data::Footage(Arc::new(playback)))
+}

@@ -1,0 +1,75 @@
+//! The camera, and how a user says where it stands.
+
+use flinders_value::{Amount, Result, Unit, bail};
+use glam::{DMat3, DQuat, DVec2, DVec3};
+
+/// Where the camera stands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum View {
+    /// In this direction from its target, as far off as frames the action.
+    From(DVec3),
+    At(DVec3),
+}
+
+impl View {
+    /// Reads a side such as `front`, the angles `around,up`, or a position `x,y,z`.
+    pub fn parse(text: &str) -> Result<Self> {
+        let sides = [
+            ("auto", "30,22"),
+            ("front", "0,0"),
+            ("right", "90,0"),
+            ("back", "180,0"),
+            ("left", "270,0"),
+            ("top", "0,90"),
+            ("bottom", "0,-90"),
+        ];
+        let numbers = sides.iter().find(|side| side.0.eq_ignore_ascii_case(text)).map_or(text, |side| side.1);
+        let amount = |text: &str, unit| {
+            Amount::parse(text, unit, false, 1.0).map(|amount| amount.fixed.clamp(-1e15, 1e15))
+        };
+        match numbers.split(',').collect::<Vec<_>>()[..] {
+            [around, up] => {
+                let [around, up] =
+                    [amount(around, Unit::Angle)?, amount(up, Unit::Angle)?].map(f64::to_radians);
+                Ok(Self::From(DQuat::from_rotation_y(around) * DQuat::from_rotation_x(-up) * DVec3::Z))
+            }
+            [x, y, z] => Ok(Self::At(DVec3::new(
+                amount(x, Unit::Length)?,
+                amount(y, Unit::Length)?,
+                amount(z, Unit::Length)?,
+            ))),
+            _ => bail!(
+                "`{text}` is not a camera: give front, back, left, right, top or bottom, two angles such as 30,20, or x,y,z"
+            ),
+        }
+    }
+}
+
+/// A pinhole camera with Y up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub position: DVec3,
+    pub look_at: DVec3,
+    /// From the picture's top to its bottom, in degrees.
+    pub fov: f64,
+}
+
+impl Camera {
+    /// Its right, its up and its back.
+    pub(crate) fn axes(&self) -> DMat3 {
+        let back = (self.position - self.look_at).normalize_or(DVec3::Z);
+        let right = if back.y.abs() > 1.0 - 1e-12 { DVec3::X } else { DVec3::Y.cross(back).normalize() };
+        DMat3::from_cols(right, back.cross(right), back)
+    }
+
+    /// Half the picture's width and height, at a distance of 1.
+    pub(crate) fn half_extent(&self, aspect: f64) -> DVec2 {
+        DVec2::new(aspect, 1.0) * libm::tan(self.fov.to_radians() / 2.0)
+    }
+
+    /// The camera after it has gone round its target by a share of a full turn.
+    pub(crate) fn turned(&self, turns: f64) -> Self {
+        let arm = DQuat::from_rotation_y(-std::f64::consts::TAU * turns) * (self.position - self.look_at);
+        Self { position: self.look_at + arm, ..*self }
+    }
+}
