@@ -14,19 +14,25 @@ pub fn smooth_normals(mesh: &Mesh, groups: &[u32]) -> Attribute {
         0 => (0, faces[corner]),
         group => (group, points[corner]),
     };
-    let (rows, firsts) =
+    let (mut rows, firsts) =
         number_firsts(first_equal(faces.len(), |at| hash_of(key(at)), |a, b| key(a) == key(b)));
-    let mut sums = vec![DVec3::ZERO; firsts.len()];
+    // The two sides of a sheet would cancel out, so faces against the first at a point have a normal of their own.
+    let mut sums = vec![[DVec3::ZERO; 2]; firsts.len()];
     for face in 0..mesh.face_count() {
         let normal = mesh.area_vector(face).normalize_or_zero();
         for before in mesh.topology.range(face) {
             let corner = mesh.topology.next(face, before);
             let [a, b, c] =
                 [before, corner, mesh.topology.next(face, corner)].map(|at| mesh.corner_position(at));
-            sums[rows[corner] as usize] += normal * angle(a - b, c - b);
+            let [front, back] = &mut sums[rows[corner] as usize];
+            let is_back =
+                normal.dot(front.normalize_or_zero()) < -0.5 || normal.dot(back.normalize_or_zero()) > 0.5;
+            *(if is_back { back } else { front }) += normal * angle(a - b, c - b);
+            rows[corner] = 2 * rows[corner] + u32::from(is_back);
         }
     }
-    let table = sums.iter().flat_map(|sum| sum.normalize_or_zero().as_vec3().to_array()).collect();
+    let table =
+        sums.as_flattened().iter().flat_map(|sum| sum.normalize_or_zero().as_vec3().to_array()).collect();
     Attribute::table(names::NORMAL, Meaning::Normal, 3, table, Arc::new(rows))
 }
 

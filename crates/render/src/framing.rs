@@ -9,6 +9,8 @@ use crate::{Camera, Settings, View};
 
 /// How many frames are looked at.
 const LOOKS: usize = 16;
+/// How many points of each are looked at, besides those at the extremes of each shape.
+const POINTS: usize = 4000;
 /// The share of the shapes, on each side, that may leave the picture.
 const STRAYS: f64 = 0.02;
 /// The camera follows nothing further from the model than this many of its sizes.
@@ -24,8 +26,9 @@ pub(crate) struct Action {
     pub cast: Vec<Instance>,
 }
 
-/// The box of an instance as it stands, and its points that lie furthest along each diagonal and axis.
-fn outline(instance: &Instance) -> (Bounds, [DVec3; 14]) {
+/// The box of an instance as it stands; and its points that lie furthest along each diagonal and axis, with about
+/// `extra` others.
+fn outline(instance: &Instance, extra: usize) -> (Bounds, Vec<DVec3>) {
     let directions: [DVec3; 14] = std::array::from_fn(|at| match at {
         0..8 => DVec3::from_array([1, 2, 4].map(|bit| if at & bit == 0 { -1.0 } else { 1.0 })),
         _ => DVec3::AXES[at % 3] * if at < 11 { -1.0 } else { 1.0 },
@@ -42,7 +45,8 @@ fn outline(instance: &Instance) -> (Bounds, [DVec3; 14]) {
     };
     let chunks = by_chunks(corners.len(), |range| range.map(place).fold([place(0); 14], extend));
     let furthest = chunks.into_iter().flatten().fold([place(0); 14], extend);
-    (Bounds::of(furthest), furthest)
+    let others = (0..corners.len()).step_by(1 + corners.len() / extra.max(1)).map(place);
+    (Bounds::of(furthest), furthest.into_iter().chain(others).collect())
 }
 
 impl Action {
@@ -53,7 +57,8 @@ impl Action {
         let mut home = Bounds::EMPTY;
         footage.roll(&mut |frame, instances| {
             if !instances.is_empty() && (looks.is_empty() || (timeline.last - frame).is_multiple_of(step)) {
-                let outlines: Vec<_> = instances.par_iter().map(outline).collect();
+                let outlines: Vec<_> =
+                    instances.par_iter().map(|one| outline(one, POINTS / instances.len())).collect();
                 if looks.is_empty() {
                     home = Bounds::around(outlines.iter().map(|outline| outline.0));
                 }
@@ -68,7 +73,10 @@ impl Action {
             Ok(())
         })?;
         let all = || looks.iter().flatten();
-        if !all().flat_map(|outline| outline.1).all(|point| point.length() <= flinders_mesh::Mesh::FARTHEST) {
+        if !all()
+            .flat_map(|outline| outline.1.iter().copied())
+            .all(|point| point.length() <= flinders_mesh::Mesh::FARTHEST)
+        {
             bail!("an object is out of range: a coordinate is infinite, NaN or over 1e18 m");
         }
         // Where nothing shows at first, the first thing that does is only a small part of the model.
@@ -80,7 +88,7 @@ impl Action {
                 .union(home);
         let holds = |bounds: &Bounds, point: DVec3| bounds.contains(&Bounds::of([point]));
         let mut points: Vec<DVec3> = all()
-            .flat_map(|outline| outline.1)
+            .flat_map(|outline| outline.1.iter().copied())
             .filter(|&at| holds(&home, at) || (holds(&bulk, at) && holds(&allowed, at)))
             .collect();
         points.dedup();

@@ -164,10 +164,19 @@ fn concave_polygons_stay_polygons_and_are_triangulated_inside_themselves() {
 
 #[test]
 fn smoothing_groups_give_normals_where_a_file_has_none() {
-    let normals = |smoothing: &str| {
-        corners(&Job::obj(&format!("s {smoothing}\n{}", cube([0.0; 3], 1.0))).mesh(), names::NORMAL)
-    };
-    normals("1").iter().for_each(|(normal, at, _)| assert_at(normal.truncate(), at.normalize()));
+    let smoothed = |group: &str| Job::obj(&format!("s {group}\n{}", cube([0.0; 3], 1.0))).mesh();
+    corners(&smoothed("1"), names::NORMAL)
+        .iter()
+        .for_each(|(normal, at, _)| assert_at(normal.truncate(), at.normalize()));
+    assert!(smoothed("off").attribute(names::NORMAL).is_none());
+}
+
+#[test]
+fn each_side_of_a_smooth_two_sided_sheet_has_its_own_normals() {
+    let mesh = Job::obj("s 1\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 3 2 1\n").mesh();
+    corners(&mesh, names::NORMAL)
+        .iter()
+        .for_each(|(normal, _, face)| assert_at(normal.truncate(), mesh.face_normal(*face)));
 }
 
 const TEXTURED: &str =
