@@ -109,7 +109,10 @@ impl Param {
     pub const LARGEST: f64 = 1e15;
 
     pub const fn required(key: &'static str, label: &'static str, ty: Type, help: &'static str) -> Self {
-        let range = (-Self::LARGEST, Self::LARGEST);
+        let range = match ty {
+            Type::Choice(options) => (0.0, options.len() as f64 - 1.0),
+            _ => (-Self::LARGEST, Self::LARGEST),
+        };
         Self {
             key,
             label,

@@ -189,7 +189,7 @@ impl Context<'_> {
         let (unit, result) = (param.ty.unit(), expr.result());
         let suits = |measure| match measure {
             Measure::Bare => true,
-            Measure::Share => matches!(unit, Unit::Percent | Unit::Plain) || param.share_of.is_some(),
+            Measure::Share => unit == Unit::Percent || param.share_of.is_some(),
             Measure::Of(dim) => dim == unit.dim(),
         };
         let (fits, wanted) = match (param.ty, result) {
@@ -279,10 +279,7 @@ fn or_words(param: &Param) -> String {
 }
 
 fn check_range(param: &Param, value: Quantity, text: &str) -> Result<Quantity> {
-    let (least, most) = match param.ty {
-        Type::Choice(options) => (0.0, options.len() as f64 - 1.0),
-        _ => param.range,
-    };
+    let (least, most) = param.range;
     let show = |limit: f64| {
         if param.ty.unit() == Unit::Percent { format!("{}%", 100.0 * limit) } else { limit.to_string() }
     };

@@ -27,9 +27,7 @@ impl Quantity {
     /// The result of an expression of the type `result`, for a value that is measured in `unit`.
     pub fn of_result(lanes: DVec3, result: Type, unit: Unit) -> Self {
         match result {
-            Type::Number(Measure::Share) if unit != Unit::Percent && unit != Unit::Plain => {
-                Amount::share(lanes.x).into()
-            }
+            Type::Number(Measure::Share) if unit != Unit::Percent => Amount::share(lanes.x).into(),
             Type::Number(Measure::Bare) => Amount::fixed(unit.bare(lanes.x)).into(),
             _ => Self::vector(lanes),
         }

@@ -246,3 +246,10 @@ fn the_floor_lies_under_the_back_of_a_sheet() {
     let frames = dropped("grid", "count=5; thickness=10cm; speed=0").frames();
     shown(&frames[96]).for_each(|actor| assert_near(placed(actor).max.y, 0.0, 1e-3));
 }
+
+#[test]
+fn an_expression_is_held_within_the_choices_and_the_range() {
+    let births =
+        |settings: &str| Job::of("box").fragment(&format!("threshold=0s=1,2s=0; {settings}")).births();
+    assert_eq!(births("from_to=99 + random(); count=0 - random()"), births("from_to=right_left; count=1"));
+}

@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use flinders_mesh::{Bounds, Mesh, NONE, names, tabulate};
 
+use rayon::prelude::*;
+
 pub use explode::{Exploded, explode};
 
 use crate::Sets;
@@ -63,10 +65,27 @@ impl Pieces {
 
 /// The number of each point's set of points that the `linking` faces join, and how many sets there are.
 fn point_sets(mesh: &Mesh, linking: impl Fn(usize) -> bool + Sync + Send) -> (Vec<u32>, usize) {
-    let sets = Sets::joined(mesh.positions.len(), mesh.face_count(), |sets, face| {
-        if linking(face) {
-            let points = mesh.topology.face(face);
-            points[1..].iter().for_each(|&point| sets.join(points[0], point));
+    /// Every share reads every face, so more of them stop paying.
+    const MOST_SHARES: usize = 8;
+    const BLOCK: usize = 1024;
+    let (topology, sets) = (&mesh.topology, Sets::new(mesh.positions.len()));
+    // A piece's points mostly lie together even where its faces do not. So each thread takes the faces that start
+    // in one share of the points, and the threads seldom write to the same cache line.
+    let shares = rayon::current_num_threads().min(MOST_SHARES);
+    let width = mesh.positions.len().div_ceil(shares);
+    (0..shares).into_par_iter().for_each(|share| {
+        let mut own = [0; BLOCK];
+        for start in (0..topology.face_count()).step_by(BLOCK) {
+            let mut count = 0;
+            for face in start..topology.face_count().min(start + BLOCK) {
+                // Without a branch, which would be a coin toss.
+                let first = topology.corners()[topology.start(face)] as usize;
+                own[count] = face;
+                count += usize::from((first.wrapping_sub(share * width) < width) & linking(face));
+            }
+            for points in own[..count].iter().map(|&face| topology.face(face)) {
+                points[1..].iter().for_each(|&point| sets.join(points[0], point));
+            }
         }
     });
     let (of_point, firsts) = sets.numbered();

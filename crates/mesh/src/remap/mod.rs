@@ -99,17 +99,13 @@ type Column<T> = Arc<Vec<T>>;
 struct Once<'a, T>(Vec<(&'a Column<T>, Column<T>)>);
 
 impl<'a, T: Copy + Send + Sync> Once<'a, T> {
-    fn get(&mut self, old: &'a Arc<Vec<T>>, make: impl FnOnce() -> Vec<T>) -> Arc<Vec<T>> {
+    fn gather(&mut self, old: &'a Column<T>, from: &[u32]) -> Column<T> {
         if let Some(done) = self.0.iter().find(|done| Arc::ptr_eq(done.0, old)) {
             return done.1.clone();
         }
-        let new = Arc::new(make());
+        let new = Arc::new(tabulate(from.len(), |i| old[from[i] as usize]));
         self.0.push((old, new.clone()));
         new
-    }
-
-    fn gather(&mut self, old: &'a Arc<Vec<T>>, from: &[u32]) -> Arc<Vec<T>> {
-        self.get(old, || tabulate(from.len(), |i| old[from[i] as usize]))
     }
 }
 
