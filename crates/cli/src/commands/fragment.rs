@@ -121,7 +121,7 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
 }
 
 fn build(graph: &mut Graph, matches: &ArgMatches, has_gravity: bool, notes: &mut Notes) -> Result<()> {
-    apply_timing(graph, matches)?;
+    apply_timing(&Flag::timing(), graph, matches)?;
     graph.add(SIM, "simulation");
     flags::apply(&Flag::of_kind("simulation", &[]), matches, graph, SIM)?;
     graph.add("source", "object_to_particle");

@@ -82,12 +82,16 @@ fn add_export(graph: &mut Graph, id: &str, input: &str, matches: &ArgMatches) ->
     set_path(graph, id, matches, "out")
 }
 
-/// Sets `--fps`, `--frames` and `--frame`.
-fn apply_timing(graph: &mut Graph, matches: &ArgMatches) -> Result<()> {
+fn export_flags() -> Vec<Flag> {
+    Flag::of_kind("export", &["path"])
+}
+
+/// Sets `timing`, which is some or all of `--fps`, `--frames` and `--frame`.
+fn apply_timing(timing: &[Flag], graph: &mut Graph, matches: &ArgMatches) -> Result<()> {
     if matches.contains_id("frames") {
         graph.unset("frame");
     }
-    flags::apply(&Flag::timing(), matches, graph, "")
+    flags::apply(timing, matches, graph, "")
 }
 
 fn run_and_save(graph: &Graph, matches: &ArgMatches, runner: &Runner) -> Result<Report> {

@@ -8,7 +8,7 @@ use flinders_value::text::counted;
 use flinders_value::{Error, Notes, Result};
 
 use super::run::{apply_changes, apply_to_all, set_arg};
-use super::{MODEL, Subcommand, examples, path_of, reading, set_path, writing_args};
+use super::{MODEL, Subcommand, apply_timing, examples, path_of, reading, set_path, writing_args};
 use crate::flags::{self, Flag};
 use crate::outcome::Outcome;
 
@@ -79,10 +79,7 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
         }
     };
     set_path(&mut graph, &id, matches, "out")?;
-    if matches.contains_id("frames") {
-        graph.unset("frame");
-    }
-    flags::apply(&timing_flags(), matches, &mut graph, "")?;
+    apply_timing(&timing_flags(), &mut graph, matches)?;
     if matches.contains_id("frame") || matches.contains_id("sheet") {
         // Either flag replaces both of the graph's own.
         ["frame", "sheet"].into_iter().try_for_each(|key| graph.preset(&id, key, ""))?;

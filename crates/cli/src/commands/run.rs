@@ -6,15 +6,14 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use flinders_graph::{Facts, Graph, Kind, Runner};
 use flinders_value::{Error, Notes, Result};
 
-use super::{Subcommand, add_export, apply_timing, check_output, examples, path_of, set_path, writing_args};
+use super::{
+    Subcommand, add_export, apply_timing, check_output, examples, export_flags, path_of, set_path,
+    writing_args,
+};
 use crate::flags::{self, Flag};
 use crate::outcome::Outcome;
 
 pub const COMMAND: Subcommand = Subcommand { name: "run", declare, run };
-
-fn export_flags() -> Vec<Flag> {
-    Flag::of_kind("export", &["path"])
-}
 
 fn declare() -> Command {
     Command::new(COMMAND.name)
@@ -38,7 +37,7 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
     check_output(matches, None)?;
     let (mut graph, mut notes) =
         (Graph::load(path_of(matches, "graph").unwrap_or(Path::new("")), flinders::KINDS)?, Notes::default());
-    apply_timing(&mut graph, matches)?;
+    apply_timing(&Flag::timing(), &mut graph, matches)?;
     redirect(&mut graph, matches)?;
     apply_to_all(&mut graph, &["import", "playback"], &Flag::reading(), matches, &mut notes)?;
     apply_to_all(&mut graph, &["export"], &export_flags(), matches, &mut notes)?;

@@ -5,8 +5,8 @@ use flinders_graph::Runner;
 use flinders_value::Result;
 
 use super::{
-    MODEL, OUT, Subcommand, add_export, check_output, examples, model_arg, reading, render, run_and_save,
-    writing_args,
+    MODEL, OUT, Subcommand, add_export, check_output, examples, export_flags, model_arg, reading, render,
+    run_and_save, writing_args,
 };
 use crate::flags::{self, Flag};
 use crate::outcome::Outcome;
@@ -17,10 +17,6 @@ const PIECES: &str = "pieces";
 
 fn piece_flags() -> Vec<Flag> {
     Flag::of_kind("separate_pieces", &[])
-}
-
-fn export_flags() -> Vec<Flag> {
-    Flag::of_kind("export", &["path"])
 }
 
 fn declare() -> Command {
