@@ -15,6 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pile
+
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = ROOT / "target" / "release" / "flinders"
 RUNS = 3
@@ -40,6 +42,7 @@ CASES = [
     *(Case("label", workload, LABELLERS) for workload in ("kit", "dust", "blob1m")),
     *(Case("separate-file", workload, ["blender", "vtk"]) for workload in ("kit", "dust")),
     *(Case("fragment", "blob100k", ["blender"], count) for count in (1_000, 10_000)),
+    Case("pile", "hulls", ["blender"], 2_000),
     Case("render", "blob100k", [], 1_000),
 ]
 
@@ -60,6 +63,14 @@ def time_command(*arguments: object) -> Timing:
     return min(timings, key=lambda timing: timing.seconds)
 
 
+def time_pile(graph: Path, scratch: Path) -> Timing:
+    timing = time_command("run", graph, "-o", scratch / "out.glb")
+    stills = [scratch / f"{frame}.glb" for frame in (98, 99)]
+    for still in stills:
+        subprocess.run([BINARY, "run", graph, "-o", still, "--frame", still.stem, "--quiet"], check=True)
+    return Timing(timing.seconds, timing.megabytes, pile.settled(*stills))
+
+
 def time_flinders(case: Case, model: Path, scratch: Path) -> Timing:
     if case.job == "label":
         command = ["cargo", "bench", "--quiet", "--bench", "label", "--", str(model)]
@@ -67,6 +78,8 @@ def time_flinders(case: Case, model: Path, scratch: Path) -> Timing:
         return Timing(answer["seconds"], None, answer)
     if case.job == "separate-file":
         return time_command("separate", model, "-o", scratch / "out.ply")
+    if case.job == "pile":
+        return time_pile(pile.write_graph(scratch, case.count or 0), scratch)
     broken = time_command("fragment", model, "-o", scratch / "out.glb", "--count", case.count, "--frames", "0..99")
     if case.job == "fragment":
         return broken
@@ -81,7 +94,7 @@ def time_cycles(ours: Timing, options: argparse.Namespace, data: Path) -> list[d
 
 def time_peers(case: Case, options: argparse.Namespace, data: Path) -> list[dict[str, Any]]:
     command = [sys.executable, "-B", options.peers / "peers.py", data, case.job, "--workloads", case.workload]
-    command += ["--bpy-python", options.bpy_python, "--peers", *case.peers]
+    command += ["--bpy-python", options.bpy_python, "--peers", *case.peers, "--timeout", "300"]
     command += ["--counts", str(case.count)] if case.count else []
     lines = [json.loads(line) for line in subprocess.check_output(command).splitlines()]
     if failed := [line for line in lines if line["seconds"] is None]:
@@ -97,6 +110,8 @@ def row(case: Case, ours: Timing, peers: list[dict[str, Any]]) -> str:
     memory = f"{ours.megabytes:.0f} MB" if ours.megabytes else ""
     rival = f"{best['peer']} {best['version']}: {best['seconds']:.3g} s"
     ratio = best["seconds"] / ours.seconds
+    if case.job == "pile":
+        print(f"pile: ours {ours.answer}, theirs {best['result']}", file=sys.stderr)
     return f"| {case.job} | {workload} | {ours.seconds:.3g} s | {memory} | {rival} | {ratio:.1f}× |"
 
 

@@ -24,7 +24,8 @@ impl Flag {
     /// A flag for each parameter of a kind, but for its wires and those in `except`.
     pub fn of_kind(name: &str, except: &[&str]) -> Vec<Self> {
         let params = kind(name).into_iter().flat_map(|kind| kind.params);
-        params.filter(|param| !param.ty.is_wire() && !except.contains(&param.key)).map(Self::of).collect()
+        let is_wire = |param: &Param| param.ty.is_wire() && param.key != "helper_group";
+        params.filter(|param| !is_wire(param) && !except.contains(&param.key)).map(Self::of).collect()
     }
 
     pub fn of(param: &'static Param) -> Self {
@@ -52,13 +53,19 @@ impl Flag {
             Type::Switch => {
                 arg.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("false")
             }
-            ty => arg.value_name(placeholder(ty)).allow_hyphen_values(ty.is_numeric()),
+            ty => arg.value_name(placeholder(ty)).allow_hyphen_values(ty.is_numeric() || ty == Type::Points),
         }
     }
 
     pub fn given<'a>(&self, matches: &'a ArgMatches) -> Option<&'a String> {
         matches.get_one::<String>(self.name)
     }
+}
+
+/// Whether a parameter's switch was given, and is not plainly off.
+pub fn may_be_on(matches: &ArgMatches, name: &str) -> bool {
+    let is_off = |text: &String| ["false", "off", "no", "0"].contains(&text.trim().to_lowercase().as_str());
+    matches.get_one::<String>(name).is_some_and(|text| !is_off(text))
 }
 
 /// Sets each of `flags` that was given, or has a preset, on the node or rule `id`.
@@ -84,7 +91,7 @@ pub fn placeholder(ty: Type) -> String {
         Type::Number(unit) | Type::NumberOrVector(unit) => {
             format!("{unit:?}").to_uppercase().replace("PLAIN", "N")
         }
-        Type::Path => "FILE".into(),
+        Type::Path | Type::Map => "FILE".into(),
         other => other.name().to_uppercase(),
     }
 }
@@ -100,6 +107,9 @@ pub fn describe(param: &Param, default: Option<&str>) -> String {
         asides.push(format!("or {}", param.words.join(", ")));
     }
     asides.extend(param.shown_when.map(|(key, values)| format!("when {key} is {}", values.join(" or "))));
+    if !param.implied_by.is_empty() {
+        asides.push(format!("implied by {}", param.implied_by.join(", ")));
+    }
     match default {
         None => asides.push("required".into()),
         Some("" | "false") => {}

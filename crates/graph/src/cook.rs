@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use flinders_mesh::{Clip, Footage, Mesh};
+use flinders_mesh::{Clip, Footage, Mesh, Object};
 use flinders_sim::{Entry, Surroundings};
 use flinders_value::{Error, Key, Notes, Result, Timeline};
 
@@ -32,6 +32,8 @@ pub struct Cook<'a> {
     /// The files that the result depends on.
     pub files: Vec<PathBuf>,
     member: &'a Member,
+    /// For a rule: all those of its simulation.
+    siblings: &'a [Member],
     results: &'a Results,
 }
 
@@ -43,7 +45,17 @@ impl<'a> Cook<'a> {
         surroundings: &'a Surroundings,
     ) -> Self {
         let (notes, facts, files) = Default::default();
-        Self { params: &member.params, timeline, surroundings, notes, facts, files, member, results }
+        Self {
+            params: &member.params,
+            timeline,
+            surroundings,
+            notes,
+            facts,
+            files,
+            member,
+            siblings: &[],
+            results,
+        }
     }
 
     fn wired(&self, key: &str) -> impl Iterator<Item = &'a (Data, Key)> + use<'a> {
@@ -60,10 +72,17 @@ impl<'a> Cook<'a> {
             .ok_or_else(|| Error::new(format!("`{key}` is not wired")))
     }
 
-    pub fn meshes(&self, key: &str) -> Vec<Mesh> {
+    /// Each mesh that is wired to `key`, with a key that stands for its content.
+    pub fn keyed_meshes(&self, key: &str) -> Vec<(Mesh, Key)> {
         self.wired(key)
-            .filter_map(|result| if let Data::Mesh(mesh) = &result.0 { Some(mesh.clone()) } else { None })
+            .filter_map(
+                |result| if let Data::Mesh(mesh) = &result.0 { Some((mesh.clone(), result.1)) } else { None },
+            )
             .collect()
+    }
+
+    pub fn meshes(&self, key: &str) -> Vec<Mesh> {
+        self.keyed_meshes(key).into_iter().map(|keyed| keyed.0).collect()
     }
 
     pub fn mesh(&self, key: &str) -> Mesh {
@@ -79,20 +98,53 @@ impl<'a> Cook<'a> {
         self.facts.insert(name.to_owned(), value.into());
     }
 
-    /// The rules of a simulation. Every rule declares `on`.
-    pub fn rules(&self) -> Result<Vec<Entry>> {
-        let entry = |rule: &Member| {
-            let Work::Rule(build) = rule.kind.work else { return Err(Error::new("it is not a rule")) };
-            let particle = rule.params.values.iter().find_map(|value| {
-                if let Value::Particles(which) = value { Some(which.clone()) } else { None }
-            });
-            let built = build(&Cook::new(rule, self.results, self.timeline, self.surroundings))?;
-            Ok(Entry { id: rule.id.clone(), rule: built, particle, on: rule.params.input("on") })
-        };
-        self.member
-            .rules
+    /// Whether the result reaches a simulation.
+    pub fn is_simulated(&self) -> bool {
+        self.member.is_simulated
+    }
+
+    /// For a rule: the objects in the files of all the meshes that are wired into its simulation.
+    pub fn objects(&self) -> Vec<Object> {
+        let (mut seen, mut objects) = (Vec::new(), Vec::new());
+        for node in self.siblings.iter().flat_map(|rule| rule.params.wires()) {
+            if let Some((Data::Mesh(mesh), _)) = &self.results[node]
+                && !seen.contains(&Arc::as_ptr(&mesh.objects))
+            {
+                seen.push(Arc::as_ptr(&mesh.objects));
+                objects.extend(mesh.objects.iter().cloned());
+            }
+        }
+        objects
+    }
+
+    /// The rules of a simulation. The files that they read join its own.
+    pub fn rules(&mut self) -> Result<Vec<Entry>> {
+        let rules = &self.member.rules;
+        self.files.extend(rules.iter().flat_map(|rule| rule.params.paths()).cloned());
+        let mut wired = vec![Vec::new(); rules.len()];
+        rules
             .iter()
-            .map(|rule| entry(rule).map_err(|error| error.about(format_args!("rule `{}`", rule.id))))
-            .collect()
+            .flat_map(|rule| rule.params.all_streams())
+            .for_each(|stream| wired[stream.rule].push(stream.output));
+        let entry = |rule: &'a Member, wired| {
+            let Work::Rule(build) = rule.kind.work else { return Err(Error::new("it is not a rule")) };
+            let (params, declared) = (&rule.params, |key| rule.kind.param(key).map(|param| param.key));
+            Ok(Entry {
+                id: rule.id.clone(),
+                rule: build(&Cook {
+                    siblings: rules,
+                    ..Cook::new(rule, self.results, self.timeline, self.surroundings)
+                })?,
+                turn: rule.turn,
+                particle: declared("particle").and_then(|key| params.particles(key)),
+                on: declared("on").and_then(|key| params.optional_input(key)),
+                time: declared("time").and_then(|key| params.optional_input(key)),
+                wired,
+            })
+        };
+        let named = |(rule, wired): (&'a Member, _)| {
+            entry(rule, wired).map_err(|error| error.about(format_args!("rule `{}`", rule.id)))
+        };
+        rules.iter().zip(wired).map(named).collect()
     }
 }

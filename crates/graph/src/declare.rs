@@ -2,6 +2,7 @@
 
 use flinders_io::Staging;
 use flinders_sim::Rule;
+use flinders_value::expr::{self, Measure};
 use flinders_value::{Result, Unit};
 
 use crate::{Cook, Data};
@@ -14,6 +15,8 @@ pub enum Type {
     Number(Unit),
     Vector(Unit),
     NumberOrVector(Unit),
+    /// Of any unit. A rule's values of this type must agree, and its outputs of this type are of their unit.
+    Open(Sort),
     /// A name and a label for each option. An option's place in the list stands for it too.
     Choice(&'static [(&'static str, &'static str)]),
     /// The length of a file's 1: a unit such as `mm`, or a length.
@@ -37,13 +40,32 @@ pub enum Type {
     Footage,
     /// Groups of particles, or a wire from a rule's stream of them.
     Particles,
+    /// A list of positions, each a value of its own, and of names of a file's objects.
+    Points,
+    /// A list of wires from rules that give lights, and of names of a file's lights.
+    Lights,
+    /// An image file, one of the parameter's words, or a wire from a rule that gives a map.
+    Map,
+    /// Stops, or a wire from a rule that gives them.
+    Gradient,
+}
+
+/// What a value of any unit may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    Number,
+    Vector,
+    Any,
 }
 
 impl Type {
     /// Whether it is a number of some sort, which in a rule may vary.
     pub fn is_numeric(self) -> bool {
         use Type::*;
-        matches!(self, Switch | Whole | Number(_) | Vector(_) | NumberOrVector(_) | Choice(_) | FileUnit)
+        matches!(
+            self,
+            Switch | Whole | Number(_) | Vector(_) | NumberOrVector(_) | Open(_) | Choice(_) | FileUnit
+        )
     }
 
     pub fn is_wire(self) -> bool {
@@ -58,13 +80,25 @@ impl Type {
         }
     }
 
+    /// The type of such a value in an expression, unless its unit is open or it is no number.
+    pub(crate) fn in_expressions(self) -> Option<expr::Type> {
+        let measure = Measure::of(self.unit());
+        match self {
+            Self::Open(_) => None,
+            Self::Switch => Some(expr::Type::Bool),
+            Self::Vector(_) => Some(expr::Type::Vector(measure)),
+            _ => self.is_numeric().then_some(expr::Type::Number(measure)),
+        }
+    }
+
     /// A word for it in help and in JSON.
     pub fn name(self) -> &'static str {
         match self {
             Self::Switch => "switch",
             Self::Whole => "integer",
-            Self::Number(_) => "number",
-            Self::Vector(_) => "vector",
+            Self::Number(_) | Self::Open(Sort::Number) => "number",
+            Self::Vector(_) | Self::Open(Sort::Vector) => "vector",
+            Self::Open(Sort::Any) => "value",
             Self::NumberOrVector(_) => "number_or_vector",
             Self::Choice(_) => "choice",
             Self::FileUnit => "unit",
@@ -78,6 +112,10 @@ impl Type {
             Self::Scene => "mesh_or_clip",
             Self::Footage => "footage",
             Self::Particles => "particles",
+            Self::Points => "points",
+            Self::Lights => "lights",
+            Self::Map => "map",
+            Self::Gradient => "gradient",
         }
     }
 }
@@ -102,6 +140,14 @@ pub struct Param {
     pub shown_when: Option<(&'static str, &'static [&'static str])>,
     /// For text with a form of its own: says what is wrong with it.
     pub check: Option<fn(&str) -> Result<()>>,
+    /// Text that is no number is taken as a name.
+    pub takes_names: bool,
+    /// Its key is a variable in the expressions of the parameters after it.
+    pub is_variable: bool,
+    /// A switch that is on by default if any of these keys is given.
+    pub implied_by: &'static [&'static str],
+    /// It is the first of the parameters under this heading.
+    pub heading: Option<&'static str>,
 }
 
 impl Param {
@@ -125,6 +171,10 @@ impl Param {
             shown_in: None,
             shown_when: None,
             check: None,
+            takes_names: false,
+            is_variable: false,
+            implied_by: &[],
+            heading: None,
         }
     }
 
@@ -154,6 +204,29 @@ impl Param {
         Self { words, ..self }
     }
 
+    pub const fn heading(self, heading: &'static str) -> Self {
+        Self { heading: Some(heading), ..self }
+    }
+
+    pub const fn or_name(self) -> Self {
+        Self { takes_names: true, ..self }
+    }
+
+    pub const fn variable(self) -> Self {
+        Self { is_variable: true, ..self }
+    }
+
+    pub const fn implied_by(self, keys: &'static [&'static str]) -> Self {
+        Self { implied_by: keys, ..self }
+    }
+
+    /// Whether `text`, as its value, is the name of a file.
+    pub(crate) fn is_file(&self, text: &str) -> bool {
+        let is_word = self.words.contains(&text.to_lowercase().as_str())
+            || (self.ty == Type::Map && text.starts_with('{'));
+        matches!(self.ty, Type::Path | Type::Map) && !text.is_empty() && !is_word
+    }
+
     pub const fn checked_by(self, check: fn(&str) -> Result<()>) -> Self {
         Self { check: Some(check), ..self }
     }
@@ -171,9 +244,15 @@ impl Param {
 #[derive(Clone, Copy, Debug)]
 pub struct Output {
     pub name: &'static str,
-    /// `Mesh`, `Scene` for a clip, `Particles`, or a number.
+    /// `Scene` stands for a clip.
     pub ty: Type,
     pub help: &'static str,
+}
+
+impl Output {
+    pub const fn new(name: &'static str, ty: Type, help: &'static str) -> Self {
+        Self { name, ty, help }
+    }
 }
 
 /// What a kind does.
@@ -198,7 +277,7 @@ pub struct Kind {
     pub label: &'static str,
     pub help: &'static str,
     pub params: &'static [Param],
-    /// The first is what a wire without an output's name means.
+    /// A wire without an output's name means the first that fits.
     pub outputs: &'static [Output],
     pub work: Work,
 }
@@ -206,6 +285,11 @@ pub struct Kind {
 impl Kind {
     pub fn is_rule(&self) -> bool {
         matches!(self.work, Work::Rule(_))
+    }
+
+    /// Whether it is a rule that makes particles.
+    pub(crate) fn bears(&self) -> bool {
+        self.outputs.iter().any(|output| output.name == "born")
     }
 
     pub fn param(&self, key: &str) -> Option<&'static Param> {

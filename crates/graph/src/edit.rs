@@ -2,13 +2,14 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use flinders_sim::Input;
 use flinders_value::text::suggestion;
 use flinders_value::{Error, Limits, Result, bail};
 use toml_edit::{ArrayOfTables, Item, Table};
 
 use crate::file::Place;
 use crate::setting::Context;
-use crate::{Graph, TIMELINE, Type};
+use crate::{Graph, Param, TIMELINE};
 
 impl Graph {
     fn table_mut(&mut self, place: Place) -> Option<&mut Table> {
@@ -67,10 +68,16 @@ impl Graph {
         };
         // The run checks it again, with the real frame rate and limits.
         let limits = Limits { expression_depth: usize::MAX, ..Limits::default() };
-        let wire = |_: &str, _| bail!("it can't be wired here");
-        let context = Context { fps: 24.0, limits: &limits, folder: &self.folder, in_rule, wire: &wire };
-        let value = match param.ty {
-            Type::Path if !text.is_empty() && !self.folder.as_os_str().is_empty() => {
+        let wire = |_: &str, _: &Param| bail!("it can't be wired here");
+        let variables = params
+            .iter()
+            .filter(|param| param.is_variable)
+            .map(|param| Input::constant(param.key, 0.0))
+            .collect();
+        let context =
+            Context { fps: 24.0, limits: &limits, folder: &self.folder, in_rule, variables, wire: &wire };
+        let value = match param.is_file(text) {
+            true if !self.folder.as_os_str().is_empty() => {
                 let whole =
                     std::path::absolute(text).map_err(|error| Error::io("find", Path::new(text), &error))?;
                 whole.to_string_lossy().as_ref().into()
@@ -95,9 +102,9 @@ impl Graph {
     pub fn to_toml(&self, folder: &Path) -> String {
         let mut moved = self.clone();
         for (place, _, kind) in self.members() {
-            for param in kind.params.iter().filter(|param| param.ty == Type::Path) {
+            for param in kind.params {
                 if let Some(item) = moved.table_mut(place).and_then(|table| table.get_mut(param.key))
-                    && let Some(path) = item.as_str().filter(|path| !path.is_empty())
+                    && let Some(path) = item.as_str().filter(|path| param.is_file(path))
                 {
                     let new = relative(&self.folder.join(path), folder);
                     if new != path {

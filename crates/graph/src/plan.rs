@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use flinders_sim::{Selector, Stream};
 use flinders_value::text::suggestion;
-use flinders_value::{Error, Limits, Notes, Result, Timeline, bail};
+use flinders_value::{Error, Limits, Notes, Result, Timeline};
 use toml_edit::Table;
 
 use crate::file::{FORMAT, Place, tables};
-use crate::setting::{Context, End};
+use crate::groups::check_groups;
+use crate::setting::Context;
 use crate::value::Value;
-use crate::{Graph, Kind, Param, Params, TIMELINE, Type, Work};
+use crate::wire::Offer;
+use crate::{Graph, Kind, Param, Params, TIMELINE, Work};
 
 /// A node or a rule with checked values.
 pub(crate) struct Member {
@@ -19,6 +20,10 @@ pub(crate) struct Member {
     pub kind: &'static Kind,
     pub params: Params,
     pub rules: Vec<Member>,
+    /// It is later than that of all that it is wired to.
+    pub turn: usize,
+    /// Its result reaches a simulation.
+    pub is_simulated: bool,
 }
 
 impl Member {
@@ -36,39 +41,70 @@ pub(crate) struct Plan {
     pub notes: Notes,
 }
 
-struct Checker<'a> {
-    graph: &'a Graph,
+pub(crate) struct Checker<'a> {
+    pub graph: &'a Graph,
     limits: &'a Limits,
     fps: f64,
-    ids: BTreeMap<&'a str, (Place, &'static Kind)>,
+    pub ids: BTreeMap<&'a str, (Place, &'static Kind)>,
+    /// Of the rules that have been read.
+    pub offers: BTreeMap<Place, Offer>,
     notes: Notes,
 }
 
 impl Plan {
     pub fn of(graph: &Graph, limits: &Limits) -> Result<Self> {
-        let mut checker = Checker { graph, limits, fps: 24.0, ids: BTreeMap::new(), notes: Notes::default() };
+        let (ids, offers, notes) = Default::default();
+        let mut checker = Checker { graph, limits, fps: 24.0, ids, offers, notes };
         let top = graph.document.as_table();
         let timeline = checker.timeline(top)?;
         checker.fps = timeline.fps;
         // All IDs first, so that a wire may point down the file.
         let found =
             tables(top).skip(1).map(|(place, table)| Ok((place, table, checker.identify(place, table)?)));
-        let mut nodes: Vec<Member> = Vec::new();
-        for (place, table, (id, kind)) in found.collect::<Result<Vec<_>>>()? {
+        let found = found.collect::<Result<Vec<_>>>()?;
+        // Each is read after those that it is wired to, since the unit of a helper's output is that of its values.
+        let mut members: Vec<Option<Member>> = found.iter().map(|_| None).collect();
+        for (turn, at) in checker.order(&found)?.into_iter().enumerate() {
+            let (place, table, (id, kind)) = found[at];
             let own_keys: &[&str] = if matches!(kind.work, Work::Simulation(_)) {
                 &["id", "kind", "rule"]
             } else {
                 &["id", "kind"]
             };
             let params = checker.params(place, table, kind.params, own_keys, id)?;
-            let member = Member { place, id: id.to_owned(), kind, params, rules: Vec::new() };
-            match (place, nodes.last_mut()) {
+            checker
+                .offer(place, kind, &params)
+                .map_err(|error| graph.blame(error.about(format_args!("`{id}`")), place, "id"))?;
+            members[at] = Some(Member {
+                place,
+                id: id.to_owned(),
+                kind,
+                params,
+                rules: Vec::new(),
+                turn,
+                is_simulated: false,
+            });
+        }
+        let mut nodes: Vec<Member> = Vec::new();
+        for member in members.into_iter().flatten() {
+            match (member.place, nodes.last_mut()) {
                 (Place::Rule(..), Some(node)) => node.rules.push(member),
                 _ => nodes.push(member),
             }
         }
         nodes.iter().try_for_each(|node| check_groups(graph, node))?;
-        Ok(Self { timeline, order: order(graph, &nodes)?, nodes, notes: checker.notes })
+        let mut order: Vec<usize> = (0..nodes.len()).collect();
+        order.sort_by_key(|&at| nodes[at].turn);
+        for &at in order.iter().rev() {
+            if nodes[at].is_simulated || !nodes[at].rules.is_empty() {
+                nodes[at]
+                    .inputs()
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .for_each(|input| nodes[input].is_simulated = true);
+            }
+        }
+        Ok(Self { timeline, order, nodes, notes: checker.notes })
     }
 }
 
@@ -162,12 +198,13 @@ impl<'a> Checker<'a> {
                 );
             }
         }
-        let wire = |end: &str, ty: Type| self.wire(place, end, ty);
-        let context = Context {
+        let wire = |end: &str, param: &Param| self.wire(place, end, param);
+        let mut context = Context {
             fps: self.fps,
             limits: self.limits,
             folder: &self.graph.folder,
             in_rule: matches!(place, Place::Rule(..)),
+            variables: Vec::new(),
             wire: &wire,
         };
         let name = |param: &Param| {
@@ -175,12 +212,18 @@ impl<'a> Checker<'a> {
         };
         let read = |param: &Param| {
             let written = table.get(param.key).and_then(|item| item.clone().into_value().ok());
-            let value = match written.or(param.default.map(Into::into)) {
+            let is_implied = param.implied_by.iter().any(|key| table.contains_key(key));
+            let value = match written
+                .or(if is_implied { Some("true") } else { param.default }.map(Into::into))
+            {
                 Some(written) => context.read(param, &written),
                 None => {
                     Err(Error::new(if param.ty.is_wire() { "it must be wired" } else { "it is required" }))
                 }
             };
+            if let (Ok(Value::Numeric(input)), true) = (&value, param.is_variable) {
+                context.variables.push(input.clone());
+            }
             value.map_err(|error| self.graph.blame(error.about(name(param)), place, param.key))
         };
         let params = Params { declared, values: declared.iter().map(read).collect::<Result<_>>()? };
@@ -196,98 +239,4 @@ impl<'a> Checker<'a> {
         }
         Ok(params)
     }
-
-    /// Where the wire to `end` comes from, for a parameter of the type `wanted` at `place`.
-    fn wire(&self, place: Place, end: &str, wanted: Type) -> Result<End> {
-        let (id, output) = end.split_once('.').map_or((end, None), |(id, output)| (id, Some(output)));
-        let Some(&(from, kind)) = self.ids.get(id) else {
-            bail!("there is no node or rule `{id}`{}", suggestion(id, self.ids.keys()))
-        };
-        let Some(at) = kind.outputs.iter().position(|known| output.is_none_or(|name| name == known.name))
-        else {
-            let hint = suggestion(output.unwrap_or_default(), kind.outputs.iter().map(|known| known.name));
-            bail!(
-                "`{id}` has no output{}{hint}",
-                output.map(|name| format!(" `{name}`")).unwrap_or_default()
-            );
-        };
-        let given = kind.outputs[at].ty;
-        let fits = match wanted {
-            Type::Mesh | Type::Meshes => given == Type::Mesh,
-            Type::Scene => matches!(given, Type::Mesh | Type::Scene),
-            Type::Footage => matches!(given, Type::Mesh | Type::Scene | Type::Footage),
-            Type::Particles => given == Type::Particles,
-            Type::Vector(_) => false,
-            _ => wanted.is_numeric() && given.is_numeric(),
-        };
-        if !fits {
-            let given = if given == Type::Scene { "clip" } else { given.name() };
-            bail!(
-                "the wire from `{end}` carries the type {given}, but this takes {}",
-                wanted.name().replace('_', " ")
-            );
-        }
-        match (from, place) {
-            (Place::Node(node), _) => Ok(End::Node(node)),
-            (Place::Rule(node, rule), Place::Rule(own_node, own)) if node == own_node && rule < own => {
-                Ok(End::Stream(Stream { rule, output: at }))
-            }
-            _ => bail!("`{id}` must be an earlier rule of the same simulation"),
-        }
-    }
-}
-
-/// Each group that a rule runs on must be one that a rule fills, and not the rule itself.
-fn check_groups(graph: &Graph, node: &Member) -> Result<()> {
-    fn filled(rule: &Member) -> impl Iterator<Item = &str> {
-        rule.kind
-            .params
-            .iter()
-            .filter(|param| param.ty == Type::Group)
-            .map(|param| rule.params.text(param.key))
-    }
-    for rule in &node.rules {
-        for (param, value) in rule.kind.params.iter().zip(&rule.params.values) {
-            let Value::Particles(Selector::Groups(names)) = value else { continue };
-            for name in names {
-                let cause = if filled(rule).any(|own| own == name) {
-                    format!("it puts particles in the group `{name}` that it runs on, which would never end")
-                } else if !node.rules.iter().flat_map(filled).any(|known| known == name) {
-                    format!(
-                        "no rule fills the group `{name}`{}",
-                        suggestion(name, node.rules.iter().flat_map(filled))
-                    )
-                } else {
-                    continue;
-                };
-                return Err(graph.blame(
-                    Error::new(cause).about(format_args!("`{}`", rule.id)),
-                    rule.place,
-                    param.key,
-                ));
-            }
-        }
-    }
-    Ok(())
-}
-
-/// Kahn's topological sort, which needs no recursion however long the chain.
-fn order(graph: &Graph, nodes: &[Member]) -> Result<Vec<usize>> {
-    let mut waiting: Vec<usize> = nodes.iter().map(|node| node.inputs().count()).collect();
-    let mut users = vec![Vec::new(); nodes.len()];
-    nodes.iter().enumerate().for_each(|(at, node)| node.inputs().for_each(|input| users[input].push(at)));
-    let mut order: Vec<usize> = (0..nodes.len()).filter(|&at| waiting[at] == 0).collect();
-    let mut done = 0;
-    while let Some(&at) = order.get(done) {
-        for &user in &users[at] {
-            waiting[user] -= 1;
-            order.extend((waiting[user] == 0).then_some(user));
-        }
-        done += 1;
-    }
-    // Going back along unmet inputs for long enough ends up on the cycle.
-    let Some(stuck) = waiting.iter().position(|&count| count > 0) else { return Ok(order) };
-    let node = &nodes[(0..nodes.len())
-        .fold(stuck, |at, _| nodes[at].inputs().find(|&input| waiting[input] > 0).unwrap_or(at))];
-    Err(graph.blame(Error::new(format!("`{}` is part of a cycle of wires", node.id)), node.place, "id"))
 }

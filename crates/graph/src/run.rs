@@ -33,11 +33,19 @@ pub struct Runner {
     pub force: bool,
     pub progress: Arc<dyn Progress>,
     pub cache: Arc<Cache>,
+    /// Cook for a viewport: what is refined only for rendering stays coarse.
+    pub draft: bool,
 }
 
 impl Default for Runner {
     fn default() -> Self {
-        Self { limits: Limits::default(), force: false, progress: Arc::new(Silent), cache: Arc::default() }
+        Self {
+            limits: Limits::default(),
+            force: false,
+            progress: Arc::new(Silent),
+            cache: Arc::default(),
+            draft: false,
+        }
     }
 }
 
@@ -125,8 +133,12 @@ impl Runner {
                 plan.nodes[at].inputs().for_each(|input| needed[input] = true);
             }
         }
-        let surroundings =
-            Surroundings { limits: self.limits, cache: self.cache.clone(), progress: self.progress.clone() };
+        let surroundings = Surroundings {
+            limits: self.limits,
+            cache: self.cache.clone(),
+            progress: self.progress.clone(),
+            draft: self.draft,
+        };
         let mut report = Report { notes: plan.notes.clone(), ..Report::default() };
         let mut results: Box<Results> = vec![None; needed.len()].into();
         // A command's graph is not something that its user wrote, so there its nodes go unnamed.
@@ -166,11 +178,19 @@ impl Runner {
     fn key(&self, node: &Member, results: &Results) -> Key {
         let shown =
             node.kind.params.iter().zip(&node.params.values).filter(|(param, _)| node.params.is_shown(param));
-        shown.fold(Key::default().and((node.kind.name, self.limits)), |key, (_, value)| match value {
-            Value::Wires(wires) => key.and(
-                wires.iter().map(|&wire| results[wire].as_ref().map(|result| result.1)).collect::<Vec<_>>(),
-            ),
-            value => key.and(value),
+        // A simulation makes a node read more of its file.
+        let reads_more =
+            node.is_simulated && node.inputs().next().is_none() && node.params.paths().next().is_some();
+        shown.fold(Key::default().and((node.kind.name, self.limits, reads_more)), |key, (_, value)| {
+            match value {
+                Value::Wires(wires) => key.and(
+                    wires
+                        .iter()
+                        .map(|&wire| results[wire].as_ref().map(|result| result.1))
+                        .collect::<Vec<_>>(),
+                ),
+                value => key.and(value),
+            }
         })
     }
 

@@ -1,13 +1,11 @@
-//! Reads what was written for one parameter: a literal, a curve, an expression or a wire.
+//! Reads what was written for one parameter: a literal, a curve, an expression, a wire or a list.
 
 use std::path::Path;
 
-use flinders_sim::{Input, Quantity, Selector, Source, Stream};
-use flinders_value::expr::{self, Datum, Expr, Measure};
+use flinders_sim::{Input, Selector, Source, Stream};
 use flinders_value::text::suggestion;
-use flinders_value::{Amount, Curve, Limits, Random, Result, Unit, bail};
-use glam::DVec3;
-use toml_edit::{Array, InlineTable, Value as Toml};
+use flinders_value::{Gradient, Limits, Result, Unit, bail, expr};
+use toml_edit::{InlineTable, Value as Toml};
 
 use crate::value::Value;
 use crate::{Param, Type};
@@ -15,7 +13,8 @@ use crate::{Param, Type};
 /// Where a wire comes from.
 pub(crate) enum End {
     Node(usize),
-    Stream(Stream),
+    /// With its type, if it carries numbers.
+    Stream(Stream, Option<expr::Type>),
 }
 
 /// What reading a value depends on.
@@ -25,12 +24,14 @@ pub(crate) struct Context<'a> {
     pub folder: &'a Path,
     /// Values may vary with time and from particle to particle.
     pub in_rule: bool,
-    /// Finds `id` or `id.output`, for a parameter of this type.
-    pub wire: &'a dyn Fn(&str, Type) -> Result<End>,
+    /// The rule's own values that its expressions can use.
+    pub variables: Vec<Input>,
+    /// Finds `id` or `id.output`, for a parameter.
+    pub wire: &'a dyn Fn(&str, &Param) -> Result<End>,
 }
 
 /// A literal as a flag would give it.
-fn plain_text(value: &Toml) -> Result<String> {
+pub(crate) fn plain_text(value: &Toml) -> Result<String> {
     Ok(match value {
         Toml::String(text) => text.value().clone(),
         Toml::Integer(number) => number.value().to_string(),
@@ -67,51 +68,34 @@ fn form(table: &InlineTable) -> Result<(&str, &Toml)> {
     }
 }
 
+/// Stops as text, or as a list of levels or of pairs.
+fn gradient(written: &Toml) -> Result<Value> {
+    let stop = |stop: &Toml| Ok(if stop.is_array() { texts(stop)?.join("=") } else { plain_text(stop)? });
+    let stops =
+        written.as_array().map_or_else(|| texts(written), |stops| stops.iter().map(stop).collect())?;
+    Gradient::parse(&stops.join(",")).map(Value::Gradient)
+}
+
 impl Context<'_> {
     pub fn read(&self, param: &Param, written: &Toml) -> Result<Value> {
-        let numeric = |(source, is_vector)| {
-            Value::Numeric(Input { key: param.key, source, is_vector, range: param.range })
-        };
-        let Toml::InlineTable(table) = written else {
-            return Ok(match param.ty {
-                Type::Meshes if written.is_array() => {
-                    let mut wires = Vec::new();
-                    for item in written.as_array().into_iter().flatten() {
-                        if let Value::Wires(one) = self.read(&Param { ty: Type::Mesh, ..*param }, item)? {
-                            wires.extend(one);
-                        }
-                    }
-                    Value::Wires(wires)
-                }
-                Type::Particles => {
-                    bail!("give a group, as {{ group = \"name\" }}, or a wire, as {{ from = \"id.born\" }}")
-                }
-                ty if ty.is_wire() => bail!("give a wire, as {{ from = \"id\" }}"),
-                Type::Names => Value::Names(texts(written)?),
-                ty => match plain_text(written)? {
-                    text if text.is_empty() && param.default == Some("") => Value::Unset,
-                    text if text.is_empty() => bail!("it can't be empty"),
-                    text if param.words.contains(&text.to_lowercase().as_str()) => {
-                        Value::Text(text.to_lowercase())
-                    }
-                    text if ty.is_numeric() => self
-                        .literal(param, &text)
-                        .map(|(one, is_vector)| numeric((Source::Constant(one), is_vector)))?,
-                    text if ty == Type::Path => Value::Path(self.folder.join(text.replace('\\', "/"))),
-                    text => param.check.map_or(Ok(()), |check| check(&text)).map(|()| Value::Text(text))?,
-                },
-            });
-        };
+        if written.as_str() == Some("") {
+            return if param.default == Some("") { Ok(Value::Unset) } else { bail!("it can't be empty") };
+        }
+        if matches!(param.ty, Type::Points | Type::Lights) {
+            return self.list(param, written);
+        }
+        let Toml::InlineTable(table) = written else { return self.plain(param, written) };
         Ok(match (form(table)?, param.ty) {
-            (("from", end), ty) => match (self.wire)(&plain_text(end)?, ty)? {
-                End::Node(node) => Value::Wires(vec![node]),
-                End::Stream(stream) if ty == Type::Particles => Value::Particles(Selector::Stream(stream)),
-                End::Stream(stream) => numeric((Source::Stream(stream), false)),
-            },
+            (("from", end), _) => self.wired(param, end)?,
             (("group", names), Type::Particles) => Value::Particles(Selector::Groups(texts(names)?)),
+            (("keys", stops), Type::Gradient) => gradient(stops)?,
             (("expr", text), Type::Condition) => Value::Text(plain_text(text)?),
-            (("expr", text), ty) if ty.is_numeric() => numeric(self.expression(param, &plain_text(text)?)?),
-            (("keys", keys), ty) if ty.is_numeric() && self.in_rule => numeric(self.curve(param, keys)?),
+            (("expr", text), ty) if ty.is_numeric() => {
+                Value::Numeric(self.expression(param, &plain_text(text)?)?)
+            }
+            (("keys", keys), ty) if ty.is_numeric() && self.in_rule => {
+                Value::Numeric(self.curve(param, keys)?)
+            }
             (("keys", _), _) => {
                 bail!("it can't change over time: only the numbers of a simulation's rules can")
             }
@@ -119,175 +103,78 @@ impl Context<'_> {
         })
     }
 
-    /// The value of `text`, and whether it is a vector.
-    fn literal(&self, param: &Param, text: &str) -> Result<(Quantity, bool)> {
-        let amount = |text: &str| Amount::parse(text, param.ty.unit(), param.share_of.is_some(), self.fps);
-        let (text, lanes): (&str, Vec<&str>) = (text.trim(), text.split(',').collect());
-        let number = match (param.ty, &lanes[..]) {
-            (Type::Vector(_) | Type::NumberOrVector(_), &[x, y, z]) => {
-                let vector =
-                    Quantity::vector(DVec3::new(amount(x)?.fixed, amount(y)?.fixed, amount(z)?.fixed));
-                return Ok((check_range(param, vector, text)?, true));
+    fn wired(&self, param: &Param, end: &Toml) -> Result<Value> {
+        Ok(match (self.wire)(&plain_text(end)?, param)? {
+            End::Node(node) => Value::Wires(vec![node]),
+            End::Stream(stream, Some(given)) => {
+                Value::Numeric(param.input(Source::Stream(stream, param.reading(given)), given))
             }
-            (Type::Vector(_), _) => bail!("`{text}` is not a vector such as 0,1,0{}", or_words(param)),
-            (Type::Switch, _) => match text.to_lowercase().as_str() {
-                "true" | "on" | "yes" | "1" => Amount::fixed(1.0),
-                "false" | "off" | "no" | "0" => Amount::fixed(0.0),
-                _ => bail!("`{text}` is not true or false"),
-            },
-            (Type::Choice(options), _) => {
-                let (name, names) =
-                    (text.to_lowercase().replace('-', "_"), options.iter().map(|option| option.0));
-                match names
-                    .clone()
-                    .position(|known| known == name)
-                    .or(text.parse().ok().filter(|&at| at < options.len()))
-                {
-                    Some(at) => Amount::fixed(at as f64),
-                    None => bail!(
-                        "`{text}` is not one of {}{}",
-                        names.clone().collect::<Vec<_>>().join(", "),
-                        suggestion(text, names)
-                    ),
+            End::Stream(stream, _) if param.ty == Type::Particles => {
+                Value::Particles(Selector::Stream(stream))
+            }
+            End::Stream(stream, _) => Value::Stream(stream),
+        })
+    }
+
+    /// What is no table.
+    fn plain(&self, param: &Param, written: &Toml) -> Result<Value> {
+        Ok(match param.ty {
+            Type::Meshes if written.is_array() => {
+                let mut wires = Vec::new();
+                for item in written.as_array().into_iter().flatten() {
+                    if let Value::Wires(one) = self.read(&Param { ty: Type::Mesh, ..*param }, item)? {
+                        wires.extend(one);
+                    }
                 }
+                Value::Wires(wires)
             }
-            (Type::Whole, _) => match text.replace('_', "").parse::<f64>() {
-                Ok(number) if number.fract() == 0.0 => Amount::fixed(number),
-                _ => bail!("`{text}` is not a whole number"),
-            },
-            (Type::FileUnit, _) if text.starts_with(char::is_alphabetic) => {
-                match Unit::lookup(text, self.fps) {
-                    Some((size, dim)) if dim == Unit::Length.dim() => Amount::fixed(size),
-                    _ => bail!("`{text}` is not a unit of length: mm, cm, m, km, in or ft"),
+            Type::Particles => Value::Particles(Selector::Groups(texts(written)?)),
+            ty if ty.is_wire() => bail!("give a wire, as {{ from = \"id\" }}"),
+            Type::Names => Value::Names(texts(written)?),
+            Type::Gradient => gradient(written)?,
+            ty => match plain_text(written)? {
+                text if text.is_empty() => bail!("it can't be empty"),
+                text if param.words.contains(&text.to_lowercase().as_str()) => {
+                    Value::Text(text.to_lowercase())
                 }
-            }
-            _ => amount(text)
-                .map_err(|error| flinders_value::Error::new(format!("{error}{}", or_words(param))))?,
-        };
-        Ok((check_range(param, number.into(), text)?, false))
-    }
-
-    fn curve(&self, param: &Param, keys: &Toml) -> Result<(Source, bool)> {
-        let (mut all, mut is_vector) = (Vec::new(), false);
-        let Some(keys) = keys.as_array() else {
-            bail!("`keys` is a list, such as [[\"0s\", 1], [\"2s\", 0]]")
-        };
-        for key in keys {
-            let pair: Vec<&Toml> = key.as_array().into_iter().flatten().collect();
-            let [time, value] = pair[..] else { bail!("a key is a time and a value, such as [\"2s\", 0]") };
-            let (value, has_lanes) = self.literal(param, &plain_text(value)?)?;
-            all.push((Amount::parse(&plain_text(time)?, Unit::Time, false, self.fps)?.fixed, value));
-            is_vector |= has_lanes;
-        }
-        let jumps = matches!(param.ty, Type::Switch | Type::Choice(_));
-        Ok((if jumps { Source::Steps(Curve::new(all)?) } else { Source::Curve(Curve::new(all)?) }, is_vector))
-    }
-
-    fn expression(&self, param: &Param, text: &str) -> Result<(Source, bool)> {
-        let variables = flinders_sim::variables();
-        let expr = Expr::compile(text, if self.in_rule { &variables } else { &[] }, self.fps, self.limits)?;
-        let (unit, result) = (param.ty.unit(), expr.result());
-        let suits = |measure| match measure {
-            Measure::Bare => true,
-            Measure::Share => unit == Unit::Percent || param.share_of.is_some(),
-            Measure::Of(dim) => dim == unit.dim(),
-        };
-        let (fits, wanted) = match (param.ty, result) {
-            (Type::Switch, result) => (result == expr::Type::Bool, "true or false"),
-            // A direction may be any vector.
-            (Type::Vector(_) | Type::NumberOrVector(_), expr::Type::Vector(of)) => {
-                (suits(of) || unit == Unit::Plain, unit.describe())
-            }
-            (Type::Vector(_), _) => (false, "a vector"),
-            (_, result) => (matches!(result, expr::Type::Number(of) if suits(of)), unit.describe()),
-        };
-        if !fits {
-            bail!("the expression gives {}, not {wanted}", result.describe());
-        }
-        let is_vector = matches!(result, expr::Type::Vector(_));
-        if self.in_rule {
-            return Ok((Source::Expression(expr, unit), is_vector));
-        }
-        let mut found = Quantity::of_result(
-            expr.evaluate(Random::new(0).named(param.key), |_| Datum::number(0.0)),
-            result,
-            unit,
-        );
-        if !(found.lanes.is_finite() && found.share.is_finite()) {
-            bail!("`{text}` has no finite value; is it a division by zero?");
-        }
-        if matches!(param.ty, Type::Whole | Type::Choice(_)) {
-            found.lanes = found.lanes.round();
-        }
-        Ok((Source::Constant(check_range(param, found, text)?), is_vector))
-    }
-
-    /// What to write in a graph for `text` from a flag. It is checked, but for its wires.
-    pub fn spell(&self, param: &Param, text: &str) -> Result<Toml> {
-        let table = |key: &str, value: Toml| Toml::from(InlineTable::from_iter([(key, value)]));
-        let as_toml =
-            text.parse::<Toml>().ok().filter(|_| text.starts_with(['{', '[']) && param.ty != Type::Path);
-        let spelled = match (as_toml, param.ty) {
-            (Some(toml), _) => toml,
-            (_, Type::Particles) => table("group", text.into()),
-            (_, Type::Meshes) => text.split(',').map(|id| table("from", id.trim().into())).collect(),
-            (_, ty) if ty.is_wire() => table("from", text.into()),
-            (_, ty) if !ty.is_numeric() => text.into(),
-            _ => match curve_keys(text) {
-                Some(keys) => table("keys", keys.into()),
-                None if self.read(param, &text.into()).is_ok() => native(text),
-                None if text.contains(['(', '*', '<', '>']) || self.expression(param, text).is_ok() => {
-                    table("expr", text.into())
+                text if param.takes_names && text.parse::<f64>().is_err() => Value::Text(text),
+                text if ty.is_numeric() => Value::Numeric(self.number(param, &text)?),
+                text if matches!(ty, Type::Path | Type::Map) => {
+                    Value::Path(self.folder.join(text.replace('\\', "/")))
                 }
-                None => text.into(),
+                text => param.check.map_or(Ok(()), |check| check(&text)).map(|()| Value::Text(text))?,
             },
+        })
+    }
+
+    /// Points or lights, and after them the names among them.
+    fn list(&self, param: &Param, written: &Toml) -> Result<Value> {
+        let point = Param { ty: Type::Vector(Unit::Length), ..*param };
+        let starts_as_number = |text: String| {
+            text.trim_start_matches(['-', '+', '.']).starts_with(|first: char| first.is_ascii_digit())
         };
-        if !spelled.as_inline_table().is_some_and(|table| table.contains_key("from"))
-            && param.ty != Type::Meshes
-        {
-            self.read(param, &spelled)?;
-        }
-        Ok(spelled)
-    }
-}
-
-/// A number or a switch as TOML's own; anything else as a string.
-fn native(text: &str) -> Toml {
-    let is_plain = |toml: &Toml| toml.is_integer() || toml.is_float() || toml.is_bool();
-    text.parse::<Toml>().ok().filter(is_plain).unwrap_or_else(|| text.into())
-}
-
-/// `0s=1,2s=0` as keys. A value may be a vector, so a key starts at each `=`.
-fn curve_keys(text: &str) -> Option<Array> {
-    let mut keys: Vec<(&str, String)> = Vec::new();
-    for part in text.split(',') {
-        match part.split_once('=') {
-            Some((time, _))
-                if time.contains(['<', '>', '!', '(']) || time.trim().starts_with(char::is_alphabetic) =>
-            {
-                return None;
+        let is_point = |item: &Toml| {
+            param.ty == Type::Points
+                && plain_text(item).is_ok_and(|text| text.contains(',') && starts_as_number(text))
+        };
+        let is_one = |items: &toml_edit::Array| {
+            items.iter().all(|item| plain_text(item).is_ok_and(|text| !text.contains(',')))
+                && is_point(written)
+        };
+        let items = written
+            .as_array()
+            .filter(|items| !is_one(items))
+            .map_or(vec![written], |items| items.iter().collect());
+        let (mut values, mut names) = (Vec::new(), Vec::new());
+        for item in items {
+            match (item.as_inline_table().map(form).transpose()?, param.ty) {
+                (None, _) if !is_point(item) => names.extend(texts(item)?),
+                (_, Type::Points) => values.push(self.read(&point, item)?),
+                (Some(("from", end)), _) => values.push(self.wired(param, end)?),
+                _ => bail!("give a wire, as {{ from = \"id\" }}, or the name of a light"),
             }
-            Some((time, value)) => keys.push((time.trim(), value.trim().to_owned())),
-            None => keys.last_mut()?.1 += &format!(",{part}"),
         }
+        values.push(Value::Names(names));
+        Ok(Value::List(values))
     }
-    Some(keys.iter().map(|(time, value)| Toml::from_iter([native(time), native(value)])).collect())
-}
-
-fn or_words(param: &Param) -> String {
-    param.words.iter().map(|word| format!(", or `{word}`")).collect()
-}
-
-fn check_range(param: &Param, value: Quantity, text: &str) -> Result<Quantity> {
-    let (least, most) = param.range;
-    let show = |limit: f64| {
-        if param.ty.unit() == Unit::Percent { format!("{}%", 100.0 * limit) } else { limit.to_string() }
-    };
-    if (value.lanes.min_element() < least && value.share == 0.0) || value.share < 0.0 {
-        bail!("`{text}` is too small: the least is {}", show(least));
-    }
-    if value.lanes.max_element() > most || value.share > Param::LARGEST {
-        bail!("`{text}` is too large: the most is {}", show(most));
-    }
-    Ok(value)
 }

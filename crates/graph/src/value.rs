@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use flinders_sim::{Input, Quantity, Selector, Source};
-use flinders_value::Amount;
+use flinders_sim::{Given, Input, Quantity, Selector, Source, Stream};
+use flinders_value::{Amount, Gradient};
 use glam::DVec3;
 
 use crate::{Param, Type};
@@ -20,6 +20,26 @@ pub(crate) enum Value {
     /// The places of nodes in the graph.
     Wires(Vec<usize>),
     Particles(Selector),
+    /// From a rule that gives lights, a map or a gradient.
+    Stream(Stream),
+    Gradient(Gradient),
+    List(Vec<Value>),
+}
+
+impl Value {
+    /// Its items, or itself.
+    fn items(&self) -> &[Self] {
+        if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
+    }
+
+    fn stream(&self) -> Option<Stream> {
+        match self {
+            Self::Stream(stream)
+            | Self::Particles(Selector::Stream(stream))
+            | Self::Numeric(Input { source: Source::Stream(stream, _), .. }) => Some(*stream),
+            _ => None,
+        }
+    }
 }
 
 /// A value for each declared parameter. Asking for a key that is not declared gives an empty value.
@@ -42,13 +62,30 @@ impl Params {
     }
 
     pub fn input(&self, key: &'static str) -> Input {
-        let zero = || Input {
-            key,
-            source: Source::Constant(Quantity::default()),
-            is_vector: false,
-            range: (0.0, 0.0),
-        };
-        self.optional_input(key).unwrap_or_else(zero)
+        self.optional_input(key).unwrap_or_else(|| Input::constant(key, 0.0))
+    }
+
+    /// The numeric values in a list.
+    pub fn inputs(&self, key: &str) -> Vec<Input> {
+        let input = |item: &Value| if let Value::Numeric(input) = item { Some(input.clone()) } else { None };
+        self.get(key).items().iter().filter_map(input).collect()
+    }
+
+    /// The streams that are wired to it.
+    pub fn streams(&self, key: &str) -> Vec<Stream> {
+        self.get(key).items().iter().filter_map(Value::stream).collect()
+    }
+
+    pub fn particles(&self, key: &str) -> Option<Selector> {
+        if let Value::Particles(selector) = self.get(key) { Some(selector.clone()) } else { None }
+    }
+
+    pub fn gradient(&self, key: &str) -> Given<Gradient> {
+        match self.get(key) {
+            Value::Stream(stream) => Given::Stream(*stream),
+            Value::Gradient(gradient) => Given::Here(gradient.clone()),
+            _ => Given::Here(Gradient::default()),
+        }
     }
 
     fn constant(&self, key: &str) -> Option<Quantity> {
@@ -93,8 +130,9 @@ impl Params {
         }
     }
 
+    /// In a list, the names come last.
     pub fn names(&self, key: &str) -> &[String] {
-        if let Value::Names(names) = self.get(key) { names } else { &[] }
+        if let Some(Value::Names(names)) = self.get(key).items().last() { names } else { &[] }
     }
 
     pub fn path(&self, key: &str) -> Option<&Path> {
@@ -109,6 +147,14 @@ impl Params {
             if is_switch { ["false", "true"][usize::from(self.switch(key))] } else { self.text(key) };
         values.contains(&current)
             || (matches!(self.get(key), Value::Numeric(_)) && self.constant(key).is_none())
+    }
+
+    pub(crate) fn all_streams(&self) -> impl Iterator<Item = Stream> {
+        self.values.iter().flat_map(Value::items).filter_map(Value::stream)
+    }
+
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.values.iter().filter_map(|value| if let Value::Path(path) = value { Some(path) } else { None })
     }
 
     /// The places of the nodes that its wires come from.

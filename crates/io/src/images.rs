@@ -4,8 +4,9 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use flinders_geom::mask::Grey;
 use flinders_mesh::{Image, ImageFormat, Map};
-use flinders_value::{Limits, Result};
+use flinders_value::{Limits, Result, bail};
 use image::{DynamicImage, ImageReader, RgbaImage};
 
 fn kept_format(bytes: &[u8]) -> Option<ImageFormat> {
@@ -84,6 +85,17 @@ pub fn grey(map: &Map) -> Option<image::GrayImage> {
     let Some(channel) = map.channel else { return Some(pixels.to_luma8()) };
     let pixels = pixels.to_rgba8();
     Some(image::GrayImage::from_fn(pixels.width(), pixels.height(), |x, y| [pixels[(x, y)][channel]].into()))
+}
+
+/// The brightness of an image file, for a mask.
+pub fn levels(bytes: &[u8], limits: &Limits) -> Result<Grey> {
+    let size = decodable_format(bytes)
+        .and_then(|format| ImageReader::with_format(Cursor::new(bytes), format).into_dimensions().ok());
+    size.map_or(Ok(()), |(width, height)| limits.check_image_size(width.max(height) as usize))?;
+    match decode(bytes).map(DynamicImage::into_luma16).filter(|pixels| !pixels.is_empty()) {
+        Some(pixels) => Ok(Grey { width: pixels.width() as usize, levels: pixels.into_raw() }),
+        None => bail!("it is damaged, or not a PNG, JPEG, WebP, TGA, TIFF, BMP or GIF image"),
+    }
 }
 
 /// One image with the colours of `base`, or white, and each of `maps` in its channel.

@@ -29,6 +29,8 @@ pub struct ImportOptions {
     pub unit: Option<f64>,
     pub up: Option<Up>,
     pub weld: Weld,
+    /// Also read the objects of the scene, with their animation and lights.
+    pub objects: bool,
     pub limits: Limits,
 }
 
@@ -110,7 +112,7 @@ fn read(reading: &mut Reading, options: &ImportOptions) -> Result<Mesh> {
     }
     let format = Format::detect(reading.path, &bytes)?;
     let raw = match format {
-        Format::Glb | Format::Gltf => crate::gltf::read(&bytes, format, reading),
+        Format::Glb | Format::Gltf => crate::gltf::read(&bytes, format, options.objects, reading),
         Format::Obj => crate::obj::read(&bytes, reading),
         Format::Ply => crate::ply::read(&bytes, reading),
         Format::Stl => crate::stl::read(&bytes, reading),
@@ -125,7 +127,7 @@ fn read(reading: &mut Reading, options: &ImportOptions) -> Result<Mesh> {
     }
     let space = options.space();
     mesh = mesh.transformed(&space.inward());
-    mesh.space = Some(space);
+    (mesh.space, mesh.colors_were_srgb) = (Some(space), !format.is_gltf());
     mesh.check_positions()?;
     match (options.weld, format) {
         (Weld::None, _) | (Weld::Auto, Format::Obj) => {}

@@ -4,36 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use flinders_value::{Notes, Result, Timeline};
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DVec3};
 
-use crate::{Bounds, Mesh, tabulate};
-
-/// Where a shape's pivot is, and how the shape is turned about it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Pose {
-    pub position: DVec3,
-    pub rotation: DQuat,
-}
-
-impl Pose {
-    pub fn at(position: DVec3) -> Self {
-        Self { position, rotation: DQuat::IDENTITY }
-    }
-
-    /// The pose of something that rides on this one, `offset` from its pivot.
-    #[inline]
-    pub fn carry(&self, offset: DVec3) -> Self {
-        Self { position: self.position + self.rotation * offset, rotation: self.rotation }
-    }
-
-    /// `share` of the way to `other`, as glTF interpolates.
-    pub fn towards(&self, other: &Self, share: f64) -> Self {
-        Self {
-            position: self.position.lerp(other.position, share),
-            rotation: self.rotation.slerp(other.rotation, share),
-        }
-    }
-}
+use crate::{Bounds, Mesh, Pose, tabulate};
 
 /// Many shapes as runs of the faces of one mesh, each with its pivot.
 #[derive(Debug)]
@@ -74,7 +47,8 @@ impl Shape {
 
     /// Takes the set's coordinates to the world's.
     pub fn matrix(&self, pose: &Pose) -> DAffine3 {
-        DAffine3::from_rotation_translation(pose.rotation, pose.position - pose.rotation * self.pivot())
+        let origin = pose.carry(-self.pivot()).position;
+        DAffine3::from_scale_rotation_translation(DVec3::splat(pose.scale), pose.rotation, origin)
     }
 
     /// Its faces alone, in the set's coordinates.
@@ -104,9 +78,11 @@ pub struct Actor {
 /// How an actor relates to a source that is being broken.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Standing {
-    /// It is no part of one that shows.
+    /// It is loose debris, or hidden.
     #[default]
     Free,
+    /// It is an object that is not being broken, or the core of one that is.
+    Object,
     /// It shows for all of a source from which nothing has broken off yet.
     Whole,
     /// It is hidden only because the whole shows in its place.
@@ -132,9 +108,13 @@ pub struct Assembly {
 impl Assembly {
     /// The actors that are shown, each a part, where they stand.
     pub fn of(actors: &[Actor]) -> Self {
-        let shown: Vec<&Actor> = actors.iter().filter(|actor| actor.shown).collect();
+        let shown: Vec<&Actor> =
+            actors.iter().filter(|actor| actor.shown && actor.pose.scale > 0.0).collect();
         let mut meshes = Vec::new();
-        for run in shown.chunk_by(|a, b| Arc::ptr_eq(&a.shape.set, &b.shape.set)) {
+        // A shape that shows twice needs its points twice, so it starts a new run.
+        for run in
+            shown.chunk_by(|a, b| Arc::ptr_eq(&a.shape.set, &b.shape.set) && a.shape.index < b.shape.index)
+        {
             let owners: Vec<i32> =
                 run.iter().zip(0..).flat_map(|(actor, at)| actor.shape.faces().map(move |_| at)).collect();
             let faces = run.iter().flat_map(|actor| actor.shape.faces()).map(|face| face as u32).collect();
@@ -197,6 +177,9 @@ pub trait Clip: Send + Sync {
 
     /// Calls `visit` with each frame in turn. Every play gives the same frames.
     fn play(&self, visit: &mut dyn FnMut(&dyn Frame) -> Result<()>) -> Result<()>;
+
+    /// Calls `visit` with one frame, which is the same as in a play. It keeps checkpoints, so that later calls are quick.
+    fn scrub(&self, frame: u32, visit: &mut dyn FnMut(&dyn Frame) -> Result<()>) -> Result<()>;
 
     /// Plays the clip if that has not been done yet.
     fn story(&self) -> Result<Arc<Story>>;

@@ -73,13 +73,13 @@ impl Footage for Filmed<'_> {
             self.clip.story()?.births.iter().map(|birth| (birth.id, birth.time)).collect();
         self.clip.play(&mut |frame| {
             let shown = frame.actors().iter().filter(|actor| match actor.standing {
-                _ if actor.shape.faces().is_empty() => false,
+                _ if actor.shape.faces().is_empty() || actor.pose.scale <= 0.0 => false,
                 Standing::Whole => !self.cracked,
                 Standing::InWhole => self.cracked,
                 _ => actor.shown,
             });
             let instances = shown.map(|actor| {
-                let is_attached = actor.standing != Standing::Free || actor.sensor.is_none();
+                let is_attached = actor.standing != Standing::Free;
                 let plain = Instance::new(
                     actor.shape.clone(),
                     actor.shape.matrix(&actor.pose),

@@ -32,6 +32,9 @@ impl Mesh {
         merged.space = meshes.iter().find_map(|mesh| mesh.space);
         merged.pivot = meshes.first().and_then(|mesh| mesh.pivot);
         merged.made_solid = meshes.iter().any(|mesh| mesh.made_solid);
+        merged.colors_were_srgb = meshes.iter().any(|mesh| mesh.colors_were_srgb);
+        let scenes = meshes.chunk_by(|a, b| Arc::ptr_eq(&a.objects, &b.objects));
+        merged.objects = Arc::new(scenes.flat_map(|run| run[0].objects.iter().cloned()).collect());
         merged
     }
 }

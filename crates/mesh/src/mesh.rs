@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::{
-    Attribute, Bounds, Domain, FaceSet, Material, Meaning, Selections, Space, Topology, Values, by_chunks,
-    names,
+    Attribute, Bounds, Domain, FaceSet, Material, Meaning, Object, Selections, Space, Topology, Values,
+    by_chunks, names,
 };
 
 /// Polygons with attributes, selections and materials. It may be open or non-manifold. A clone shares its columns.
@@ -26,6 +26,10 @@ pub struct Mesh {
     pub pivot: Option<DVec3>,
     /// It holds solids that we made, which are closed only while distinct points stay distinct.
     pub made_solid: bool,
+    /// Its file stored its colours in sRGB. Here they are linear, as always.
+    pub colors_were_srgb: bool,
+    /// The nodes of its file's scene, where a simulation may use them.
+    pub objects: Arc<Vec<Object>>,
 }
 
 impl Mesh {

@@ -43,6 +43,7 @@ impl Mesh {
         mesh.positions =
             Arc::new(tabulate(self.positions.len(), |at| matrix.transform_point3(self.positions[at])));
         mesh.pivot = self.pivot.map(|pivot| matrix.transform_point3(pivot));
+        mesh.objects = Arc::new(self.objects.iter().map(|object| object.transformed(matrix)).collect());
         let turn = Turn::new(matrix.matrix3);
         if matrix.matrix3 != DMat3::IDENTITY {
             for old in mesh.attributes.iter_mut().filter(|attribute| has_direction(attribute)) {

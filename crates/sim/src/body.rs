@@ -1,14 +1,15 @@
 //! Shapes with what motion needs to know of them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use flinders_geom::{EdgeCounts, Groups, Mass};
+use flinders_geom::{EdgeCounts, Groups, Mass, Tessellation, each_triangle};
 use flinders_mesh::{Bounds, Mesh, Shape, Shapes};
-use flinders_value::Key;
+use flinders_value::{Key, Limits, Random, Result};
 use glam::{DMat3, DVec3};
+use rayon::prelude::*;
 
 /// A sheet weighs as if it were this thick, in metres.
-const SHEET: f64 = 1e-3;
+pub(crate) const SHEET: f64 = 1e-3;
 
 /// The outer faces of a body.
 #[derive(Clone, Copy, Debug)]
@@ -32,12 +33,42 @@ pub(crate) struct Build {
     pub points: Box<[DVec3]>,
 }
 
+impl Build {
+    /// Its mass at `density`.
+    pub fn mass(&self, density: f64) -> f64 {
+        density * if self.volume > 0.0 { self.volume } else { self.skin.area * SHEET }
+    }
+
+    pub fn scaled(&self, scale: f64) -> Self {
+        Self {
+            skin: Skin { area: self.skin.area * scale * scale, ..self.skin },
+            volume: self.volume * scale * scale * scale,
+            size: self.size * scale,
+            radius: self.radius * scale,
+            inverse_inertia: self.inverse_inertia / (scale * scale).max(1e-24),
+            points: self.points.iter().map(|point| point * scale).collect(),
+        }
+    }
+}
+
 /// A set of shapes, each with its pivot at its centre of mass.
 pub(crate) struct Bodies {
     pub shapes: Arc<Shapes>,
-    builds: Vec<Build>,
-    /// A digest of the content, under which cuts of these shapes are cached.
-    key: Key,
+    /// The same as they are shown, and what made them so, where they are refined for rendering.
+    pub refined: Option<(Arc<Shapes>, Tessellation)>,
+    pub builds: Vec<Build>,
+    /// A digest of the content, under which what is made from these shapes is cached.
+    pub key: Key,
+    /// The area of the faces up to and with each one.
+    areas: OnceLock<Vec<f64>>,
+}
+
+/// `shapes` after the last step of a tessellation.
+pub(crate) fn refine(shapes: &Shapes, tessellation: &Tessellation, limits: &Limits) -> Result<Arc<Shapes>> {
+    let (mesh, origins) = tessellation.finish(&shapes.mesh, limits)?;
+    let offsets =
+        shapes.offsets.iter().map(|&old| origins.partition_point(|&origin| origin < old) as u32).collect();
+    Ok(Arc::new(Shapes { mesh, offsets, pivots: shapes.pivots.clone() }))
 }
 
 impl Bodies {
@@ -60,11 +91,40 @@ impl Bodies {
             let size = Bounds::of(points.iter().copied()).size();
             Build { skin: skin(index), volume: mass.volume.abs(), size, radius, inverse_inertia, points }
         });
-        Self { shapes: Arc::new(shapes), builds, key }
+        Self { shapes: Arc::new(shapes), refined: None, builds, key, areas: OnceLock::new() }
+    }
+
+    /// A body for each of `meshes`, whose content `key` stands for.
+    pub fn of_meshes(meshes: &[Mesh], key: Key) -> Self {
+        let weigh = |mesh: &Mesh| Mass::of(mesh, 0..mesh.face_count(), EdgeCounts::of(mesh).is_closed());
+        let masses: Vec<Mass> = meshes.par_iter().map(weigh).collect();
+        let ends = |count: fn(&Mesh) -> usize| {
+            let ends = meshes.iter().scan(0, |end, mesh| {
+                *end += count(mesh) as u32;
+                Some(*end)
+            });
+            [0].into_iter().chain(ends).collect()
+        };
+        let mesh = Mesh { objects: Arc::default(), ..Mesh::merge(meshes) };
+        let points = Groups {
+            offsets: ends(|mesh| mesh.positions.len()),
+            items: (0..mesh.positions.len() as u32).collect(),
+        };
+        let shapes = Shapes {
+            mesh,
+            offsets: ends(Mesh::face_count),
+            pivots: masses.iter().map(|mass| mass.centre).collect(),
+        };
+        Self::new(shapes, &points, &masses, |at| Skin { area: masses[at].area, outward: DVec3::Y }, key)
+    }
+
+    pub fn shown(&self) -> &Arc<Shapes> {
+        self.refined.as_ref().map_or(&self.shapes, |refined| &refined.0)
     }
 
     pub fn bytes(&self) -> usize {
-        self.shapes.mesh.bytes() + 24 * self.shapes.mesh.positions.len() + 200 * self.builds.len()
+        let refined = self.refined.as_ref().map_or(0, |refined| refined.0.mesh.bytes());
+        self.shapes.mesh.bytes() + 24 * self.shapes.mesh.positions.len() + 200 * self.builds.len() + refined
     }
 }
 
@@ -76,30 +136,52 @@ pub(crate) struct Body {
 }
 
 impl Body {
-    /// A whole mesh, whose content `key` stands for, as one body.
-    pub fn of_mesh(mesh: Mesh, key: Key) -> Self {
-        let mass = Mass::of(&mesh, 0..mesh.face_count(), EdgeCounts::of(&mesh).is_closed());
-        let points = Groups::new(1, mesh.positions.len(), |_| 0);
-        let shapes = Shapes { offsets: vec![0, mesh.face_count() as u32], pivots: vec![mass.centre], mesh };
-        let skin = |_| Skin { area: mass.area, outward: DVec3::Y };
-        Self { set: Arc::new(Bodies::new(shapes, &points, &[mass], skin, key)), index: 0 }
-    }
-
     pub fn build(&self) -> &Build {
         &self.set.builds[self.index]
     }
 
+    pub fn pivot(&self) -> DVec3 {
+        self.set.shapes.pivots[self.index]
+    }
+
+    /// The shape that it moves and breaks by.
     pub fn shape(&self) -> Shape {
         Shape { set: self.set.shapes.clone(), index: self.index }
+    }
+
+    pub fn shown(&self) -> Shape {
+        Shape { set: self.set.shown().clone(), index: self.index }
     }
 
     pub fn key(&self) -> Key {
         self.set.key.and(self.index)
     }
 
-    /// Its mass at `density`.
-    pub fn mass(&self, density: f64) -> f64 {
-        let build = self.build();
-        density * if build.volume > 0.0 { build.volume } else { build.skin.area * SHEET }
+    /// A point of its faces, evenly by area, in the set's coordinates; and the normal there.
+    pub fn random_point(&self, random: Random) -> (DVec3, DVec3) {
+        let (mesh, faces) = (&self.set.shapes.mesh, self.set.shapes.faces(self.index));
+        let areas = self.set.areas.get_or_init(|| {
+            let sums = (0..mesh.face_count()).scan(0.0, |sum, face| {
+                *sum += mesh.area_vector(face).length();
+                Some(*sum)
+            });
+            [0.0].into_iter().chain(sums).collect()
+        });
+        if faces.is_empty() {
+            return (self.pivot(), DVec3::Y);
+        }
+        let mut share = areas[faces.start] + (areas[faces.end] - areas[faces.start]) * random.with(0).unit();
+        let face = areas.partition_point(|&sum| sum <= share).clamp(faces.start + 1, faces.end) - 1;
+        let mut chosen = [self.pivot(); 3];
+        share -= areas[face];
+        each_triangle(mesh, face, |corners| {
+            let corners @ [a, b, c] = corners.map(|corner| mesh.corner_position(corner));
+            if share >= 0.0 {
+                chosen = corners;
+            }
+            share -= (b - a).cross(c - a).length() / 2.0;
+        });
+        let [a, b, c] = chosen;
+        (a.lerp(b.lerp(c, random.with(1).unit()), random.with(2).unit().sqrt()), mesh.face_normal(face))
     }
 }

@@ -6,13 +6,21 @@
 mod body;
 mod input;
 mod particles;
+mod placement;
 mod play;
+mod prop;
 mod rule;
 pub mod rules;
+mod run;
+mod scope;
 mod stream;
+mod variables;
 mod world;
 
-pub use input::{Input, Quantity, Source, variables};
+pub use input::{Input, Quantity, Reading, Source};
+pub use placement::Placement;
 pub use play::{Simulation, Surroundings};
+pub use prop::Props;
 pub use rule::{Entry, Rule, Selector};
-pub use stream::Stream;
+pub use stream::{Given, Stream};
+pub use variables::variables;

@@ -18,6 +18,11 @@ pub(crate) struct Tick(pub u64);
 
 impl Tick {
     pub const NEVER: Self = Self(u64::MAX);
+
+    /// The tick that is `span` seconds later, if ticks last `seconds`. Without a span, it never comes.
+    pub fn after(self, span: Option<f64>, seconds: f64) -> Self {
+        span.map_or(Self::NEVER, |span| Self(self.0.saturating_add((span / seconds).round() as u64)))
+    }
 }
 
 /// A group's place in the world's list of their names.
@@ -34,6 +39,43 @@ pub(crate) struct Facts {
     pub body: Body,
     /// Its place in the world's cast.
     pub actor: usize,
+    /// It is one of the objects that entered, and no debris.
+    pub is_object: bool,
+    pub mass: f64,
+    /// Its scale before Scale over Life.
+    pub scale: f64,
+    /// From the axes of its faces to its own.
+    pub alignment: DQuat,
+    /// In the tick of its birth, turning it leaves its faces where they are.
+    pub corrects_alignment: bool,
+}
+
+impl Facts {
+    /// A particle without a parent or a mass.
+    pub fn new(id: Id, birth: Tick, body: Body, actor: usize) -> Self {
+        Self {
+            id,
+            parent: None,
+            generation: 0,
+            birth,
+            body,
+            actor,
+            is_object: false,
+            mass: 0.0,
+            scale: 1.0,
+            alignment: DQuat::IDENTITY,
+            corrects_alignment: false,
+        }
+    }
+
+    /// Gives the particle, which has this `pose`, an orientation.
+    pub fn turn(&mut self, pose: &mut Pose, orientation: DQuat, now: Tick) {
+        if self.corrects_alignment && self.birth == now {
+            self.alignment = pose.rotation.inverse() * orientation;
+        } else {
+            pose.rotation = orientation * self.alignment.inverse();
+        }
+    }
 }
 
 /// How a particle moves.
@@ -52,6 +94,10 @@ pub(crate) struct Motion {
     pub footing: Footing,
     /// Something holds it still in the next step, unless the forces change.
     pub held: bool,
+    /// An animation puts it in its place, and nothing stops it.
+    pub is_driven: bool,
+    /// Shape Collision makes its next step.
+    pub is_rigid: bool,
 }
 
 /// What a floor remembers of a particle from tick to tick.
@@ -74,21 +120,37 @@ impl Motion {
 
     /// Where it is after `seconds` from `previous`, at a mean `velocity` and `spin`.
     pub fn reach(&self, velocity: DVec3, spin: DVec3, seconds: f64) -> Pose {
-        let Pose { position, rotation } = self.previous;
+        let Pose { position, rotation, scale } = self.previous;
         let turned = || (DQuat::from_scaled_axis(spin * seconds) * rotation).normalize();
         Pose {
             position: position + velocity * seconds,
             rotation: if spin == DVec3::ZERO { rotation } else { turned() },
+            scale,
         }
     }
 
+    /// The velocity of a point that rides on it.
+    pub fn velocity_at(&self, point: DVec3) -> DVec3 {
+        self.velocity + self.spin.cross(point - self.pose.position)
+    }
+
+    /// Takes the velocity and the spin that lead from one pose to another in `seconds`.
+    pub fn keep_pace(&mut self, from: &Pose, to: &Pose, seconds: f64) {
+        (self.velocity, self.spin) = ((to.position - from.position) / seconds, to.turn_since(from) / seconds);
+    }
+
+    /// Whether floors and deflectors move it themselves.
+    pub fn is_loose(&self) -> bool {
+        !self.is_driven && !self.is_rigid
+    }
+
     /// One step. It is exact for a constant acceleration, so that flight does not depend on the tick rate.
-    fn advance(&mut self, seconds: f64) {
+    pub fn advance(&mut self, seconds: f64) {
         let acceleration = std::mem::take(&mut self.acceleration);
         let undisturbed =
             acceleration == self.felt && self.velocity == DVec3::ZERO && self.spin == DVec3::ZERO;
         (self.previous, self.felt) = (self.pose, acceleration);
-        if !(std::mem::take(&mut self.held) && undisturbed) {
+        if !(std::mem::take(&mut self.held) && undisturbed) && !self.is_rigid {
             self.pose = self.reach(self.velocity + acceleration * (seconds / 2.0), self.spin, seconds);
             self.velocity += acceleration * seconds;
         }
@@ -160,14 +222,21 @@ impl Particles {
     }
 
     /// Runs `change` on the particles in `rows`, which ascend, in parallel. It gets each one's place in `rows`.
-    pub fn update(&mut self, rows: &[u32], change: impl Fn(usize, &Facts, &mut Motion) + Sync) {
-        self.motion.par_chunks_mut(BATCH).enumerate().for_each(|(chunk, motions)| {
+    /// Returns what it gave, in order.
+    pub fn update<T: Send>(
+        &mut self,
+        rows: &[u32],
+        change: impl Fn(usize, &Facts, &mut Motion) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        let (facts, change) = (&self.facts, &change);
+        let chunks = self.motion.par_chunks_mut(BATCH).enumerate().flat_map_iter(|(chunk, motions)| {
             let [from, to] =
                 [chunk, chunk + 1].map(|chunk| rows.partition_point(|&row| (row as usize) < chunk * BATCH));
-            for (at, row) in (from..to).map(|at| (at, rows[at] as usize)) {
-                change(at, &self.facts[row], &mut motions[row % BATCH]);
-            }
+            (from..to).filter_map(move |at| {
+                change(at, &facts[rows[at] as usize], &mut motions[rows[at] as usize % BATCH])
+            })
         });
+        chunks.collect()
     }
 
     /// Removes the particles whose time has come.

@@ -1,14 +1,15 @@
-//! Runs the rules tick by tick, and shows the result frame by frame.
+//! A simulation as a clip: plays it from the start, or scrubs it from checkpoints.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use flinders_mesh::{Actor, Assembly, Clip, Frame, Standing, Story};
+use flinders_mesh::{Clip, Frame, Story};
 use flinders_value::{Cache, Limits, Progress, Result, Timeline, bail};
 
 use crate::particles::Tick;
-use crate::rule::{Behaviour, Entry, Step, View};
-use crate::stream::Streams;
-use crate::world::World;
+use crate::rule::{Entry, Phase};
+use crate::run::Run;
+use crate::world::{Level, World};
 
 /// What a job shares among its parts.
 #[derive(Clone)]
@@ -16,18 +17,54 @@ pub struct Surroundings {
     pub limits: Limits,
     pub cache: Arc<Cache>,
     pub progress: Arc<dyn Progress>,
+    /// The result is for a viewport, so what is refined only for rendering stays coarse.
+    pub draft: bool,
 }
 
 /// Rules and a clock. Nothing runs until it is played.
 pub struct Simulation {
-    entries: Vec<Entry>,
-    timeline: Timeline,
+    pub(crate) entries: Vec<Entry>,
+    /// The phases and the places of the rules, in the order in which they run.
+    pub(crate) turns: Vec<(Phase, usize)>,
+    pub(crate) timeline: Timeline,
     /// Ticks a second.
-    rate: f64,
+    pub(crate) rate: f64,
     /// The time of the first tick, in seconds.
-    start: f64,
-    surroundings: Surroundings,
+    pub(crate) start: f64,
+    pub(crate) surroundings: Surroundings,
     story: OnceLock<Arc<Story>>,
+    checkpoints: Mutex<Checkpoints>,
+}
+
+/// Runs that scrubbing has left, by their next tick.
+#[derive(Default)]
+struct Checkpoints {
+    spaced: BTreeMap<Tick, Run>,
+    latest: Option<Run>,
+}
+
+impl Checkpoints {
+    /// Over the whole timeline there are no more than this, and fewer if they would hold more actors than that.
+    const MOST: usize = 24;
+    const MOST_ACTORS: usize = 1_000_000;
+
+    /// The run that is nearest to having made `tick`, without having passed it.
+    fn before(&mut self, tick: Tick) -> Option<Run> {
+        let spaced = self.spaced.range(..=Tick(tick.0 + 1)).next_back().map(|entry| entry.1);
+        let earliest = spaced.map_or(0, |run| run.next_tick.0);
+        self.latest
+            .take()
+            .filter(|run| (earliest..=tick.0 + 1).contains(&run.next_tick.0))
+            .or_else(|| spaced.cloned())
+    }
+
+    fn offer(&mut self, run: &Run, last: Tick) {
+        let room = (Self::MOST_ACTORS / run.world.cast.len().max(1)).min(Self::MOST) as u64;
+        let since = self.spaced.range(..=run.next_tick).next_back().map_or(0, |entry| entry.0.0);
+        if room > 0 && run.next_tick.0 - since > last.0 / room {
+            self.spaced.insert(run.next_tick, run.clone());
+        }
+    }
 }
 
 impl Simulation {
@@ -47,24 +84,42 @@ impl Simulation {
                 "{length:.0} s at a `rate` of {rate} are too many ticks; lower the rate, or raise --max-frames"
             );
         }
-        Ok(Self { entries, timeline, rate, start, surroundings, story: OnceLock::new() })
+        let phases = |(place, entry): (usize, &Entry)| {
+            [Some(entry.rule.0.phase()), entry.rule.0.steering()]
+                .into_iter()
+                .flatten()
+                .map(move |phase| (phase, place))
+        };
+        let mut turns: Vec<_> = entries.iter().enumerate().flat_map(phases).collect();
+        turns.sort_by_key(|&(phase, place)| (phase, entries[place].turn));
+        let (story, checkpoints) = Default::default();
+        Ok(Self { entries, turns, timeline, rate, start, surroundings, story, checkpoints })
+    }
+
+    /// The first tick at or after a frame. If the frame lies before it, also how far it is from the tick before.
+    fn tick_of(&self, frame: u32) -> (Tick, Option<f64>) {
+        let exact = ((self.timeline.seconds(frame) - self.start) * self.rate).max(0.0);
+        let tick = (exact - 1e-6).ceil().max(0.0);
+        (Tick(tick as u64), (tick - exact > 1e-6).then_some(1.0 - (tick - exact)))
     }
 
     fn run(&self, mut visit: impl FnMut(&mut Run, u32, Option<f64>) -> Result<()>) -> Result<Arc<Story>> {
-        let mut run = Run::new(self);
-        let mut levels = Vec::new();
+        let (mut run, mut levels) = (Run::new(self), Vec::new());
         for frame in self.timeline.frames() {
-            // A frame between two ticks shows the way from one to the other.
-            let exact = ((self.timeline.seconds(frame) - self.start) * self.rate).max(0.0);
-            let tick = (exact - 1e-6).ceil().max(0.0);
-            while run.next_tick <= Tick(tick as u64) {
-                run.tick()?;
+            let (tick, between) = self.tick_of(frame);
+            while run.next_tick <= tick {
+                run.tick(self)?;
             }
-            levels.push(run.world.level.share());
-            visit(&mut run, frame, (tick - exact > 1e-6).then_some(1.0 - (tick - exact)))?;
+            levels.push(run.world.level);
+            visit(&mut run, frame, between)?;
             self.surroundings.progress.report("Simulating", levels.len(), self.timeline.frame_count());
         }
-        let World { births, home, notes, .. } = run.world;
+        let World { births, home, notes, level: Level { area, .. }, .. } = run.world;
+        // A source counts from the start, as whole, however late it is cut.
+        let share = |then: &Level| {
+            Level { area, attached_area: then.attached_area + (area - then.area), ..*then }.share()
+        };
+        let levels = levels.iter().map(share).collect();
         Ok(self.story.get_or_init(|| Arc::new(Story { births, levels, home, notes })).clone())
     }
 }
@@ -75,105 +130,27 @@ impl Clip for Simulation {
     }
 
     fn play(&self, visit: &mut dyn FnMut(&dyn Frame) -> Result<()>) -> Result<()> {
-        self.run(|run, number, between| {
-            let mut cast = std::mem::take(&mut run.world.cast);
-            run.stage(&mut cast, between, View::Rigid)?;
-            run.world.cast = cast;
-            visit(&Moment { run, number, between })
-        })?;
+        self.run(|run, number, between| run.show(number, between, visit)).map(drop)
+    }
+
+    fn scrub(&self, frame: u32, visit: &mut dyn FnMut(&dyn Frame) -> Result<()>) -> Result<()> {
+        if !self.timeline.frames().contains(&frame) {
+            bail!("frame {frame} is outside the frames {}..{}", self.timeline.first, self.timeline.last);
+        }
+        // The lock is not held while the rules run, since they wait on a pool that may scrub too.
+        let checkpoints = || self.checkpoints.lock().unwrap_or_else(PoisonError::into_inner);
+        let ((tick, between), last) = (self.tick_of(frame), self.tick_of(self.timeline.last).0);
+        let mut run = checkpoints().before(tick).unwrap_or_else(|| Run::new(self));
+        while run.next_tick <= tick {
+            run.tick(self)?;
+            checkpoints().offer(&run, last);
+        }
+        run.show(frame, between, visit)?;
+        checkpoints().latest = Some(run);
         Ok(())
     }
 
     fn story(&self) -> Result<Arc<Story>> {
         self.story.get().cloned().map_or_else(|| self.run(|_, _, _| Ok(())), Ok)
-    }
-}
-
-/// One play of a simulation.
-struct Run<'a> {
-    simulation: &'a Simulation,
-    rules: Vec<Box<dyn Behaviour>>,
-    /// The rules' places, in the order in which they run.
-    order: Vec<usize>,
-    streams: Streams,
-    world: World,
-    next_tick: Tick,
-}
-
-impl<'a> Run<'a> {
-    fn new(simulation: &'a Simulation) -> Self {
-        let rules: Vec<_> = simulation.entries.iter().map(|entry| entry.rule.0.boxed_clone()).collect();
-        let mut order: Vec<usize> = (0..rules.len()).collect();
-        order.sort_by_key(|&at| rules[at].phase());
-        let streams = Streams(vec![Vec::new(); rules.len()]);
-        Self { simulation, rules, order, streams, world: World::default(), next_tick: Tick(0) }
-    }
-
-    fn tick(&mut self) -> Result<()> {
-        let Simulation { entries, timeline, rate, start, surroundings, .. } = self.simulation;
-        let (tick, seconds) = (self.next_tick, 1.0 / rate);
-        let time = start + tick.0 as f64 / rate;
-        if !self.world.particles.advance(seconds) {
-            bail!(
-                "at {time:.3} s a particle has flown out of range: a speed, a spin or a force is far too large"
-            );
-        }
-        for &at in &self.order {
-            let (entry, streams, fps) = (&entries[at], &self.streams, timeline.fps);
-            let mut step = Step {
-                tick,
-                time,
-                seconds,
-                fps,
-                rule_id: &entry.id,
-                rows: Vec::new(),
-                on: true,
-                streams,
-                surroundings,
-            };
-            let batches =
-                step.select(entry, &self.world).and_then(|()| self.rules[at].tick(&mut self.world, &step));
-            self.streams.0[at] = batches.map_err(|error| error.about(format_args!("rule `{}`", entry.id)))?;
-        }
-        self.world.particles.bury(tick);
-        self.next_tick.0 += 1;
-        Ok(())
-    }
-
-    /// Shows the living particles, `between` their previous poses and their present ones.
-    fn stage(&self, actors: &mut [Actor], between: Option<f64>, view: View) -> Result<()> {
-        actors.iter_mut().for_each(|actor| (actor.shown, actor.standing) = (false, Standing::Free));
-        for (facts, motion) in self.world.particles.facts.iter().zip(&self.world.particles.motion) {
-            let share = between.filter(|_| motion.previous != motion.pose);
-            actors[facts.actor].pose =
-                share.map_or(motion.pose, |share| motion.previous.towards(&motion.pose, share));
-            actors[facts.actor].shown = true;
-        }
-        self.rules.iter().try_for_each(|rule| rule.stage(actors, view, &self.simulation.surroundings))
-    }
-}
-
-struct Moment<'a> {
-    run: &'a Run<'a>,
-    number: u32,
-    between: Option<f64>,
-}
-
-impl Frame for Moment<'_> {
-    fn number(&self) -> u32 {
-        self.number
-    }
-
-    fn actors(&self) -> &[Actor] {
-        &self.run.world.cast
-    }
-
-    fn still(&self) -> Result<Assembly> {
-        let mut actors = self.run.world.cast.clone();
-        self.run.stage(&mut actors, self.between, View::Still)?;
-        let mut assembly = Assembly::of(&actors);
-        // A frame in which nothing shows is still in its file's space.
-        assembly.mesh.space = actors.iter().find_map(|actor| actor.shape.set.mesh.space);
-        Ok(assembly)
     }
 }

@@ -4,20 +4,30 @@ use flinders_mesh::Actor;
 use flinders_value::{Random, Result};
 use rayon::prelude::*;
 
-use crate::input::{Input, Scope};
+use crate::input::Input;
 use crate::particles::Tick;
 use crate::play::Surroundings;
+use crate::scope::{Clock, Scope};
 use crate::stream::{Batch, Stream, Streams};
 use crate::world::World;
 
-/// When in a tick a rule runs. Particles move first; within a phase, rules run in their listed order.
+/// When in a tick a rule runs. Particles move first. Within a phase, rules run in their listed order, but each
+/// after those that it is wired to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Phase {
+    /// Offers values to other rules.
+    Offer,
+    /// Puts animated objects in their places.
+    Drive,
+    /// Moves particles along with others.
+    Carry,
     /// Corrects the move that was just made.
     Collide,
+    /// Moves rigid bodies.
+    Solve,
     /// Makes and changes particles.
     Act,
-    /// Adds to the acceleration of the next move, so that it reaches the newborn wherever it is listed.
+    /// Prepares the next move, so that it reaches the newborn wherever it is listed.
     Push,
 }
 
@@ -29,19 +39,45 @@ pub(crate) enum View {
     Still,
 }
 
+/// What a rule is given to show a frame.
+pub(crate) struct Stage<'a> {
+    pub world: &'a World,
+    /// The rule's place among the entries.
+    pub place: usize,
+    pub view: View,
+}
+
 /// The settings and the state of one kind of rule. A clone of it is a checkpoint.
-pub(crate) trait Behaviour: Send + Sync {
+pub(crate) trait Behaviour: Cloned + Send + Sync {
     fn phase(&self) -> Phase;
 
     /// Runs one tick, and returns a batch for each of its outputs.
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>>;
 
-    /// Changes how the particles look in a frame. Each living one's actor is already shown, at its pose.
-    fn stage(&self, _actors: &mut [Actor], _view: View, _surroundings: &Surroundings) -> Result<()> {
+    /// An earlier phase in which it moves the particles that it has taken charge of.
+    fn steering(&self) -> Option<Phase> {
+        None
+    }
+
+    /// Runs in that phase, with no rows.
+    fn steer(&mut self, _world: &mut World, _step: &Step) -> Result<()> {
         Ok(())
     }
 
-    fn boxed_clone(&self) -> Box<dyn Behaviour>;
+    /// Changes how the particles look in a frame. Each living one's actor is already shown, at its pose.
+    fn stage(&self, _actors: &mut [Actor], _stage: &Stage) -> Result<()> {
+        Ok(())
+    }
+}
+
+pub(crate) trait Cloned {
+    fn cloned(&self) -> Rule;
+}
+
+impl<T: Behaviour + Clone + 'static> Cloned for T {
+    fn cloned(&self) -> Rule {
+        Rule::new(self.clone())
+    }
 }
 
 /// A rule with its settings. Each type in [`crate::rules`] converts into one.
@@ -53,7 +89,13 @@ impl Rule {
     }
 }
 
-/// The particles that a rule runs on.
+impl Clone for Rule {
+    fn clone(&self) -> Self {
+        self.0.cloned()
+    }
+}
+
+/// Some particles.
 #[derive(Clone, Debug)]
 pub enum Selector {
     Groups(Vec<String>),
@@ -64,9 +106,15 @@ pub enum Selector {
 pub struct Entry {
     pub id: String,
     pub rule: Rule,
+    /// Its turn within its phase.
+    pub turn: usize,
     pub particle: Option<Selector>,
     /// While false, the rule is suspended: for one particle, if it varies with them.
-    pub on: Input,
+    pub on: Option<Input>,
+    /// Replaces the clock for the rule's values.
+    pub time: Option<Input>,
+    /// The outputs that are wired to anything.
+    pub wired: Vec<usize>,
 }
 
 /// What a rule is given in one tick.
@@ -76,9 +124,12 @@ pub(crate) struct Step<'a> {
     /// The length of a tick.
     pub seconds: f64,
     pub fps: f64,
-    pub rule_id: &'a str,
-    /// The particles that the rule runs on and is on for, ascending.
+    pub entries: &'a [Entry],
+    /// The rule's place among the entries.
+    pub place: usize,
+    /// The particles that the rule runs on, ascending: those that it is on for, and the others.
     pub rows: Vec<u32>,
+    pub idle: Vec<u32>,
     /// For a rule that takes no particles: whether it is on.
     pub on: bool,
     pub streams: &'a Streams,
@@ -86,37 +137,49 @@ pub(crate) struct Step<'a> {
 }
 
 impl Step<'_> {
+    pub fn entry(&self) -> &Entry {
+        &self.entries[self.place]
+    }
+
     /// The scope of one particle, or of none.
     pub fn scope<'a>(&'a self, world: &'a World, row: Option<usize>) -> Scope<'a> {
-        Scope { world, step: self, row, random: Random::new(0).named(self.rule_id) }
+        let Entry { id, time, .. } = self.entry();
+        let clock = time.as_ref().map_or(Clock::At(self.time), Clock::Set);
+        Scope { world, step: self, row, random: Random::new(0).named(id), clock }
     }
 
     /// `read` for each of `rows`. If all `inputs` are uniform it is called once.
-    pub fn each<T: Clone + Send>(
+    pub fn each<'i, T: Send>(
         &self,
         world: &World,
-        inputs: &[&Input],
+        inputs: impl IntoIterator<Item = &'i Input>,
         read: impl Fn(&Scope) -> Result<T> + Sync,
     ) -> Result<PerRow<T>> {
-        let common = self.scope(world, None);
-        if inputs.iter().all(|input| input.is_uniform()) {
-            return Ok(PerRow(vec![read(&common)?]));
+        let has_one_clock = self.entry().time.as_ref().is_none_or(Input::is_uniform);
+        if inputs.into_iter().all(|input| input.is_constant() || (has_one_clock && input.is_uniform())) {
+            return Ok(PerRow(vec![read(&self.scope(world, None))?]));
         }
-        let rows = self.rows.par_iter().with_min_len(256);
-        let found: Vec<Result<T>> =
-            rows.map(|&row| read(&Scope { row: Some(row as usize), ..common })).collect();
-        found.into_iter().collect::<Result<_>>().map(PerRow)
+        self.map(world, &self.rows, read).map(PerRow)
     }
 
-    /// Fills in `rows` and `on`.
-    pub fn select(&mut self, entry: &Entry, world: &World) -> Result<()> {
+    /// `read` for each of some `rows`, in parallel. An error is that of the first to fail.
+    pub fn map<T: Send>(
+        &self,
+        world: &World,
+        rows: &[u32],
+        read: impl Fn(&Scope) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let common = self.scope(world, None);
+        let found: Vec<Result<T>> =
+            rows.par_iter().with_min_len(256).map(|&row| read(&common.of(row as usize))).collect();
+        found.into_iter().collect()
+    }
+
+    /// The rows of some particles, ascending.
+    pub fn rows_of(&self, selector: &Selector, world: &World) -> Vec<u32> {
         let particles = &world.particles;
-        self.rows = match &entry.particle {
-            None => {
-                self.on = self.scope(world, None).switch(&entry.on)?;
-                return Ok(());
-            }
-            Some(Selector::Groups(names)) => {
+        match selector {
+            Selector::Groups(names) => {
                 let wanted: Vec<bool> = particles
                     .group_names
                     .iter()
@@ -124,16 +187,32 @@ impl Step<'_> {
                     .collect();
                 flinders_mesh::indices_where(particles.len(), |row| wanted[particles.group[row].0 as usize])
             }
-            Some(Selector::Stream(stream)) => {
+            Selector::Stream(stream) => {
                 let rows = self.streams.particles(*stream).iter().filter_map(|&id| particles.row(id));
                 let mut rows: Vec<u32> = rows.map(|row| row as u32).collect();
                 rows.sort_unstable();
+                rows.dedup();
                 rows
             }
+        }
+    }
+
+    pub fn is_on(&self, scope: &Scope) -> Result<bool> {
+        Ok(scope.optional(&self.entry().on, Scope::switch)?.unwrap_or(true))
+    }
+
+    /// Fills in `rows`, `idle` and `on`.
+    pub fn select(&mut self, world: &World) -> Result<()> {
+        let entry = &self.entries[self.place];
+        let Some(selector) = &entry.particle else {
+            self.on = self.is_on(&self.scope(world, None))?;
+            return Ok(());
         };
-        let on = self.each(world, &[&entry.on], |scope| scope.switch(&entry.on))?;
-        let mut places = 0..;
-        self.rows.retain(|_| places.next().is_some_and(|at| *on.get(at)));
+        self.rows = self.rows_of(selector, world);
+        if !self.rows.is_empty() {
+            let (on, mut places) = (self.each(world, &entry.on, |scope| self.is_on(scope))?, 0..);
+            self.idle = self.rows.extract_if(.., |_| places.next().is_some_and(|at| !*on.get(at))).collect();
+        }
         Ok(())
     }
 }

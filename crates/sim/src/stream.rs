@@ -1,8 +1,14 @@
 //! What rules hand each other in a tick: a batch on each output.
 
+use std::sync::Arc;
+
+use flinders_geom::mask::Mask;
+use flinders_mesh::Light;
+use flinders_value::{Gradient, Random, Result};
 use glam::DVec3;
 
-use crate::particles::{Facts, Id};
+use crate::particles::Id;
+use crate::scope::Scope;
 
 /// An output of a rule, by their places in the simulation's list and in the rule's declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,38 +17,89 @@ pub struct Stream {
     pub output: usize,
 }
 
+/// A value that is no number: one that is written in the rule, or a stream.
+#[derive(Clone)]
+pub enum Given<T> {
+    Here(T),
+    Stream(Stream),
+}
+
+/// Works out one of a rule's outputs when another rule reads it, for that rule's particle and time. So it has a
+/// value even for a particle that was born a moment ago.
+pub(crate) type Formula = Arc<dyn Fn(usize, &Scope) -> Result<DVec3> + Send + Sync>;
+
 /// What a stream carried when its rule last ran.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) enum Batch {
     Particles(Vec<Id>),
     /// A value for some particles, by ascending ID, and one for all others.
     Values {
-        each: Vec<(Id, DVec3)>,
+        each: Arc<Vec<(Id, DVec3)>>,
         otherwise: DVec3,
     },
+    /// As a rule's last batch, it stands for all the outputs from there on.
+    Formula(Formula),
+    Lights(Vec<Light>),
+    Mask(Mask),
+    Gradient(Gradient),
 }
 
 /// The batches of every rule.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Streams(pub Vec<Vec<Batch>>);
 
 impl Streams {
     fn batch(&self, stream: Stream) -> Option<&Batch> {
-        self.0.get(stream.rule)?.get(stream.output)
+        let batches = self.0.get(stream.rule)?;
+        batches.get(stream.output).or(batches.last())
     }
 
     pub fn particles(&self, stream: Stream) -> &[Id] {
-        match self.batch(stream) {
-            Some(Batch::Particles(ids)) => ids,
-            _ => &[],
+        if let Some(Batch::Particles(ids)) = self.batch(stream) { ids } else { &[] }
+    }
+
+    pub fn lights<'a>(&'a self, stream: Stream) -> &'a [Light] {
+        if let Some(Batch::Lights(lights)) = self.batch(stream) { lights } else { &[] }
+    }
+
+    pub fn mask<'a>(&'a self, given: &'a Given<Mask>) -> Option<&'a Mask> {
+        match given {
+            Given::Here(mask) => Some(mask),
+            Given::Stream(stream) => {
+                if let Some(Batch::Mask(mask)) = self.batch(*stream) {
+                    Some(mask)
+                } else {
+                    None
+                }
+            }
         }
     }
 
-    /// The value for a particle: its own, else its parent's, else the common one.
-    pub fn value(&self, stream: Stream, particle: Option<&Facts>) -> DVec3 {
-        let Some(Batch::Values { each, otherwise }) = self.batch(stream) else { return DVec3::ZERO };
-        let mut ids = particle.into_iter().flat_map(|facts| [Some(facts.id), facts.parent]).flatten();
-        ids.find_map(|id| each.binary_search_by_key(&id, |value| value.0).ok())
-            .map_or(*otherwise, |at| each[at].1)
+    pub fn gradient(&self, given: &Given<Gradient>) -> Gradient {
+        match given {
+            Given::Here(gradient) => gradient.clone(),
+            Given::Stream(stream) => match self.batch(*stream) {
+                Some(Batch::Gradient(gradient)) => gradient.clone(),
+                _ => Gradient::default(),
+            },
+        }
+    }
+
+    /// The value for the particle of `scope`. Of listed values it takes its own, else its parent's.
+    pub fn value(&self, stream: Stream, scope: &Scope) -> Result<DVec3> {
+        match self.batch(stream) {
+            Some(Batch::Values { each, otherwise }) => {
+                let mut ids =
+                    scope.facts().into_iter().flat_map(|facts| [Some(facts.id), facts.parent]).flatten();
+                let place = ids.find_map(|id| each.binary_search_by_key(&id, |value| value.0).ok());
+                Ok(place.map_or(*otherwise, |at| each[at].1))
+            }
+            Some(Batch::Formula(formula)) => {
+                let id = &scope.step.entries[stream.rule].id;
+                formula(stream.output, &Scope { random: Random::new(0).named(id), ..*scope })
+                    .map_err(|error| error.about(format_args!("from `{id}`")))
+            }
+            _ => Ok(DVec3::ZERO),
+        }
     }
 }

@@ -1,11 +1,17 @@
 //! All the state that rules share.
 
-use flinders_mesh::{Actor, Birth, Bounds, Shape};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use flinders_mesh::{Actor, Birth, Bounds, Pose, Shape};
 use flinders_value::Notes;
+use glam::DVec3;
 
-use crate::particles::Particles;
+use crate::body::{Bodies, Body};
+use crate::particles::{Id, Motion, Particles};
+use crate::prop::Prop;
 
-/// How much of the objects that entered the simulation is still attached.
+/// How much of some sources is still attached.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Level {
     pub area: f64,
@@ -27,8 +33,51 @@ impl Level {
     }
 
     pub fn share(&self) -> f64 {
-        if self.area > 0.0 { self.attached_area / self.area } else { 1.0 }
+        if self.area > 0.0 { (self.attached_area / self.area).min(1.0) } else { 1.0 }
     }
+}
+
+/// What shows of a source that has been cut.
+#[derive(Clone)]
+pub(crate) struct Remains {
+    /// A body for each fragment, as it looks while it is attached.
+    pub slabs: Arc<Bodies>,
+    pub attached: Vec<bool>,
+    /// How many are.
+    pub count: usize,
+    pub core: Option<Body>,
+    /// False where nothing shows of it, and so nothing can hit it.
+    pub is_there: bool,
+}
+
+/// A particle's meeting with something.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hit {
+    pub id: Id,
+    pub other: Option<Id>,
+    pub point: DVec3,
+    /// The way in which it was pushed.
+    pub normal: DVec3,
+    pub impulse: f64,
+    /// How fast the two were closing.
+    pub speed: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Grip {
+    pub friction: f64,
+    pub bounce: f64,
+}
+
+/// A floor or a deflector, as it stands for the rigid bodies that it is to stop.
+#[derive(Clone)]
+pub(crate) struct Barrier {
+    /// The place of its rule.
+    pub rule: usize,
+    /// Without a prop, a surface is the plane whose normal is its pose's Y axis.
+    pub surfaces: Vec<(Option<Arc<Prop>>, Pose)>,
+    pub grip: Grip,
+    pub rows: Vec<u32>,
 }
 
 #[derive(Clone, Default)]
@@ -37,7 +86,15 @@ pub(crate) struct World {
     /// Every shape that has been or may be shown. It only grows.
     pub cast: Vec<Actor>,
     pub births: Vec<Birth>,
+    /// Of the sources that are no fragments themselves.
     pub level: Level,
+    /// By the ID of each living source and the place of the rule that cut it.
+    pub remains: BTreeMap<(Id, usize), Remains>,
+    /// How sources would have gone on moving, for debris that tracks them after they have gone.
+    pub ghosts: BTreeMap<Id, Motion>,
+    /// Those of this tick, if a rule listens for them.
+    pub hits: Option<Vec<Hit>>,
+    pub barriers: Vec<Barrier>,
     /// The box of the objects as they entered, with the thickness that rules gave them.
     pub home: Option<Bounds>,
     pub notes: Notes,
@@ -53,5 +110,35 @@ impl World {
 
     pub fn widen_home(&mut self, bounds: Bounds) {
         self.home = Some(self.home.map_or(bounds, |home| home.union(bounds)));
+    }
+
+    pub fn remains_of(&self, source: Id) -> Option<&Remains> {
+        self.remains.range((source, 0)..=(source, usize::MAX)).map(|entry| entry.1).next()
+    }
+
+    /// The motion of a particle, or of its ghost.
+    pub fn motion_mut(&mut self, id: Id) -> Option<&mut Motion> {
+        match self.particles.row(id) {
+            Some(row) => Some(&mut self.particles.motion[row]),
+            None => self.ghosts.get_mut(&id),
+        }
+    }
+
+    pub fn report(&mut self, hits: Vec<Hit>) {
+        self.hits.iter_mut().for_each(|all| all.extend(&hits));
+    }
+
+    /// Leaves the rigid bodies among `rows` to their own solver, with a barrier for it.
+    pub fn raise(
+        &mut self,
+        rows: &[u32],
+        barrier: impl FnOnce(&Self) -> flinders_value::Result<Barrier>,
+    ) -> flinders_value::Result<()> {
+        let rows: Vec<u32> =
+            rows.iter().copied().filter(|&row| self.particles.motion[row as usize].is_rigid).collect();
+        if !rows.is_empty() {
+            self.barriers.push(Barrier { rows, ..barrier(self)? });
+        }
+        Ok(())
     }
 }

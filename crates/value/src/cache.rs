@@ -12,6 +12,10 @@ use crate::Result;
 pub struct Key(u128);
 
 impl Key {
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_128(bytes))
+    }
+
     /// The key of a result that also depends on `part`, whose `Debug` text must show all of it.
     pub fn and(self, part: impl Debug) -> Self {
         Self(xxhash_rust::xxh3::xxh3_128(format!("{:x} {part:?}", self.0).as_bytes()))

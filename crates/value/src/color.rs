@@ -72,6 +72,12 @@ impl Color {
         if label.is_finite() { Self([5.0, 3.0, 1.0].map(channel)) } else { Self([0.5; 3]) }
     }
 
+    /// Its grey level, by the weights of Rec. 709. A grey keeps its level exactly.
+    pub fn brightness(self) -> f64 {
+        let [red, green, blue] = self.0;
+        green + 0.2126 * (red - green) + 0.0722 * (blue - green)
+    }
+
     pub fn linear(self) -> [f64; 3] {
         self.0.map(linear_from_srgb)
     }

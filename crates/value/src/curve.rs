@@ -4,7 +4,7 @@ use crate::{Result, bail};
 
 /// Keys in order of time. Before the first and after the last, the value holds.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Curve<T>(Vec<(f64, T)>);
+pub struct Curve<T>(pub(crate) Vec<(f64, T)>);
 
 impl<T> Curve<T> {
     /// Takes (seconds, value) pairs in any order. Two keys at one time make a jump.

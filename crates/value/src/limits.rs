@@ -41,6 +41,11 @@ impl Limits {
         check(count, self.particles, "particles", "max-particles")
     }
 
+    /// Each source that is cut counts as `weight` particles.
+    pub fn check_sources(&self, count: usize, weight: usize) -> Result<()> {
+        check(count, (self.particles / weight).max(1000), "sources to break", "max-particles")
+    }
+
     pub fn check_frames(&self, count: usize) -> Result<()> {
         check(count, self.frames, "frames", "max-frames")
     }

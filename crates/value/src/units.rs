@@ -51,12 +51,13 @@ pub enum Unit {
     Spin,
     Mass,
     Density,
+    Impulse,
 }
 
 impl Unit {
-    const ALL: [Self; 11] = {
+    const ALL: [Self; 12] = {
         use Unit::*;
-        [Plain, Length, Area, Volume, Time, Angle, Speed, Acceleration, Spin, Mass, Density]
+        [Plain, Length, Area, Volume, Time, Angle, Speed, Acceleration, Spin, Mass, Density, Impulse]
     };
 
     /// Its powers, its name with an article, and examples.
@@ -74,6 +75,7 @@ impl Unit {
             Self::Spin => ([0, -1, 0, 1], "a rate of turning", "180deg/s or 30rpm"),
             Self::Mass => ([0, 0, 1, 0], "a mass", "200g or 2kg"),
             Self::Density => ([-3, 0, 1, 0], "a density", "1000kg/m3 or 2.4g/cm3"),
+            Self::Impulse => ([1, -1, 1, 0], "an impulse", "5Ns"),
         }
     }
 
@@ -123,6 +125,7 @@ fn powered_unit(symbol: &str, fps: f64) -> Option<(f64, Dim)> {
         "rpm" => (6.0, Unit::Spin),
         "g" => (1e-3, Unit::Mass),
         "kg" => (1.0, Unit::Mass),
+        "ns" => (1.0, Unit::Impulse),
         _ => return None,
     };
     Some(((0..power).map(|_| size).product(), Dim::NONE.times(unit.dim(), power)))

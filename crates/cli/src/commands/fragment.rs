@@ -29,22 +29,37 @@ const PRESETS: [(&str, &str); 5] = [
     ("group", DEBRIS),
 ];
 
+/// These also take a glTF file, which a rule of the given kind then reads.
+const SCENE_FLAGS: [(&str, &str); 2] = [("lights", "light"), ("helpers", "node")];
+
 fn fragment_flags() -> Vec<Flag> {
     let preset = |flag: &Flag| PRESETS.iter().find(|preset| preset.0 == flag.name).map(|preset| preset.1);
     Flag::of_kind("fragment", &[]).into_iter().map(|flag| Flag { preset: preset(&flag), ..flag }).collect()
 }
 
 fn gravity_flags() -> Vec<Flag> {
-    Flag::of_kind("gravity", &["direction", "on"])
-        .into_iter()
-        .map(|flag| Flag { name: "gravity", ..flag })
-        .collect()
+    only("gravity", &["strength"]).into_iter().map(|flag| Flag { name: "gravity", ..flag }).collect()
 }
 
 fn floor_flags() -> Vec<Flag> {
-    let renamed =
-        |flag: Flag| if flag.name == "height" { Flag { name: "floor_height", ..flag } } else { flag };
-    Flag::of_kind("floor", &["on"]).into_iter().map(renamed).collect()
+    only("floor", &["height"]).into_iter().map(|flag| Flag { name: "floor_height", ..flag }).collect()
+}
+
+/// The floor and the bodies share these.
+fn grip_flags(kind: &str) -> Vec<Flag> {
+    only(kind, &["friction", "bounce"])
+}
+
+fn collide_flags() -> Vec<Flag> {
+    only("shape_collision", &["shape", "substeps"])
+}
+
+fn source_flags() -> Vec<Flag> {
+    only("object_to_particle", &["parts", "each", "follow"])
+}
+
+fn only(kind: &str, keys: &[&str]) -> Vec<Flag> {
+    Flag::of_kind(kind, &[]).into_iter().filter(|flag| keys.contains(&flag.name)).collect()
 }
 
 fn export_flags() -> Vec<Flag> {
@@ -52,18 +67,9 @@ fn export_flags() -> Vec<Flag> {
 }
 
 fn declare() -> Command {
-    // Each heading holds the flags from its first one on.
-    let headings = [
-        ("type", "Where it breaks"),
-        ("threshold", "When it breaks"),
-        ("speed", "At birth"),
-        ("thickness", "Thickness"),
-        ("remaining", "What stays behind"),
-        ("group", "Simulation"),
-    ];
-    let mut heading = headings[0].1;
+    let mut heading = "";
     let fragment_args = fragment_flags().into_iter().map(|flag| {
-        heading = headings.iter().find(|next| next.0 == flag.name).map_or(heading, |next| next.1);
+        heading = flag.param.heading.unwrap_or(heading);
         flag.arg(heading)
     });
     Command::new(COMMAND.name)
@@ -71,19 +77,23 @@ fn declare() -> Command {
         .arg(model_arg())
         .args(writing_args("An animated .glb or .gltf; or out.####.obj, .ply or .stl for a file a frame", true))
         .args(flags::args(&export_flags(), "Writing"))
-        .args(fragment_args)
+        .args(flags::args(&source_flags(), "What breaks"))
+.args(fragment_args)
         .args(flags::args(&[Flag::timing(), Flag::of_kind("simulation", &[]), gravity_flags()].concat(), "Simulation"))
         .mut_arg("frame", |arg| arg.conflicts_with("frames"))
         .arg(flags::switch("floor", true, "Put a floor under the model").help_heading("Simulation"))
-        .args(flags::args(&floor_flags(), "Simulation"))
+        .arg(flags::switch("collide", false, "Make the fragments rigid bodies, which hit each other and what remains, and pile up").help_heading("Simulation"))
+.args(flags::args(&[floor_flags(), grip_flags("floor"), collide_flags()].concat(), "Simulation"))
         .args(render::preview_args())
 .after_help(format!(
-            "A number may have a unit (20cm, 2%, 1.5s, 12f, 30deg, 3m/s), be a curve (0s=1,2s=0) or an expression.\n\n{}",
+            "A number may have a unit (20cm, 2%, 1.5s, 12f, 30deg, 3m/s), be a curve (0s=1,2s=0) or an expression. --lights and --helpers also take a glTF file.\n\n{}",
             examples(&[
                 "flinders fragment vase.glb -o broken.glb",
                 "flinders fragment wall.glb -o wall.glb --count 500 --thickness 4cm --from-to left_right",
                 "flinders fragment kit.glb -o burst.glb --type pieces --threshold 0 --speed '2 + 3 * random()'",
-                "flinders fragment vase.glb -o still.obj --frame 30",
+                "flinders fragment wall.glb -o wall.glb --mask crack.png --collide",
+"flinders fragment pane.glb -o shot.glb --helpers 0s=0,1,5,1s=0,1,-5 --crack-spread 1m",
+"flinders fragment vase.glb -o still.obj --frame 30",
             ])
         ))
 }
@@ -120,28 +130,73 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
     Ok(Outcome::of(report, facts, summary))
 }
 
+/// Whether a switch of Fragment is on: by its own flag, or else by one that implies it.
+fn is_on(matches: &ArgMatches, name: &str) -> bool {
+    let implied_by =
+        flags::kind("fragment").and_then(|kind| kind.param(name)).map_or(&[][..], |param| param.implied_by);
+    flags::may_be_on(matches, name)
+        || (!matches.contains_id(name) && implied_by.iter().any(|key| matches.contains_id(key)))
+}
+
+/// The flags of `SCENE_FLAGS` that name a glTF file, each with the kind of rule that reads it.
+fn scenes(matches: &ArgMatches) -> Vec<(&'static str, &'static str, &String)> {
+    let is_gltf = |text: &&String| [".glb", ".gltf"].iter().any(|end| text.to_lowercase().ends_with(end));
+    SCENE_FLAGS
+        .into_iter()
+        .filter_map(|(name, kind)| Some((name, kind, matches.get_one::<String>(name).filter(is_gltf)?)))
+        .collect()
+}
+
 fn build(graph: &mut Graph, matches: &ArgMatches, has_gravity: bool, notes: &mut Notes) -> Result<()> {
     apply_timing(&Flag::timing(), graph, matches)?;
+    for (name, _, path) in scenes(matches) {
+        graph.add(&format!("{name}_file"), "import");
+        graph.preset(&format!("{name}_file"), "path", path)?;
+    }
     graph.add(SIM, "simulation");
     flags::apply(&Flag::of_kind("simulation", &[]), matches, graph, SIM)?;
     graph.add("source", "object_to_particle");
     graph.preset("source", "mesh", MODEL)?;
     graph.preset("source", "group", "whole")?;
+    flags::apply(&source_flags(), matches, graph, "source")?;
 
     let debris = matches.get_one::<String>("group").map_or(DEBRIS, String::as_str);
-    let has_floor = flags::is_set(matches, "floor");
+    let (has_floor, collides) = (flags::is_set(matches, "floor"), flags::is_set(matches, "collide"));
+    let mut breaking = fragment_flags();
+    if is_on(matches, "use_lights") || is_on(matches, "use_helpers") {
+        breaking.iter_mut().filter(|flag| flag.name == "threshold").for_each(|flag| flag.preset = None);
+    }
     let rules = [
-        (BREAK, "fragment", "whole", fragment_flags(), true),
+        (BREAK, "fragment", "whole", breaking, true),
         (GRAVITY, "gravity", debris, gravity_flags(), has_gravity),
-        (FLOOR, "floor", debris, floor_flags(), has_floor),
+        (FLOOR, "floor", debris, [floor_flags(), grip_flags("floor")].concat(), has_floor),
+        (
+            "collide",
+            "shape_collision",
+            debris,
+            [collide_flags(), grip_flags("shape_collision")].concat(),
+            collides,
+        ),
     ];
     for (id, kind, group, flags, _) in rules.into_iter().filter(|rule| rule.4) {
         graph.add(id, kind);
         graph.preset(id, "particle", group)?;
         flags::apply(&flags, matches, graph, id)?;
     }
-    for flag in floor_flags().iter().filter(|flag| !has_floor && flag.given(matches).is_some()) {
-        notes.add("no_effect", format!("--{} has no effect without a floor", flag.long()));
+    for (name, kind, _) in scenes(matches) {
+        graph.add(name, kind);
+        graph.preset(name, "mesh", &format!("{name}_file"))?;
+        graph.preset(BREAK, name, &format!("{{ from = \"{name}\" }}"))?;
+    }
+    let needs = [
+        (floor_flags(), has_floor, "a floor"),
+        (grip_flags("floor"), has_floor || collides, "a floor or --collide"),
+        (collide_flags(), collides, "--collide"),
+    ];
+    for (flags, _, what) in needs.into_iter().filter(|need| !need.1) {
+        for flag in flags.iter().filter(|flag| flag.given(matches).is_some()) {
+            notes.add("no_effect", format!("--{} has no effect without {what}", flag.long()));
+        }
     }
     render::add_preview(graph, SIM, matches)?;
     add_export(graph, OUT, SIM, matches)?;

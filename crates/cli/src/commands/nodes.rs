@@ -109,6 +109,7 @@ fn param_as_json(param: &Param) -> Value {
         "words": param.words,
         "percent_of": param.share_of,
         "shown_in": param.shown_in,
+    "heading": param.heading,
         "shown_when": param.shown_when.map(|(key, values)| json!({ "key": key, "values": values })),
     })
 }

@@ -62,8 +62,8 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
         graph
     } else {
         // Pieces are those of the whole model at rest, as `separate` numbers them.
-        let is = |flag: &str, value: &str| matches.get_one::<String>(flag).map(|given| given == value);
-        let shows_pieces = is("labels", "false") == Some(false) || is("color_by", "piece") == Some(true);
+        let by_piece = matches.get_one::<String>("color_by").is_some_and(|name| name == "piece");
+        let shows_pieces = by_piece || flags::may_be_on(matches, "labels");
         reading(if shows_pieces { "import" } else { "playback" }, matches)?
     };
     let id = match graph.node_ids(|kind| kind.name == "render").pop() {

@@ -42,8 +42,7 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
     let mut graph = reading("import", matches)?;
     graph.add(PIECES, "separate_pieces");
     graph.preset(PIECES, "input", MODEL)?;
-    let inverts = matches.get_one::<String>("invert").is_some_and(|invert| invert != "false");
-    if inverts || matches.contains_id("piece") || matches.contains_id("count") {
+    if flags::may_be_on(matches, "invert") || matches.contains_id("piece") || matches.contains_id("count") {
         graph.preset(PIECES, "output", "some")?;
     }
     flags::apply(&piece_flags(), matches, &mut graph, PIECES)?;

@@ -50,6 +50,7 @@ pub(super) fn options(cook: &Cook) -> ImportOptions {
         unit: params.optional_number("unit"),
         up: up(params, "up"),
         weld,
+        objects: cook.is_simulated(),
         limits: cook.surroundings.limits,
     }
 }

@@ -13,6 +13,7 @@ pub(crate) mod render;
 pub(crate) mod selection;
 pub(crate) mod separate_pieces;
 pub(crate) mod simulation;
+pub(crate) mod tessellate;
 pub(crate) mod transform;
 pub(crate) mod weld;
 

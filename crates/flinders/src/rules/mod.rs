@@ -1,12 +1,90 @@
-//! The rules of a simulation: each a declaration, and the settings that it gives `flinders-sim`.
+//! The rules of a simulation: each a declaration, and the settings that it gives `flinders-sim`. Small ones share a
+//! file with their family.
 
-pub(crate) mod floor;
+pub(crate) mod actions;
+pub(crate) mod collision;
+pub(crate) mod conditions;
+pub(crate) mod emitter;
+pub(crate) mod forces;
 pub(crate) mod fragment;
-pub(crate) mod gravity;
+pub(crate) mod helpers;
+mod launch;
+pub(crate) mod light;
+pub(crate) mod map;
+pub(crate) mod node;
 pub(crate) mod object_to_particle;
+pub(crate) mod particle_data;
 
-use flinders_graph::{Param, Type};
+use flinders_graph::{Cook, Param, Type};
+use flinders_mesh::Object;
+use flinders_sim::{Placement, Props};
+use flinders_value::text::suggestion;
+use flinders_value::{Result, Unit, bail};
+use wildmatch::WildMatch;
 
-const ON: Param = Param::new("on", "On", Type::Switch, "true", "While false, the rule is suspended");
+const ON: Param = switch("on", "On", "true", "While false, the rule is suspended");
 const PARTICLE: Param =
     Param::required("particle", "Particle", Type::Particles, "The particles that it runs on");
+const SEED: Param =
+    Param::new("seed", "Seed", Type::Whole, "0", "Drives all of the rule's randomness").at_least(0.0);
+const POSITION: Param =
+    vector("position", "Position", Unit::Length, "own", "Where it is, in place of its own position")
+        .or_words(&["own"]);
+const ROTATION: Param =
+    vector("rotation", "Rotation", Unit::Angle, "own", "How it is turned about X, then Y, then Z")
+        .or_words(&["own"]);
+
+type Text = &'static str;
+
+const fn switch(key: Text, label: Text, default: Text, help: Text) -> Param {
+    Param::new(key, label, Type::Switch, default, help)
+}
+
+const fn number(key: Text, label: Text, unit: Unit, default: Text, help: Text) -> Param {
+    Param::new(key, label, Type::Number(unit), default, help)
+}
+
+/// A number that is not negative.
+const fn amount(key: Text, label: Text, unit: Unit, default: Text, help: Text) -> Param {
+    number(key, label, unit, default, help).at_least(0.0)
+}
+
+/// From 0 to 100 %.
+const fn share(key: Text, label: Text, default: Text, help: Text) -> Param {
+    number(key, label, Unit::Percent, default, help).within(0.0, 1.0)
+}
+
+const fn vector(key: Text, label: Text, unit: Unit, default: Text, help: Text) -> Param {
+    Param::new(key, label, Type::Vector(unit), default, help)
+}
+
+/// The values of `POSITION` and `ROTATION`.
+fn placement(cook: &Cook) -> Placement {
+    Placement {
+        position: cook.params.optional_input("position"),
+        rotation: cook.params.optional_input("rotation"),
+    }
+}
+
+/// The meshes that are wired to `key`, for particles to be tested against.
+fn props(cook: &Cook, key: &str) -> Result<Vec<Props>> {
+    cook.keyed_meshes(key).iter().map(|(mesh, key)| Props::of(mesh, *key, &cook.surroundings.cache)).collect()
+}
+
+/// Those of `objects` whose names match any of `patterns`. Each must match one. `noun` says what they are.
+fn named(objects: Vec<Object>, patterns: &[String], noun: &str) -> Result<Vec<Object>> {
+    let matchers: Vec<WildMatch> = patterns.iter().map(|pattern| WildMatch::new(pattern)).collect();
+    let is_unmatched =
+        |(_, matcher): &(&String, &WildMatch)| !objects.iter().any(|object| matcher.matches(&object.name));
+    if let Some((name, _)) = patterns.iter().zip(&matchers).find(is_unmatched) {
+        let hint = match suggestion(name, objects.iter().map(|object| &object.name)) {
+            hint if hint.is_empty() => format!("; a rule is wired as {{ from = \"{name}\" }}"),
+            hint => hint,
+        };
+        bail!("no glTF file in the simulation has the {noun} `{name}`{hint}");
+    }
+    Ok(objects
+        .into_iter()
+        .filter(|object| matchers.iter().any(|matcher| matcher.matches(&object.name)))
+        .collect())
+}

@@ -170,7 +170,14 @@ fn the_bytes_are_the_same_at_any_thread_count_cached_or_cold() {
 fn every_declaration_is_complete_and_its_defaults_are_valid() {
     for kind in flinders::KINDS {
         assert_eq!(kind.name, kind.label.to_lowercase().replace(' ', "_"));
-        assert_eq!(kind.is_rule(), kind.param("on").is_some());
+        // A helper changes nothing, so it need not be switched off.
+        let is_helper = !kind.outputs.is_empty()
+            && kind.outputs.iter().all(|output| output.ty != flinders_graph::Type::Particles);
+        assert!(
+            kind.is_rule() == kind.param("on").is_some() || (kind.is_rule() && is_helper),
+            "{}",
+            kind.name
+        );
         let mut graph = Job::new().add("sim", "simulation", "").add("it", kind.name, "").graph;
         for param in kind.params {
             assert!(

@@ -6,11 +6,14 @@
 mod cluster;
 mod count;
 mod faces;
+mod facet;
 mod orient;
 mod smooth;
 mod split;
 mod surface;
 mod units;
+
+use std::sync::OnceLock;
 
 use flinders_mesh::{Bounds, Mesh, NONE, names, tabulate};
 use flinders_value::text::counted;
@@ -18,12 +21,13 @@ use flinders_value::{Angle, Limits, Notes, Random, Result};
 use glam::DVec3;
 
 pub(crate) use faces::Triangle;
+pub use facet::Facet;
 pub(crate) use orient::Base;
 pub(crate) use surface::{Surface, fans, next, quality};
 use units::Units;
 
-use crate::Groups;
 use crate::pieces::{By, Pieces};
+use crate::{Groups, Rays};
 
 /// Where the cracks run.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,6 +70,7 @@ pub struct Cut {
     /// The fragment of each triangle of `surface`, and the triangles of each fragment.
     pub(crate) labels: Vec<u32>,
     pub(crate) fragments: Groups,
+    rays: OnceLock<Rays<'static>>,
 }
 
 impl Cut {
@@ -112,7 +117,16 @@ impl Cut {
         if patches.is_empty() {
             notes.add("no_area", "the mesh has no face with any area, so there is nothing to break");
         }
-        Ok(Self { source: source.clone(), patches, notes, base, surface, labels, fragments })
+        Ok(Self {
+            source: source.clone(),
+            patches,
+            notes,
+            base,
+            surface,
+            labels,
+            fragments,
+            rays: OnceLock::new(),
+        })
     }
 
     /// Whether the source is closed and faces outward, so that nothing shows its inside while it is whole.

@@ -11,19 +11,19 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::trace::Traced;
-use super::{Settings, Shells, Side};
+use super::{Depth, Settings, Shells, Side};
 use crate::cut::{Cut, Triangle, fans, next};
 use crate::{Groups, Mass};
 
-/// `shapes` lists the triangles of each shape, and `shares` the share of the full depth for each fragment.
+/// `shapes` lists the triangles of each shape.
 pub(super) fn build(
     cut: &Cut,
     shapes: &Groups,
     settings: &Settings,
-    shares: &[f64],
+    depth: Depth,
     limits: &Limits,
 ) -> Result<Shells> {
-    let layout = Layout::new(cut, shapes, settings, shares, limits)?;
+    let layout = Layout::new(cut, shapes, settings, depth, limits)?;
     let Points { mut positions, mut traced, shape_of } = layout.points();
     let mut faces = Faces::new(cut);
     by_chunks(shapes.items.len(), |range| layout.faces(range))
@@ -46,7 +46,9 @@ pub(super) fn build(
         Mesh::new(positions, Topology::polygons(faces.sizes.iter().map(|&size| size.into()), faces.points));
     let is_closed = |triangle: &u32| {
         let fragment = cut.labels[*triangle as usize] as usize;
-        shares[fragment] > 0.0 || cut.patches[fragment].closed
+        matches!(depth, Depth::Core)
+            || depth.share(cut, *triangle as usize) > 0.0
+            || cut.patches[fragment].closed
     };
     let weigh = |bare: &Mesh, shape: usize| {
         Mass::of(
@@ -77,7 +79,7 @@ struct Layout<'a> {
     cut: &'a Cut,
     shapes: &'a Groups,
     settings: &'a Settings<'a>,
-    shares: &'a [f64],
+    depth: Depth<'a>,
     shape_of: Vec<u32>,
     /// Within one shape.
     twins: Vec<u32>,
@@ -100,7 +102,7 @@ impl<'a> Layout<'a> {
         cut: &'a Cut,
         shapes: &'a Groups,
         settings: &'a Settings,
-        shares: &'a [f64],
+        depth: Depth<'a>,
         limits: &Limits,
     ) -> Result<Self> {
         let (surface, order) = (&cut.surface, &shapes.items);
@@ -121,7 +123,7 @@ impl<'a> Layout<'a> {
             cut,
             shapes,
             settings,
-            shares,
+            depth,
             shape_of,
             twins,
             fan_of,
@@ -150,7 +152,7 @@ impl<'a> Layout<'a> {
     }
 
     fn share(&self, triangle: usize) -> f64 {
-        self.shares[self.cut.labels[self.shapes.items[triangle] as usize] as usize]
+        self.depth.share(self.cut, self.shapes.items[triangle] as usize)
     }
 
     /// The point of the cut's surface at a corner.
@@ -174,8 +176,11 @@ impl<'a> Layout<'a> {
             let mut out = empty();
             for corner in self.first_corners[fans].iter().map(|&corner| corner as usize) {
                 let (point, (top, back)) = (self.surface_point(corner), self.column(corner));
-                let (position, origin) =
+                let (mut position, origin) =
                     (self.cut.surface.positions[point as usize], out.traced.point(self.cut, point));
+                if let (Depth::Core, Some(depths)) = (self.depth, self.settings.depths) {
+                    position += depths.offsets[point as usize];
+                }
                 out.positions.push(position);
                 if let Some(depths) = self.settings.depths.filter(|_| back > top) {
                     let offset = (depths.offsets[point as usize] * self.share(corner / 3))

@@ -21,7 +21,7 @@ pub(super) fn offsets(cut: &Cut, thickness: f64, least: f64) -> Vec<DVec3> {
     let (base, surface) = (&cut.base, &cut.surface);
     let positions = &surface.positions[..surface.base_points()];
     let (rays, around) = rayon::join(
-        || Rays::new(positions, &base.triangles),
+        || Rays::new(positions, &base.triangles[..]),
         || {
             Groups::new(positions.len(), 3 * base.triangles.len(), |corner| {
                 base.triangles.as_flattened()[corner]

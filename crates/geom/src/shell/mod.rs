@@ -78,7 +78,19 @@ pub struct Shells {
 impl Shells {
     /// A shape for each fragment.
     pub fn of_fragments(cut: &Cut, settings: &Settings, limits: &Limits) -> Result<Self> {
-        Self::new(cut, &cut.fragments, settings, limits)
+        Self::new(cut, &cut.fragments, settings, Depth::Shares(&shares(cut, settings)), limits)
+    }
+
+    /// A shape for each of the `chosen` fragments, which also says what share of the depths it gets.
+    pub fn of_some(cut: &Cut, chosen: &[(usize, f64)], settings: &Settings, limits: &Limits) -> Result<Self> {
+        let (mut shares, mut shapes) =
+            (shares(cut, settings), Groups { offsets: vec![0], items: Vec::new() });
+        for &(fragment, share) in chosen {
+            shares[fragment] *= share;
+            shapes.items.extend(cut.fragments.get(fragment));
+            shapes.offsets.push(shapes.items.len() as u32);
+        }
+        Self::new(cut, &shapes, settings, Depth::Shares(&shares), limits)
     }
 
     /// The `chosen` fragments as one shape, with no walls between them.
@@ -90,17 +102,19 @@ impl Shells {
     ) -> Result<Self> {
         let group =
             |triangle: usize| if chosen(cut.labels[triangle] as usize) { 0 } else { flinders_mesh::NONE };
-        Self::new(cut, &Groups::new(1, cut.labels.len(), group), settings, limits)
+        let shape = Groups::new(1, cut.labels.len(), group);
+        Self::new(cut, &shape, settings, Depth::Shares(&shares(cut, settings)), limits)
     }
 
-    fn new(cut: &Cut, shapes: &Groups, settings: &Settings, limits: &Limits) -> Result<Self> {
-        let largest = cut.patches.iter().map(|patch| patch.area).fold(0.0, f64::max);
-        let shares = tabulate(cut.patches.len(), |fragment| match cut.patches[fragment] {
-            patch if settings.depths.is_none() || (patch.closed && settings.exclude_closed) => 0.0,
-            patch if settings.size_dependence => (patch.area / largest).sqrt(),
-            _ => 1.0,
-        });
-        let mut shells = build::build(cut, shapes, settings, &shares, limits)?;
+    /// The closed solid that lies `depths` under the surface. Under an open surface, which has no inside, it is a slab.
+    pub fn core(cut: &Cut, depths: &Depths, limits: &Limits) -> Result<Self> {
+        let settings =
+            Settings { depths: Some(depths), segments: 1, size_dependence: false, exclude_closed: false };
+        Self::new(cut, &Groups::new(1, cut.labels.len(), |_| 0), &settings, Depth::Core, limits)
+    }
+
+    fn new(cut: &Cut, shapes: &Groups, settings: &Settings, depth: Depth, limits: &Limits) -> Result<Self> {
+        let mut shells = build::build(cut, shapes, settings, depth, limits)?;
         shells.mesh.made_solid = settings.depths.is_some();
         for side in Side::ALL {
             let mut faces = FaceSet::with_capacity(shells.sides.len());
@@ -109,4 +123,35 @@ impl Shells {
         }
         Ok(shells)
     }
+}
+
+/// Which part of the depths the shapes fill.
+#[derive(Clone, Copy)]
+enum Depth<'a> {
+    /// From the surface down to this share, for each fragment.
+    Shares(&'a [f64]),
+    /// From the full depth on.
+    Core,
+}
+
+impl Depth<'_> {
+    /// How far the back of a triangle of the cut lies behind its front, in depths. At 0 it has no back.
+    fn share(self, cut: &Cut, triangle: usize) -> f64 {
+        match self {
+            Self::Shares(shares) => shares[cut.labels[triangle] as usize],
+            Self::Core => {
+                let shell = cut.base.shell_of[cut.surface.origins[triangle] as usize];
+                if cut.base.shells[shell as usize].closed { 0.0 } else { 0.75 }
+            }
+        }
+    }
+}
+
+fn shares(cut: &Cut, settings: &Settings) -> Vec<f64> {
+    let largest = cut.patches.iter().map(|patch| patch.area).fold(0.0, f64::max);
+    tabulate(cut.patches.len(), |fragment| match cut.patches[fragment] {
+        patch if settings.depths.is_none() || (patch.closed && settings.exclude_closed) => 0.0,
+        patch if settings.size_dependence => (patch.area / largest).sqrt(),
+        _ => 1.0,
+    })
 }

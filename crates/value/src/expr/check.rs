@@ -65,8 +65,7 @@ fn measure(of: Type) -> Option<Measure> {
     }
 }
 
-/// The type of a sum of the two, if they can be added.
-fn common(a: Type, b: Type) -> Option<Type> {
+pub(super) fn common(a: Type, b: Type) -> Option<Type> {
     let (m, n) = match (a, b) {
         (Number(m), Number(n)) | (Vector(m), Vector(n)) => (m, n),
         _ => return (a == b).then_some(a),

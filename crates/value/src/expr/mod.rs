@@ -8,7 +8,7 @@ mod token;
 
 use glam::DVec3;
 
-use crate::{Dim, Limits, Random, Result, Unit};
+use crate::{Dim, Limits, Random, Result, Unit, bail};
 
 /// What a number or a vector measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,16 @@ pub enum Measure {
     /// A percentage, held as a fraction.
     Share,
     Of(Dim),
+}
+
+impl Measure {
+    pub fn of(unit: Unit) -> Self {
+        match unit {
+            Unit::Plain => Self::Bare,
+            Unit::Percent => Self::Share,
+            unit => Self::Of(unit.dim()),
+        }
+    }
 }
 
 /// The type of a variable or a result.
@@ -38,6 +48,11 @@ impl Type {
 
     pub fn vector(unit: Unit) -> Self {
         Self::Vector(Measure::Of(unit.dim()))
+    }
+
+    /// The type of a sum of the two, if they can be added.
+    pub fn common(self, other: Self) -> Option<Self> {
+        check::common(self, other)
     }
 
     /// Its name with an article, for a message.
@@ -91,6 +106,8 @@ enum Step {
 #[derive(Clone, Debug)]
 pub struct Expr {
     steps: Vec<Step>,
+    /// Where each step up to the last operator stands in the text.
+    columns: Vec<usize>,
     result: Type,
 }
 
@@ -109,8 +126,36 @@ impl Expr {
         self.steps.iter().any(|step| matches!(step, Step::Variable(used) if *used == index))
     }
 
+    pub fn is_random(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Random))
+    }
+
     /// The result's lanes. `variable` gives each variable by its index; each `random()` branches `random`.
     pub fn evaluate<'a>(&'a self, random: Random, variable: impl Fn(usize) -> Datum<'a>) -> DVec3 {
+        self.run(random, variable, |_, _| {})
+    }
+
+    /// The same, for a result that must be finite. An error gives the column at which it stopped being so.
+    pub fn finite<'a>(&'a self, random: Random, variable: impl Fn(usize) -> Datum<'a>) -> Result<DVec3> {
+        let result = self.evaluate(random, &variable);
+        if result.is_finite() {
+            return Ok(result);
+        }
+        let mut column = None;
+        self.run(random, variable, |step, lanes| {
+            if !lanes.is_finite() {
+                column = column.or(self.columns.get(step));
+            }
+        });
+        bail!("column {}: this has no finite value; is it a division by zero?", column.unwrap_or(&1))
+    }
+
+    fn run<'a>(
+        &'a self,
+        random: Random,
+        variable: impl Fn(usize) -> Datum<'a>,
+        mut watch: impl FnMut(usize, DVec3),
+    ) -> DVec3 {
         let mut stack = Vec::with_capacity(8);
         for (index, step) in self.steps.iter().enumerate() {
             let mut pop = || stack.pop().unwrap_or(Datum::number(0.0));
@@ -134,6 +179,7 @@ impl Expr {
                     Datum::Lanes(function(pop().lanes(), right))
                 }
             };
+            watch(index, value.lanes());
             stack.push(value);
         }
         stack.pop().map_or(DVec3::ZERO, Datum::lanes)
@@ -149,7 +195,7 @@ mod tests {
             [("area", Type::number(Unit::Area)), ("part", Type::Text), ("up", Type::Vector(Measure::Bare))];
         let values = [Datum::number(0.5e-4), Datum::Text("Lid"), Datum::Lanes(DVec3::Y)];
         let expr = Expr::compile(text, &variables, 24.0, &Limits::default())?;
-        Ok(expr.evaluate(Random::new(0), |index| values[index]))
+        expr.finite(Random::new(0), |index| values[index])
     }
 
     #[test]
@@ -193,6 +239,7 @@ mod tests {
             ("(1 + 2", "column 7: expected `)`"),
             ("3 parsecs", "column 3: unexpected `parsecs`"),
             ("3pc", "column 1: unknown unit `pc`"),
+            ("2 * (3 + 1 / up.x)", "column 12: this has no finite value"),
             ("part = \"Lid", "column 8: this quote is never closed"),
         ] {
             assert!(run(text).unwrap_err().to_string().starts_with(message), "{:?}", run(text));

@@ -11,13 +11,21 @@ struct Parser<'a> {
     variables: &'a [(&'a str, Type)],
     limits: &'a Limits,
     steps: Vec<Step>,
+    columns: Vec<usize>,
 }
 
 pub(super) fn parse(text: &str, variables: &[(&str, Type)], fps: f64, limits: &Limits) -> Result<Expr> {
-    let mut parser = Parser { tokens: tokens(text, fps)?, at: 0, variables, limits, steps: Vec::new() };
+    let mut parser = Parser {
+        tokens: tokens(text, fps)?,
+        at: 0,
+        variables,
+        limits,
+        steps: Vec::new(),
+        columns: Vec::new(),
+    };
     let result = parser.expression(0, 1)?;
     match parser.take() {
-        Token { kind: Kind::End, .. } => Ok(Expr { steps: parser.steps, result }),
+        Token { kind: Kind::End, .. } => Ok(Expr { steps: parser.steps, columns: parser.columns, result }),
         token => Err(unexpected(token)),
     }
 }
@@ -64,7 +72,10 @@ impl<'a> Parser<'a> {
     }
 
     fn apply(&mut self, token: Token, name: &str, arguments: &[Type]) -> Result<Type> {
-        check::apply(name, arguments, &mut self.steps).map_err(|error| token.blame(error))
+        self.columns.resize(self.steps.len(), 1);
+        let result = check::apply(name, arguments, &mut self.steps).map_err(|error| token.blame(error));
+        self.columns.resize(self.steps.len(), token.column);
+        result
     }
 
     fn expression(&mut self, tightest: u8, depth: usize) -> Result<Type> {

@@ -1,6 +1,9 @@
-//! Makes the models in `samples/`: `cargo run --example make-samples`.
+//! Makes the models and the mask in `samples/`: `cargo run --example make-samples`.
 
+mod globe;
 mod paint;
+mod statue;
+mod stroke;
 mod train;
 mod vase;
 mod wall;
@@ -13,8 +16,13 @@ use flinders_value::{Notes, Result, Silent};
 
 type Sample = (&'static str, fn() -> Mesh);
 
-const SAMPLES: [Sample; 3] =
-    [("vase.glb", vase::vase), ("train.glb", train::train), ("wall.glb", wall::wall)];
+const SAMPLES: [Sample; 5] = [
+    ("vase.glb", vase::vase),
+    ("train.glb", train::train),
+    ("wall.glb", wall::wall),
+    ("statue.glb", statue::statue),
+    ("globe.glb", globe::globe),
+];
 
 fn folder() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
@@ -28,6 +36,7 @@ fn write_all(folder: &Path) -> Result<()> {
         Exporter::new(&folder.join(name), ExportOptions::default(), &mut staging, &Silent)
             .mesh(&mesh, &mut Notes::default())?;
     }
+    staging.write(&folder.join("stroke.png"), |out| out.write_all(&stroke::stroke().bytes))?;
     staging.commit().map(drop)
 }
 

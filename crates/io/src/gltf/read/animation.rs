@@ -10,7 +10,7 @@ use super::schema::{Channel, Node, Sampler, item};
 
 /// The keys of one property of one node.
 pub(super) struct Track {
-    node: usize,
+    pub node: usize,
     path: String,
     interpolation: String,
     times: Vec<f32>,
@@ -114,8 +114,13 @@ impl Track {
         })
     }
 
-    pub fn pose(&self, nodes: &mut [Node], time: f64) {
-        let (node, value) = (&mut nodes[self.node], self.at(time));
+    /// Whether it moves its node, as against morphing its mesh.
+    pub fn is_rigid(&self) -> bool {
+        self.path != "weights"
+    }
+
+    pub fn pose(&self, node: &mut Node, time: f64) {
+        let value = self.at(time);
         match self.path.as_str() {
             "translation" => node.translation = value.try_into().unwrap_or_default(),
             "rotation" => node.rotation = value.try_into().ok(),

@@ -4,6 +4,7 @@ mod accessor;
 mod animation;
 mod container;
 mod material;
+mod objects;
 mod playback;
 mod pose;
 mod primitive;
@@ -25,7 +26,7 @@ use schema::{Attributes, Node, item};
 use crate::Format;
 use crate::import::Reading;
 
-pub(crate) fn read(bytes: &[u8], format: Format, reading: &mut Reading) -> Result<Mesh> {
+pub(crate) fn read(bytes: &[u8], format: Format, with_objects: bool, reading: &mut Reading) -> Result<Mesh> {
     let mut file = File::open(bytes, format, reading)?;
     if file.document.nodes.is_empty() {
         // A library of meshes, with no scene to place them.
@@ -46,12 +47,7 @@ pub(crate) fn read(bytes: &[u8], format: Format, reading: &mut Reading) -> Resul
         let local = reader
             .mesh(&file, &trees, node, mesh, reading)
             .map_err(|error| error.about(format_args!("mesh {mesh}")))?;
-        let name = node
-            .name
-            .as_ref()
-            .or(document.meshes[mesh].name.as_ref())
-            .map_or_else(|| format!("node_{index}"), String::clone);
-        let matrix = trees.placement(node, index);
+        let (name, matrix) = (document.name_of(index), trees.placement(node, index));
         for instance in
             scene::instances(&file, node).map_err(|error| error.about(format_args!("node {index}")))?
         {
@@ -68,14 +64,19 @@ pub(crate) fn read(bytes: &[u8], format: Format, reading: &mut Reading) -> Resul
         document.nodes.iter().filter(|node| node.mesh.is_some()).count() - hidden.len() - placed.len(),
         "out-of-scene object",
     );
-    ignored.count(document.animations.len(), "animation");
+    if !with_objects {
+        ignored.count(document.animations.len(), "animation");
+    }
     ignored.count(document.skins.len(), "skin");
     ignored.count(document.cameras.len(), "camera");
-    ignored.count(document.nodes.iter().filter(|node| node.extensions.light.is_some()).count(), "light");
+    if !with_objects {
+        ignored.count(document.nodes.iter().filter(|node| node.extensions.light.is_some()).count(), "light");
+    }
     if document.extensions_used.iter().any(|name| name == "KHR_materials_variants") {
         ignored.add("material variants");
     }
-    Ok(reader.order_materials(Mesh::merge(&parts)))
+    let objects = if with_objects { objects::objects(&file, &trees)? } else { Vec::new() };
+    Ok(Mesh { objects: Arc::new(objects), ..reader.order_materials(Mesh::merge(&parts)) })
 }
 
 /// Each node of the scene that has a mesh, and that mesh.

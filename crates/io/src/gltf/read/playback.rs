@@ -63,9 +63,9 @@ impl Playback {
         let (tracks, inward) = (animation::tracks(&file)?, self.options.space().inward());
         let (mut reader, mut rigid, mut starts) = (Reader::default(), BTreeMap::<usize, Shape>::new(), None);
         for frame in frames {
-            tracks
-                .iter()
-                .for_each(|track| track.pose(&mut file.document.nodes, self.timeline.seconds(frame)));
+            tracks.iter().for_each(|track| {
+                track.pose(&mut file.document.nodes[track.node], self.timeline.seconds(frame))
+            });
             let trees = Trees::of(&file.document, reading.limits)?;
             let (placed, mut instances) = (placed_meshes(&file, &trees), Vec::new());
             if starts.is_none() {

@@ -6,7 +6,7 @@ use glam::{DAffine3, DMat4, DQuat, DVec3, Quat, Vec3};
 use super::container::File;
 use super::schema::{Document, Node, item};
 
-fn local_matrix(node: &Node) -> DAffine3 {
+pub(super) fn local_matrix(node: &Node) -> DAffine3 {
     match &node.matrix {
         Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
         None => compose(

@@ -34,6 +34,53 @@ pub(super) struct Document {
     pub images: Vec<Image>,
     pub animations: Vec<Animation>,
     pub cameras: Vec<IgnoredAny>,
+    pub extensions: Extensions,
+}
+
+impl Document {
+    /// The name of a node, or else of its mesh.
+    pub fn name_of(&self, index: usize) -> String {
+        let node = &self.nodes[index];
+        let of_mesh = || self.meshes.get(node.mesh?)?.name.clone();
+        node.name.clone().or_else(of_mesh).unwrap_or_else(|| format!("node_{index}"))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Extensions {
+    #[serde(rename = "KHR_lights_punctual")]
+    pub lights: Option<Lights>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Lights {
+    pub lights: Vec<Light>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Light {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub color: Option<[f64; 3]>,
+    pub intensity: Option<f64>,
+    pub range: Option<f64>,
+    pub spot: Option<Spot>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Spot {
+    pub inner_cone_angle: Option<f64>,
+    pub outer_cone_angle: Option<f64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct NodeLight {
+    pub light: usize,
 }
 
 #[derive(Default, Deserialize)]
@@ -69,7 +116,7 @@ pub(super) struct NodeExtensions {
     #[serde(rename = "EXT_mesh_gpu_instancing")]
     pub instancing: Option<Instancing>,
     #[serde(rename = "KHR_lights_punctual")]
-    pub light: Option<IgnoredAny>,
+    pub light: Option<NodeLight>,
 }
 
 /// The accessor of each attribute.

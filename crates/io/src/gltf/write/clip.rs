@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use flinders_mesh::{Clip, Space};
+use flinders_mesh::{Actor, Clip, Space};
 use flinders_value::{Result, Timeline};
 use glam::DVec3;
 use rayon::prelude::*;
@@ -39,9 +39,7 @@ pub(crate) fn write_clip(
     tracks.iter_mut().for_each(Track::finish);
 
     let (mut document, mut materials) = (Document::default(), Materials::default());
-    for run in tracks.chunk_by(|a, b| Arc::ptr_eq(&a.actor.shape.set, &b.actor.shape.set)) {
-        add_meshes(run, &mut document, &mut materials);
-    }
+    let meshes = add_meshes(&tracks, &mut document, &mut materials);
     let mut animation = Animation {
         timeline: clip.timeline(),
         samplers: List::default(),
@@ -49,8 +47,8 @@ pub(crate) fn write_clip(
         times: HashMap::new(),
     };
     let mut nodes = List::default();
-    for track in &tracks {
-        nodes.push(format_args!("{}", animation.add_node(track, &mut document)));
+    for (track, mesh) in tracks.iter().zip(meshes) {
+        nodes.push(format_args!("{}", animation.add_node(track, mesh, &mut document)));
     }
     if animation.channels.len() > 0 {
         let (samplers, channels) = (animation.samplers.text(), animation.channels.text());
@@ -72,9 +70,27 @@ pub(crate) fn write_clip(
     document.stage(path, format, exporter.staging)
 }
 
-/// Adds the meshes of tracks whose shapes are of one set.
-fn add_meshes(tracks: &[Track], document: &mut Document, materials: &mut Materials) {
-    let set = &tracks[0].actor.shape.set;
+/// Adds a mesh for each shape, however many tracks show it. Returns the mesh of each track.
+fn add_meshes<'a>(tracks: &'a [Track], document: &mut Document, materials: &mut Materials) -> Vec<usize> {
+    let (mut sets, mut set_places, mut shape_places) =
+        (Vec::<Vec<&Actor>>::new(), HashMap::new(), HashMap::new());
+    let mut place_of = |actor: &'a Actor| {
+        let shape = &actor.shape;
+        let set = *set_places.entry(Arc::as_ptr(&shape.set)).or_insert(sets.len());
+        sets.resize(sets.len().max(set + 1), Vec::new());
+        *shape_places.entry((set, shape.index)).or_insert_with(|| {
+            sets[set].push(actor);
+            (set, sets[set].len() - 1)
+        })
+    };
+    let places: Vec<_> = tracks.iter().map(|track| place_of(&track.actor)).collect();
+    let firsts: Vec<usize> = sets.iter().map(|actors| add_set(actors, document, materials)).collect();
+    places.into_iter().map(|(set, at)| firsts[set] + at).collect()
+}
+
+/// Adds the meshes of actors whose shapes are of one set, and returns the first.
+fn add_set(actors: &[&Actor], document: &mut Document, materials: &mut Materials) -> usize {
+    let set = &actors[0].shape.set;
     let (mut mesh, mut shape_of) = (set.mesh.clone(), vec![0; set.mesh.positions.len()]);
     for shape in 0..set.pivots.len() {
         let corners = mesh.topology.start(set.faces(shape).start)..mesh.topology.start(set.faces(shape).end);
@@ -83,10 +99,10 @@ fn add_meshes(tracks: &[Track], document: &mut Document, materials: &mut Materia
     keep_points_apart(&mut mesh, |point| (shape_of[point], set.pivots[shape_of[point] as usize]));
     let faces: Vec<u32> = (0..mesh.face_count() as u32).collect();
     let object = |at: usize| {
-        let actor = &tracks[at].actor;
+        let actor = actors[at];
         Object { name: actor.name(), faces: &faces[actor.shape.faces()], pivot: actor.shape.pivot() }
     };
-    Geometry::new(&mesh).add(tracks.len(), object, document, materials);
+    Geometry::new(&mesh).add(actors.len(), object, document, materials)
 }
 
 struct Animation {
@@ -98,19 +114,34 @@ struct Animation {
 }
 
 impl Animation {
-    /// Adds the node of a track, which has the index of its mesh, as it stands in the first frame.
-    fn add_node(&mut self, track: &Track, document: &mut Document) -> usize {
-        let (positions, rotations) = (&track.positions.keys, &track.rotations.keys);
+    /// Adds the node of a track as it stands in the first frame. Its scale shows and hides it, so a scale that
+    /// changes goes on a child.
+    fn add_node(&mut self, track: &Track, mesh: usize, document: &mut Document) -> usize {
+        let (positions, rotations, scales) =
+            (&track.positions.keys, &track.rotations.keys, &track.scales.keys);
         let (node, Timeline { first, last, .. }) = (document.nodes.len(), self.timeline);
-        let starts_shown = track.switches[0] == first;
+        let (starts_shown, name, has_child) =
+            (track.switches[0] == first, track.actor.name(), scales.len() > 1);
+        let size = if has_child { DVec3::ONE } else { scales[0].1 };
+        let scale_member = |scale: DVec3| match scale {
+            DVec3::ONE => String::new(),
+            _ => format!(r#","scale":[{}]"#, Numbers(&scale.to_array())),
+        };
         document.nodes.push(format_args!(
-            r#"{{"name":{},"mesh":{node},"translation":[{}],"rotation":[{}]{}}}"#,
-            quoted(&track.actor.name()),
+            r#"{{"name":{},{},"translation":[{}],"rotation":[{}]{}}}"#,
+            quoted(&name),
+            if has_child { format!(r#""children":[{}]"#, node + 1) } else { format!(r#""mesh":{mesh}"#) },
             Numbers(&positions[0].1.to_array()),
             Numbers(&rotations[0].1.to_array()),
-            if starts_shown { "" } else { r#","scale":[0,0,0]"# },
+            scale_member(size * f64::from(starts_shown)),
         ));
         let twice = |frame: u32| 2 * u64::from(frame);
+        if has_child {
+            let (name, scale) = (quoted(&format!("{name}_scale")), scale_member(scales[0].1));
+            let child = document.nodes.push(format_args!(r#"{{"name":{name},"mesh":{mesh}{scale}}}"#));
+            let keys = scales.iter().map(|(frame, scale)| (twice(*frame), scale.as_vec3().to_array()));
+            self.add_channel(child, "scale", "LINEAR", keys, document);
+        }
         if positions.len() > 1 {
             let keys =
                 positions.iter().map(|(frame, position)| (twice(*frame), position.as_vec3().to_array()));
@@ -130,9 +161,8 @@ impl Animation {
                 .into_iter()
                 .chain(switches.iter().map(|&frame| twice(frame) - 1))
                 .chain([twice(last)]);
-            let scale = |key: usize| {
-                DVec3::splat(f64::from(starts_shown == key.min(switches.len()).is_multiple_of(2)))
-            };
+            let scale =
+                |key: usize| size * f64::from(starts_shown == key.min(switches.len()).is_multiple_of(2));
             self.add_channel(
                 node,
                 "scale",

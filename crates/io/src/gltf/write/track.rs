@@ -76,6 +76,7 @@ pub(super) struct Track {
     pub actor: Actor,
     pub positions: Keys<DVec3>,
     pub rotations: Keys<DQuat>,
+    pub scales: Keys<DVec3>,
     /// The frames in which it appears and disappears, by turns.
     pub switches: Vec<u32>,
     radius: f64,
@@ -96,6 +97,7 @@ impl Track {
             actor: actor.clone(),
             positions: Keys::new(),
             rotations: Keys::new(),
+            scales: Keys::new(),
             switches: Vec::new(),
             radius,
             waiting: None,
@@ -112,11 +114,12 @@ impl Track {
             self.waiting = Some((frame, actor.pose));
             return;
         }
-        for (frame, Pose { position, rotation }) in
+        for (frame, Pose { position, rotation, scale }) in
             self.waiting.take().into_iter().chain([(frame, actor.pose)])
         {
             let is_opposite = self.rotations.last().is_some_and(|last| last.dot(rotation) < 0.0);
-            self.positions.add(frame, position, TOLERANCE / 2.0 * self.radius);
+            self.scales.add(frame, DVec3::splat(scale), TOLERANCE / 2.0 * scale);
+            self.positions.add(frame, position, TOLERANCE / 2.0 * self.radius * scale);
             self.rotations.add(frame, if is_opposite { -rotation } else { rotation }, TOLERANCE / 2.0);
         }
     }
@@ -124,5 +127,6 @@ impl Track {
     pub fn finish(&mut self) {
         self.positions.finish();
         self.rotations.finish();
+        self.scales.finish();
     }
 }

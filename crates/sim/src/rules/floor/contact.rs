@@ -23,6 +23,13 @@ pub(super) struct Plane {
     pub bounce: f64,
 }
 
+pub(super) struct Touch {
+    pub point: DVec3,
+    /// How fast that point was sinking.
+    pub speed: f64,
+    pub impulse: f64,
+}
+
 #[derive(Clone, Copy, Default)]
 struct Contact {
     /// Which of the body's points it is.
@@ -69,18 +76,19 @@ fn lowest(points: &[DVec3], pose: &Pose) -> (u32, f64) {
 }
 
 impl Plane {
-    pub fn meet(&self, body: &Build, motion: &mut Motion, seconds: f64) {
+    /// Returns its hardest touch, if it bears the body.
+    pub fn meet(&self, body: &Build, motion: &mut Motion, seconds: f64) -> Option<Touch> {
         if motion.footing.asleep_on.take() == Some(self.height) && motion.pose == motion.previous {
             (motion.footing.asleep_on, motion.held) = (Some(self.height), true);
-            return;
+            return None;
         }
-        let fall = motion.felt.length() * seconds * seconds;
+        let (fall, mut touch) = (motion.felt.length() * seconds * seconds, None);
         let gap = match motion.pose.position.y - body.radius - self.height {
             clear if clear > 4.0 * fall || body.points.is_empty() => f64::INFINITY,
             _ => {
                 let (mut contacts, gap) = self.land(body, motion, seconds);
                 if !contacts.is_empty() {
-                    self.rebound(body, motion, &mut contacts, seconds);
+                    touch = Some(self.rebound(body, motion, &mut contacts, seconds));
                 }
                 motion.footing.points =
                     std::array::from_fn(|at| contacts.get(at).map(|contact| contact.point));
@@ -92,6 +100,7 @@ impl Plane {
         } else {
             self.settle(body, motion, gap, seconds);
         }
+        touch
     }
 
     /// Makes the step again, adding the deepest point as a contact until none is below. Returns the contacts that
@@ -122,20 +131,25 @@ impl Plane {
         }
     }
 
-    fn rebound(&self, body: &Build, motion: &mut Motion, contacts: &mut [Contact], seconds: f64) {
+    fn rebound(&self, body: &Build, motion: &mut Motion, contacts: &mut [Contact], seconds: f64) -> Touch {
         let mut velocity = Velocity { linear: motion.velocity, spin: motion.spin };
+        let mut touch = Touch { point: motion.pose.position, speed: f64::NEG_INFINITY, impulse: 0.0 };
         let pull = motion.felt.length();
         // Slower than this, a body is lying or rolling, and a bounce would be a shiver.
         let least_impact = (4.0 * pull * seconds).max((pull * body.radius).sqrt());
         for contact in contacts.iter_mut() {
             let arm = motion.pose.rotation * body.points[contact.point as usize];
             let impact = -velocity.at(arm).y;
+            if impact > touch.speed {
+                (touch.point, touch.speed) = (motion.pose.position + arm, impact);
+            }
             let least_speed = if impact > least_impact { self.bounce * impact } else { 0.0 };
             *contact = Contact { point: contact.point, arm, least_speed, impulse: DVec3::ZERO };
         }
         self.solve(body, &motion.pose, &mut velocity, contacts, motion.footing.time_down, seconds);
         (motion.velocity, motion.spin) =
             (velocity.linear, velocity.spin.clamp_length_max(FASTEST_TURN / seconds));
+        Touch { impulse: contacts.iter().map(|contact| contact.impulse.y).sum(), ..touch }
     }
 
     /// Puts to sleep a body that has stayed near one pose for longer than it would need to tip away from it.

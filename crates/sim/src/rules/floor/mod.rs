@@ -2,11 +2,16 @@
 
 mod contact;
 
+use std::borrow::Cow;
+
+use flinders_mesh::Pose;
 use flinders_value::Result;
+use glam::DVec3;
 
 use crate::rule::{Behaviour, Phase, Step};
+use crate::scope::Scope;
 use crate::stream::Batch;
-use crate::world::World;
+use crate::world::{Barrier, Grip, Hit, World};
 use crate::{Input, Rule};
 
 #[derive(Clone)]
@@ -23,29 +28,41 @@ impl From<Floor> for Rule {
     }
 }
 
+impl Floor {
+    fn plane(&self, scope: &Scope) -> Result<contact::Plane> {
+        let ground = scope.world.home.map_or(0.0, |home| home.min.y);
+        Ok(contact::Plane {
+            height: scope.optional(&self.height, Scope::number)?.unwrap_or(ground),
+            friction: scope.number(&self.friction)?,
+            bounce: scope.number(&self.bounce)?,
+        })
+    }
+}
+
 impl Behaviour for Floor {
     fn phase(&self) -> Phase {
         Phase::Collide
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
-        let inputs: Vec<&Input> = [&self.friction, &self.bounce].into_iter().chain(&self.height).collect();
-        let ground = world.home.map_or(0.0, |home| home.min.y);
-        let planes = step.each(world, &inputs, |scope| {
-            let height = self.height.as_ref().map_or(Ok(ground), |height| scope.number(height))?;
-            Ok(contact::Plane {
-                height,
-                friction: scope.number(&self.friction)?,
-                bounce: scope.number(&self.bounce)?,
-            })
-        })?;
-        world.particles.update(&step.rows, |at, facts, motion| {
-            planes.get(at).meet(facts.body.build(), motion, step.seconds)
+        let inputs = [&self.friction, &self.bounce].into_iter().chain(&self.height);
+        let (planes, is_heard) = (step.each(world, inputs, |scope| self.plane(scope))?, world.hits.is_some());
+        let hits = world.particles.update(&step.rows, |at, facts, motion| {
+            let body = match motion.pose.scale {
+                _ if !motion.is_loose() => return None,
+                1.0 => Cow::Borrowed(facts.body.build()),
+                scale => Cow::Owned(facts.body.build().scaled(scale)),
+            };
+            let touch = planes.get(at).meet(&body, motion, step.seconds).filter(|_| is_heard)?;
+            let (point, speed, impulse) = (touch.point, touch.speed, touch.impulse * facts.mass);
+            Some(Hit { id: facts.id, other: None, point, normal: DVec3::Y, impulse, speed })
         });
+        world.report(hits);
+        world.raise(&step.rows, |world| {
+            let contact::Plane { height, friction, bounce } = self.plane(&step.scope(world, None))?;
+            let surfaces = vec![(None, Pose::at(DVec3::Y * height))];
+            Ok(Barrier { rule: step.place, surfaces, grip: Grip { friction, bounce }, rows: Vec::new() })
+        })?;
         Ok(Vec::new())
-    }
-
-    fn boxed_clone(&self) -> Box<dyn Behaviour> {
-        Box::new(self.clone())
     }
 }

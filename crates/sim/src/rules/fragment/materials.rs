@@ -4,16 +4,38 @@ use std::sync::Arc;
 
 use flinders_geom::shell::Shells;
 use flinders_mesh::{Material, Mesh};
-use flinders_value::Notes;
+use flinders_value::{Cache, Key, Notes, Result};
+
+use crate::Input;
+use crate::scope::Scope;
 
 /// Which material some faces get.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum MaterialChoice {
-    /// That of the face that each came from.
-    Keep,
-    /// Counted from 1.
+    /// Counted from 1. 0 keeps that of the face that each came from.
+    Id(Input),
+    Name(String),
+}
+
+/// A choice as it was read for one source or fragment.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Chosen {
     Id(usize),
     Name(String),
+}
+
+impl MaterialChoice {
+    pub(super) fn read(choices: &[Self; 3], scope: &Scope) -> Result<[Chosen; 3]> {
+        let [outside, edge, back] = choices.each_ref().map(|choice| match choice {
+            Self::Id(input) => scope.whole(input).map(Chosen::Id),
+            Self::Name(name) => Ok(Chosen::Name(name.clone())),
+        });
+        Ok([outside?, edge?, back?])
+    }
+
+    pub(super) fn input(&self) -> Option<&Input> {
+        if let Self::Id(input) = self { Some(input) } else { None }
+    }
 }
 
 /// A source's materials with those that were asked for and missing, and the index for each side.
@@ -24,27 +46,31 @@ pub(super) struct Palette {
 }
 
 impl Palette {
-    /// A palette for each set of choices. They share one list, so that a material made for both is made once.
-    pub fn resolve(source: &Mesh, sets: [&[MaterialChoice; 3]; 2], notes: &mut Notes) -> [Self; 2] {
-        let mut mesh = Mesh { materials: source.materials.clone(), ..Mesh::default() };
-        let mut index = |choice: &MaterialChoice| {
-            let (name, asked) = match choice {
-                MaterialChoice::Keep => return None,
-                MaterialChoice::Id(id) if *id <= source.materials.len() => return Some(*id as i32 - 1),
-                MaterialChoice::Id(id) => (format!("material_{id}"), id.to_string()),
-                MaterialChoice::Name(name) => (name.clone(), format!("`{name}`")),
+    /// A missing material is made once for all palettes, through the `cache`.
+    pub fn new(source: &Mesh, chosen: &[Chosen; 3], cache: &Cache, notes: &mut Notes) -> Result<Self> {
+        let (mut mesh, mut of_side) =
+            (Mesh { materials: source.materials.clone(), ..Mesh::default() }, [None; 3]);
+        for (index, chosen) in of_side.iter_mut().zip(chosen) {
+            let (name, asked) = match chosen {
+                Chosen::Id(id) if *id <= source.materials.len() => {
+                    *index = id.checked_sub(1).map(|index| index as i32);
+                    continue;
+                }
+                Chosen::Id(id) => (format!("material_{id}"), id.to_string()),
+                Chosen::Name(name) => (name.clone(), format!("`{name}`")),
             };
-            let known = mesh.materials.iter().position(|material| material.name == name);
-            Some(known.map(|index| index as i32).unwrap_or_else(|| {
+            *index =
+                mesh.materials.iter().position(|material| material.name == name).map(|index| index as i32);
+            if index.is_none() {
                 notes.add(
                     "new_material",
                     format!("material {asked} doesn't exist yet; made a plain one, `{name}`"),
                 );
-                mesh.add_material(Arc::new(Material::plain(name)))
-            }))
-        };
-        let indices = sets.map(|choices| choices.each_ref().map(&mut index));
-        indices.map(|of_side| Self { materials: mesh.materials.clone(), of_side })
+                let key = Key::default().and(("plain material", &name));
+                *index = Some(mesh.add_material(cache.get_or(key, |_| 0, || Ok(Material::plain(name)))?));
+            }
+        }
+        Ok(Self { materials: mesh.materials, of_side })
     }
 
     pub fn paint(&self, shells: &mut Shells) {

@@ -1,167 +1,223 @@
-//! The live part of Fragment: which of one source's fragments are still attached, and how that looks.
+//! The live part of Fragment for one source: which of its fragments go in this tick, and how it looks.
 
 use std::sync::Arc;
 
-use flinders_mesh::{Actor, Birth, Shape, Standing};
-use flinders_value::{Limits, Random, Result};
+use flinders_geom::cut::Cut;
+use flinders_mesh::{Actor, Bounds, Shape, Standing};
+use flinders_value::{Notes, Random, Result};
+use glam::DVec3;
 
 use super::Fragment;
+use super::broken::Broken;
 use super::sensor::Sensors;
-use super::shapes::Broken;
-use crate::body::Body;
-use crate::input::Scope;
-use crate::particles::{Facts, Id, Motion, Tick};
-use crate::rule::{Step, View};
-use crate::world::{Level, World};
+use super::spread::Cracks;
+use crate::Input;
+use crate::body::{Bodies, Body};
+use crate::particles::{Id, Motion, Tick};
+use crate::rule::{Stage, Step, View};
+use crate::scope::Scope;
+use crate::world::{Level, Remains, World};
+
+/// A source as its sensors see it in one tick.
+pub(super) struct Sensed<'a> {
+    pub scope: Scope<'a>,
+    pub body: &'a Body,
+    pub motion: &'a Motion,
+    pub remains: &'a Remains,
+    pub cut: &'a Cut,
+    pub area: f64,
+    /// Of each fragment, in the cut's coordinates.
+    pub centres: &'a [DVec3],
+}
+
+impl Sensed<'_> {
+    /// The length in the world of 1 in the cut's coordinates. It is never 0.
+    pub fn scale(&self) -> f64 {
+        self.motion.pose.scale.max(1e-9)
+    }
+
+    pub fn length(&self, input: &Input) -> Result<f64> {
+        self.scope.length(input, self.body.build().size * self.scale())
+    }
+}
 
 #[derive(Clone)]
 pub(super) struct Source {
-    broken: Arc<Broken>,
+    pub id: Id,
+    pub broken: Arc<Broken>,
     pub random: Random,
-    pub sensors: Sensors,
-    pub level: Level,
-    attached: Vec<bool>,
-    /// The ID of fragment 0. The others follow it.
-    first_id: Id,
-    /// Places in the cast: the source, fragment 0, and where they exist, the whole shell and slab 0.
+    /// Places in the cast: the source, and where they exist, its whole shell and its core.
     actor: usize,
-    first_actor: usize,
     whole_actor: Option<usize>,
-    first_slab: Option<usize>,
+    core_actor: Option<usize>,
+    pub round: Round,
+    /// The last tick in which it was run, and the rule's time in it.
+    pub last: Option<(Tick, f64)>,
+}
+
+/// One break of a source, from whole to gone.
+#[derive(Clone)]
+pub(super) struct Round {
+    pub level: Level,
+    pub sensors: Sensors,
+    pub cracks: Cracks,
+    /// Where the listed helpers were in the last tick.
+    trail: Vec<DVec3>,
+    /// The ID of fragment 0. The others follow it.
+    pub first_id: Id,
+    /// Places in the cast. Fragments have none yet if each gets a shape of its own at birth.
+    pub first_actor: Option<usize>,
+    pub first_slab: Option<usize>,
+}
+
+impl Round {
+    /// Makes the source `id` whole, and sets aside IDs and actors for its fragments.
+    pub fn start(id: Id, broken: &Broken, rule: &Fragment, world: &mut World, step: &Step) -> Result<Self> {
+        let patches = &broken.stock.cut.patches;
+        let (count, area) = (patches.len(), patches.iter().map(|patch| patch.area).sum());
+        step.surroundings.limits.check_particles(world.particles.id_count() + count)?;
+        let (slabs, core, is_there) =
+            (broken.slabs().clone(), broken.core.clone(), broken.attached.is_some());
+        world
+            .remains
+            .insert((id, step.place), Remains { slabs, attached: vec![true; count], count, core, is_there });
+
+        let first_id = world.particles.reserve(count);
+        let mut cast_all = |kind, set: &Bodies| {
+            let (first, shape) = (world.cast.len(), |index| Shape { set: set.shown().clone(), index });
+            (0..count).for_each(|index| _ = world.cast(kind, first_id.0 + index as u32, shape(index)));
+            first
+        };
+        let first_actor = (!rule.thickness.varies()).then(|| cast_all("fragment", &broken.fragments));
+        let has_slabs =
+            broken.attached.as_ref().is_some_and(|own| own.slabs.is_some() || first_actor.is_none());
+        let first_slab = has_slabs.then(|| cast_all("slab", broken.slabs()));
+        let (level, (sensors, cracks, trail)) =
+            (Level { area, attached_area: area, attached: count }, Default::default());
+        Ok(Self { level, sensors, cracks, trail, first_id, first_actor, first_slab })
+    }
 }
 
 impl Source {
-    /// Cuts the particle in `row`, and sets aside IDs and actors for its fragments.
-    pub fn cut(rule: &Fragment, world: &mut World, step: &Step, row: usize, random: Random) -> Result<Self> {
-        let (facts, scope) =
-            (world.particles.facts[row].clone(), Scope { random, ..step.scope(world, Some(row)) });
-        let (broken, from_to) =
-            (Broken::of(&facts.body, rule, &scope)?, scope.whole(&rule.breaking.from_to)?);
-        let count = broken.cut.patches.len();
-        step.surroundings.limits.check_particles(world.particles.id_count() + count)?;
-        world.notes.extend(&broken.notes);
-        let sensors = Sensors::from_to(&broken.cut, from_to, &mut world.notes);
-
-        let area = broken.cut.patches.iter().map(|patch| patch.area).sum();
-        let level = Level { area, attached_area: area, attached: count };
-        if facts.parent.is_none() && count > 0 {
-            world.level.add(&level);
-            // The back of a sheet that lies on the ground is under it.
-            world.widen_home(broken.fragments.shapes.mesh.bounds());
-        }
-        let first_id = world.particles.reserve(count);
-        let hollow = broken.hollow.as_ref();
-        let whole_actor = hollow
-            .and_then(|hollow| hollow.whole.clone())
-            .map(|whole| world.cast("whole", facts.id.0, whole));
-        let mut cast_all = |kind, set: &Arc<_>| {
-            let first = world.cast.len();
-            (0..count).for_each(|index| {
-                _ = world.cast(kind, first_id.0 + index as u32, Shape { set: Arc::clone(set), index })
-            });
-            sensors.values().for_each(|(fragment, value)| world.cast[first + fragment].sensor = Some(value));
-            first
-        };
-        let first_actor = cast_all("fragment", &broken.fragments.shapes);
-        let first_slab = hollow.and_then(|hollow| hollow.slabs.as_ref()).map(|slabs| cast_all("slab", slabs));
-        let (attached, actor) = (vec![true; count], facts.actor);
-        Ok(Self {
-            broken,
-            random,
-            sensors,
-            level,
-            attached,
-            first_id,
-            actor,
-            first_actor,
-            whole_actor,
-            first_slab,
-        })
-    }
-
-    /// Breaks a fragment off the particle in `source_row`, which dies with its last.
-    pub fn release(
-        &mut self,
-        fragment: usize,
+    /// Takes charge of the particle in `row`.
+    pub fn new(
+        row: usize,
+        broken: Arc<Broken>,
+        random: Random,
         rule: &Fragment,
         world: &mut World,
         step: &Step,
-        source_row: usize,
-    ) -> Result<Id> {
-        let (source, from) = (world.particles.facts[source_row].clone(), world.particles.motion[source_row]);
-        let body = Body { set: self.broken.fragments.clone(), index: fragment };
-        let (shape, area, volume) = (body.shape(), body.build().skin.area, body.build().volume);
-        let (id, generation) = (Id(self.first_id.0 + fragment as u32), source.generation + 1);
-        let offset = shape.pivot() - source.body.shape().pivot();
-        let motion = Motion { previous: from.previous.carry(offset), ..Motion::at(from.pose.carry(offset)) };
-        let facts = Facts {
-            id,
-            parent: Some(source.id),
-            generation,
-            birth: step.tick,
-            body,
-            actor: self.first_actor + fragment,
-        };
-        let group = world.particles.group_named(&rule.group);
-        let row = world.particles.add(facts, motion, group);
-
-        let launched =
-            rule.launch.read(&Scope { random: self.random, ..step.scope(world, Some(row)) }, row, &from)?;
-        world.particles.motion[row] = Motion { velocity: launched.velocity, spin: launched.spin, ..motion };
-        if let Some(life) = launched.life {
-            world.particles.death[row] =
-                Tick(step.tick.0.saturating_add((life / step.seconds).round() as u64));
+    ) -> Result<Self> {
+        let (facts, pose) = (world.particles.facts[row].clone(), world.particles.motion[row].pose);
+        let id = facts.id;
+        world.notes.extend(&broken.notes);
+        let whole = broken.attached.as_ref().and_then(|attached| attached.whole.clone());
+        let whole_actor = whole.map(|whole| world.cast("whole", id.0, whole));
+        let core_actor = broken.core.as_ref().map(|core| world.cast("core", id.0, core.shown()));
+        let round = Round::start(id, &broken, rule, world, step)?;
+        if facts.generation == 0 && round.level.attached > 0 {
+            world.level.add(&round.level);
         }
-        world.births.push(Birth {
-            id: id.0.into(),
-            parent: source.id.0.into(),
-            generation,
-            group: world.particles.group_names[group.0 as usize].clone(),
-            time: step.time,
-            life: launched.life,
-            faces: shape.faces().len(),
-            area,
-            volume,
-            mass: launched.mass,
-            centre: motion.pose.position,
-            velocity: launched.velocity,
-        });
-        self.attached[fragment] = false;
-        self.level.release(area);
-        if source.parent.is_none() {
-            world.level.release(area);
+        // The back of a sheet that lies on the ground is under it.
+        if facts.is_object && facts.birth == step.tick && round.level.attached > 0 {
+            let (matrix, points) =
+                (facts.body.shape().matrix(&pose), broken.fragments.shown().mesh.positions.iter());
+            world.widen_home(Bounds::of(points.map(|&point| matrix.transform_point3(point))));
         }
-        if self.level.attached == 0 {
-            world.particles.death[source_row] = step.tick;
-        }
-        Ok(id)
+        Ok(Self { id, broken, random, actor: facts.actor, whole_actor, core_actor, round, last: None })
     }
 
-    pub fn stage(&self, actors: &mut [Actor], view: View, limits: &Limits) -> Result<()> {
-        let Actor { pose, shown: is_alive, ref shape, .. } = actors[self.actor];
-        let (pivot, is_whole) = (shape.pivot(), self.level.attached == self.attached.len());
-        if !is_alive || self.attached.is_empty() {
-            return Ok(());
-        }
-        let hollow = self.broken.hollow.as_ref();
-        let mut ride = |actor: usize, standing: Standing| {
-            let actor = &mut actors[actor];
-            (actor.pose, actor.standing) = (pose.carry(actor.shape.pivot() - pivot), standing);
-            actor.shown = matches!(standing, Standing::Whole | Standing::Attached);
+    pub fn ran_last_tick(&self, step: &Step) -> bool {
+        self.last.is_some_and(|last| last.0.0 + 1 == step.tick.0)
+    }
+
+    /// The fragments that go in this tick, ascending. Sensors set them off only if the source `is_chosen`, and
+    /// otherwise only cracks run on. `helpers` are the rows of the helper group.
+    pub fn sense(
+        &mut self,
+        rule: &Fragment,
+        scope: Scope,
+        is_chosen: bool,
+        helpers: &[u32],
+        notes: &mut Notes,
+    ) -> Result<Vec<usize>> {
+        let (Some(seen), Some(remains)) =
+            (scope.seen(), scope.world.remains.get(&(self.id, scope.step.place)))
+        else {
+            return Ok(Vec::new());
         };
-        let (whole, parts) = match (hollow, view, is_whole) {
-            (Some(_), View::Rigid, true) => (Standing::Whole, Standing::InWhole),
-            (Some(_), View::Rigid, false) => (Standing::Free, Standing::Attached),
+        let (time, step, is_unbroken) = (scope.time()?, scope.step, self.ran_last_tick(scope.step));
+        let seconds = self
+            .last
+            .replace((step.tick, time))
+            .filter(|_| is_unbroken)
+            .map_or(step.seconds, |last| time - last.1);
+        if remains.count == 0 {
+            return Ok(Vec::new());
+        }
+        let (scope, round) = (Scope { random: self.random, ..scope.at(time) }, &mut self.round);
+        let (cut, centres) = (&*self.broken.stock.cut, &self.broken.fragments.shapes.pivots[..]);
+        let source = Sensed {
+            scope,
+            body: &seen.facts.body,
+            motion: seen.motion,
+            remains,
+            cut,
+            area: round.level.area,
+            centres,
+        };
+        let (uses_helpers, mut going) = (is_chosen && scope.switch(&rule.helpers.on)?, Vec::new());
+        if !(uses_helpers && is_unbroken) {
+            round.trail.clear();
+        }
+        if is_chosen {
+            let usual = f64::from(uses_helpers || scope.switch(&rule.breaking.lighting.on)?);
+            let threshold = scope.optional(&rule.breaking.threshold, Scope::number)?.unwrap_or(usual);
+            going = round.sensors.fire(&rule.breaking, &source, threshold, notes)?;
+        }
+        if uses_helpers {
+            going.extend(rule.helpers.touch(&source, helpers, &mut round.trail)?);
+        }
+        going.sort_unstable();
+        going.dedup();
+        going.extend(round.cracks.run(&rule.spreading, &source, seconds, &going)?);
+        going.sort();
+        Ok(going)
+    }
+
+    pub fn stage(&self, actors: &mut [Actor], stage: &Stage) -> Result<()> {
+        let Some(remains) =
+            stage.world.remains.get(&(self.id, stage.place)).filter(|own| !own.attached.is_empty())
+        else {
+            return Ok(());
+        };
+        let (pose, round) = (actors[self.actor].pose, &self.round);
+        let (pivot, is_whole) = (actors[self.actor].shape.pivot(), remains.count == remains.attached.len());
+        let mut ride = |actor: usize, standing: Standing, sensor: Option<f64>| {
+            let actor = &mut actors[actor];
+            (actor.pose, actor.standing, actor.sensor) =
+                (pose.carry(actor.shape.pivot() - pivot), standing, sensor);
+            actor.shown = matches!(standing, Standing::Whole | Standing::Attached | Standing::Object);
+        };
+        let (whole, parts) = match (remains.is_there, stage.view, is_whole) {
+            (true, View::Rigid, true) => (Standing::Whole, Standing::InWhole),
+            (true, View::Rigid, false) => (Standing::Free, Standing::Attached),
             _ => (Standing::Free, Standing::Free),
         };
-        for fragment in (0..self.attached.len()).filter(|&fragment| self.attached[fragment]) {
-            ride(self.first_actor + fragment, Standing::Free);
-            ride(self.first_slab.unwrap_or(self.first_actor) + fragment, parts);
+        for fragment in (0..remains.attached.len()).filter(|&fragment| remains.attached[fragment]) {
+            let sensor = round.sensors.values.get(fragment).copied();
+            round.first_actor.iter().for_each(|first| ride(first + fragment, Standing::Free, sensor));
+            round
+                .first_slab
+                .or(round.first_actor)
+                .iter()
+                .for_each(|first| ride(first + fragment, parts, sensor));
         }
-        ride(self.actor, Standing::Free);
-        ride(self.whole_actor.unwrap_or(self.actor), whole);
-        if let (Some(hollow), View::Still) = (hollow, view) {
-            let shape = hollow.mould.shell(|fragment| self.attached[fragment], pivot, limits)?;
+        ride(self.actor, Standing::Free, None);
+        ride(self.whole_actor.unwrap_or(self.actor), whole, None);
+        self.core_actor.iter().for_each(|&core| ride(core, Standing::Object, None));
+        if let (Some(attached), View::Still, 1..) = (&self.broken.attached, stage.view, remains.count) {
+            let shape = attached.mould.shell(|fragment| remains.attached[fragment], pivot)?;
             actors[self.actor] = Actor { kind: "remaining", shape, shown: true, ..actors[self.actor] };
         }
         Ok(())

@@ -1,0 +1,115 @@
+//! Rules that stop particles.
+
+use flinders_graph::{Kind, Param, Type, Work};
+use flinders_sim::rules::{Deflector, Floor, ShapeCollision};
+use flinders_value::Unit;
+
+use super::{ON, PARTICLE, POSITION, ROTATION, amount, number, placement, props, vector};
+
+const FRICTION: Param =
+    number("friction", "Friction", Unit::Plain, "0.6", "How it grips. 0 is ice").within(0.0, 10.0);
+const BOUNCE: Param =
+    number("bounce", "Bounce", Unit::Plain, "0.25", "The share of the speed of an impact that comes back")
+        .within(0.0, 1.0);
+
+pub(crate) static FLOOR: Kind = Kind {
+    name: "floor",
+    label: "Floor",
+    help: "A level plane on which shapes bounce, slide, topple and come to rest",
+    params: &[
+        PARTICLE,
+        number(
+            "height",
+            "Height",
+            Unit::Length,
+            "under",
+            "Where the floor is. under puts it at the lowest point of the objects as they enter",
+        )
+        .or_words(&["under"]),
+        FRICTION,
+        BOUNCE,
+        ON,
+    ],
+    outputs: &[],
+    work: Work::Rule(|cook| {
+        let [friction, bounce] = ["friction", "bounce"].map(|key| cook.params.input(key));
+        Ok(Floor { height: cook.params.optional_input("height"), friction, bounce }.into())
+    }),
+};
+
+pub(crate) static DEFLECTOR: Kind = Kind {
+    name: "deflector",
+    label: "Deflector",
+    help: "A plane or a mesh from which particles bounce, as points with a radius",
+    params: &[
+        PARTICLE,
+        Param::new("mesh", "Mesh", Type::Mesh, "", "The surface, with its animation. Without it, a plane"),
+        POSITION,
+        ROTATION,
+        vector("normal", "Normal", Unit::Plain, "0,1,0", "The side of the plane on which particles stay"),
+        amount("radius", "Radius", Unit::Length, "20%", "How far a particle's centre stays from it")
+            .or_share_of("the particle's size"),
+        FRICTION,
+        BOUNCE,
+        ON,
+    ],
+    outputs: &[],
+    work: Work::Rule(|cook| {
+        let [normal, radius, friction, bounce] =
+            ["normal", "radius", "friction", "bounce"].map(|key| cook.params.input(key));
+        Ok(Deflector {
+            mesh: props(cook, "mesh")?.pop(),
+            placement: placement(cook),
+            normal,
+            radius,
+            friction,
+            bounce,
+        }
+        .into())
+    }),
+};
+
+pub(crate) static SHAPE_COLLISION: Kind = Kind {
+    name: "shape_collision",
+    label: "Shape Collision",
+    help: "Makes particles rigid bodies, which meet each other, floors, deflectors, obstacles and attached fragments",
+    params: &[
+        PARTICLE,
+        Param::new(
+            "shape",
+            "Shape",
+            Type::Choice(&[
+                ("hull", "Hull"),
+                ("parts", "Convex parts"),
+                ("box", "Box"),
+                ("sphere", "Sphere"),
+            ]),
+            "hull",
+            "What stands for a body's faces. parts keeps a concave body concave",
+        ),
+        FRICTION,
+        BOUNCE,
+        Param::new(
+            "substeps",
+            "Substeps",
+            Type::Whole,
+            "4",
+            "Steps of the solver in each tick. More make tall piles firmer",
+        )
+        .within(1.0, 100.0),
+        Param::new(
+            "obstacles",
+            "Obstacles",
+            Type::Meshes,
+            "",
+            "Meshes that stand in the way, with their animation. They may be concave",
+        ),
+        ON,
+    ],
+    outputs: &[],
+    work: Work::Rule(|cook| {
+        let [shape, friction, bounce, substeps] =
+            ["shape", "friction", "bounce", "substeps"].map(|key| cook.params.input(key));
+        Ok(ShapeCollision { shape, friction, bounce, substeps, obstacles: props(cook, "obstacles")? }.into())
+    }),
+};

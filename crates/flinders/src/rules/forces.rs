@@ -1,0 +1,131 @@
+//! Rules that accelerate particles, whatever their mass.
+
+use flinders_graph::{Kind, Param, Work};
+use flinders_sim::rules::{Blast, Drag, Gravity, Turbulence, Vortex, Wind};
+use flinders_value::Unit;
+
+use super::{ON, PARTICLE, SEED, amount, number, vector};
+
+const GRIP: Param = amount(
+    "grip",
+    "Grip",
+    Unit::Plain,
+    "1",
+    "How quickly a particle takes the speed of the air: at 1, most of it in a second",
+);
+const CENTRE: Param = vector("centre", "Centre", Unit::Length, "0,0,0", "Where it is strongest");
+const RADIUS: Param = amount("radius", "Radius", Unit::Length, "5m", "Where it has faded out").at_least(1e-9);
+
+pub(crate) static GRAVITY: Kind = Kind {
+    name: "gravity",
+    label: "Gravity",
+    help: "Accelerates particles, whatever their mass",
+    params: &[
+        PARTICLE,
+        number("strength", "Strength", Unit::Acceleration, "9.81m/s2", "The acceleration of gravity"),
+        vector("direction", "Direction", Unit::Plain, "0,-1,0", "Which way it pulls"),
+        ON,
+    ],
+    outputs: &[],
+    work: Work::Rule(|cook| {
+        let [strength, direction] = ["strength", "direction"].map(|key| cook.params.input(key));
+        Ok(Gravity { strength, direction }.into())
+    }),
+};
+
+pub(crate) static WIND: Kind = Kind {
+    name: "wind",
+    label: "Wind",
+    help: "Carries particles along with moving air",
+    params: &[PARTICLE, vector("velocity", "Velocity", Unit::Speed, "3,0,0", "Of the air"), GRIP, ON],
+    outputs: &[],
+    work: Work::Rule(|cook| {
+        Ok(Wind { velocity: cook.params.input("velocity"), grip: cook.params.input("grip") }.into())
+    }),
+};
+
+pub(crate) static TURBULENCE: Kind = Kind {
+    name: "turbulence",
+    label: "Turbulence",
+    help: "Stirs particles with random eddies",
+    params: &[
+        PARTICLE,
+        number("strength", "Strength", Unit::Acceleration, "5m/s2", "The usual acceleration"),
+        amount("size", "Size", Unit::Length, "50cm", "Of an eddy").at_least(1e-9),
+        amount("period", "Period", Unit::Time, "2s", "How long the eddies take to change").at_least(1e-9),
+        SEED,
+        ON,
+    ],
+    outputs: &[],
+    work: Work::Rule(|cook| {
+        let [strength, size, period, seed] =
+            ["strength", "size", "period", "seed"].map(|key| cook.params.input(key));
+        Ok(Turbulence { strength, size, period, seed }.into())
+    }),
+};
+
+pub(crate) static DRAG: Kind = Kind {
+    name: "drag",
+    label: "Drag",
+    help: "Slows particles down",
+    params: &[
+        PARTICLE,
+        amount(
+            "strength",
+            "Strength",
+            Unit::Plain,
+            "1",
+            "At 1, a particle loses most of its speed in a second",
+        ),
+        amount("spin", "Spin", Unit::Plain, "1", "The same for its spin"),
+        ON,
+    ],
+    outputs: &[],
+    work: Work::Rule(|cook| {
+        Ok(Drag { strength: cook.params.input("strength"), spin: cook.params.input("spin") }.into())
+    }),
+};
+
+pub(crate) static VORTEX: Kind = Kind {
+    name: "vortex",
+    label: "Vortex",
+    help: "Whirls particles about an axis",
+    params: &[
+        PARTICLE,
+        CENTRE,
+        vector("axis", "Axis", Unit::Plain, "0,1,0", "Seen from its tip, the air turns anticlockwise"),
+        number("speed", "Speed", Unit::Speed, "3m/s", "Of the air, round the axis"),
+        GRIP,
+        number("pull", "Pull", Unit::Acceleration, "5m/s2", "Towards the axis"),
+        number("lift", "Lift", Unit::Acceleration, "0m/s2", "Along the axis"),
+        RADIUS,
+        ON,
+    ],
+    outputs: &[],
+    work: Work::Rule(|cook| {
+        let keys = ["centre", "axis", "speed", "grip", "pull", "lift", "radius"];
+        let [centre, axis, speed, grip, pull, lift, radius] = keys.map(|key| cook.params.input(key));
+        Ok(Vortex { centre, axis, speed, grip, pull, lift, radius }.into())
+    }),
+};
+
+pub(crate) static BLAST: Kind = Kind {
+    name: "blast",
+    label: "Blast",
+    help: "Throws particles away from a point, once",
+    params: &[
+        PARTICLE,
+        CENTRE,
+        number("speed", "Speed", Unit::Speed, "10m/s", "What a particle at the centre gains"),
+        RADIUS,
+        number("at", "At", Unit::Time, "0s", "When it goes off"),
+        amount("duration", "Duration", Unit::Time, "50ms", "How long it pushes"),
+        ON,
+    ],
+    outputs: &[],
+    work: Work::Rule(|cook| {
+        let [centre, speed, radius, at, duration] =
+            ["centre", "speed", "radius", "at", "duration"].map(|key| cook.params.input(key));
+        Ok(Blast { centre, speed, radius, at, duration }.into())
+    }),
+};

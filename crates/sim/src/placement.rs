@@ -1,0 +1,46 @@
+//! Where an object is: by its file's animation, or by a rule's values.
+
+use flinders_mesh::{Mover, Pose};
+use flinders_value::Result;
+use glam::{DQuat, DVec3, EulerRot};
+
+use crate::Input;
+use crate::scope::Scope;
+
+/// The turn about X, then Y, then Z by these degrees.
+pub(crate) fn rotation(angles: DVec3) -> DQuat {
+    let [x, y, z] = angles.to_array().map(f64::to_radians);
+    DQuat::from_euler(EulerRot::ZYX, z, y, x)
+}
+
+pub(crate) fn angles(rotation: DQuat) -> DVec3 {
+    let (z, y, x) = rotation.to_euler(EulerRot::ZYX);
+    DVec3::new(x, y, z).map(f64::to_degrees)
+}
+
+/// Each value that is given replaces what the object has of its own.
+#[derive(Clone)]
+pub struct Placement {
+    pub position: Option<Input>,
+    pub rotation: Option<Input>,
+}
+
+impl Placement {
+    pub(crate) fn is_animated(&self) -> bool {
+        self.position.iter().chain(&self.rotation).any(Input::is_animated)
+    }
+
+    pub(crate) fn over(&self, own: Pose, scope: &Scope) -> Result<Pose> {
+        Ok(Pose {
+            position: scope.optional(&self.position, Scope::vector)?.unwrap_or(own.position),
+            rotation: scope.optional(&self.rotation, Scope::vector)?.map_or(own.rotation, rotation),
+            scale: own.scale,
+        })
+    }
+
+    /// The pose of a shape with this `pivot`.
+    pub(crate) fn pose(&self, mover: Option<&Mover>, pivot: DVec3, scope: &Scope) -> Result<Pose> {
+        let time = scope.time()?;
+        self.over(mover.map_or(Pose::at(pivot), |mover| Pose::under(&mover.change(time), pivot)), scope)
+    }
+}

@@ -1,0 +1,178 @@
+//! The shapes by which bodies collide, from their centres of mass.
+
+use std::sync::OnceLock;
+
+use flinders_geom::triangulate;
+use flinders_mesh::{Bounds, Mesh};
+use flinders_value::{Cache, Result, guarded};
+use glam::{DMat3, DQuat, DVec3};
+use rapier3d_f64::math::Vector;
+use rapier3d_f64::parry::shape::{SharedShape, TriMeshFlags};
+use rapier3d_f64::parry::transformation::try_convex_hull;
+use rapier3d_f64::parry::transformation::vhacd::{VHACD, VHACDParameters};
+
+use super::convert::{ours, their_pose, theirs};
+use crate::body::{Body, Build, SHEET};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    Hull,
+    Parts,
+    Box,
+    Sphere,
+}
+
+impl Form {
+    pub const ALL: [Self; 4] = [Self::Hull, Self::Parts, Self::Box, Self::Sphere];
+
+    /// The shape of `body` at `scale`. At scale 1 it is made once.
+    pub fn of(self, body: &Body, scale: f64, cache: &Cache) -> Result<SharedShape> {
+        if scale != 1.0 {
+            return Ok(self.make(body, scale));
+        }
+        let count = body.set.builds.len();
+        let empty = || Ok(vec![OnceLock::<SharedShape>::new(); count]);
+        let known = cache.get_or(body.set.key.and(self), |_| 4000 * count, empty)?;
+        // Making one may wait on the pool, so it is not done inside the lock.
+        let shape = known[body.index].get().cloned().unwrap_or_else(|| self.make(body, 1.0));
+        Ok(known[body.index].get_or_init(|| shape).clone())
+    }
+
+    fn make(self, body: &Body, scale: f64) -> SharedShape {
+        let build = body.build().scaled(scale);
+        // Contacts cost by the points of a hull, so the more bodies there are, the fewer each gets.
+        let budget = (4000 / body.set.builds.len()).clamp(32, 160);
+        match self {
+            Self::Hull => hull(&build.points, budget),
+            Self::Parts => parts(body, &build, scale).unwrap_or_else(|| hull(&build.points, budget)),
+            Self::Box => Frame::of(&build.points).tightest(&build.points).cuboid(),
+            Self::Sphere => {
+                SharedShape::ball(Bounds::of(build.points.iter().copied()).extent().max_element() / 2.0)
+            }
+        }
+    }
+}
+
+/// A box around some points.
+struct Frame {
+    axes: DMat3,
+    /// Along the axes.
+    bounds: Bounds,
+}
+
+impl Frame {
+    fn along(axes: DMat3, points: &[DVec3]) -> Self {
+        Self { axes, bounds: Bounds::of(points.iter().map(|&point| axes.transpose() * point)) }
+    }
+
+    /// Along the directions in which the points spread most and least.
+    fn of(points: &[DVec3]) -> Self {
+        let mean = points.iter().sum::<DVec3>() / points.len() as f64;
+        let outer = |v: DVec3| DMat3::from_cols(v * v.x, v * v.y, v * v.z);
+        let spread = points.iter().map(|&point| outer(point - mean)).sum::<DMat3>();
+        let eigen = rapier3d_f64::na::Matrix3::from_column_slice(&spread.to_cols_array()).symmetric_eigen();
+        let [x, y] = [0, 1].map(|axis| DVec3::from_slice(eigen.eigenvectors.column(axis).as_slice()));
+        let axes = DMat3::from_cols(x, y, x.cross(y));
+        Self::along(if (axes.determinant() - 1.0).abs() < 1e-6 { axes } else { DMat3::IDENTITY }, points)
+    }
+
+    /// This, or the box along the mesh's own axes: a cube spreads alike in all directions.
+    fn tightest(self, points: &[DVec3]) -> Self {
+        let upright = Self::along(DMat3::IDENTITY, points);
+        if upright.extent().element_product() <= self.extent().element_product() { upright } else { self }
+    }
+
+    /// The least thickness of a shape in it. A thinner one would slip between others.
+    fn least(&self) -> f64 {
+        SHEET.clamp(0.004 * self.bounds.size(), 0.04 * self.bounds.size()).max(1e-12)
+    }
+
+    fn extent(&self) -> DVec3 {
+        self.bounds.extent().max(DVec3::splat(self.least()))
+    }
+
+    fn cuboid(&self) -> SharedShape {
+        let (half, rotation) = (self.extent() / 2.0, DQuat::from_mat3(&self.axes).normalize());
+        let pose = flinders_mesh::Pose { position: self.axes * self.bounds.centre(), rotation, scale: 1.0 };
+        SharedShape::compound(vec![(their_pose(&pose), SharedShape::cuboid(half.x, half.y, half.z))])
+    }
+
+    fn corners(&self) -> Vec<DVec3> {
+        let side = |corner: usize| {
+            DVec3::from_array([1, 2, 4].map(|bit| if corner & bit == 0 { -0.5 } else { 0.5 }))
+        };
+        (0..8).map(|corner| self.axes * (self.bounds.centre() + self.extent() * side(corner))).collect()
+    }
+
+    /// Those of `points` that lie furthest in each of `count` directions, spread evenly over the box as if it were
+    /// a cube.
+    fn extremes(&self, points: &[DVec3], count: usize) -> Vec<DVec3> {
+        let furthest = |at: usize| {
+            // The Fibonacci lattice on a sphere.
+            let height = 1.0 - (2 * at + 1) as f64 / count as f64;
+            let (sin, cos) = libm::sincos(at as f64 * 2.399_963_229_728_653);
+            let way = self.axes
+                * ((DVec3::new(cos, 0.0, sin) * (1.0 - height * height).sqrt()).with_y(height)
+                    / self.extent());
+            (0..points.len()).max_by(|&a, &b| points[a].dot(way).total_cmp(&points[b].dot(way)))
+        };
+        let mut chosen: Vec<usize> = (0..count).filter_map(furthest).collect();
+        chosen.sort_unstable();
+        chosen.dedup();
+        chosen.into_iter().map(|at| points[at]).collect()
+    }
+}
+
+fn convex(points: &[DVec3]) -> Option<SharedShape> {
+    let points: Vec<Vector> = points.iter().copied().map(theirs).collect();
+    let make =
+        || try_convex_hull(&points).ok().and_then(|(points, faces)| SharedShape::convex_mesh(points, &faces));
+    guarded("the hull", make).ok().flatten()
+}
+
+/// The hull of about `budget` of the points. A flat sheet gets a thin one.
+fn hull(points: &[DVec3], budget: usize) -> SharedShape {
+    let frame = Frame::of(points);
+    let mut points =
+        if points.len() > budget { frame.extremes(points, 3 * budget / 2) } else { points.to_vec() };
+    for axis in (0..3).filter(|&axis| frame.bounds.extent()[axis] < frame.least()) {
+        let half = frame.axes.col(axis) * frame.least() / 2.0;
+        points = points.iter().flat_map(|point| [point - half, point + half]).collect();
+    }
+    convex(&points)
+        .or_else(|| convex(&frame.corners()))
+        .unwrap_or_else(|| SharedShape::ball(frame.extent().length() / 2.0))
+}
+
+fn triangles(mesh: &Mesh, pivot: DVec3, scale: f64) -> (Vec<Vector>, Vec<[u32; 3]>) {
+    let points = |corners: [u32; 3]| corners.map(|corner| mesh.topology.corners()[corner as usize]);
+    let places = mesh.positions.iter().map(|point| theirs((point - pivot) * scale));
+    (places.collect(), triangulate(mesh).into_iter().map(points).collect())
+}
+
+/// A convex decomposition, unless the body is convex already.
+fn parts(body: &Body, build: &Build, scale: f64) -> Option<SharedShape> {
+    let whole = convex(&build.points)?.mass_properties(1.0).mass();
+    if build.volume > 0.8 * whole {
+        return None;
+    }
+    let (points, faces) = triangles(&body.shape().mesh(), body.pivot(), scale);
+    let is_one_of_few = body.set.builds.len() <= 8;
+    let (resolution, max_convex_hulls) = if is_one_of_few { (40, 32) } else { (16, 4) };
+    let settings = VHACDParameters { resolution, max_convex_hulls, ..VHACDParameters::default() };
+    let decompose =
+        || VHACD::decompose(&settings, &points, &faces, true).compute_exact_convex_hulls(&points, &faces);
+    let part = |(points, _): (Vec<Vector>, _)| {
+        let points: Vec<DVec3> = points.into_iter().map(ours).collect();
+        (points.len() > 2).then(|| (Default::default(), hull(&points, 32)))
+    };
+    let parts: Vec<_> = guarded("the decomposition", decompose).ok()?.into_iter().filter_map(part).collect();
+    (!parts.is_empty()).then(|| SharedShape::compound(parts))
+}
+
+/// The faces themselves, for what may be concave and is not moved by the solver.
+pub(super) fn surface(mesh: &Mesh, pivot: DVec3, scale: f64) -> Option<SharedShape> {
+    let (points, faces) = triangles(mesh, pivot, scale);
+    let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
+    guarded("the obstacle", || SharedShape::trimesh_with_flags(points, faces, flags).ok()).ok().flatten()
+}
