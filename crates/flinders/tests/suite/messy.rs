@@ -12,7 +12,7 @@ pub fn seeded(cases: u32) -> Config {
 }
 
 /// An OBJ whose faces repeat, flip, collapse, pinch and pass through each other.
-fn messy_obj() -> impl Strategy<Value = String> {
+pub fn messy_obj() -> impl Strategy<Value = String> {
     let points = prop::collection::vec([0..4u8, 0..4u8, 0..3u8], 8);
     let faces = prop::collection::vec(
         prop_oneof![4 => prop::collection::vec(1..=8u8, 3), 1 => prop::collection::vec(1..=8u8, 4..7)],
@@ -27,7 +27,7 @@ fn messy_obj() -> impl Strategy<Value = String> {
     })
 }
 
-fn pattern() -> impl Strategy<Value = String> {
+pub fn pattern() -> impl Strategy<Value = String> {
     let count =
         (1..40u32, any::<bool>()).prop_map(|(count, clean)| format!("count={count}; clean_edges={clean}"));
     let kind = prop_oneof![3 => count, 1 => "type=(faces|smooth|pieces)"];

@@ -1,22 +1,10 @@
 //! Fragment: when it breaks and how it moves; Gravity and Floor.
 
-use flinders_mesh::{Actor, Birth, Bounds};
+use flinders_mesh::{Birth, Bounds};
 use glam::DVec3;
 
 use crate::job::*;
-
-fn span(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    values
-        .fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), value| (least.min(value), most.max(value)))
-}
-
-fn placed(actor: &Actor) -> Bounds {
-    actor.shape.mesh().transformed(&actor.shape.matrix(&actor.pose)).bounds()
-}
-
-fn shown(actors: &[Actor]) -> impl Iterator<Item = &Actor> {
-    actors.iter().filter(|actor| actor.shown)
-}
+use crate::watch::*;
 
 #[test]
 fn a_threshold_of_one_breaks_nothing_and_of_zero_everything() {

@@ -203,7 +203,16 @@ impl Broken {
             Result::Ok(Attached { mould, whole, slabs: slabs.map(Arc::new) })
         });
         let attached = attached.transpose()?;
-        let core = order.core.as_ref().map(|recipe| mould(recipe)?.core()).transpose()?.flatten();
+        let core = order.core.as_ref().map(|recipe| {
+            // A core has no cracks, so it needs none of the faces that were added for them.
+            let (settings, key) =
+                (cut::Settings { pattern: Pattern::Pieces, ..order.settings }, stock.key.and("core"));
+            let cut = surroundings
+                .cache
+                .get_or(key, Cut::bytes, || Cut::new(&stock.cut.source, &settings, &surroundings.limits))?;
+            Mould::new(&Stock { cut, key, ..stock.clone() }, recipe.clone(), surroundings, &mut notes)?.core()
+        });
+        let core = core.transpose()?.flatten();
         let core = core.map(|core| Body { set: Arc::new(core), index: 0 });
         Ok(Self { stock, recipe: order.own.clone(), fragments, attached, core, notes })
     }

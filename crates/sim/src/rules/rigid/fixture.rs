@@ -88,7 +88,7 @@ impl Fixtures {
         let fixture = self.all.entry(key).or_insert_with(|| {
             let handle = scene.physics.insert_body(RigidBodyBuilder::fixed().pose(their_pose(&pose)));
             let (shape, tag) = match prop {
-                Some(prop) => (surface(&prop.mesh, prop.pivot, pose.scale), Tag::Prop),
+                Some(prop) => (surface(&prop.mesh, prop.pivot, pose.scale, false), Tag::Prop),
                 None => (Some(SharedShape::halfspace(Vector::Y)), Tag::Plane),
             };
             shape

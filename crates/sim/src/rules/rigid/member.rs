@@ -7,6 +7,7 @@ use rapier3d_f64::prelude::{ColliderHandle, MassProperties, RigidBodyBuilder, Ri
 use rayon::prelude::*;
 
 use super::convert::{our_pose, ours, their_pose, theirs};
+use super::rest::Rest;
 use super::scene::{Scene, Tag, groups};
 use super::shape::{Form, surface};
 use crate::body::Body;
@@ -52,9 +53,8 @@ impl Wish {
             attached.map(|index| part(&Body { set: remains.slabs.clone(), index }, Some(index))).collect();
         let core = remains.core.as_ref().and_then(|core| match self.is_dynamic {
             true => Some(part(core, None)),
-            false => {
-                surface(&core.shape().mesh(), own.pivot(), scale).map(|shape| Ok((shape, DVec3::ZERO, None)))
-            }
+            false => surface(&core.shape().mesh(), own.pivot(), scale, true)
+                .map(|shape| Ok((shape, DVec3::ZERO, None))),
         });
         slabs.into_iter().chain(core).collect()
     }
@@ -75,8 +75,7 @@ pub(super) struct Member {
     left: (Pose, DVec3, DVec3),
     /// The acceleration that it is under, and the one that last woke it.
     pull: (DVec3, DVec3),
-    /// For how long it has been slow and touching something.
-    time_down: f64,
+    rest: Rest,
 }
 
 fn mass_of(body: &Body, mass: f64, offset: DVec3, scale: f64) -> MassProperties {
@@ -135,7 +134,7 @@ impl Member {
             weighed: (f64::NAN, 0),
             left,
             pull: Default::default(),
-            time_down: 0.0,
+            rest: Rest::default(),
         }
     }
 
@@ -197,12 +196,17 @@ impl Member {
         let (unit, bodies) = (scene.unit(), &mut scene.physics.bodies);
         if (motion.pose.position, motion.pose.rotation) != (self.left.0.position, self.left.0.rotation) {
             bodies[self.handle].set_position(their_pose(&motion.pose), true);
+            self.rest = Rest::default();
         }
         if (motion.velocity, motion.spin) != (self.left.1, self.left.2) {
             let body = &mut bodies[self.handle];
             let centre = motion.pose.position + motion.pose.rotation * ours(body.local_center_of_mass());
             // Drag changes them a little in every tick, and must not keep a body from falling asleep.
-            let wakes = body.is_sleeping();
+            let wakes =
+                body.is_sleeping() || motion.velocity.distance(self.left.1) > motion.felt.length() * seconds;
+            if wakes {
+                self.rest = Rest::default();
+            }
             body.set_linvel(theirs(motion.velocity_at(centre)), wakes);
             body.set_angvel(theirs(motion.spin), wakes);
         }
@@ -211,17 +215,16 @@ impl Member {
                 (&mut bodies[self.handle], motion.felt.distance(self.pull.1) > 0.05 * motion.felt.length());
             body.reset_forces(false);
             body.add_force(theirs(motion.felt * body.mass()), wakes);
-            self.pull = (motion.felt, if wakes { motion.felt } else { self.pull.1 });
+            self.pull.0 = motion.felt;
+            if wakes {
+                (self.pull.1, self.rest) = (motion.felt, Rest::default());
+            }
         }
         let looks_ahead = motion.velocity.length() * seconds > 0.02 * unit;
         if looks_ahead != (bodies[self.handle].soft_ccd_prediction() > 0.0) {
             bodies[self.handle].set_soft_ccd_prediction(if looks_ahead { f64::MAX } else { 0.0 });
         }
-        // Rolling resistance, which grows the longer a body is down, or a curved shard would rock on and on.
-        let damping = (40.0 * self.time_down).floor().min(20.0) * self.wish.grip.friction.min(1.0);
-        if damping != bodies[self.handle].angular_damping() {
-            bodies[self.handle].set_angular_damping(damping);
-        }
+        self.rest.apply(self.wish.grip.friction, self.handle, bodies);
     }
 
     /// Gives the particle what the solver found. `floors` are the groups and the poses of planes.
@@ -239,20 +242,17 @@ impl Member {
         {
             return;
         }
-        let (before, pull, build) =
-            (motion.velocity, motion.felt.length(), world.particles.facts[wish.row].body.build());
+        let (before, build) = (motion.velocity, world.particles.facts[wish.row].body.build());
         motion.pose = our_pose(body.position(), motion.pose.scale);
         (motion.velocity, motion.spin) = match body.is_sleeping() {
             true => (DVec3::ZERO, DVec3::ZERO),
             false => (ours(body.velocity_at_point(body.translation())), ours(body.angvel())),
         };
-        let is_slow = motion.velocity.length_squared() < 0.25 * pull * self.size;
-        let is_touched = (motion.velocity - before - motion.felt * seconds).length() > 0.1 * pull * seconds;
-        self.time_down = if is_slow && is_touched {
-            self.time_down + seconds
-        } else {
-            (self.time_down - 2.0 * seconds).clamp(0.0, 0.5)
-        };
+        self.rest.watch(motion, before, self.size.max(scene.unit() / 4.0), seconds);
+        if body.is_sleeping() {
+            // What wakes it may topple it, which must not be slow.
+            self.rest = Rest::default();
+        }
 
         // A hull leaves out some points, and contacts give a little. Neither may show under a floor.
         for (_, floor) in floors

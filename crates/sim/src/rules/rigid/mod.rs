@@ -1,13 +1,15 @@
 //! Shape Collision: the particles of its groups become rigid bodies, which `rapier3d` moves.
 //!
 //! The particles stay the truth. Before each step the `scene` is brought up to date with them (`member`) and with
-//! what stands in their way (`fixture`), and afterwards they take what it found. `shape` makes the colliders, and
-//! `overlap` keeps fragments that are born touching from bursting apart.
+//! what stands in their way (`fixture`), and afterwards they take what it found. `shape` makes the colliders, `contacts`
+//! finds where they touch, `overlap` keeps fragments that are born touching from bursting apart, and `rest` settles them.
 
+mod contacts;
 mod convert;
 mod fixture;
 mod member;
 mod overlap;
+mod rest;
 mod scene;
 mod shape;
 
@@ -130,10 +132,14 @@ impl Behaviour for Colliding {
             member.update(wish, world, scene, step.seconds);
         }
 
-        scene.step(step.seconds, substeps)?;
-
-        let hits = if world.hits.is_some() { scene.hits(world) } else { Vec::new() };
-        world.report(hits);
+        let pull = wishes.values().map(|wish| world.particles.motion[wish.row].felt.length()).sum::<f64>()
+            / wishes.len().max(1) as f64;
+        let steps = scene.steps_for(step.seconds, pull);
+        for left in (1..=steps).rev() {
+            scene.step(step.seconds / steps as f64, substeps, left)?;
+            let hits = if world.hits.is_some() { scene.hits(world) } else { Vec::new() };
+            world.report(hits);
+        }
         let floors = self.fixtures.floors();
         for (member, wish) in self.members.values_mut().zip(wishes.values()) {
             member.report(wish, &floors, world, scene, step.seconds);

@@ -3,6 +3,7 @@
 use flinders_value::{Result, guarded};
 use rapier3d_f64::prelude::*;
 
+use super::contacts::Contacts;
 use super::convert::ours;
 use super::overlap::Overlaps;
 use crate::particles::Id;
@@ -43,12 +44,23 @@ pub(super) fn groups(member_of: u32, meets: u32) -> InteractionGroups {
     )
 }
 
-#[derive(Default)]
 pub(super) struct Scene {
     pub physics: PhysicsWorld,
     overlaps: Overlaps,
+    /// Where bodies that the solver does not move are to be at the end of the tick.
+    steered: Vec<(RigidBodyHandle, Pose)>,
     /// The sum of the logarithms of the moving bodies' sizes, and their number.
     sizes: (f64, usize),
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        let physics = PhysicsWorld {
+            narrow_phase: NarrowPhase::with_query_dispatcher(Contacts),
+            ..PhysicsWorld::default()
+        };
+        Self { physics, overlaps: Overlaps::default(), steered: Vec::new(), sizes: (0.0, 0) }
+    }
 }
 
 impl Clone for Scene {
@@ -63,7 +75,7 @@ impl Clone for Scene {
             colliders: colliders.clone(),
             ..PhysicsWorld::default()
         };
-        Self { physics, overlaps: self.overlaps.clone(), sizes: self.sizes }
+        Self { physics, overlaps: self.overlaps.clone(), steered: self.steered.clone(), sizes: self.sizes }
     }
 }
 
@@ -119,19 +131,34 @@ impl Scene {
         if *self.physics.bodies[handle].position() != pose {
             let body = &mut self.physics.bodies[handle];
             body.set_body_type(RigidBodyType::KinematicPositionBased, true);
-            body.set_next_kinematic_position(pose);
+            self.steered.push((handle, pose));
             body.set_soft_ccd_prediction(f64::MAX);
         }
     }
 
-    pub fn step(&mut self, seconds: f64, substeps: usize) -> Result<()> {
+    /// Into how many steps a tick is divided. Small bodies fall by their own size sooner, and so need more.
+    pub fn steps_for(&self, seconds: f64, pull: f64) -> usize {
+        ((seconds * (pull / self.unit()).sqrt() / 0.06).ceil() as usize).clamp(1, 8)
+    }
+
+    /// `left` is the number of steps left in the tick, with this one.
+    pub fn step(&mut self, seconds: f64, substeps: usize, left: usize) -> Result<()> {
         let (unit, physics) = (self.unit(), &mut self.physics);
+        for &(handle, end) in &self.steered {
+            let body = &mut physics.bodies[handle];
+            body.set_next_kinematic_position(if left == 1 {
+                end
+            } else {
+                body.position().lerp(&end, 1.0 / left as f64)
+            });
+        }
+        self.steered.retain(|_| left > 1);
         // As stiff as the solver's steps allow (Catto, "Solver2D").
         let spring = |share: f64| SpringCoefficients {
             natural_frequency: share * substeps as f64 / seconds,
             damping_ratio: 10.0,
         };
-        physics.gravity = Vector::ZERO;
+        (physics.gravity, self.overlaps.seconds) = (Vector::ZERO, seconds);
         physics.integration_parameters = IntegrationParameters {
             dt: seconds,
             length_unit: unit,
@@ -140,17 +167,12 @@ impl Scene {
             static_contact_softness: spring(1.0 / 4.0),
             normalized_max_linear_velocity: f64::MAX,
             // Fast bodies look ahead for contacts instead, which also works between two that move.
-            max_ccd_substeps: 0,
+            max_ccd_substeps: 0, // Shards are thin, and stale contacts would let them sink in.
+            normalized_contact_recycle_distance: 0.01,
             ..IntegrationParameters::default()
         };
         guarded("the rigid body solver", || physics.step_with_events(&self.overlaps, &()))?;
-        self.overlaps.wear(
-            &physics.narrow_phase,
-            &physics.bodies,
-            &mut physics.colliders,
-            seconds,
-            1e-5 * unit,
-        );
+        self.overlaps.wear(&physics.narrow_phase, &physics.bodies, &mut physics.colliders, 1e-5 * unit);
         Ok(())
     }
 

@@ -103,24 +103,45 @@ impl Frame {
         };
         (0..8).map(|corner| self.axes * (self.bounds.centre() + self.extent() * side(corner))).collect()
     }
+}
 
-    /// Those of `points` that lie furthest in each of `count` directions, spread evenly over the box as if it were
-    /// a cube.
-    fn extremes(&self, points: &[DVec3], count: usize) -> Vec<DVec3> {
-        let furthest = |at: usize| {
-            // The Fibonacci lattice on a sphere.
-            let height = 1.0 - (2 * at + 1) as f64 / count as f64;
-            let (sin, cos) = libm::sincos(at as f64 * 2.399_963_229_728_653);
-            let way = self.axes
-                * ((DVec3::new(cos, 0.0, sin) * (1.0 - height * height).sqrt()).with_y(height)
-                    / self.extent());
-            (0..points.len()).max_by(|&a, &b| points[a].dot(way).total_cmp(&points[b].dot(way)))
+fn furthest(points: &[DVec3], way: DVec3) -> DVec3 {
+    points.iter().copied().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way))).unwrap_or_default()
+}
+
+/// At most `budget` of the points, whose hull comes within `tolerance` of that of all if so few can. From those at
+/// the corners of `frame`, it adds the points that lie furthest outside the hull so far.
+fn fewer(points: &[DVec3], frame: &Frame, budget: usize, tolerance: f64) -> Option<Vec<DVec3>> {
+    let way = |corner: DVec3| {
+        frame.axes
+            * ((frame.axes.transpose() * corner - frame.bounds.centre()) / frame.extent() / frame.extent())
+    };
+    let along_axes = (0..3).flat_map(|axis| [frame.axes.col(axis), -frame.axes.col(axis)]);
+    let mut chosen: Vec<DVec3> =
+        frame.corners().into_iter().map(way).chain(along_axes).map(|way| furthest(points, way)).collect();
+    for _ in 0..12 {
+        let (corners, faces) =
+            try_convex_hull(&chosen.iter().copied().map(theirs).collect::<Vec<_>>()).ok()?;
+        chosen = corners.into_iter().map(ours).collect();
+        let outside = |face: &[u32; 3]| {
+            let [a, b, c] = face.map(|corner| chosen[corner as usize]);
+            let normal = (b - a).cross(c - a).try_normalize()?;
+            Some(furthest(points, normal)).map(|point| ((point - a).dot(normal), point))
         };
-        let mut chosen: Vec<usize> = (0..count).filter_map(furthest).collect();
-        chosen.sort_unstable();
-        chosen.dedup();
-        chosen.into_iter().map(|at| points[at]).collect()
+        let mut missed: Vec<_> = faces
+            .iter()
+            .filter_map(outside)
+            .filter(|(gap, point)| *gap > tolerance && !chosen.contains(point))
+            .collect();
+        missed.sort_by(|a, b| b.0.total_cmp(&a.0));
+        missed.dedup_by_key(|missed| missed.1);
+        missed.truncate(budget.saturating_sub(chosen.len()).min(chosen.len() / 2));
+        if missed.is_empty() {
+            break;
+        }
+        chosen.extend(missed.into_iter().map(|missed| missed.1));
     }
+    Some(chosen)
 }
 
 fn convex(points: &[DVec3]) -> Option<SharedShape> {
@@ -133,12 +154,13 @@ fn convex(points: &[DVec3]) -> Option<SharedShape> {
 /// The hull of about `budget` of the points. A flat sheet gets a thin one.
 fn hull(points: &[DVec3], budget: usize) -> SharedShape {
     let frame = Frame::of(points);
-    let mut points =
-        if points.len() > budget { frame.extremes(points, 3 * budget / 2) } else { points.to_vec() };
+    let mut points = points.to_vec();
     for axis in (0..3).filter(|&axis| frame.bounds.extent()[axis] < frame.least()) {
         let half = frame.axes.col(axis) * frame.least() / 2.0;
         points = points.iter().flat_map(|point| [point - half, point + half]).collect();
     }
+    let choose = || fewer(&points, &frame, budget, 0.003 * frame.bounds.size());
+    let points = guarded("the hull", choose).ok().flatten().unwrap_or(points);
     convex(&points)
         .or_else(|| convex(&frame.corners()))
         .unwrap_or_else(|| SharedShape::ball(frame.extent().length() / 2.0))
@@ -170,9 +192,11 @@ fn parts(body: &Body, build: &Build, scale: f64) -> Option<SharedShape> {
     (!parts.is_empty()).then(|| SharedShape::compound(parts))
 }
 
-/// The faces themselves, for what may be concave and is not moved by the solver.
-pub(super) fn surface(mesh: &Mesh, pivot: DVec3, scale: f64) -> Option<SharedShape> {
+/// The faces themselves, for what may be concave and is not moved by the solver. Those of a `solid` push outward only.
+pub(super) fn surface(mesh: &Mesh, pivot: DVec3, scale: f64, solid: bool) -> Option<SharedShape> {
     let (points, faces) = triangles(mesh, pivot, scale);
-    let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
+    let sides =
+        if solid { TriMeshFlags::FIX_INTERNAL_EDGES } else { TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED };
+    let flags = sides | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
     guarded("the obstacle", || SharedShape::trimesh_with_flags(points, faces, flags).ok()).ok().flatten()
 }
