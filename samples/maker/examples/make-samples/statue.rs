@@ -12,9 +12,12 @@ const CELL: f64 = 0.016;
 const CORNER: DVec3 = DVec3::new(-0.3405, -0.0245, -0.4205);
 const CELLS: USizeVec3 = USizeVec3::new(43, 86, 53);
 
-/// The two ends of a limb, the radius at each, and how softly it joins the rest. Each is mirrored left to right.
+/// The two ends of a limb, the radius at each, and how softly it joins the rest.
+type Limb = ([f64; 3], [f64; 3], f64, f64, f64);
+
+/// Each is mirrored left to right.
 #[rustfmt::skip]
-const LIMBS: [([f64; 3], [f64; 3], f64, f64, f64); 10] = [
+const LIMBS: [Limb; 10] = [
     ([0.0, 0.33, -0.11], [0.0, 0.70, 0.05], 0.185, 0.135, 0.01),      // body
     ([0.0, 0.72, 0.06], [0.0, 0.98, 0.07], 0.12, 0.075, 0.05),        // neck
     ([0.02, 1.05, 0.08], [0.03, 1.04, 0.11], 0.105, 0.095, 0.03),     // head

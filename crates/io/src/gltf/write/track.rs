@@ -44,19 +44,24 @@ impl<T: Keyed> Keys<T> {
 
     fn add(&mut self, frame: u32, value: T, tolerance: f64) {
         let Some(&key) = self.keys.last() else { return self.keys.push((frame, value)) };
-        let slope = |key: (u32, T)| value.since(key.1).map(|way| way / f64::from(frame - key.0));
         let is_moving = value != self.latest.unwrap_or(key).1;
+        if !is_moving && !self.is_moving {
+            self.latest = Some((frame, value));
+            return;
+        }
+        let slope_from =
+            |key: (u32, T)| (value.since(key.1).map(|way| way / f64::from(frame - key.0)), key.0);
+        let (mut slope, mut since) = slope_from(key);
         // Starting and stopping are always keys, so that what stands still does so exactly.
         let fits = is_moving == self.is_moving
-            && slope(key)
+            && slope
                 .is_some_and(|slope| slope.cmpge(self.slopes.0).all() && slope.cmple(self.slopes.1).all());
         if !fits && let Some(latest) = self.latest {
             self.keys.push(latest);
-            self.slopes = Self::ANY_SLOPE;
+            ((slope, since), self.slopes) = (slope_from(latest), Self::ANY_SLOPE);
         }
-        let key = self.keys[self.keys.len() - 1];
-        let leeway = tolerance / 3f64.sqrt() / f64::from(frame - key.0);
-        self.slopes = match slope(key) {
+        let leeway = tolerance / 3f64.sqrt() / f64::from(frame - since);
+        self.slopes = match slope {
             Some(slope) => (self.slopes.0.max(slope - leeway), self.slopes.1.min(slope + leeway)),
             None => (DVec3::INFINITY, DVec3::NEG_INFINITY),
         };

@@ -4,8 +4,9 @@
 //! A step that ended below the plane is made again, so that it ends on it. Then the velocity is corrected. Keeping
 //! the two apart lands the body exactly, and gives it no energy that it did not have.
 
+use arrayvec::ArrayVec;
 use flinders_mesh::Pose;
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3Swizzles};
 
 use crate::body::Build;
 use crate::particles::{Footing, Motion};
@@ -30,23 +31,57 @@ pub(super) struct Touch {
     pub impulse: f64,
 }
 
+/// A body as it stands at the start of a step.
+struct Turned {
+    inverse_inertia: DMat3,
+    inertia: DMat3,
+    radius: f64,
+    /// The arm with which the pressure on the floor resists its turning.
+    lever: f64,
+}
+
 #[derive(Clone, Copy, Default)]
 struct Contact {
     /// Which of the body's points it is.
     point: u32,
-    /// That point from the centre of mass, in the world's.
+    /// That point from the centre of mass, in the world's axes.
     arm: DVec3,
     /// The least upward speed that the point may have.
     least_speed: f64,
     impulse: DVec3,
+    /// The spin that an impulse of 1 gives, along each axis.
+    turns: [DVec3; 3],
+    /// The impulse that changes the point's speed by 1: upward, and level. One value for both level axes keeps
+    /// friction against the sliding, whatever its heading.
+    firmness: (f64, f64),
 }
 
 impl Contact {
-    /// Changes the contact's impulse to `impulse`.
-    fn push(&mut self, impulse: DVec3, velocity: &mut Velocity, inverse_inertia: &DMat3) {
-        let change = impulse - std::mem::replace(&mut self.impulse, impulse);
-        velocity.linear += change;
-        velocity.spin += *inverse_inertia * self.arm.cross(change);
+    fn new(point: u32, arm: DVec3, least_speed: f64, body: &Turned) -> Self {
+        let torques = DVec3::AXES.map(|axis| arm.cross(axis));
+        let turns = torques.map(|torque| body.inverse_inertia * torque);
+        let [x, y, z] = [0, 1, 2].map(|axis| torques[axis].dot(turns[axis]));
+        Self {
+            point,
+            arm,
+            least_speed,
+            impulse: DVec3::ZERO,
+            turns,
+            firmness: (1.0 / (1.0 + y), 1.0 / (1.0 + x + z)),
+        }
+    }
+
+    fn solve(&mut self, velocity: &mut Velocity, friction: f64) {
+        let lift = ((self.least_speed - velocity.at(self.arm).y) * self.firmness.0).max(-self.impulse.y);
+        (self.impulse.y, velocity.linear.y) = (self.impulse.y + lift, velocity.linear.y + lift);
+        velocity.spin += self.turns[1] * lift;
+        let grip = (self.impulse - velocity.at(self.arm) * self.firmness.1)
+            .xz()
+            .clamp_length_max(friction * self.impulse.y);
+        let change = grip - self.impulse.xz();
+        (self.impulse.x, self.impulse.z) = (grip.x, grip.y);
+        velocity.linear += DVec3::new(change.x, 0.0, change.y);
+        velocity.spin += self.turns[0] * change.x + self.turns[2] * change.y;
     }
 }
 
@@ -82,18 +117,10 @@ impl Plane {
             (motion.footing.asleep_on, motion.held) = (Some(self.height), true);
             return None;
         }
-        let (fall, mut touch) = (motion.felt.length() * seconds * seconds, None);
-        let gap = match motion.pose.position.y - body.radius - self.height {
-            clear if clear > 4.0 * fall || body.points.is_empty() => f64::INFINITY,
-            _ => {
-                let (mut contacts, gap) = self.land(body, motion, seconds);
-                if !contacts.is_empty() {
-                    touch = Some(self.rebound(body, motion, &mut contacts, seconds));
-                }
-                motion.footing.points =
-                    std::array::from_fn(|at| contacts.get(at).map(|contact| contact.point));
-                gap
-            }
+        let fall = motion.felt.length() * seconds * seconds;
+        let (gap, touch) = match motion.pose.position.y - body.radius - self.height {
+            clear if clear > 4.0 * fall || body.points.is_empty() => (f64::INFINITY, None),
+            _ => self.land(body, motion, seconds),
         };
         if gap > (4.0 * fall).max(0.02 * body.radius) {
             motion.footing = Footing::default();
@@ -103,35 +130,55 @@ impl Plane {
         touch
     }
 
-    /// Makes the step again, adding the deepest point as a contact until none is below. Returns the contacts that
-    /// bear, and the gap under the body.
-    fn land(&self, body: &Build, motion: &mut Motion, seconds: f64) -> (Vec<Contact>, f64) {
-        let from = motion.previous;
+    /// Makes the step again, adding the deepest point as a contact until none is below; and then corrects the
+    /// velocity. Returns the gap under the body, and its hardest touch.
+    fn land(&self, body: &Build, motion: &mut Motion, seconds: f64) -> (f64, Option<Touch>) {
+        let (from, known) = (motion.previous, std::mem::take(&mut motion.footing.points));
+        let first = match known[0] {
+            Some(_) => known,
+            None => match lowest(&body.points, &motion.pose) {
+                (_, height) if height >= self.height => return (height - self.height, None),
+                (deepest, _) => [Some(deepest), None, None, None],
+            },
+        };
+        let turned = self.turned(body, motion);
         let mut velocity =
             Velocity { linear: (motion.pose.position - from.position) / seconds, spin: motion.spin };
         let contact = |point: u32| {
             let arm = from.rotation * body.points[point as usize];
-            let gap = (from.position.y + arm.y - self.height).max(0.0);
-            Contact { point, arm, least_speed: -gap / seconds, impulse: DVec3::ZERO }
+            Contact::new(point, arm, -(from.position.y + arm.y - self.height).max(0.0) / seconds, &turned)
         };
-        let mut contacts: Vec<Contact> = motion.footing.points.into_iter().flatten().map(contact).collect();
-        loop {
-            if !contacts.is_empty() {
-                self.solve(body, &from, &mut velocity, &mut contacts, motion.footing.time_down, seconds);
-                motion.pose = motion.reach(velocity.linear, velocity.spin, seconds);
-            }
+        let mut contacts: ArrayVec<Contact, MOST_CONTACTS> =
+            first.into_iter().flatten().map(contact).collect();
+        let gap = loop {
+            self.solve(&turned, &mut velocity, &mut contacts, seconds);
+            motion.pose = motion.reach(velocity.linear, velocity.spin, seconds);
             let (deepest, height) = lowest(&body.points, &motion.pose);
-            let is_known = contacts.iter().any(|contact| contact.point == deepest);
-            if height >= self.height || is_known || contacts.len() == MOST_CONTACTS {
-                motion.pose.position.y += (self.height - height).max(0.0);
-                contacts.retain(|contact| contact.impulse.y > 0.0);
-                return (contacts, (height - self.height).max(0.0));
+            if height >= self.height
+                || contacts.is_full()
+                || contacts.iter().any(|contact| contact.point == deepest)
+            {
+                break height - self.height;
             }
             contacts.push(contact(deepest));
-        }
+        };
+        motion.pose.position.y -= gap.min(0.0);
+        contacts.retain(|contact| contact.impulse.y > 0.0);
+        motion.footing.points = std::array::from_fn(|at| contacts.get(at).map(|contact| contact.point));
+        (
+            gap.max(0.0),
+            (!contacts.is_empty()).then(|| self.rebound(body, &turned, motion, &mut contacts, seconds)),
+        )
     }
 
-    fn rebound(&self, body: &Build, motion: &mut Motion, contacts: &mut [Contact], seconds: f64) -> Touch {
+    fn rebound(
+        &self,
+        body: &Build,
+        turned: &Turned,
+        motion: &mut Motion,
+        contacts: &mut [Contact],
+        seconds: f64,
+    ) -> Touch {
         let mut velocity = Velocity { linear: motion.velocity, spin: motion.spin };
         let mut touch = Touch { point: motion.pose.position, speed: f64::NEG_INFINITY, impulse: 0.0 };
         let pull = motion.felt.length();
@@ -143,10 +190,14 @@ impl Plane {
             if impact > touch.speed {
                 (touch.point, touch.speed) = (motion.pose.position + arm, impact);
             }
-            let least_speed = if impact > least_impact { self.bounce * impact } else { 0.0 };
-            *contact = Contact { point: contact.point, arm, least_speed, impulse: DVec3::ZERO };
+            *contact = Contact::new(
+                contact.point,
+                arm,
+                if impact > least_impact { self.bounce * impact } else { 0.0 },
+                turned,
+            );
         }
-        self.solve(body, &motion.pose, &mut velocity, contacts, motion.footing.time_down, seconds);
+        self.solve(turned, &mut velocity, contacts, seconds);
         (motion.velocity, motion.spin) =
             (velocity.linear, velocity.spin.clamp_length_max(FASTEST_TURN / seconds));
         Touch { impulse: contacts.iter().map(|contact| contact.impulse.y).sum(), ..touch }
@@ -168,48 +219,28 @@ impl Plane {
     }
 
     /// Adds impulses until each contact rises at its least speed or more, and slides only against full friction.
-    fn solve(
-        &self,
-        body: &Build,
-        pose: &Pose,
-        velocity: &mut Velocity,
-        contacts: &mut [Contact],
-        time_down: f64,
-        seconds: f64,
-    ) {
-        let turn = DMat3::from_quat(pose.rotation);
-        let inverse_inertia = turn * body.inverse_inertia * turn.transpose();
-        let give = |arm: DVec3, axis: DVec3| 1.0 + arm.cross(axis).dot(inverse_inertia * arm.cross(axis));
-        let mut gives = [(0.0, 0.0); MOST_CONTACTS];
-        for (gives, Contact { arm, .. }) in gives.iter_mut().zip(&*contacts) {
-            // One value for both level axes keeps friction against the sliding, whatever its heading.
-            *gives = (give(*arm, DVec3::Y), give(*arm, DVec3::X) + give(*arm, DVec3::Z) - 1.0);
-        }
-        // Friction resists turning too, and more the longer a body is down, or a curved shard would rock on and on.
-        let lever = (0.04 + 0.15 * time_down).min(0.25) * self.friction.min(1.0) * body.radius;
-        let (inertia, mut twist) = (inverse_inertia.try_inverse().unwrap_or(DMat3::ZERO), DVec3::ZERO);
-        let unnoticed = 1e-5 * body.radius / seconds;
+    fn solve(&self, body: &Turned, velocity: &mut Velocity, contacts: &mut [Contact], seconds: f64) {
+        let (mut twist, unnoticed) = (DVec3::ZERO, 1e-4 * body.radius / seconds);
         for _ in 0..MOST_ITERATIONS {
             let before = *velocity;
-            let pressure: f64 = contacts.iter().map(|contact| contact.impulse.y).sum();
-            let resisted = (twist - inertia * velocity.spin).clamp_length_max(lever * pressure);
-            velocity.spin += inverse_inertia * (resisted - std::mem::replace(&mut twist, resisted));
-            for (contact, (upward, level)) in contacts.iter_mut().zip(gives) {
-                let lift = (contact.impulse.y + (contact.least_speed - velocity.at(contact.arm).y) / upward)
-                    .max(0.0);
-                contact.push(contact.impulse.with_y(lift), velocity, &inverse_inertia);
-                let grip = (contact.impulse - velocity.at(contact.arm) / level).with_y(0.0);
-                contact.push(
-                    grip.clamp_length_max(self.friction * lift).with_y(lift),
-                    velocity,
-                    &inverse_inertia,
-                );
-            }
-            if before.linear.distance(velocity.linear) + before.spin.distance(velocity.spin) * body.radius
-                < unnoticed
-            {
+            let most_twist = body.lever * contacts.iter().map(|contact| contact.impulse.y).sum::<f64>();
+            let resisted = (twist - body.inertia * velocity.spin).clamp_length_max(most_twist);
+            velocity.spin += body.inverse_inertia * (resisted - std::mem::replace(&mut twist, resisted));
+            contacts.iter_mut().for_each(|contact| contact.solve(velocity, self.friction));
+            let change = before.linear.distance_squared(velocity.linear)
+                + before.spin.distance_squared(velocity.spin) * body.radius * body.radius;
+            if change < unnoticed * unnoticed {
                 break;
             }
         }
+    }
+
+    fn turned(&self, body: &Build, motion: &Motion) -> Turned {
+        let turn = DMat3::from_quat(motion.previous.rotation);
+        let inverse_inertia = turn * body.inverse_inertia * turn.transpose();
+        // Friction resists turning too, and more the longer a body is down, or a curved shard would rock on and on.
+        let lever = (0.04 + 0.15 * motion.footing.time_down).min(0.25) * self.friction.min(1.0) * body.radius;
+        let inertia = inverse_inertia.try_inverse().unwrap_or(DMat3::ZERO);
+        Turned { inverse_inertia, inertia, radius: body.radius, lever }
     }
 }

@@ -67,6 +67,7 @@ pub(super) struct Member {
     wish: Wish,
     scale: f64,
     size: f64,
+    thickness: f64,
     /// The collider of each attached fragment, if it collides by those.
     slabs: Option<Vec<(usize, ColliderHandle)>>,
     /// The particle's mass and the number of its slabs, when it was last weighed.
@@ -121,8 +122,11 @@ impl Member {
             slabs.extend(fragment.map(|fragment| (fragment, collider)));
         }
         let (scale, size) = (motion.pose.scale, facts.body.build().size * motion.pose.scale);
+        // That of a slab with its volume, which is as wide as the body.
+        let thickness = (4.0 * facts.body.build().volume * scale * scale * scale / (size * size))
+            .clamp(1e-3 * size, size);
         if wish.is_dynamic {
-            scene.count(size, 1);
+            scene.count(size, thickness, 1);
         }
         let (slabs, left) = (wish.remains(world).map(|_| slabs), (motion.previous, DVec3::NAN, DVec3::NAN));
         Self {
@@ -130,6 +134,7 @@ impl Member {
             wish: *wish,
             scale,
             size,
+            thickness,
             slabs,
             weighed: (f64::NAN, 0),
             left,
@@ -154,7 +159,7 @@ impl Member {
     pub fn leave(&self, scene: &mut Scene) -> bool {
         scene.physics.remove_body(self.handle);
         if self.wish.is_dynamic {
-            scene.count(self.size, -1);
+            scene.count(self.size, self.thickness, -1);
         }
         false
     }

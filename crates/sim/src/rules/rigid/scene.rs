@@ -1,10 +1,11 @@
 //! The solver's world, tuned to the size of what is in it.
 
 use flinders_value::{Result, guarded};
+use glam::{DVec2, DVec3};
 use rapier3d_f64::prelude::*;
 
 use super::contacts::Contacts;
-use super::convert::ours;
+use super::convert::{ours, theirs};
 use super::overlap::Overlaps;
 use crate::particles::Id;
 use crate::world::{Grip, Hit, World};
@@ -49,8 +50,8 @@ pub(super) struct Scene {
     overlaps: Overlaps,
     /// Where bodies that the solver does not move are to be at the end of the tick.
     steered: Vec<(RigidBodyHandle, Pose)>,
-    /// The sum of the logarithms of the moving bodies' sizes, and their number.
-    sizes: (f64, usize),
+    /// The sums of the logarithms of the moving bodies' sizes and thicknesses, and their number.
+    sizes: (DVec2, usize),
 }
 
 impl Default for Scene {
@@ -59,7 +60,7 @@ impl Default for Scene {
             narrow_phase: NarrowPhase::with_query_dispatcher(Contacts),
             ..PhysicsWorld::default()
         };
-        Self { physics, overlaps: Overlaps::default(), steered: Vec::new(), sizes: (0.0, 0) }
+        Self { physics, overlaps: Overlaps::default(), steered: Vec::new(), sizes: (DVec2::ZERO, 0) }
     }
 }
 
@@ -80,14 +81,22 @@ impl Clone for Scene {
 }
 
 impl Scene {
-    /// Counts a moving body of this `size` in, or with a `sign` of −1, out again.
-    pub fn count(&mut self, size: f64, sign: isize) {
-        self.sizes = (self.sizes.0 + libm::log(size) * sign as f64, self.sizes.1.saturating_add_signed(sign));
+    /// Counts a moving body in, or with a `sign` of −1, out again.
+    pub fn count(&mut self, size: f64, thickness: f64, sign: isize) {
+        self.sizes = (
+            self.sizes.0 + DVec2::new(size, thickness).map(libm::log) * sign as f64,
+            self.sizes.1.saturating_add_signed(sign),
+        );
     }
 
     /// The length that the solver's tolerances are shares of. They are made for bodies of about 1.
     pub fn unit(&self) -> f64 {
-        if self.sizes.1 == 0 { 1.0 } else { 1.5 * libm::exp(self.sizes.0 / self.sizes.1 as f64) }
+        1.5 * self.usual().x
+    }
+
+    /// The geometric means of the sizes and the thicknesses.
+    fn usual(&self) -> DVec2 {
+        (self.sizes.0 / self.sizes.1.max(1) as f64).map(libm::exp)
     }
 
     /// Adds a collider without mass to `body`.
@@ -143,7 +152,7 @@ impl Scene {
 
     /// `left` is the number of steps left in the tick, with this one.
     pub fn step(&mut self, seconds: f64, substeps: usize, left: usize) -> Result<()> {
-        let (unit, physics) = (self.unit(), &mut self.physics);
+        let (unit, thickness, physics) = (self.unit(), self.usual().y, &mut self.physics);
         for &(handle, end) in &self.steered {
             let body = &mut physics.bodies[handle];
             body.set_next_kinematic_position(if left == 1 {
@@ -167,8 +176,8 @@ impl Scene {
             static_contact_softness: spring(1.0 / 4.0),
             normalized_max_linear_velocity: f64::MAX,
             // Fast bodies look ahead for contacts instead, which also works between two that move.
-            max_ccd_substeps: 0, // Shards are thin, and stale contacts would let them sink in.
-            normalized_contact_recycle_distance: 0.01,
+            max_ccd_substeps: 0, // Contacts that are kept for too long would let thin shards sink into each other.
+            normalized_contact_recycle_distance: (0.25 * thickness / unit).clamp(0.01, 0.05),
             ..IntegrationParameters::default()
         };
         guarded("the rigid body solver", || physics.step_with_events(&self.overlaps, &()))?;
@@ -197,9 +206,7 @@ impl Scene {
             let velocity =
                 |side: usize| match (ids[side].and_then(|id| world.particles.row(id)), bodies[side]) {
                     (Some(row), _) => world.particles.motion[row].velocity_at(point),
-                    (_, body) => body.map_or(glam::DVec3::ZERO, |body| {
-                        ours(body.velocity_at_point(super::convert::theirs(point)))
-                    }),
+                    (_, body) => body.map_or(DVec3::ZERO, |body| ours(body.velocity_at_point(theirs(point)))),
                 };
             let speed = (velocity(0) - velocity(1)).dot(normal);
             let sides = [(ids[0], ids[1], -normal), (ids[1], ids[0], normal)].into_iter();

@@ -1,0 +1,59 @@
+//! The flags of `fragment` that direct the break.
+
+use crate::desk::*;
+
+#[test]
+fn a_mask_flag_turns_the_mask_on_and_is_saved_with_a_path_that_still_leads_to_it() {
+    let desk = Desk::new();
+    let job = "fragment wall.glb -o a.glb --count 300 --mask stroke.png --threshold 0.8 --frames 0..3 --table a.csv";
+    let result = desk.json(&format!("{job} --save-graph deep/er/a.toml"));
+    // The stroke's white end is at the upper left.
+    let (x, y) = (column(&desk.table("a.csv"), "x"), column(&desk.table("a.csv"), "y"));
+    assert!(codes(&result).is_empty() && (10..100).contains(&x.len()));
+    assert!(x.iter().all(|x| *x < 0.6) && y.iter().all(|y| (0.3..1.9).contains(y)), "{x:?} {y:?}");
+    assert_eq!(desk.run("run deep/er/a.toml -o b.glb").code, 0);
+    assert!(desk.read("a.glb") == desk.read("b.glb"));
+    assert_eq!(codes(&desk.json(&format!("{job} --mask-on=false"))), ["no_effect"]);
+    let ran = desk.run("fragment wall.glb -o a.glb --mask stroke.png --table stroke.png");
+    assert!(ran.code != 0 && ran.err.contains("--force"), "{}", ran.err);
+}
+
+#[test]
+fn with_a_helper_nothing_breaks_but_what_it_and_its_cracks_reach() {
+    let desk = Desk::new();
+    let job =
+        "fragment wall.glb -o a.glb --count 400 --helpers 0s=-1,1,5,1s=-1,1,-5 --table a.csv --frames 0..30";
+    let alone = desk.json(job)["fragments"].as_u64().unwrap();
+    assert!(
+        (2..20).contains(&alone)
+            && column(&desk.table("a.csv"), "birth").iter().all(|time| (time - 0.5).abs() < 0.03)
+    );
+    assert!(desk.json(&format!("{job} --crack-spread 50cm"))["fragments"].as_u64().unwrap() > 3 * alone);
+    assert!(column(&desk.table("a.csv"), "x").iter().all(|x| *x < -0.2));
+}
+
+#[test]
+fn collide_makes_a_higher_heap_and_its_flags_need_it() {
+    let desk = Desk::new();
+    let height = |flags: &str| {
+        desk.json(&format!(
+            "fragment vase.glb -o a.glb --count 40 --speed 0 --threshold 0 --frame 48 {flags}"
+        ));
+        desk.json("info a.glb")["bounds"]["max"][1].as_f64().unwrap()
+    };
+    assert!(height("--collide") > 1.2 * height("--collide=false"));
+    assert_eq!(codes(&desk.json("fragment wall.glb -o a.glb --frame 0 --shape box")), ["no_effect"]);
+    assert!(
+        codes(&desk.json("fragment wall.glb -o a.glb --frame 0 --collide --floor=false --bounce 0"))
+            .is_empty()
+    );
+}
+
+#[test]
+fn a_switch_is_off_by_any_of_its_words() {
+    let desk = Desk::new();
+    let all = desk.json("separate train.glb -o a.glb")["pieces"].clone();
+    for word in ["false", "off", "No", "0"] {
+        assert_eq!(desk.json(&format!("separate train.glb -o a.glb --invert={word}"))["pieces"], all);
+    }
+}

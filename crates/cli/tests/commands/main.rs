@@ -1,0 +1,5 @@
+//! The command as a script sees it.
+
+mod basics;
+mod desk;
+mod directing;
