@@ -51,14 +51,14 @@ def test_shrinking_fragments_play_as_they_ran(player):
 
 
 def animate(thing, path, first, last):
-    for frame, value in ((0, first), (48, last)):
+    # A key on every frame, since Blender eases between them.
+    for frame, value in enumerate(np.linspace(first, last, 49)):
         setattr(thing, path, value)
         thing.keyframe_insert(path, frame=frame)
 
 
 def blender_scene():
     bpy.ops.wm.read_factory_settings(use_empty=True)
-    bpy.context.preferences.edit.keyframe_new_interpolation_type = "LINEAR"
     bpy.context.scene.frame_start, bpy.context.scene.frame_end = 0, 48
 
 

@@ -34,7 +34,7 @@ def blender_boxes(path, frames):
 
     for frame in frames:
         scene.frame_set(frame)
-        yield {thing.name: box(thing) for thing in scene.objects if thing.scale.x > 0}
+        yield {thing.name: box(thing) for thing in scene.objects if thing.type == "MESH" and thing.scale.x > 0}
 
 
 def three_boxes(path, frames):

@@ -221,7 +221,11 @@ fn an_interrupt_leaves_the_old_output_and_no_temporary_file() {
         assert!(child.try_wait().unwrap().is_none());
     }
     assert!(
-        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
+        std::process::Command::new("sh")
+            .args(["-c", &format!("kill -INT {}", child.id())])
+            .status()
+            .unwrap()
+            .success()
     );
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert!(desk.read("out.0000.ply") == b"old" && desk.names() == before);

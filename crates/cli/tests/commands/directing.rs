@@ -6,6 +6,7 @@ use crate::desk::*;
 fn a_mask_flag_turns_the_mask_on_and_is_saved_with_a_path_that_still_leads_to_it() {
     let desk = Desk::new();
     let job = "fragment wall.glb -o a.glb --count 300 --mask stroke.png --threshold 0.8 --frames 0..3 --table a.csv";
+    std::fs::create_dir_all(desk.path("deep/er")).unwrap();
     let result = desk.json(&format!("{job} --save-graph deep/er/a.toml"));
     // The stroke's white end is at the upper left.
     let (x, y) = (column(&desk.table("a.csv"), "x"), column(&desk.table("a.csv"), "y"));
@@ -33,15 +34,16 @@ fn with_a_helper_nothing_breaks_but_what_it_and_its_cracks_reach() {
 }
 
 #[test]
-fn collide_makes_a_higher_heap_and_its_flags_need_it() {
+fn colliding_fragments_push_each_other_aside_and_its_flags_need_it() {
     let desk = Desk::new();
-    let height = |flags: &str| {
+    let width = |flags: &str| {
         desk.json(&format!(
             "fragment vase.glb -o a.glb --count 40 --speed 0 --threshold 0 --frame 48 {flags}"
         ));
-        desk.json("info a.glb")["bounds"]["max"][1].as_f64().unwrap()
+        let bounds = &desk.json("info a.glb")["bounds"];
+        bounds["max"][0].as_f64().unwrap() - bounds["min"][0].as_f64().unwrap()
     };
-    assert!(height("--collide") > 1.2 * height("--collide=false"));
+    assert!(width("--collide") > 1.2 * width("--collide=false"));
     assert_eq!(codes(&desk.json("fragment wall.glb -o a.glb --frame 0 --shape box")), ["no_effect"]);
     assert!(
         codes(&desk.json("fragment wall.glb -o a.glb --frame 0 --collide --floor=false --bounce 0"))
