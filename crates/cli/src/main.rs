@@ -20,6 +20,7 @@ fn command() -> Command {
         .after_help(commands::examples(&[
             "flinders fragment vase.glb -o broken.glb",
             "flinders separate kit.glb -o exploded.glb --explode 20cm",
+            "flinders edit kit.glb",
             "flinders fragment --help",
         ]))
         .subcommand_required(true)
@@ -37,8 +38,8 @@ fn main() -> ExitCode {
     };
     // Without a handler an interrupt would still leave the old files alone, but the temporary ones too.
     _ = ctrlc::set_handler(|| flinders_io::abandon_outputs(130));
-    let printer = Printer { json: matches.get_flag("json"), quiet: matches.get_flag("quiet") };
-    let bar = Arc::new(progress::Bar::new(!printer.quiet));
+    let printer = Printer::of(&matches);
+    let bar = Arc::new(progress::Bar::new(!printer.quiet && matches.subcommand_name() != Some("edit")));
     let outcome = run(&matches, bar.clone());
     bar.clear();
     printer.print(outcome)

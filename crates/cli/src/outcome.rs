@@ -57,6 +57,10 @@ fn print_json_error(text: &str) {
 }
 
 impl Printer {
+    pub fn of(matches: &clap::ArgMatches) -> Self {
+        Self { json: matches.get_flag("json"), quiet: matches.get_flag("quiet") }
+    }
+
     pub fn print(&self, outcome: Result<Outcome>) -> ExitCode {
         let Outcome { mut json, answer, summary, notes } = match outcome {
             Ok(outcome) => outcome,

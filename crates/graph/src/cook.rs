@@ -143,7 +143,8 @@ impl<'a> Cook<'a> {
             })
         };
         let named = |(rule, wired): (&'a Member, _)| {
-            entry(rule, wired).map_err(|error| error.about(format_args!("rule `{}`", rule.id)))
+            entry(rule, wired)
+                .map_err(|error| error.about(format_args!("rule `{}`", rule.id)).of_member(&rule.id, ""))
         };
         rules.iter().zip(wired).map(named).collect()
     }

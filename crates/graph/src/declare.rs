@@ -58,6 +58,22 @@ pub enum Sort {
     Any,
 }
 
+/// What a picker offers for a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Pick {
+    Selections,
+    Parts,
+    Materials,
+    Objects,
+    Lights,
+    Colors,
+    Models,
+    Images,
+    Graphs,
+    Tables,
+}
+
 impl Type {
     /// Whether it is a number of some sort, which in a rule may vary.
     pub fn is_numeric(self) -> bool {
@@ -148,6 +164,9 @@ pub struct Param {
     pub implied_by: &'static [&'static str],
     /// It is the first of the parameters under this heading.
     pub heading: Option<&'static str>,
+    pub picks: Option<Pick>,
+    /// It numbers things from 0, and this fact of its node says how many there are.
+    pub runs_over: Option<&'static str>,
 }
 
 impl Param {
@@ -175,6 +194,8 @@ impl Param {
             is_variable: false,
             implied_by: &[],
             heading: None,
+            picks: None,
+            runs_over: None,
         }
     }
 
@@ -206,6 +227,14 @@ impl Param {
 
     pub const fn heading(self, heading: &'static str) -> Self {
         Self { heading: Some(heading), ..self }
+    }
+
+    pub const fn picks(self, picks: Pick) -> Self {
+        Self { picks: Some(picks), ..self }
+    }
+
+    pub const fn runs_over(self, fact: &'static str) -> Self {
+        Self { runs_over: Some(fact), ..self }
     }
 
     pub const fn or_name(self) -> Self {
@@ -287,6 +316,11 @@ impl Kind {
         matches!(self.work, Work::Rule(_))
     }
 
+    /// Whether it is a rule that only works out values for others.
+    pub(crate) fn is_helper(&self) -> bool {
+        self.is_rule() && self.param("on").is_none()
+    }
+
     /// Whether it is a rule that makes particles.
     pub(crate) fn bears(&self) -> bool {
         self.outputs.iter().any(|output| output.name == "born")
@@ -305,3 +339,6 @@ pub const TIMELINE: &[Param] = &[
     Param::new("frame", "Frame", Type::Whole, "", "Make this frame alone, as a still")
         .within(0.0, u32::MAX as f64),
 ];
+
+/// A key of every node and rule.
+pub(crate) const BYPASS: Param = Param::new("bypass", "Bypass", Type::Switch, "false", "Leave it out");

@@ -7,12 +7,13 @@ use flinders_value::text::suggestion;
 use flinders_value::{Error, Limits, Result, bail};
 use toml_edit::{ArrayOfTables, Item, Table};
 
+use crate::declare::BYPASS;
 use crate::file::Place;
 use crate::setting::Context;
 use crate::{Graph, Param, TIMELINE};
 
 impl Graph {
-    fn table_mut(&mut self, place: Place) -> Option<&mut Table> {
+    pub(crate) fn table_mut(&mut self, place: Place) -> Option<&mut Table> {
         fn child<'a>(table: &'a mut Table, key: &str, index: usize) -> Option<&'a mut Table> {
             table.get_mut(key)?.as_array_of_tables_mut()?.get_mut(index)
         }
@@ -28,11 +29,12 @@ impl Graph {
     pub fn add(&mut self, id: &str, kind: &str) {
         let last_node =
             self.members().filter(|member| !member.2.is_rule()).last().map_or(Place::Top, |member| member.0);
-        let (owner, key) = if self.kind_named(kind).is_some_and(|kind| kind.is_rule()) {
-            (last_node, "rule")
-        } else {
-            (Place::Top, "node")
-        };
+        let is_rule = self.kind_named(kind).is_some_and(|kind| kind.is_rule());
+        self.append(if is_rule { last_node } else { Place::Top }, id, kind);
+    }
+
+    pub(crate) fn append(&mut self, owner: Place, id: &str, kind: &str) {
+        let key = if owner == Place::Top { "node" } else { "rule" };
         let list = self
             .table_mut(owner)
             .map(|owner| owner.entry(key).or_insert(Item::ArrayOfTables(ArrayOfTables::new())));
@@ -63,7 +65,8 @@ impl Graph {
                 suggestion(id, self.members().map(|member| member.1))
             ),
         };
-        let Some(param) = params.iter().find(|param| param.key == key) else {
+        let bypass = (place != Place::Top).then_some(&BYPASS);
+        let Some(param) = params.iter().chain(bypass).find(|param| param.key == key) else {
             bail!("unknown key `{key}`{}", suggestion(key, params.iter().map(|param| param.key)));
         };
         // The run checks it again, with the real frame rate and limits.

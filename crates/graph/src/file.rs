@@ -62,7 +62,12 @@ impl Graph {
         let text = flinders_io::decode_name(&flinders_io::decode_text(&flinders_io::read_file(path)?));
         let graph = Self::parse(&text, path.parent().unwrap_or(Path::new("")), kinds)
             .map_err(|error| error.in_file(path))?;
-        Ok(Self { file: Some(path.to_owned()), ..graph })
+        Ok(graph.in_file(path))
+    }
+
+    /// Names its file, for errors to point at and for outputs to keep clear of.
+    pub fn in_file(self, path: &Path) -> Self {
+        Self { file: Some(path.to_owned()), ..self }
     }
 
     /// Reads the TOML. Nodes and their values are checked when the graph is run.
@@ -106,13 +111,36 @@ impl Graph {
     pub fn result_id(&self) -> Option<String> {
         let wired = tables(self.document.as_table()).filter_map(|(_, table)| {
             let is_end = matches!(self.kind_named(table.get("kind")?.as_str()?)?.work, Work::Sink(_));
-            table.get("input").filter(|_| is_end)?.get("from")?.as_str()
+            table.get("input").filter(|_| is_end)?.get("from")?.as_str()?.split('.').next()
         });
         wired.last().map(str::to_owned).or_else(|| self.node_ids(|kind| !kind.outputs.is_empty()).pop())
     }
 
+    /// The node that is wired to the `input` of the node `id`.
+    pub fn input_of(&self, id: &str) -> Option<String> {
+        let own = children(&self.document, "node")
+            .find(|node| node.get("id").and_then(Item::as_str) == Some(id))?;
+        own.get("input")?.get("from")?.as_str()?.split('.').next().map(str::to_owned)
+    }
+
+    /// The simulation that holds the rule `id`.
+    pub fn node_of(&self, id: &str) -> Option<&str> {
+        let holds = |node: &&Table| {
+            children(node, "rule").any(|rule| rule.get("id").and_then(Item::as_str) == Some(id))
+        };
+        children(&self.document, "node").find(holds)?.get("id")?.as_str()
+    }
+
+    /// As it would be saved in its own folder.
+    pub fn text(&self) -> String {
+        self.document.to_string()
+    }
+
     /// Points `error` at a key, or at its table if it is not written there. One that the user set is their fault.
     pub(crate) fn blame(&self, error: Error, place: Place, key: &str) -> Error {
+        let table = tables(self.document.as_table()).find(|table| table.0 == place);
+        let error =
+            error.of_member(table.and_then(|table| table.1.get("id")?.as_str()).unwrap_or_default(), key);
         if error.has_file() {
             return error;
         }

@@ -6,20 +6,25 @@
 
 mod cook;
 mod declare;
+mod describe;
 mod edit;
 mod file;
 mod groups;
 mod number;
 mod order;
+mod outline;
 mod plan;
 mod run;
 mod setting;
 mod spell;
+mod survey;
 mod value;
 mod wire;
 
 pub use cook::{Cook, Data};
-pub use declare::{Kind, Output, Param, Sort, TIMELINE, Type, Work};
+pub use declare::{Kind, Output, Param, Pick, Sort, TIMELINE, Type, Work};
 pub use file::Graph;
-pub use run::{Facts, Report, Runner};
+pub use outline::Edit;
+pub use run::{Facts, Report, Runner, Stamp};
+pub use survey::{Finding, Survey};
 pub use value::Params;

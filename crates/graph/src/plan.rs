@@ -1,11 +1,13 @@
 //! Checks a graph against the declarations. Each error points at its line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use flinders_value::text::suggestion;
 use flinders_value::{Error, Limits, Notes, Result, Timeline};
 use toml_edit::Table;
 
+use crate::declare::BYPASS;
 use crate::file::{FORMAT, Place, tables};
 use crate::groups::check_groups;
 use crate::setting::Context;
@@ -24,12 +26,19 @@ pub(crate) struct Member {
     pub turn: usize,
     /// Its result reaches a simulation.
     pub is_simulated: bool,
+    pub is_bypassed: bool,
 }
 
 impl Member {
     /// The nodes that it or its rules are wired to.
     pub fn inputs(&self) -> impl Iterator<Item = usize> {
         self.params.wires().chain(self.rules.iter().flat_map(|rule| rule.params.wires()))
+    }
+
+    /// The files that it or its rules name as inputs.
+    pub fn files_read(&self) -> impl Iterator<Item = &PathBuf> {
+        let own = self.params.paths().filter(|_| !matches!(self.kind.work, Work::Sink(_)));
+        own.chain(self.rules.iter().flat_map(|rule| rule.params.paths()))
     }
 }
 
@@ -39,6 +48,8 @@ pub(crate) struct Plan {
     /// The nodes' places, each after its inputs.
     pub order: Vec<usize>,
     pub notes: Notes,
+    /// What is wrong with single nodes and rules. The values at fault are unset.
+    pub faults: Vec<Error>,
 }
 
 pub(crate) struct Checker<'a> {
@@ -48,13 +59,32 @@ pub(crate) struct Checker<'a> {
     pub ids: BTreeMap<&'a str, (Place, &'static Kind)>,
     /// Of the rules that have been read.
     pub offers: BTreeMap<Place, Offer>,
+    pub bypassed_helpers: BTreeSet<&'a str>,
     notes: Notes,
+    faults: Vec<Error>,
 }
 
 impl Plan {
     pub fn of(graph: &Graph, limits: &Limits) -> Result<Self> {
-        let (ids, offers, notes) = Default::default();
-        let mut checker = Checker { graph, limits, fps: 24.0, ids, offers, notes };
+        let plan = Self::with_faults(graph, limits)?;
+        plan.faults.first().cloned().map_or(Ok(plan), Err)
+    }
+
+    /// For each node, whether it is wanted or one that is wanted needs it.
+    pub fn needed(&self, is_wanted: impl Fn(&Member) -> bool) -> Vec<bool> {
+        let mut needed: Vec<bool> = self.nodes.iter().map(is_wanted).collect();
+        for &at in self.order.iter().rev() {
+            if needed[at] {
+                self.nodes[at].inputs().for_each(|input| needed[input] = true);
+            }
+        }
+        needed
+    }
+
+    /// It fails only for faults of the whole: its format, its timeline, its kinds and IDs, or a cycle.
+    pub fn with_faults(graph: &Graph, limits: &Limits) -> Result<Self> {
+        let (ids, offers, bypassed_helpers, notes, faults) = Default::default();
+        let mut checker = Checker { graph, limits, fps: 24.0, ids, offers, bypassed_helpers, notes, faults };
         let top = graph.document.as_table();
         let timeline = checker.timeline(top)?;
         checker.fps = timeline.fps;
@@ -66,24 +96,7 @@ impl Plan {
         let mut members: Vec<Option<Member>> = found.iter().map(|_| None).collect();
         for (turn, at) in checker.order(&found)?.into_iter().enumerate() {
             let (place, table, (id, kind)) = found[at];
-            let own_keys: &[&str] = if matches!(kind.work, Work::Simulation(_)) {
-                &["id", "kind", "rule"]
-            } else {
-                &["id", "kind"]
-            };
-            let params = checker.params(place, table, kind.params, own_keys, id)?;
-            checker
-                .offer(place, kind, &params)
-                .map_err(|error| graph.blame(error.about(format_args!("`{id}`")), place, "id"))?;
-            members[at] = Some(Member {
-                place,
-                id: id.to_owned(),
-                kind,
-                params,
-                rules: Vec::new(),
-                turn,
-                is_simulated: false,
-            });
+            members[at] = Some(Member { turn, ..checker.member(place, table, id, kind) });
         }
         let mut nodes: Vec<Member> = Vec::new();
         for member in members.into_iter().flatten() {
@@ -92,7 +105,7 @@ impl Plan {
                 _ => nodes.push(member),
             }
         }
-        nodes.iter().try_for_each(|node| check_groups(graph, node))?;
+        checker.faults.extend(nodes.iter().filter_map(|node| check_groups(graph, node).err()));
         let mut order: Vec<usize> = (0..nodes.len()).collect();
         order.sort_by_key(|&at| nodes[at].turn);
         for &at in order.iter().rev() {
@@ -104,7 +117,7 @@ impl Plan {
                     .for_each(|input| nodes[input].is_simulated = true);
             }
         }
-        Ok(Self { timeline, order, nodes, notes: checker.notes })
+        Ok(Self { timeline, order, nodes, notes: checker.notes, faults: checker.faults })
     }
 }
 
@@ -125,7 +138,9 @@ impl<'a> Checker<'a> {
             }
             _ => return self.fault(Place::Top, "format", format!("a graph begins with `format = {FORMAT}`")),
         }
-        let params = self.params(Place::Top, top, TIMELINE, &["format", "node", "layout"], "")?;
+        self.check_keys(Place::Top, top, TIMELINE, &["format", "node", "layout"], "")?;
+        let params = self.params(Place::Top, top, TIMELINE, "");
+        self.faults.first().cloned().map_or(Ok(()), Err)?;
         let range = Timeline::parse_range(params.text("frames"))
             .map_err(|error| self.graph.blame(error, Place::Top, "frames"))?;
         let still = params.optional_number("frame").map(|frame| frame as u32);
@@ -171,15 +186,41 @@ impl<'a> Checker<'a> {
         Ok((id, kind))
     }
 
+    /// Reads a node or a rule, and records its faults.
+    fn member(&mut self, place: Place, table: &Table, id: &'a str, kind: &'static Kind) -> Member {
+        let own_keys =
+            &["id", "kind", "bypass", "rule"][..3 + usize::from(matches!(kind.work, Work::Simulation(_)))];
+        let misspelt = self.check_keys(place, table, kind.params, own_keys, id).err();
+        self.faults.extend(misspelt);
+        let is_bypassed = self.params(place, table, &[BYPASS], id).switch("bypass");
+        let mut table = std::borrow::Cow::Borrowed(table);
+        if is_bypassed && kind.is_helper() {
+            self.bypassed_helpers.insert(id);
+        } else if is_bypassed && kind.is_rule() {
+            table.to_mut().insert("on", toml_edit::value(false));
+        }
+        // A bypassed node reads only the input that it passes on.
+        let is_input =
+            kind.params.first().is_some_and(|param| param.ty.is_wire()) && !kind.outputs.is_empty();
+        let read =
+            if is_bypassed && !kind.is_rule() { &kind.params[..usize::from(is_input)] } else { kind.params };
+        let params = self.params(place, &table, read, id);
+        if let Err(error) = self.offer(place, kind, &params) {
+            self.faults.push(self.graph.blame(error.about(format_args!("`{id}`")), place, "id"));
+        }
+        let (rules, turn, is_simulated) = Default::default();
+        Member { place, id: id.to_owned(), kind, params, rules, turn, is_simulated, is_bypassed }
+    }
+
     /// `own_keys` are the table's keys that are not parameters.
-    fn params(
-        &mut self,
+    fn check_keys(
+        &self,
         place: Place,
         table: &Table,
-        declared: &'static [Param],
+        declared: &[Param],
         own_keys: &[&str],
         id: &str,
-    ) -> Result<Params> {
+    ) -> Result<()> {
         let known = || declared.iter().map(|param| param.key).chain(own_keys.iter().copied());
         for (key, item) in table {
             if !known().any(|known| known == key) {
@@ -198,6 +239,11 @@ impl<'a> Checker<'a> {
                 );
             }
         }
+        Ok(())
+    }
+
+    fn params(&mut self, place: Place, table: &Table, declared: &'static [Param], id: &str) -> Params {
+        let mut faults = Vec::new();
         let wire = |end: &str, param: &Param| self.wire(place, end, param);
         let mut context = Context {
             fps: self.fps,
@@ -211,7 +257,8 @@ impl<'a> Checker<'a> {
             if id.is_empty() { format!("`{}`", param.key) } else { format!("`{id}.{}`", param.key) }
         };
         let read = |param: &Param| {
-            let written = table.get(param.key).and_then(|item| item.clone().into_value().ok());
+            let written =
+                table.get(param.key).and_then(|item| self.without_bypassed(item.clone().into_value().ok()?));
             let is_implied = param.implied_by.iter().any(|key| table.contains_key(key));
             let value = match written
                 .or(if is_implied { Some("true") } else { param.default }.map(Into::into))
@@ -224,9 +271,13 @@ impl<'a> Checker<'a> {
             if let (Ok(Value::Numeric(input)), true) = (&value, param.is_variable) {
                 context.variables.push(input.clone());
             }
-            value.map_err(|error| self.graph.blame(error.about(name(param)), place, param.key))
+            value.unwrap_or_else(|error| {
+                faults.push(self.graph.blame(error.about(name(param)), place, param.key));
+                Value::Unset
+            })
         };
-        let params = Params { declared, values: declared.iter().map(read).collect::<Result<_>>()? };
+        let params = Params { declared, values: declared.iter().map(read).collect() };
+        self.faults.extend(faults);
         for param in
             declared.iter().filter(|param| self.graph.overrides.contains(&(place, param.key.to_owned())))
         {
@@ -237,6 +288,6 @@ impl<'a> Checker<'a> {
                 );
             }
         }
-        Ok(params)
+        params
     }
 }

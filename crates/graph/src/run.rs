@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use flinders_io::Staging;
 use flinders_sim::Surroundings;
-use flinders_value::{Cache, Error, Key, Limits, Notes, Progress, Result, Silent};
+use flinders_value::{Cache, Error, Fence, Key, Limits, Notes, Progress, Result, Silent};
 
 use crate::cook::Results;
 use crate::plan::{Member, Plan};
@@ -27,6 +27,7 @@ pub struct Report {
 }
 
 /// Runs graphs, and keeps their results for the next run.
+#[derive(Clone)]
 pub struct Runner {
     pub limits: Limits,
     /// Outputs may replace inputs.
@@ -35,6 +36,7 @@ pub struct Runner {
     pub cache: Arc<Cache>,
     /// Cook for a viewport: what is refined only for rendering stays coarse.
     pub draft: bool,
+    pub fence: Arc<Fence>,
 }
 
 impl Default for Runner {
@@ -45,22 +47,30 @@ impl Default for Runner {
             progress: Arc::new(Silent),
             cache: Arc::default(),
             draft: false,
+            fence: Arc::default(),
         }
     }
 }
 
-/// A file as it was when it was read.
-type Stamp = (PathBuf, Option<(u64, SystemTime)>);
+/// A file as it was at some time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stamp(pub PathBuf, Option<(u64, SystemTime)>);
 
-fn stamp(path: &Path) -> Stamp {
-    (path.to_owned(), std::fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok())
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        Self(
+            path.to_owned(),
+            std::fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok(),
+        )
+    }
 }
 
-struct Cooked {
-    data: Option<Data>,
-    notes: Notes,
-    facts: Facts,
-    files: Vec<Stamp>,
+#[derive(Default)]
+pub(crate) struct Cooked {
+    pub data: Option<Data>,
+    pub notes: Notes,
+    pub facts: Facts,
+    pub files: Vec<Stamp>,
 }
 
 impl Cooked {
@@ -69,7 +79,7 @@ impl Cooked {
             data,
             notes: cook.notes,
             facts: cook.facts,
-            files: cook.files.iter().map(|path| stamp(path)).collect(),
+            files: cook.files.iter().map(|path| Stamp::of(path)).collect(),
         }
     }
 
@@ -91,9 +101,11 @@ impl Runner {
         is_wanted: impl Fn(&str, &Kind) -> bool,
         saved_as: Option<&Path>,
     ) -> Result<Report> {
-        let (plan, mut staging) = (Plan::of(graph, &self.limits)?, Staging::new(self.force));
-        let is_end =
-            |node: &Member| matches!(node.kind.work, Work::Sink(_)) && is_wanted(&node.id, node.kind);
+        let (plan, mut staging) =
+            (Plan::of(graph, &self.limits)?, Staging::new(self.force, self.fence.clone()));
+        let is_end = |node: &Member| {
+            matches!(node.kind.work, Work::Sink(_)) && !node.is_bypassed && is_wanted(&node.id, node.kind)
+        };
         if !plan.nodes.iter().any(is_end) {
             let error = Error::new(
                 "the graph has no `export` node, so there is nothing to write; add one, or give -o",
@@ -107,6 +119,7 @@ impl Runner {
             })?;
         }
         let (mut report, _) = self.cook_all(graph, &plan, is_end, &mut staging)?;
+        self.progress.check()?;
         report.files = staging.commit()?;
         Ok(report)
     }
@@ -127,18 +140,7 @@ impl Runner {
         is_wanted: impl Fn(&Member) -> bool,
         staging: &mut Staging,
     ) -> Result<(Report, Box<Results>)> {
-        let mut needed: Vec<bool> = plan.nodes.iter().map(is_wanted).collect();
-        for &at in plan.order.iter().rev() {
-            if needed[at] {
-                plan.nodes[at].inputs().for_each(|input| needed[input] = true);
-            }
-        }
-        let surroundings = Surroundings {
-            limits: self.limits,
-            cache: self.cache.clone(),
-            progress: self.progress.clone(),
-            draft: self.draft,
-        };
+        let needed = plan.needed(is_wanted);
         let mut report = Report { notes: plan.notes.clone(), ..Report::default() };
         let mut results: Box<Results> = vec![None; needed.len()].into();
         // A command's graph is not something that its user wrote, so there its nodes go unnamed.
@@ -148,10 +150,8 @@ impl Runner {
         };
         for &at in plan.order.iter().filter(|&&at| needed[at]) {
             let node = &plan.nodes[at];
-            let cook = || Cook::new(node, &results, plan.timeline, &surroundings);
-            let (cooked, key) = self
-                .cook_node(node, self.key(node, &results), cook, staging)
-                .map_err(|error| blame(error, node))?;
+            let (cooked, key) =
+                self.cook_node(node, plan, &results, staging).map_err(|error| blame(error, node))?;
             cooked.files.iter().for_each(|file| staging.protect(&file.0));
             report.notes.extend(&cooked.notes);
             if !cooked.facts.is_empty() {
@@ -176,31 +176,50 @@ impl Runner {
 
     /// A digest of what a node reads. Hidden parameters are left out, so changing one cooks nothing.
     fn key(&self, node: &Member, results: &Results) -> Key {
-        let shown =
-            node.kind.params.iter().zip(&node.params.values).filter(|(param, _)| node.params.is_shown(param));
+        let shown = node
+            .params
+            .declared
+            .iter()
+            .zip(&node.params.values)
+            .filter(|(param, _)| node.params.is_shown(param));
         // A simulation makes a node read more of its file.
         let reads_more =
             node.is_simulated && node.inputs().next().is_none() && node.params.paths().next().is_some();
-        shown.fold(Key::default().and((node.kind.name, self.limits, reads_more)), |key, (_, value)| {
-            match value {
-                Value::Wires(wires) => key.and(
-                    wires
-                        .iter()
-                        .map(|&wire| results[wire].as_ref().map(|result| result.1))
-                        .collect::<Vec<_>>(),
-                ),
-                value => key.and(value),
-            }
+        let own = Key::default().and((node.kind.name, node.is_bypassed, self.limits, reads_more));
+        let with_rules =
+            node.rules.iter().fold(own, |key, rule| key.and((&rule.id, rule.turn, self.key(rule, results))));
+        shown.fold(with_rules, |key, (_, value)| match value {
+            Value::Wires(wires) => key.and(
+                wires.iter().map(|&wire| results[wire].as_ref().map(|result| result.1)).collect::<Vec<_>>(),
+            ),
+            value => key.and(value),
         })
     }
 
-    fn cook_node<'a>(
+    pub(crate) fn check_paths(&self, node: &Member) -> Result<()> {
+        node.files_read().try_for_each(|path| self.fence.check_read(path))?;
+        let written = node.params.paths().filter(|_| matches!(node.kind.work, Work::Sink(_)));
+        written.into_iter().try_for_each(|path| self.fence.check_write(path))
+    }
+
+    pub(crate) fn cook_node(
         &self,
         node: &Member,
-        mut key: Key,
-        start: impl Fn() -> Cook<'a>,
+        plan: &Plan,
+        results: &Results,
         staging: &mut Staging,
     ) -> Result<(Arc<Cooked>, Key)> {
+        self.progress.check()?;
+        self.check_paths(node)?;
+        let mut key = self.key(node, results);
+        if node.is_bypassed {
+            let input = node.params.wires().next().and_then(|input| results[input].clone());
+            let (data, key) = input.unwrap_or((Data::Mesh(Default::default()), key));
+            return Ok((Arc::new(Cooked { data: Some(data), ..Cooked::default() }), key));
+        }
+        let Self { limits, progress, cache, draft, fence, .. } = self.clone();
+        let surroundings = Surroundings { limits, cache, progress, draft, fence };
+        let start = || Cook::new(node, results, plan.timeline, &surroundings);
         let make = |work: fn(&mut Cook) -> Result<Data>| {
             self.progress.report(node.kind.label, 0, 0);
             let mut cook = start();
@@ -214,14 +233,18 @@ impl Runner {
         match node.kind.work {
             Work::Node(work) => loop {
                 let cooked = self.cache.get_or(key, Cooked::bytes, || make(work))?;
-                let now: Vec<Stamp> = cooked.files.iter().map(|file| stamp(&file.0)).collect();
+                let now: Vec<Stamp> = cooked.files.iter().map(|file| Stamp::of(&file.0)).collect();
                 key = key.and(&now);
                 if now == cooked.files {
                     return Ok((cooked, key));
                 }
             },
             // A simulation is only rules until it is played. It caches its cuts itself.
-            Work::Simulation(work) | Work::Timed(work) => Ok((Arc::new(make(work)?), key)),
+            Work::Simulation(work) | Work::Timed(work) => {
+                let cooked = make(work)?;
+                key = key.and((plan.timeline, &cooked.files));
+                Ok((Arc::new(cooked), key))
+            }
             Work::Sink(work) => {
                 let mut cook = start();
                 work(&mut cook, staging)?;

@@ -107,6 +107,16 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// `written` without its wires from bypassed helpers, or nothing if it is one.
+    pub fn without_bypassed(&self, mut written: Toml) -> Option<Toml> {
+        let is_cut = |item: &Toml| {
+            let source = item.is_inline_table().then(|| ends(item).pop()?.split('.').next()).flatten();
+            source.is_some_and(|id| self.bypassed_helpers.contains(id))
+        };
+        written.as_array_mut().into_iter().for_each(|items| items.retain(|item| !is_cut(item)));
+        (!is_cut(&written)).then_some(written)
+    }
+
     /// Where the wire to `end` comes from, for `param` at `place`.
     pub fn wire(&self, place: Place, end: &str, param: &Param) -> Result<End> {
         let (id, name) = end.split_once('.').map_or((end, None), |(id, output)| (id, Some(output)));

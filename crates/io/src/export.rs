@@ -80,6 +80,7 @@ impl<'a> Exporter<'a> {
                 piece.set_pieces(Arc::new(vec![number; piece.face_count()]));
                 self.still(split(&piece), &pattern.piece(number)?, format)?;
                 self.progress.report("Writing", at + 1, numbers.len());
+                self.progress.check()?;
             }
         } else if self.options.split {
             self.still(split(mesh), self.path, format)?;

@@ -16,7 +16,7 @@ pub enum Format {
 }
 
 impl Format {
-    const ALL: [Self; 5] = [Self::Glb, Self::Gltf, Self::Obj, Self::Ply, Self::Stl];
+    pub const ALL: [Self; 5] = [Self::Glb, Self::Gltf, Self::Obj, Self::Ply, Self::Stl];
 
     pub fn name(self) -> &'static str {
         ["GLB", "glTF", "OBJ", "PLY", "STL"][self as usize]

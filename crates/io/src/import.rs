@@ -6,7 +6,7 @@ use std::sync::Arc;
 use flinders_geom::weld::weld;
 use flinders_mesh::{Bounds, Meaning, Mesh, Space, Up, names, tabulate};
 use flinders_value::text::rounded;
-use flinders_value::{Error, Limits, Notes, Result, bail};
+use flinders_value::{Error, Fence, Limits, Notes, Result, bail};
 use glam::{DVec3, DVec4};
 
 use crate::Format;
@@ -23,7 +23,7 @@ pub enum Weld {
     Within(f64),
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ImportOptions {
     /// The length of the file's 1, in metres.
     pub unit: Option<f64>,
@@ -32,6 +32,8 @@ pub struct ImportOptions {
     /// Also read the objects of the scene, with their animation and lights.
     pub objects: bool,
     pub limits: Limits,
+    /// It is for the files that the model names.
+    pub fence: Arc<Fence>,
 }
 
 impl ImportOptions {
@@ -51,14 +53,23 @@ pub struct Imported {
 pub(crate) struct Reading<'a> {
     pub path: &'a Path,
     pub limits: &'a Limits,
+    pub fence: &'a Fence,
     pub notes: Notes,
     pub ignored: Leftovers,
     pub files: Vec<PathBuf>,
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(path: &'a Path, limits: &'a Limits) -> Self {
-        Self { path, limits, notes: Notes::default(), ignored: Leftovers::default(), files: Vec::new() }
+    pub fn new(path: &'a Path, options: &'a ImportOptions) -> Self {
+        let ImportOptions { limits, fence, .. } = options;
+        Self {
+            path,
+            limits,
+            fence,
+            notes: Notes::default(),
+            ignored: Leftovers::default(),
+            files: Vec::new(),
+        }
     }
 
     /// The model's folder.
@@ -72,6 +83,7 @@ impl<'a> Reading<'a> {
     }
 
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
+        self.fence.check_companion(self.path, path)?;
         self.files.push(path.to_owned());
         read_file(path)
     }
@@ -94,7 +106,7 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
-    let mut reading = Reading::new(path, &options.limits);
+    let mut reading = Reading::new(path, options);
     let mesh = read(&mut reading, options).map_err(|error| error.in_file(path))?;
     let Reading { mut notes, ignored, files, .. } = reading;
     ignored.note(

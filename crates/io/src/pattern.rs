@@ -59,7 +59,7 @@ fn with_folder(path: PathBuf) -> Result<PathBuf> {
 }
 
 /// A name from a file as one word that cannot steer a path or break a line.
-pub(crate) fn safe_name(name: &str, fallback: &str) -> String {
+pub fn safe_name(name: &str, fallback: &str) -> String {
     let safe: String =
         name.chars().take(60).map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' }).collect();
     if safe.is_empty() { fallback.to_owned() } else { safe }

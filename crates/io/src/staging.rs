@@ -4,9 +4,9 @@
 use std::collections::BTreeSet;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use flinders_value::{Error, Result, bail};
+use flinders_value::{Error, Fence, Result, bail};
 
 /// The temporary files of this process, for an interrupt to remove.
 static PENDING: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
@@ -33,6 +33,7 @@ struct Staged {
 #[derive(Default)]
 pub struct Staging {
     force: bool,
+    fence: Arc<Fence>,
     inputs: BTreeSet<PathBuf>,
     targets: BTreeSet<PathBuf>,
     files: Vec<Staged>,
@@ -40,9 +41,9 @@ pub struct Staging {
 
 impl Staging {
     /// With `force`, an output may replace an input.
-    pub fn new(force: bool) -> Self {
+    pub fn new(force: bool, fence: Arc<Fence>) -> Self {
         let mut staging = Self::default();
-        staging.force = force;
+        (staging.force, staging.fence) = (force, fence);
         staging
     }
 
@@ -70,6 +71,7 @@ impl Staging {
     /// Stages an empty file, and returns where it is for now.
     pub fn reserve(&mut self, path: &Path) -> Result<PathBuf> {
         let target = target(path).map_err(|error| error.in_file(path))?;
+        self.fence.check_write(&target)?;
         if !self.targets.insert(target.clone()) {
             return Err(Error::new("two outputs of this job have this name").usage().in_file(path));
         }

@@ -93,7 +93,7 @@ pub(crate) fn material_of<'a>(mesh: &'a Mesh) -> impl Fn(usize) -> Option<&'a Ar
 }
 
 /// The UVs for a format that has one set and cannot transform it: those at which each face's texture is read.
-pub(crate) fn texture_uvs(mesh: &Mesh) -> Option<Attribute> {
+pub fn texture_uvs(mesh: &Mesh) -> Option<Attribute> {
     fn main_map(material: &Arc<Material>) -> Option<&Map> {
         material.map(Slot::Color).or(material.maps.first().map(|map| &map.1))
     }

@@ -135,6 +135,7 @@ pub fn render(
         }
         done += 1;
         progress.report("Rendering", done, frames.len());
+        progress.check()?;
         let Some(sheet) = &mut sheet else { return output.add(frame, with_legend(picture, &paint), staging) };
         sheet.add(frame, &picture);
         Ok(())

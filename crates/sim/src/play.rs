@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use flinders_mesh::{Clip, Frame, Story};
-use flinders_value::{Cache, Limits, Progress, Result, Timeline, bail};
+use flinders_value::{Cache, Fence, Limits, Progress, Result, Timeline, bail};
 
 use crate::particles::Tick;
 use crate::rule::{Entry, Phase};
@@ -19,6 +19,7 @@ pub struct Surroundings {
     pub progress: Arc<dyn Progress>,
     /// The result is for a viewport, so what is refined only for rendering stays coarse.
     pub draft: bool,
+    pub fence: Arc<Fence>,
 }
 
 /// Rules and a clock. Nothing runs until it is played.

@@ -31,6 +31,7 @@ impl Run {
 
     pub fn tick(&mut self, simulation: &Simulation) -> Result<()> {
         let Simulation { entries, turns, timeline, rate, start, surroundings, .. } = simulation;
+        surroundings.progress.check()?;
         let (tick, seconds, world) = (self.next_tick, 1.0 / rate, &mut self.world);
         let (time, born_before) = (start + tick.0 as f64 / rate, world.births.len());
         if !world.particles.advance(seconds) {
@@ -61,8 +62,9 @@ impl Run {
                 true => step.select(world).and_then(|()| rule.tick(world, &step)).map(Some),
                 false => rule.steer(world, &step).map(|()| None),
             };
+            let id = &entries[place].id;
             if let Some(batches) =
-                done.map_err(|error| error.about(format_args!("rule `{}`", entries[place].id)))?
+                done.map_err(|error| error.about(format_args!("rule `{id}`")).of_member(id, ""))?
             {
                 self.streams.0[place] = batches;
             }

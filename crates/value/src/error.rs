@@ -18,6 +18,7 @@ struct Details {
     usage: bool,
     file: Option<PathBuf>,
     place: Option<Place>,
+    member: Option<(String, String)>,
 }
 
 #[derive(Clone, Debug)]
@@ -81,6 +82,23 @@ impl Error {
     pub fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {}", self.0.message);
         self
+    }
+
+    /// Names the node or rule at fault, and its key if there is one, unless they are named already.
+    #[doc(hidden)]
+    pub fn of_member(mut self, id: &str, key: &str) -> Self {
+        self.0.member.get_or_insert_with(|| (id.to_owned(), key.to_owned()));
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn member(&self) -> Option<(&str, &str)> {
+        self.0.member.as_ref().map(|(id, key)| (id.as_str(), key.as_str()))
+    }
+
+    /// The message without the file and the place.
+    pub fn cause(&self) -> &str {
+        &self.0.message
     }
 
     /// An operating system error, without its number. `action` is a verb, such as `read`.

@@ -55,7 +55,7 @@ pub enum Unit {
 }
 
 impl Unit {
-    const ALL: [Self; 12] = {
+    pub const ALL: [Self; 12] = {
         use Unit::*;
         [Plain, Length, Area, Volume, Time, Angle, Speed, Acceleration, Spin, Mass, Density, Impulse]
     };

@@ -1,5 +1,6 @@
 //! The subcommands, a file each, and the ends that their graphs share.
 
+mod edit;
 mod fragment;
 mod info;
 mod nodes;
@@ -22,8 +23,15 @@ pub struct Subcommand {
     pub run: fn(&ArgMatches, &Runner) -> Result<Outcome>,
 }
 
-pub const ALL: [Subcommand; 6] =
-    [info::COMMAND, separate::COMMAND, fragment::COMMAND, run::COMMAND, render::COMMAND, nodes::COMMAND];
+pub const ALL: [Subcommand; 7] = [
+    info::COMMAND,
+    separate::COMMAND,
+    fragment::COMMAND,
+    run::COMMAND,
+    render::COMMAND,
+    edit::COMMAND,
+    nodes::COMMAND,
+];
 
 /// The IDs of the nodes that read and write.
 const MODEL: &str = "model";

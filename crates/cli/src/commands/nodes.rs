@@ -1,10 +1,10 @@
 //! `flinders nodes`: the reference, from the declarations.
 
 use clap::{Arg, ArgMatches, Command};
-use flinders_graph::{Facts, Kind, Param, Runner, Type};
+use flinders_graph::{Facts, Kind, Runner, Type};
 use flinders_value::text::suggestion;
 use flinders_value::{Error, Result};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Subcommand, examples};
 use crate::flags::{self, Flag};
@@ -24,7 +24,7 @@ fn run(matches: &ArgMatches, _: &Runner) -> Result<Outcome> {
         None => {
             let json = Facts::from_iter([(
                 "nodes".into(),
-                flinders::KINDS.iter().map(|kind| Value::from(as_json(kind))).collect(),
+                flinders::KINDS.iter().map(|kind| Value::from(kind.to_json())).collect(),
             )]);
             Outcome { json, answer: list(), ..Outcome::default() }
         }
@@ -37,7 +37,7 @@ fn run(matches: &ArgMatches, _: &Runner) -> Result<Outcome> {
             };
             let kind = flags::kind(&name.to_lowercase().replace(['-', ' '], "_"))
                 .ok_or_else(|| unknown().usage())?;
-            Outcome { json: as_json(kind), answer: describe(kind), ..Outcome::default() }
+            Outcome { json: kind.to_json(), answer: describe(kind), ..Outcome::default() }
         }
     };
     for flag in Flag::reading().iter().filter(|flag| flag.given(matches).is_some()) {
@@ -74,42 +74,4 @@ fn describe(kind: &Kind) -> Vec<String> {
     lines.extend((!kind.outputs.is_empty()).then(|| "\nOutputs:".to_owned()));
     lines.extend(kind.outputs.iter().map(|output| row(output.name, output.ty, output.help)));
     lines
-}
-
-fn as_json(kind: &Kind) -> Facts {
-    let outputs = kind
-        .outputs
-        .iter()
-        .map(|output| json!({ "name": output.name, "type": output.ty.name(), "help": output.help }));
-    let members: [(&str, Value); 6] = [
-        ("kind", kind.name.into()),
-        ("label", kind.label.into()),
-        ("help", kind.help.into()),
-        ("rule", kind.is_rule().into()),
-        ("params", kind.params.iter().map(param_as_json).collect()),
-        ("outputs", outputs.collect()),
-    ];
-    members.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
-}
-
-fn param_as_json(param: &Param) -> Value {
-    let options = if let Type::Choice(options) = param.ty { options } else { &[] };
-    let [min, max] =
-        [param.range.0, param.range.1].map(|limit| (limit.abs() < Param::LARGEST).then_some(limit));
-    json!({
-        "key": param.key,
-        "label": param.label,
-        "type": param.ty.name(),
-        "unit": format!("{:?}", param.ty.unit()).to_lowercase(),
-        "default": param.default,
-        "help": param.help,
-        "min": min,
-        "max": max,
-        "choices": options.iter().map(|(name, label)| json!({ "name": name, "label": label })).collect::<Vec<_>>(),
-        "words": param.words,
-        "percent_of": param.share_of,
-        "shown_in": param.shown_in,
-    "heading": param.heading,
-        "shown_when": param.shown_when.map(|(key, values)| json!({ "key": key, "values": values })),
-    })
 }

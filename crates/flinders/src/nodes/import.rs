@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
+use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
 use flinders_io::{ImportOptions, Weld, import};
 use flinders_value::{Result, Unit};
 
 use super::{MESH, UP, up};
 
 pub(super) const PARAMS: &[Param] = &[
-    Param::required("path", "Path", Type::Path, "The model to read"),
+    Param::required("path", "Path", Type::Path, "The model to read").picks(Pick::Models),
     Param::new(
         "unit",
         "Unit",
@@ -52,6 +52,7 @@ pub(super) fn options(cook: &Cook) -> ImportOptions {
         weld,
         objects: cook.is_simulated(),
         limits: cook.surroundings.limits,
+        fence: cook.surroundings.fence.clone(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flinders_graph::{Cook, Data, Kind, Param, Params, Type, Work};
+use flinders_graph::{Cook, Data, Kind, Param, Params, Pick, Type, Work};
 use flinders_mesh::{Alpha, Attribute, FaceSet, Material, Meaning, Mesh, names, tabulate};
 use flinders_value::text::suggestion;
 use flinders_value::{Color, Result, Unit, bail};
@@ -34,7 +34,8 @@ pub(crate) static KIND: Kind = Kind {
             Type::Text,
             "",
             "#rrggbb, a name such as red, or r,g,b from 0 to 1, in sRGB",
-        ),
+        )
+        .picks(Pick::Colors),
         Param::new(
             "color_by",
             "Colour by",

@@ -17,7 +17,7 @@ pub(crate) mod tessellate;
 pub(crate) mod transform;
 pub(crate) mod weld;
 
-use flinders_graph::{Output, Param, Params, Type};
+use flinders_graph::{Output, Param, Params, Pick, Type};
 use flinders_mesh::Up;
 
 const INPUT: Param = Param::required("input", "Input", Type::Mesh, "The mesh to work on");
@@ -27,7 +27,8 @@ const APPLY_TO: Param = Param::new(
     Type::Names,
     "",
     "A selection's name, a list, or a pattern such as piece_*. Empty means every face",
-);
+)
+.picks(Pick::Selections);
 const MESH: &[Output] = &[Output { name: "mesh", ty: Type::Mesh, help: "The result" }];
 const UP: Type = Type::Choice(&[("x", "X"), ("y", "Y"), ("z", "Z")]);
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
+use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
 use flinders_io::Staging;
 use flinders_mesh::{Filmed, Footage};
 use flinders_render::{ColorBy, Destination, Settings, View, parse_size, render};
@@ -50,6 +50,7 @@ pub(crate) static KIND: Kind = Kind {
         .within(1.0, 160.0),
         Param::new("turntable", "Turntable", Type::Switch, "false", "Go round once over the frames"),
         Param::new("background", "Background", Type::Text, "#e6e8eb", "A colour such as #rrggbb or white")
+            .picks(Pick::Colors)
             .or_words(&["transparent"])
             .checked_by(|text| Color::parse(text).map(drop))
             .shown_when("matte", &["false"]),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flinders_geom::Groups;
 use flinders_geom::measure::Measures;
-use flinders_geom::pieces::{By, Pieces, explode};
+use flinders_geom::pieces::{By, Explosion, Pieces};
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
 use flinders_mesh::{Bounds, Mesh, names};
 use flinders_value::text::{counted, grouped};
@@ -16,6 +16,7 @@ use super::{INPUT, MESH};
 const BY: Type =
     Type::Choice(&[("connected", "Connected"), ("part", "Imported part"), ("body", "Solid body")]);
 const OUTPUT: Type = Type::Choice(&[("all", "All pieces"), ("some", "Some pieces")]);
+const MINIMUMS: [&str; 3] = ["min_faces", "min_area", "min_size"];
 const LARGEST: &str = "the largest piece's";
 
 pub(crate) static KIND: Kind = Kind {
@@ -33,6 +34,7 @@ pub(crate) static KIND: Kind = Kind {
         ),
         Param::new("output", "Output", OUTPUT, "all", "Keep all pieces, or a run of them"),
         Param::new("piece", "Piece", Type::Whole, "0", "The first piece kept. Piece 0 has the most faces")
+            .runs_over("pieces_found")
             .at_least(0.0)
             .shown_when("output", &["some"]),
         Param::new("count", "Count", Type::Whole, "1", "How many pieces are kept")
@@ -93,7 +95,7 @@ fn cook(cook: &mut Cook) -> Result<Data> {
     } else if count == 0 {
         cook.notes.add("nothing_kept", "no piece is kept, so the result is empty");
     } else if run.is_none() {
-        move_apart(cook, &mut mesh, pieces, &kept);
+        move_apart(cook, &mut mesh, pieces, &kept)?;
     }
     cook.fact(
         "status",
@@ -135,10 +137,7 @@ fn find(cook: &mut Cook, mesh: &Mesh) -> Result<Arc<(Pieces, usize)>> {
 /// Whether each piece reaches every minimum.
 fn large_enough(cook: &mut Cook, mesh: &Mesh, pieces: &Pieces) -> Result<Vec<bool>> {
     let mut kept = vec![true; pieces.len()];
-    for key in ["min_faces", "min_area", "min_size"]
-        .into_iter()
-        .filter(|key| cook.params.amount(key) != Amount::default())
-    {
+    for key in MINIMUMS.into_iter().filter(|key| cook.params.amount(key) != Amount::default()) {
         let measure = || match key {
             "min_faces" => pieces.face_counts.iter().map(|&count| count.into()).collect(),
             "min_size" => pieces.bounds.iter().map(Bounds::size).collect(),
@@ -187,21 +186,27 @@ fn status(pieces: &Pieces, run: Range<usize>, invert: bool) -> String {
     }
 }
 
-fn move_apart(cook: &mut Cook, mesh: &mut Mesh, pieces: &Pieces, kept: &[bool]) {
+fn move_apart(cook: &mut Cook, mesh: &mut Mesh, pieces: &Pieces, kept: &[bool]) -> Result<()> {
     let distance = cook.params.amount("explode");
-    let Some(labels) = mesh.labels(names::PIECE).filter(|_| distance != Amount::default()) else { return };
-    let bounds: Vec<Bounds> = pieces
-        .bounds
-        .iter()
-        .zip(kept)
-        .map(|(bounds, kept)| if *kept { *bounds } else { Bounds::EMPTY })
-        .collect();
-    let exploded = explode(mesh, labels, &bounds, distance.of(Bounds::around(bounds.iter().copied()).size()));
-    if exploded.tied > 0 {
+    let Some(labels) = mesh.labels(names::PIECE).filter(|_| distance != Amount::default()) else {
+        return Ok(());
+    };
+    let key = cook.key_of("input").and((
+        "explosion",
+        cook.params.text("by"),
+        MINIMUMS.map(|key| cook.params.amount(key)),
+    ));
+    let explosion = cook.surroundings.cache.get_or(key, Explosion::bytes, || {
+        let bounds =
+            pieces.bounds.iter().zip(kept).map(|(bounds, kept)| if *kept { *bounds } else { Bounds::EMPTY });
+        Ok(Explosion::new(mesh, labels, &bounds.collect::<Vec<_>>()))
+    })?;
+    if explosion.tied > 0 {
         cook.notes.add(
             "pieces_tied",
-            format!("{} have points in common, and travel together", counted(exploded.tied, "piece")),
+            format!("{} have points in common, and travel together", counted(explosion.tied, "piece")),
         );
     }
-    mesh.positions = Arc::new(exploded.positions);
+    mesh.positions = Arc::new(explosion.apply(&mesh.positions, distance.of(explosion.size)));
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Light.
 
-use flinders_graph::{Cook, Kind, Output, Param, Type, Work};
+use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
 use flinders_mesh::Object;
 use flinders_sim::Rule;
 use flinders_sim::rules::{Lamp, Lights};
@@ -56,7 +56,8 @@ pub(crate) static KIND: Kind = Kind {
             Type::Names,
             "",
             "Which of that file's lights, or of any in the simulation",
-        ),
+        )
+        .picks(Pick::Lights),
         ON,
     ],
     outputs: &[Output::new("light", Type::Lights, "For Fragment's `lights`")],

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flinders_geom::mask::{Decode, Grey, Mask};
-use flinders_graph::{Cook, Kind, Output, Param, Type, Work};
+use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
 use flinders_io::{images, read_file};
 use flinders_mesh::names;
 use flinders_sim::rules::Map;
@@ -34,7 +34,9 @@ pub(crate) static KIND: Kind = Kind {
             "image",
             "An image through the UVs, a pattern in space, or what the mesh has itself",
         ),
-        Param::new("path", "Path", Type::Path, "", "The image").shown_when("type", &["image"]),
+        Param::new("path", "Path", Type::Path, "", "The image")
+            .picks(Pick::Images)
+            .shown_when("type", &["image"]),
         Param::new("uv_set", "UV set", Type::Whole, "0", "Counted from 0")
             .at_least(0.0)
             .shown_when("type", &["image"]),

@@ -1,6 +1,6 @@
 //! Node.
 
-use flinders_graph::{Cook, Kind, Output, Param, Type, Work};
+use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
 use flinders_sim::Rule;
 use flinders_sim::rules::Node;
 use flinders_value::{Result, Unit, bail};
@@ -19,7 +19,8 @@ pub(crate) static KIND: Kind = Kind {
             "",
             "The import to take it from. Without it, any in the simulation",
         ),
-        Param::new("name", "Name", Type::Text, "", "The object. Without it, the mesh's first that moves"),
+        Param::new("name", "Name", Type::Text, "", "The object. Without it, the mesh's first that moves")
+            .picks(Pick::Objects),
         POSITION,
         ROTATION,
     ],

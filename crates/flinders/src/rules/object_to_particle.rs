@@ -1,6 +1,6 @@
 //! Object to Particle.
 
-use flinders_graph::{Cook, Kind, Output, Param, Type, Work};
+use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
 use flinders_mesh::{Mesh, names};
 use flinders_sim::Rule;
 use flinders_sim::rules::ObjectToParticle;
@@ -23,7 +23,8 @@ pub(crate) static KIND: Kind = Kind {
             Type::Names,
             "",
             "The parts that enter, by name or pattern. Empty means all",
-        ),
+        )
+        .picks(Pick::Parts),
         Param::new(
             "each",
             "Each",

@@ -10,7 +10,7 @@ use flinders_mesh::{Bounds, Mesh, NONE, names, tabulate};
 
 use rayon::prelude::*;
 
-pub use explode::{Exploded, explode};
+pub use explode::Explosion;
 
 use crate::Sets;
 

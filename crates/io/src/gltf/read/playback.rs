@@ -27,7 +27,7 @@ pub struct Playback {
 impl Playback {
     /// The file's animation, if it has one. An open-ended `timeline` runs to the animation's end.
     pub fn open(path: &Path, options: &ImportOptions, mut timeline: Timeline) -> Result<Option<Self>> {
-        let mut reading = Reading::new(path, &options.limits);
+        let mut reading = Reading::new(path, options);
         let mut open = || -> Result<_> {
             let bytes = reading.read(path)?;
             let Some(format) = Format::detect(path, &bytes).ok().filter(|format| format.is_gltf()) else {
@@ -45,7 +45,7 @@ impl Playback {
                 path: path.to_owned(),
                 bytes,
                 format,
-                options: *options,
+                options: options.clone(),
                 timeline,
                 notes: Notes::default(),
                 files: Vec::new(),
@@ -110,6 +110,6 @@ impl Footage for Playback {
     }
 
     fn roll(&self, view: Viewer) -> Result<()> {
-        self.play(self.timeline.frames(), &mut Reading::new(&self.path, &self.options.limits), view)
+        self.play(self.timeline.frames(), &mut Reading::new(&self.path, &self.options), view)
     }
 }

@@ -183,6 +183,7 @@ impl Broken {
             progress.report("Cutting", 0, 0);
             let stock = Stock { cut: cache.get_or(key, Cut::bytes, cut)?, key, refinement: order.refinement };
             limits.check_particles(stock.cut.patches.len())?;
+            progress.check()?;
             progress.report("Thickening", 0, 0);
             Self::new(stock, order, body, surroundings)
         };

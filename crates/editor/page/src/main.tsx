@@ -1,0 +1,10 @@
+import "./style/index.css";
+
+import { createRoot } from "react-dom/client";
+
+import { connect } from "./model/server";
+import { App } from "./shell/App";
+
+const root = document.getElementById("root");
+if (root) createRoot(root).render(<App />);
+void connect();

@@ -1,0 +1,100 @@
+// Keeps the stage in step with the server's scene and the current frame, and says when it is.
+
+import { create } from "zustand";
+
+import type { Batch, Scene } from "../model/protocol";
+import { fetchBlobs, request } from "../model/server";
+import { frameOf, get, isCooked, set, type Store, timelineOf, useStore } from "../model/store";
+import type { Stage } from "./stage";
+
+/** What the viewport holds, for the table and the pointer. */
+export interface Shown {
+  scene: Scene | null;
+  rows: Float32Array[];
+}
+
+export const useShown = create<Shown>(() => ({ scene: null, rows: [] }));
+
+/** A frame is a count of batches, each one's count of floats, and then their rows. */
+function split(bytes: ArrayBuffer): Float32Array[] {
+  const counts = new Uint32Array(bytes, 4, new DataView(bytes).getUint32(0, true));
+  let at = 4 + counts.byteLength;
+  return [...counts].map((count) => new Float32Array(bytes, (at += 4 * count) - 4 * count, count));
+}
+
+async function rowsOf({ still, reel }: Scene, frame: number): Promise<Float32Array[]> {
+  if (reel) return split(await (await request(`frame?reel=${reel.id}&frame=${frame}`)).arrayBuffer());
+  const blob = still && (await fetchBlobs([still.rows])).get(still.rows);
+  return blob ? [new Float32Array(blob)] : [];
+}
+
+/** Stands for what should be in view. Null while the server has not got as far as the frame. */
+function wanted(store: Store): string | null {
+  const scene = store.state?.result?.scene;
+  if (!scene?.reel) return JSON.stringify(scene ?? null);
+  const frame = frameOf(store);
+  return frame < timelineOf(store).first + scene.reel.played ? `${scene.reel.id}@${frame}` : null;
+}
+
+/** Which model is in view: when this changes, the camera may move. */
+const subjectOf = ({ state, graph }: Store) =>
+  JSON.stringify([
+    state?.document.opening,
+    graph.nodes.filter((it) => it.kind === "import").map((it) => it.values),
+    state?.result?.scene?.reel !== null,
+  ]);
+
+export function follow(stage: Stage): () => void {
+  let [drawn, failed, subject, isBusy] = ["", "", "", false];
+  const show = async (store: Store, isSettled: boolean) => {
+    const scene = store.state?.result?.scene ?? null;
+    const old = useShown.getState();
+    const hasRows = scene?.still && scene.still.rows === old.scene?.still?.rows;
+    const [rows] = await Promise.all([
+      hasRows ? old.rows : scene ? rowsOf(scene, frameOf(store)) : [],
+      stage.batches.load(scene?.batches ?? []),
+    ]);
+    stage.batches.show(scene?.batches ?? [], rows);
+    if (scene?.bounds) {
+      const isNew = isSettled && subject !== subjectOf(store);
+      const [min, max] = scene.bounds;
+      if (isNew) subject = subjectOf(store);
+      if (stage.setBounds(scene.bounds, isNew) || isNew)
+        set({ size: Math.hypot(...max.map((it, axis) => it - (min[axis] ?? 0))) || 1 });
+    }
+    useShown.setState({ scene, rows });
+    await stage.draw();
+  };
+  const step = async () => {
+    const store = get();
+    const target = wanted(store);
+    const isDrawn = isCooked(store) && target === drawn;
+    const drawnAs = target === drawn ? (store.state?.result?.asked ?? 0) : store.drawnAs;
+    if (isDrawn !== store.isDrawn || drawnAs !== store.drawnAs) return set({ isDrawn, drawnAs });
+    if (isBusy || target === null || target === drawn || target === failed) return;
+    isBusy = true;
+    try {
+      await show(store, isCooked(store));
+      drawn = target;
+    } catch {
+      // A newer scene has taken its place, or the server is gone. Either is on its way to the store.
+      failed = target;
+      setTimeout(() => ((failed = ""), void step()), 500);
+    }
+    isBusy = false;
+    void step();
+  };
+  void step();
+  return useStore.subscribe(() => void step());
+}
+
+const measured = new Map<number, Float32Array>();
+
+/** For each slot of each batch: its faces, its size, and its centre about its pivot. */
+export async function measuresOf(batches: Batch[]): Promise<Float32Array[]> {
+  const numbers = batches.map((batch) => batch.measures);
+  const fetched = await fetchBlobs(numbers.filter((number) => !measured.has(number)));
+  for (const [number, bytes] of fetched) measured.set(number, new Float32Array(bytes));
+  for (const number of measured.keys()) if (!numbers.includes(number)) measured.delete(number);
+  return numbers.map((number) => measured.get(number) ?? new Float32Array());
+}
