@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import editor
 import pile
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -131,6 +132,8 @@ def main() -> None:
                 ours = time_flinders(case, data / f"{case.workload}.ply", data)
                 peers = time_cycles(ours, options, data) if case.job == "render" else time_peers(case, options, data)
                 print(row(case, ours, peers), flush=True)
+        if not options.jobs or "editor" in options.jobs:
+            print(editor.table(BINARY, data))
 
 
 if __name__ == "__main__":

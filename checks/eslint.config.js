@@ -1,3 +1,8 @@
 import js from "@eslint/js";
+import typescript from "typescript-eslint";
 
-export default [js.configs.recommended, { languageOptions: { globals: { console: "readonly", process: "readonly" } } }];
+export default [
+  js.configs.recommended,
+  ...typescript.configs.recommended,
+  { languageOptions: { globals: { console: "readonly", process: "readonly" } } },
+];

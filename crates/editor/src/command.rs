@@ -84,6 +84,7 @@ fn change(
 
 fn open(state: &mut State, document: Document) {
     (state.document, state.opening, state.viewed) = (document, state.opening + 1, None);
+    state.outcome = None;
 }
 
 impl Command {

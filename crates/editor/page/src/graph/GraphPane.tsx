@@ -18,7 +18,7 @@ import { linksIn } from "./links";
 import { NodeCard } from "./NodeCard";
 
 const NODE_TYPES = { card: NodeCard };
-const FIT = { padding: 0.08, maxZoom: 1 };
+const FIT = { padding: "20px", maxZoom: 1 } as const;
 
 function search(at: Point, place: Point | null): void {
   const { declarations, scope } = get();

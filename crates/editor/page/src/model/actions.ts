@@ -78,11 +78,11 @@ export function add(kind: Kind, at: Point | null, values: Values = {}): string {
     const stem = get().state?.document.name.replace(/\.toml$/, "") ?? "untitled";
     member.values.path ??= `${stem}-${id}.${kind.kind === "export" ? "glb" : "png"}`;
   }
+  const { group } = formOf(member.values.particle);
+  const beside = membersIn(graph, scope).find((rule) => groupOf(graph, rule) === group)?.id ?? get().selected.at(-1);
   const owner = kind.rule ? scope : null;
   const isInView = kind.rule || scope === null;
-  const place: Edit[] = isInView
-    ? [...settled(), { op: "place", id, at: at ?? freeSpot(graph, scope, get().selected.at(-1)) }]
-    : [];
+  const place: Edit[] = isInView ? [...settled(), { op: "place", id, at: at ?? freeSpot(graph, scope, beside) }] : [];
   const puts = Object.entries(member.values).map(([key, value]) => put(id, key, value ?? null));
   edit([{ op: "add", id, kind: kind.kind, owner }, ...puts, ...place]);
   if (isInView) set({ selected: [id] });

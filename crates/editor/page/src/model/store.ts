@@ -45,7 +45,7 @@ export const useStore = create<Store>(() => ({
   pinned: null,
   frame: 0,
   isDrawn: false,
- drawnAs: 0,
+  drawnAs: 0,
   size: 1,
 }));
 

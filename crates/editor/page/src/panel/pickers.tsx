@@ -106,7 +106,7 @@ export function SourceField(picker: Picker): ReactElement {
   };
   const text = [...endsIn(value), ...groups].join(", ");
   return (
-    <button className={`source type-${groups.length ? "group" : param.type}`} aria-label={param.label} onClick={open}>
+    <button className={`origin type-${groups.length ? "group" : param.type}`} aria-label={param.label} onClick={open}>
       {text ? <span>{text}</span> : <small>none</small>} <ChevronDown />
     </button>
   );

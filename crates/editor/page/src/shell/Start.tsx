@@ -28,7 +28,7 @@ export function Start({ onDone }: { onDone: () => void }): ReactElement {
             <b>Drop a model, or choose one</b>
             <small>{models.join(", ")}, with its textures</small>
           </button>
-          <button onClick={start({ do: "open", path: null })}>
+          <button aria-label="Empty graph" onClick={start({ do: "open", path: null })}>
             <FilePlus />
             <b>Empty graph</b>
             <small>Build from nodes</small>

@@ -33,7 +33,7 @@ function ticksOf(first: number, last: number): number[] {
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
   const start = Math.ceil(first / step);
-  return Array.from({ length: Math.floor(last / step) - start + 1 }, (_, index) => (start + index) * step);
+  return Array.from({ length: Math.floor((last - step / 4) / step) - start + 1 }, (_, index) => (start + index) * step);
 }
 
 function Track(): ReactElement {

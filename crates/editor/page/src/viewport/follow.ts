@@ -37,16 +37,16 @@ function wanted(store: Store): string | null {
 }
 
 /** Which model is in view: when this changes, the camera may move. */
-const subjectOf = ({ state, graph }: Store) =>
+const subjectOf = ({ state }: Store) =>
   JSON.stringify([
     state?.document.opening,
-    graph.nodes.filter((it) => it.kind === "import").map((it) => it.values),
+    state?.document.nodes.filter((it) => it.kind === "import").map((it) => it.values),
     state?.result?.scene?.reel !== null,
   ]);
 
 export function follow(stage: Stage): () => void {
   let [drawn, failed, subject, isBusy] = ["", "", "", false];
-  const show = async (store: Store, isSettled: boolean) => {
+  const show = async (store: Store) => {
     const scene = store.state?.result?.scene ?? null;
     const old = useShown.getState();
     const hasRows = scene?.still && scene.still.rows === old.scene?.still?.rows;
@@ -56,7 +56,7 @@ export function follow(stage: Stage): () => void {
     ]);
     stage.batches.show(scene?.batches ?? [], rows);
     if (scene?.bounds) {
-      const isNew = isSettled && subject !== subjectOf(store);
+      const isNew = store.state?.result?.asked === store.state?.asked && subject !== subjectOf(store);
       const [min, max] = scene.bounds;
       if (isNew) subject = subjectOf(store);
       if (stage.setBounds(scene.bounds, isNew) || isNew)
@@ -74,7 +74,7 @@ export function follow(stage: Stage): () => void {
     if (isBusy || target === null || target === drawn || target === failed) return;
     isBusy = true;
     try {
-      await show(store, isCooked(store));
+      await show(store);
       drawn = target;
     } catch {
       // A newer scene has taken its place, or the server is gone. Either is on its way to the store.

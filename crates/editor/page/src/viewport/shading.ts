@@ -104,7 +104,8 @@ export function material(paint: Paint, lookup: Lookup, geometry: three.BufferGeo
   const made = new three.MeshStandardMaterial({
     color: new three.Color(...paint.color),
     emissive: new three.Color(...paint.emission),
-    metalness: paint.metal,
+    // There are no surroundings for a pure metal to mirror.
+    metalness: 0.5 * paint.metal,
     roughness: paint.roughness,
     opacity: paint.opacity,
     transparent: paint.opacity < 1,

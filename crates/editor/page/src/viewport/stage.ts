@@ -2,11 +2,38 @@
 
 import * as three from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import { RoomEnvironment } from "three/addons/environments/RoomEnvironment.js";
 
 import type { Vector } from "../model/protocol";
 import { Batches } from "./batches";
 import { look } from "./shading";
+
+const CELLS = 60;
+
+/** A grid of side 1 that fades towards its rim. */
+function ground(): three.LineSegments {
+  const points: number[] = [];
+  const colors: number[] = [];
+  for (let line = -CELLS / 2; line <= CELLS / 2; line++) {
+    for (let step = -CELLS / 2; step < CELLS / 2; step++) {
+      for (const [x = 0, z = 0] of [
+        [line, step],
+        [line, step + 1],
+        [step, line],
+        [step + 1, line],
+      ]) {
+        points.push(x / CELLS, 0, z / CELLS);
+        colors.push(1, 1, 1, (line % 5 ? 0.09 : 0.2) * Math.max(1 - (2 * Math.hypot(x, z)) / CELLS, 0));
+      }
+    }
+  }
+  const geometry = new three.BufferGeometry()
+    .setAttribute("position", new three.Float32BufferAttribute(points, 3))
+    .setAttribute("color", new three.Float32BufferAttribute(colors, 4));
+  return new three.LineSegments(
+    geometry,
+    new three.LineBasicMaterial({ vertexColors: true, transparent: true, depthWrite: false }),
+  );
+}
 
 export class Stage {
   readonly batches = new Batches();
@@ -16,7 +43,7 @@ export class Stage {
   readonly camera = new three.PerspectiveCamera(32);
   readonly orbit: OrbitControls;
   private readonly renderer: three.WebGLRenderer;
-  private readonly grid = new three.GridHelper(1, 40, 0x4a5160, 0x333843);
+  private readonly grid = ground();
   private readonly picks = new three.WebGLRenderTarget(1, 1, { type: three.FloatType });
   private readonly sizer = new ResizeObserver(() => this.resize());
   private arePicksStale = true;
@@ -28,10 +55,7 @@ export class Stage {
     this.renderer = new three.WebGLRenderer({ canvas, antialias: true, alpha: true });
     this.renderer.toneMapping = three.NeutralToneMapping;
     this.renderer.autoClear = false;
-    const maker = new three.PMREMGenerator(this.renderer);
-    this.scene.environment = maker.fromScene(new RoomEnvironment(), 0.04, 0.1, 100, { size: 32 }).texture;
-    this.scene.environmentIntensity = 0.45;
-    maker.dispose();
+    this.scene.add(new three.HemisphereLight(0xffffff, 0xb5aea4, 2));
     const key = new three.DirectionalLight(0xffffff, 1.7);
     key.position.set(-0.6, 0.9, 0.7);
     this.camera.add(key, key.target);
@@ -60,12 +84,13 @@ export class Stage {
     this.render();
   }
 
-  /** The camera moves only if it would lose the scene, or see it as a speck. Returns whether it did. */
+  /** The camera follows a new model, and an old one only if it would lose it. Returns whether it did. */
   setBounds([min, max]: [Vector, Vector], isNew: boolean): boolean {
     this.box = new three.Box3(new three.Vector3(...min), new three.Vector3(...max));
     const [now, then] = [this.box.getBoundingSphere(new three.Sphere()), this.framed];
-    const isLost = !then || now.radius > 3 * then.radius || now.center.distanceTo(then.center) > 3 * then.radius;
-    const moves = isLost || (isNew && (now.radius < then.radius / 1.2 || now.radius > then.radius * 1.2));
+    const differsBy = (factor: number) =>
+      !then || now.radius > factor * then.radius || now.center.distanceTo(then.center) > (factor - 1) * then.radius;
+    const moves = differsBy(isNew ? 1.2 : 4) || (isNew && now.radius < (then?.radius ?? 0) / 1.2);
     if (moves) this.frame();
     if (moves || isNew || min[1] < this.grid.position.y) this.grid.position.setY(min[1] - 1e-3 * now.radius);
     return moves;
@@ -85,7 +110,7 @@ export class Stage {
     this.orbit.target.copy(sphere.center);
     this.camera.position.copy(sphere.center).add(back);
     const cell = 10 ** Math.round(Math.log10(sphere.radius / 5));
-    this.grid.scale.setScalar(40 * cell);
+    this.grid.scale.setScalar(CELLS * cell);
     this.grid.position.set(
       Math.round(sphere.center.x / cell) * cell,
       this.grid.position.y,

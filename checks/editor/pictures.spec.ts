@@ -1,0 +1,49 @@
+// Opens the examples, and leaves screenshots in target/playwright.
+
+import { expect } from "@playwright/test";
+
+import { test } from "./desk";
+
+for (const [width, height] of [
+  [1280, 720],
+  [1920, 1080],
+]) {
+  test(`the page fits ${width}x${height}`, async ({ desk, page }, info) => {
+    const shoot = async (name: string) => {
+      const overflows = (part: Element) =>
+        part.scrollWidth > part.clientWidth + 1 || part.getBoundingClientRect().bottom > innerHeight;
+      for (const part of await page.locator(".top, .toolbar, .panel, .rows, .timeline").all())
+        expect(await part.evaluate(overflows)).toBe(false);
+      await page.screenshot({ path: info.outputPath(`${name}.png`) });
+    };
+    await page.setViewportSize({ width, height });
+    await desk.start();
+    await expect(desk.button("train")).toBeVisible();
+    await shoot("start");
+    await desk.button("train").click();
+    await desk.select("pieces");
+    expect((await desk.bright()).count).toBeGreaterThan(3000);
+    await shoot("pieces");
+    await desk.button("Open").click();
+    await desk.button("wall").click();
+    await desk.node("sim").getByRole("button", { name: /Open/ }).click();
+    await desk.select("break");
+    await desk.type("Current frame", "26");
+    await expect(page.locator(".level")).toContainText("%");
+    expect((await desk.bright()).count).toBeGreaterThan(3000);
+    await shoot("fragment");
+  });
+}
+
+test("each example opens and shows something, with no node amiss", async ({ desk, page }) => {
+  test.slow();
+  await desk.start();
+  await expect(desk.button("train")).toBeVisible();
+  for (const name of await page.locator(".examples b").allTextContents()) {
+    await desk.button(name).click();
+    await expect(page.locator(".file")).toContainText(`${name}.toml`);
+    expect((await desk.bright()).count, name).toBeGreaterThan(500);
+    await expect(page.locator(".card:not([data-health=well])"), name).toHaveCount(0);
+    await desk.button("Open").click();
+  }
+});

@@ -1,0 +1,6 @@
+//! The server, over real HTTP on loopback.
+
+mod client;
+mod cooking;
+mod files;
+mod guards;
