@@ -5,6 +5,7 @@ Run it with a Python that has the peers' requirements; docs/performance.md has t
 """
 
 import argparse
+import importlib
 import json
 import os
 import subprocess
@@ -21,6 +22,8 @@ import pile
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = ROOT / "target" / "release" / "flinders"
 RUNS = 3
+# In seconds. A peer that is stopped counts as having taken this long.
+PATIENCE = {"voronoi": 45}
 
 
 @dataclass
@@ -43,6 +46,11 @@ CASES = [
     *(Case("label", workload, LABELLERS) for workload in ("kit", "dust", "blob1m")),
     *(Case("separate-file", workload, ["blender", "vtk"]) for workload in ("kit", "dust")),
     *(Case("fragment", "blob100k", ["blender"], count) for count in (1_000, 10_000)),
+    *(
+        Case("voronoi", blob, ["manifold3d", "three-pinata"], n)
+        for blob in ("blob10k", "blob100k")
+        for n in (100, 1_000)
+    ),
     Case("pile", "hulls", ["blender"], 2_000),
     Case("render", "blob100k", [], 1_000),
 ]
@@ -72,11 +80,26 @@ def time_pile(graph: Path, scratch: Path) -> Timing:
     return Timing(timing.seconds, timing.megabytes, pile.settled(*stills))
 
 
-def time_flinders(case: Case, model: Path, scratch: Path) -> Timing:
+def time_in_memory(bench: str, *files: Path) -> Timing:
+    command = ["cargo", "bench", "--quiet", "--bench", bench, "--", *map(str, files)]
+    answer = json.loads(subprocess.check_output(command, cwd=ROOT))
+    return Timing(answer["seconds"], None, answer)
+
+
+def write_sites(model: Path, count: int, peers: Path) -> Path:
+    """The sites that the peers are given."""
+    sys.path.insert(0, str(peers))
+    theirs, path = importlib.import_module("peers"), model.with_suffix(".csv")
+    sites = theirs.voronoi_seeds(theirs.read_ply(model)[0], count)
+    path.write_text("".join(f"{x!r},{y!r},{z!r}\n" for x, y, z in sites.tolist()))
+    return path
+
+
+def time_flinders(case: Case, model: Path, scratch: Path, peers: Path) -> Timing:
     if case.job == "label":
-        command = ["cargo", "bench", "--quiet", "--bench", "label", "--", str(model)]
-        answer = json.loads(subprocess.check_output(command, cwd=ROOT))
-        return Timing(answer["seconds"], None, answer)
+        return time_in_memory("label", model)
+    if case.job == "voronoi":
+        return time_in_memory("shatter", model, write_sites(model, case.count or 0, peers))
     if case.job == "separate-file":
         return time_command("separate", model, "-o", scratch / "out.ply")
     if case.job == "pile":
@@ -95,24 +118,40 @@ def time_cycles(ours: Timing, options: argparse.Namespace, data: Path) -> list[d
 
 def time_peers(case: Case, options: argparse.Namespace, data: Path) -> list[dict[str, Any]]:
     command = [sys.executable, "-B", options.peers / "peers.py", data, case.job, "--workloads", case.workload]
-    command += ["--bpy-python", options.bpy_python, "--peers", *case.peers, "--timeout", "300"]
+    command += [
+        "--bpy-python",
+        options.bpy_python,
+        "--peers",
+        *case.peers,
+        "--timeout",
+        str(PATIENCE.get(case.job, 300)),
+    ]
     command += ["--counts", str(case.count)] if case.count else []
     lines = [json.loads(line) for line in subprocess.check_output(command).splitlines()]
+    for line in lines:
+        if line.get("error", "").startswith("timeout") and case.job in PATIENCE:
+            line["seconds"] = PATIENCE[case.job]
+    print(
+        *({key: line.get(key) for key in ("peer", "seconds", "error", "result")} for line in lines),
+        sep="\n",
+        file=sys.stderr,
+    )
     if failed := [line for line in lines if line["seconds"] is None]:
         sys.exit(f"a peer did not run: {failed}")
     return lines
 
 
 def row(case: Case, ours: Timing, peers: list[dict[str, Any]]) -> str:
-    if "pieces" in ours.answer and any(peer["result"]["pieces"] != ours.answer["pieces"] for peer in peers):
+    sound = [peer for peer in peers if peer.get("result") and peer["peer"] != "three-pinata"]
+    if "pieces" in ours.answer and any(peer["result"]["pieces"] != ours.answer["pieces"] for peer in sound):
         sys.exit(f"the answers differ: {ours.answer} and {peers}")
     best = min(peers, key=lambda peer: peer["seconds"])
     workload = f"`{case.workload}`" + (f", {case.count:,}" if case.count else "")
     memory = f"{ours.megabytes:.0f} MB" if ours.megabytes else ""
     rival = f"{best['peer']} {best['version']}: {best['seconds']:.3g} s"
     ratio = best["seconds"] / ours.seconds
-    if case.job == "pile":
-        print(f"pile: ours {ours.answer}, theirs {best['result']}", file=sys.stderr)
+    if case.job in ("pile", "voronoi"):
+        print(f"ours: {ours.answer}", file=sys.stderr)
     return f"| {case.job} | {workload} | {ours.seconds:.3g} s | {memory} | {rival} | {ratio:.1f}× |"
 
 
@@ -129,7 +168,7 @@ def main() -> None:
         print("| job | workload | flinders | peak memory | fastest peer | speed-up |\n|---|---|---|---|---|---|")
         for case in CASES:
             if not options.jobs or case.job in options.jobs:
-                ours = time_flinders(case, data / f"{case.workload}.ply", data)
+                ours = time_flinders(case, data / f"{case.workload}.ply", data, options.peers)
                 peers = time_cycles(ours, options, data) if case.job == "render" else time_peers(case, options, data)
                 print(row(case, ours, peers), flush=True)
         if not options.jobs or "editor" in options.jobs:

@@ -33,7 +33,7 @@ def test_rigid_fragments_end_on_or_above_the_floor(name):
 
 @pytest.mark.parametrize("graph", sorted((ROOT / "examples").glob("*.toml")), ids=lambda path: path.stem)
 def test_each_example_bakes_to_a_valid_file(graph):
-    flinders("run", graph, "-o", "a.glb", *([] if graph.stem == "train" else ["--frames", "0..24"]))
+    flinders("run", graph, "-o", "a.glb", *([] if graph.stem in ("train", "plank") else ["--frames", "0..24"]))
     assert node("validate.js", "a.glb") == []
 
 

@@ -28,6 +28,10 @@ impl Flag {
         params.filter(|param| !is_wire(param) && !except.contains(&param.key)).map(Self::of).collect()
     }
 
+    pub fn only(kind: &str, keys: &[&str]) -> Vec<Self> {
+        Self::of_kind(kind, &[]).into_iter().filter(|flag| keys.contains(&flag.name)).collect()
+    }
+
     pub fn of(param: &'static Param) -> Self {
         Self { name: param.key, param, preset: None }
     }
@@ -81,6 +85,15 @@ pub fn apply(flags: &[Flag], matches: &ArgMatches, graph: &mut Graph, id: &str) 
 
 pub fn args(flags: &[Flag], heading: &'static str) -> Vec<Arg> {
     flags.iter().map(|flag| flag.arg(heading)).collect()
+}
+
+/// Under their parameters' own headings, and before the first of those, under `heading`.
+pub fn args_under_headings(flags: &[Flag], mut heading: &'static str) -> Vec<Arg> {
+    let arg = |flag: &Flag| {
+        heading = flag.param.heading.unwrap_or(heading);
+        flag.arg(heading)
+    };
+    flags.iter().map(arg).collect()
 }
 
 /// What a value of this type is called.

@@ -20,6 +20,7 @@ fn command() -> Command {
         .after_help(commands::examples(&[
             "flinders fragment vase.glb -o broken.glb",
             "flinders separate kit.glb -o exploded.glb --explode 20cm",
+            "flinders shatter rock.glb -o pieces.glb --count 200 --split",
             "flinders edit kit.glb",
             "flinders fragment --help",
         ]))

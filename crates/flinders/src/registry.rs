@@ -12,6 +12,7 @@ pub static KINDS: &[&Kind] = &[
     &nodes::playback::KIND,
     &nodes::render::KIND,
     &nodes::separate_pieces::KIND,
+    &nodes::shatter::KIND,
     &nodes::primitives::BOX,
     &nodes::primitives::SPHERE,
     &nodes::primitives::CYLINDER,
@@ -59,4 +60,5 @@ pub static KINDS: &[&Kind] = &[
     &rules::collision::FLOOR,
     &rules::collision::DEFLECTOR,
     &rules::collision::SHAPE_COLLISION,
+    &rules::bonds::KIND,
 ];

@@ -1,5 +1,5 @@
-//! Geometry as plain functions of meshes: finding pieces, welding, cutting a surface into fragments and giving
-//! them thickness. Nothing here knows of nodes, time or files, and no result depends on the number of threads.
+//! Geometry as plain functions of meshes: finding pieces, welding, cutting a surface into thick fragments, and
+//! shattering solids. Nothing here knows of nodes, time or files, and no result depends on the number of threads.
 //!
 //! This crate is internal. The stable interface is the `flinders` crate.
 
@@ -18,6 +18,7 @@ pub mod pieces;
 pub mod primitives;
 mod rays;
 mod sets;
+pub mod shatter;
 pub mod shell;
 mod tessellate;
 mod triangulate;

@@ -148,14 +148,31 @@ fn textures(mesh: &Mesh, decode: &Decode) -> Result<Layer> {
 impl Masked {
     /// A function for the level at the point of `facet` that has some weights.
     pub fn across<'a>(&'a self, facet: &'a Facet) -> impl Fn(DVec3) -> f64 + 'a {
+        self.over(facet.face(), facet.corners, |attribute| facet.values(attribute))
+    }
+
+    /// The level at the point that has these `weights` of three `corners` of a face.
+    pub(crate) fn on_triangle(&self, mesh: &Mesh, face: usize, corners: [u32; 3], weights: DVec3) -> f64 {
+        let corners = corners.map(|corner| corner as usize);
+        let values =
+            |attribute: &Attribute| corners.map(|corner| attribute.at_corner(&mesh.topology, face, corner));
+        self.over(face, corners.map(|corner| mesh.corner_position(corner)), values)(weights)
+    }
+
+    fn over<V: Fn(&Attribute) -> [DVec4; 3]>(
+        &self,
+        face: usize,
+        [a, b, c]: [DVec3; 3],
+        values: V,
+    ) -> impl Fn(DVec3) -> f64 {
         let layer = match &self.0 {
-            Layer::ByMaterial(labels, layers) => layers.get(labels[facet.face()] as usize).unwrap_or(&self.0),
+            Layer::ByMaterial(labels, layers) => layers.get(labels[face] as usize).unwrap_or(&self.0),
             layer => layer,
         };
         let values = match layer {
-            Layer::Image { uvs, .. } => facet.values(uvs),
+            Layer::Image { uvs, .. } => values(uvs),
             Layer::Attribute(attribute, srgb) => {
-                facet.values(attribute).map(|value| DVec4::splat(brightness(attribute, value, *srgb)))
+                values(attribute).map(|value| DVec4::splat(brightness(attribute, value, *srgb)))
             }
             _ => [DVec4::ZERO; 3],
         };
@@ -171,7 +188,9 @@ impl Masked {
                     grey.at(transform.transform_point2(mixed(inside).xy()), *wrap)
                 }
                 Layer::Attribute(..) => mixed(weights).x.clamp(0.0, 1.0),
-                Layer::Pattern(level, origin, length) => level((facet.at(inside) - *origin) / *length),
+                Layer::Pattern(level, origin, length) => {
+                    level((a + (b - a) * inside.y + (c - a) * inside.z - *origin) / *length)
+                }
             }
         }
     }

@@ -63,7 +63,7 @@ impl<'a> Rays<'a> {
     }
 
     /// Calls `found` for each triangle whose box comes within `reach` of `bounds`.
-    fn around(&self, bounds: Bounds, reach: f64, mut found: impl FnMut(usize)) {
+    pub(crate) fn around(&self, bounds: Bounds, reach: f64, mut found: impl FnMut(usize)) {
         let [min, max] =
             [bounds.min - reach, bounds.max + reach].map(|end| ((end - self.centre) / self.size).as_vec3());
         if self.triangles.is_empty() {

@@ -71,6 +71,13 @@ impl Params {
         self.get(key).items().iter().filter_map(input).collect()
     }
 
+    /// The constant vectors in a list.
+    pub fn vectors(&self, key: &str) -> impl Iterator<Item = DVec3> {
+        self.inputs(key).into_iter().filter_map(|input| {
+            if let Source::Constant(value) = input.source { Some(value.lanes) } else { None }
+        })
+    }
+
     /// The streams that are wired to it.
     pub fn streams(&self, key: &str) -> Vec<Stream> {
         self.get(key).items().iter().filter_map(Value::stream).collect()

@@ -132,9 +132,11 @@ impl<'a> Exporter<'a> {
 
     fn lose_selections(&mut self, mesh: &Mesh, format: Format) {
         let as_groups = format == Format::Obj && mesh.labels(names::PIECE).is_none();
-        if !as_groups
-            && mesh.selections.0.iter().any(|selection| !matches!(selection, Selection::Numbered { .. }))
-        {
+        let is_ours = |selection: &Selection| match selection {
+            Selection::One { name, .. } => mesh.made_solid && name == flinders_geom::shatter::INSIDE,
+            other => matches!(other, Selection::Numbered { .. }),
+        };
+        if !as_groups && !mesh.selections.0.iter().all(is_ours) {
             self.lost.add(if format == Format::Obj { "groups other than the pieces" } else { "selections" });
         }
     }

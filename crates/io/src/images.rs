@@ -35,7 +35,7 @@ pub(crate) fn starts_like_an_image(path: &Path) -> bool {
 }
 
 /// The bytes as an image, if they are one. Formats that glTF does not take become PNG.
-pub(crate) fn adopt(name: &str, bytes: Vec<u8>, limits: &Limits) -> Result<Option<Image>> {
+pub fn adopt(name: &str, bytes: Vec<u8>, limits: &Limits) -> Result<Option<Image>> {
     if let Some(format) = decodable_format(&bytes) {
         let Ok((width, height)) = ImageReader::with_format(Cursor::new(&bytes), format).into_dimensions()
         else {

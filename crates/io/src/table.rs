@@ -20,6 +20,19 @@ pub fn write_piece_table(mesh: &Mesh, out: &mut dyn Write) -> std::io::Result<()
     Ok(())
 }
 
+/// A row for each piece of `mesh` and each of its neighbours.
+pub fn write_neighbour_table(mesh: &Mesh, out: &mut dyn Write) -> std::io::Result<()> {
+    let (groups, numbers) = piece_groups(mesh);
+    let contacts = flinders_geom::pieces::contacts(mesh, &groups.labels(mesh.face_count()), None);
+    let both_ways = contacts.iter().flat_map(|contact| {
+        [[0, 1], [1, 0]].map(|order| (order.map(|k| numbers[contact.pieces[k] as usize]), contact.area))
+    });
+    let mut rows: Vec<([i32; 2], f64)> = both_ways.filter(|row| !row.0.contains(&-1)).collect();
+    rows.sort_by_key(|row| row.0);
+    writeln!(out, "piece,neighbour,area")?;
+    rows.iter().try_for_each(|([piece, neighbour], area)| writeln!(out, "{piece},{neighbour},{area:?}"))
+}
+
 /// A row for each fragment born, by ID.
 pub fn write_birth_table(births: &[Birth], out: &mut dyn Write) -> std::io::Result<()> {
     let mut births: Vec<&Birth> = births.iter().collect();

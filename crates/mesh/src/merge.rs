@@ -31,6 +31,7 @@ impl Mesh {
         merged.selections = unite_selections(meshes);
         merged.space = meshes.iter().find_map(|mesh| mesh.space);
         merged.pivot = meshes.first().and_then(|mesh| mesh.pivot);
+        merged.gap = meshes.iter().map(|mesh| mesh.gap).fold(0.0, f64::max);
         merged.made_solid = meshes.iter().any(|mesh| mesh.made_solid);
         merged.colors_were_srgb = meshes.iter().any(|mesh| mesh.colors_were_srgb);
         let scenes = meshes.chunk_by(|a, b| Arc::ptr_eq(&a.objects, &b.objects));

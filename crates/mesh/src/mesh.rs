@@ -26,6 +26,8 @@ pub struct Mesh {
     pub pivot: Option<DVec3>,
     /// It holds solids that we made, which are closed only while distinct points stay distinct.
     pub made_solid: bool,
+    /// Its pieces were drawn this far apart, and are still neighbours.
+    pub gap: f64,
     /// Its file stored its colours in sRGB. Here they are linear, as always.
     pub colors_were_srgb: bool,
     /// The nodes of its file's scene, where a simulation may use them.

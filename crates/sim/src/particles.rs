@@ -150,7 +150,8 @@ impl Motion {
         let undisturbed =
             acceleration == self.felt && self.velocity == DVec3::ZERO && self.spin == DVec3::ZERO;
         (self.previous, self.felt) = (self.pose, acceleration);
-        if !(std::mem::take(&mut self.held) && undisturbed) && !self.is_rigid {
+        let is_held = std::mem::take(&mut self.held) && undisturbed;
+        if !is_held && !self.is_rigid {
             self.pose = self.reach(self.velocity + acceleration * (seconds / 2.0), self.spin, seconds);
             self.velocity += acceleration * seconds;
         }

@@ -25,6 +25,8 @@ pub(crate) enum Phase {
     Collide,
     /// Moves rigid bodies.
     Solve,
+    /// Breaks bonds.
+    Yield,
     /// Makes and changes particles.
     Act,
     /// Prepares the next move, so that it reaches the newborn wherever it is listed.

@@ -58,7 +58,7 @@ impl Streams {
         if let Some(Batch::Particles(ids)) = self.batch(stream) { ids } else { &[] }
     }
 
-    pub fn lights<'a>(&'a self, stream: Stream) -> &'a [Light] {
+    pub fn lights(&self, stream: Stream) -> &[Light] {
         if let Some(Batch::Lights(lights)) = self.batch(stream) { lights } else { &[] }
     }
 

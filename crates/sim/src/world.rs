@@ -1,6 +1,6 @@
 //! All the state that rules share.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use flinders_mesh::{Actor, Birth, Bounds, Pose, Shape};
@@ -48,6 +48,28 @@ pub(crate) struct Remains {
     pub core: Option<Body>,
     /// False where nothing shows of it, and so nothing can hit it.
     pub is_there: bool,
+    /// The ID that fragment 0 has or will have. The others follow it.
+    pub first_id: Id,
+    /// Attached fragments that have lost their bonds, and are to go.
+    pub loosened: Vec<usize>,
+    /// It is no source, but a fragment with the others that are bonded to it.
+    pub is_island: bool,
+}
+
+impl Remains {
+    pub fn whole(slabs: Arc<Bodies>, first_id: Id) -> Self {
+        let count = slabs.builds.len();
+        Self {
+            slabs,
+            attached: vec![true; count],
+            count,
+            core: None,
+            is_there: true,
+            first_id,
+            loosened: Vec::new(),
+            is_island: false,
+        }
+    }
 }
 
 /// A particle's meeting with something.
@@ -95,6 +117,10 @@ pub(crate) struct World {
     /// Those of this tick, if a rule listens for them.
     pub hits: Option<Vec<Hit>>,
     pub barriers: Vec<Barrier>,
+    /// The height of the last Floor that ran.
+    pub floor: Option<f64>,
+    /// Fragments that are a part of another's rigid body.
+    pub carried: BTreeSet<Id>,
     /// The box of the objects as they entered, with the thickness that rules gave them.
     pub home: Option<Bounds>,
     pub notes: Notes,

@@ -38,47 +38,38 @@ fn fragment_flags() -> Vec<Flag> {
 }
 
 fn gravity_flags() -> Vec<Flag> {
-    only("gravity", &["strength"]).into_iter().map(|flag| Flag { name: "gravity", ..flag }).collect()
+    Flag::only("gravity", &["strength"]).into_iter().map(|flag| Flag { name: "gravity", ..flag }).collect()
 }
 
 fn floor_flags() -> Vec<Flag> {
-    only("floor", &["height"]).into_iter().map(|flag| Flag { name: "floor_height", ..flag }).collect()
+    Flag::only("floor", &["height"]).into_iter().map(|flag| Flag { name: "floor_height", ..flag }).collect()
 }
 
 /// The floor and the bodies share these.
 fn grip_flags(kind: &str) -> Vec<Flag> {
-    only(kind, &["friction", "bounce"])
+    Flag::only(kind, &["friction", "bounce"])
 }
 
 fn collide_flags() -> Vec<Flag> {
-    only("shape_collision", &["shape", "substeps"])
+    Flag::only("shape_collision", &["shape", "substeps"])
 }
 
 fn source_flags() -> Vec<Flag> {
-    only("object_to_particle", &["parts", "each", "follow"])
-}
-
-fn only(kind: &str, keys: &[&str]) -> Vec<Flag> {
-    Flag::of_kind(kind, &[]).into_iter().filter(|flag| keys.contains(&flag.name)).collect()
+    Flag::only("object_to_particle", &["parts", "each", "follow"])
 }
 
 fn export_flags() -> Vec<Flag> {
-    Flag::of_kind("export", &["path", "split"])
+    Flag::of_kind("export", &["path", "split", "neighbours"])
 }
 
 fn declare() -> Command {
-    let mut heading = "";
-    let fragment_args = fragment_flags().into_iter().map(|flag| {
-        heading = flag.param.heading.unwrap_or(heading);
-        flag.arg(heading)
-    });
     Command::new(COMMAND.name)
         .about("Break a model into thick fragments that fall to a floor")
         .arg(model_arg())
         .args(writing_args("An animated .glb or .gltf; or out.####.obj, .ply or .stl for a file a frame", true))
         .args(flags::args(&export_flags(), "Writing"))
         .args(flags::args(&source_flags(), "What breaks"))
-.args(fragment_args)
+        .args(flags::args_under_headings(&fragment_flags(), ""))
         .args(flags::args(&[Flag::timing(), Flag::of_kind("simulation", &[]), gravity_flags()].concat(), "Simulation"))
         .mut_arg("frame", |arg| arg.conflicts_with("frames"))
         .arg(flags::switch("floor", true, "Put a floor under the model").help_heading("Simulation"))

@@ -7,6 +7,7 @@ mod nodes;
 mod render;
 mod run;
 mod separate;
+mod shatter;
 
 use std::path::{Path, PathBuf};
 
@@ -23,10 +24,11 @@ pub struct Subcommand {
     pub run: fn(&ArgMatches, &Runner) -> Result<Outcome>,
 }
 
-pub const ALL: [Subcommand; 7] = [
+pub const ALL: [Subcommand; 8] = [
     info::COMMAND,
     separate::COMMAND,
     fragment::COMMAND,
+    shatter::COMMAND,
     run::COMMAND,
     render::COMMAND,
     edit::COMMAND,

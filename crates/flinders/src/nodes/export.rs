@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
-use flinders_io::{ExportOptions, Exporter, Staging, write_birth_table, write_piece_table};
+use flinders_io::{
+    ExportOptions, Exporter, Staging, write_birth_table, write_neighbour_table, write_piece_table,
+};
 use flinders_value::{Result, bail};
 
 use super::{UP, up};
@@ -33,6 +35,13 @@ pub(crate) static KIND: Kind = Kind {
             Type::Path,
             "",
             "Also write a CSV file with a row for each piece, or for each fragment born",
+        ),
+        Param::new(
+            "neighbours",
+            "Neighbours",
+            Type::Path,
+            "",
+            "Also write a CSV file of the pieces that touch, and the area that they share",
         ),
         Param::new(
             "out_unit",
@@ -72,10 +81,16 @@ fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
     match data {
         Data::Mesh(mesh) => {
             exporter.mesh(mesh, &mut cook.notes)?;
+            params
+                .path("neighbours")
+                .map_or(Ok(()), |table| staging.write(table, |out| write_neighbour_table(mesh, out)))?;
             table.map_or(Ok(()), |table| staging.write(table, |out| write_piece_table(mesh, out)))
         }
         Data::Clip(clip) => {
             exporter.clip(&**clip, &mut cook.notes)?;
+            if params.path("neighbours").is_some() {
+                cook.notes.add("no_effect", "`neighbours` has no effect on a simulation");
+            }
             let story = clip.story()?;
             table.map_or(Ok(()), |table| staging.write(table, |out| write_birth_table(&story.births, out)))
         }

@@ -3,15 +3,33 @@
 use std::sync::Arc;
 
 use flinders_graph::{Cook, Data, Kind, Param, Params, Pick, Type, Work};
-use flinders_mesh::{Alpha, Attribute, FaceSet, Material, Meaning, Mesh, names, tabulate};
+use flinders_io::{images, read_file};
+use flinders_mesh::{Alpha, Attribute, FaceSet, Map, Material, Meaning, Mesh, Slot, names, tabulate};
 use flinders_value::text::suggestion;
-use flinders_value::{Color, Result, Unit, bail};
+use flinders_value::{Color, Error, Result, Unit, bail};
 use glam::DVec4;
 
 use super::{APPLY_TO, INPUT, MESH};
 
 const fn level(key: &'static str, label: &'static str, help: &'static str) -> Param {
     Param::new(key, label, Type::Number(Unit::Plain), "", help).within(0.0, 1.0)
+}
+
+const fn image(key: &'static str, label: &'static str, help: &'static str) -> Param {
+    Param::new(key, label, Type::Path, "", help).picks(Pick::Images)
+}
+
+const IMAGES: [(&str, Slot); 3] =
+    [("color_image", Slot::Color), ("normal_image", Slot::Normal), ("roughness_image", Slot::Roughness)];
+
+/// The image that `key` names, if any.
+pub(super) fn map(cook: &mut Cook, key: &str) -> Result<Option<Map>> {
+    let Some(path) = cook.params.path(key) else { return Ok(None) };
+    cook.files.push(path.to_owned());
+    let (name, bytes) = (path.file_stem().unwrap_or_default().to_string_lossy(), read_file(path)?);
+    let image = images::adopt(&name, bytes, &cook.surroundings.limits)
+        .and_then(|image| image.ok_or_else(|| Error::new("this is not a readable image")));
+    Ok(Some(Map::new(Arc::new(image.map_err(|error| error.in_file(path))?))))
 }
 
 pub(crate) static KIND: Kind = Kind {
@@ -46,6 +64,9 @@ pub(crate) static KIND: Kind = Kind {
         level("metal", "Metal", "0 or 1. Without it, 0"),
         level("roughness", "Roughness", "0 is a mirror. Without it, 0.7"),
         level("opacity", "Opacity", "0 is invisible. Without it, 1"),
+        image("color_image", "Colour image", "An image that the colour is multiplied by"),
+        image("normal_image", "Normal image", "A normal map, with green up as in glTF"),
+        image("roughness_image", "Roughness image", "A grey image that the roughness is multiplied by"),
     ],
     outputs: MESH,
     work: Work::Node(cook),
@@ -54,10 +75,18 @@ pub(crate) static KIND: Kind = Kind {
 fn cook(cook: &mut Cook) -> Result<Data> {
     let (params, mut mesh) = (cook.params, cook.mesh("input"));
     let faces = mesh.select(params.names("apply_to"))?;
-    let is_new = ["color", "color_by"].iter().any(|key| !params.text(key).is_empty())
+    let mut maps = Vec::new();
+    for (key, slot) in IMAGES {
+        maps.extend(map(cook, key)?.map(|map| (slot, map)));
+    }
+    if !maps.is_empty() && mesh.attribute(&names::uv(0)).is_none() {
+        bail!("an image needs UVs, and the mesh has none");
+    }
+    let is_new = !maps.is_empty()
+        || ["color", "color_by"].iter().any(|key| !params.text(key).is_empty())
         || ["metal", "roughness", "opacity"].iter().any(|key| params.optional_number(key).is_some());
     let index = if is_new || params.text("name").is_empty() {
-        mesh.add_material(Arc::new(new_material(params)?))
+        mesh.add_material(Arc::new(new_material(params, maps)?))
     } else {
         existing(&mesh, params.text("name"))?
     };
@@ -79,23 +108,31 @@ fn existing(mesh: &Mesh, name: &str) -> Result<i32> {
     }
 }
 
-fn new_material(params: &Params) -> Result<Material> {
+fn new_material(params: &Params, maps: Vec<(Slot, Map)>) -> Result<Material> {
     let name = ["name", "color", "color_by"].iter().map(|key| params.text(key)).find(|text| !text.is_empty());
     let (plain, opacity) =
         (Material::plain(name.unwrap_or("material")), params.optional_number("opacity").unwrap_or(1.0));
+    let has = |slot: Slot| maps.iter().any(|map| map.0 == slot);
     let color = match (params.text("color"), params.text("color_by")) {
-        ("", "") => plain.color,
+        ("", "") if !has(Slot::Color) => plain.color,
         ("", _) => [1.0; 3],
         (color, _) => Color::parse(color)?.linear(),
     };
-    let (metal, roughness) =
-        (params.number("metal"), params.optional_number("roughness").unwrap_or(plain.roughness));
+    let (metal, roughness) = (
+        params.number("metal"),
+        params.optional_number("roughness").unwrap_or(if has(Slot::Roughness) {
+            1.0
+        } else {
+            plain.roughness
+        }),
+    );
     Ok(Material {
         color,
         opacity,
         alpha: if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque },
         metal,
         roughness,
+        maps,
         ..plain
     })
 }

@@ -12,6 +12,7 @@ pub(crate) mod primitives;
 pub(crate) mod render;
 pub(crate) mod selection;
 pub(crate) mod separate_pieces;
+pub(crate) mod shatter;
 pub(crate) mod simulation;
 pub(crate) mod tessellate;
 pub(crate) mod transform;

@@ -58,7 +58,7 @@ pub(crate) static KIND: Kind = Kind {
 };
 
 /// The maps that a word stands for, each with the defaults of the rule.
-pub(super) const WORDS: &[&str] = &["checker", "noise", "radial", "texture", "color"];
+pub(crate) const WORDS: &[&str] = &["checker", "noise", "radial", "texture", "color"];
 
 fn decode(bytes: &[u8], Surroundings { cache, limits, .. }: &Surroundings) -> Result<Arc<Grey>> {
     cache.get_or(
@@ -81,7 +81,7 @@ fn read(path: &Path, cook: &Cook) -> Result<Arc<Grey>> {
 }
 
 /// The value of a parameter that takes a map.
-pub(super) fn mask(cook: &Cook, key: &str) -> Result<Option<Given<Mask>>> {
+pub(crate) fn mask(cook: &Cook, key: &str) -> Result<Option<Given<Mask>>> {
     let params = cook.params;
     Ok(Some(Given::Here(match (params.path(key), params.text(key)) {
         (Some(path), _) => Mask::Image(read(path, cook)?, 0),

@@ -2,6 +2,7 @@
 //! file with their family.
 
 pub(crate) mod actions;
+pub(crate) mod bonds;
 pub(crate) mod collision;
 pub(crate) mod conditions;
 pub(crate) mod emitter;

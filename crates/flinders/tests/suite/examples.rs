@@ -216,3 +216,22 @@ fn a_globe_breaks_is_whole_again_and_breaks_again() {
     assert!(job.births().len() == 300 && of_kind(&frames[34], "source").count() == 0);
     assert_near(Bounds::around(of_kind(&frames[36], "source").map(placed)).extent().x, 1.0, 1e-6);
 }
+
+#[test]
+fn a_pillar_collapses_to_a_heap_of_closed_chunks() {
+    let job = example("pillar");
+    crate::shatter::solids(&job.mesh_of("cracked").0);
+    let frames = job.frames();
+    let heap = Bounds::around(of_kind(&frames[60], "fragment").map(placed));
+    assert!(heap.max.y < 1.0 && heap.min.y > -1e-3 && heap.extent().x > 1.5, "{heap:?}");
+}
+
+#[test]
+fn a_ball_leaves_a_hole_in_a_wall_that_goes_on_standing() {
+    let story = example("breach").story();
+    assert!(
+        story.births.len() > 30
+            && story.births.iter().all(|birth| birth.centre.distance(DVec3::Y * 1.2) < 1.0)
+    );
+    assert!(story.levels.last().unwrap() > &0.7);
+}

@@ -74,7 +74,7 @@ impl Job {
 
     pub fn set(mut self, id: &str, settings: &str) -> Self {
         for (key, value) in settings.split(';').filter_map(|setting| setting.trim().split_once('=')) {
-            let value = if ["path", "table"].contains(&key) || value.ends_with(".png") {
+            let value = if ["path", "table", "sites"].contains(&key) || value.ends_with(".png") {
                 self.path(value).display().to_string()
             } else {
                 value.into()

@@ -2,6 +2,7 @@
 
 mod animated;
 mod baking;
+mod bonds;
 mod cracks;
 mod cutting;
 mod examples;
@@ -22,6 +23,8 @@ mod pictures;
 mod pieces;
 mod rigid;
 mod sensors;
+mod shatter;
+mod shatter_looks;
 mod streams;
 mod tessellation;
 mod thickness;

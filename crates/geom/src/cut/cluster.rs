@@ -28,8 +28,7 @@ pub(super) fn cluster(graph: &Graph, shares: &[usize], random: Random) -> Cluste
         clusters.centre_sites(graph);
         clusters.spread(graph, true);
     }
-    clusters.release_islands(graph);
-    clusters.spread(graph, false);
+    clusters.connect(graph);
     clusters
 }
 
@@ -74,6 +73,17 @@ fn morton(point: DVec3) -> u64 {
 }
 
 impl Clusters {
+    /// Gives each node to the nearest site that it has a way to.
+    pub fn straighten(&mut self, graph: &Graph) {
+        self.spread(graph, true);
+        self.connect(graph);
+    }
+
+    fn connect(&mut self, graph: &Graph) {
+        self.release_islands(graph);
+        self.spread(graph, false);
+    }
+
     /// In rounds, each node takes the label of a neighbour whose site is nearer than its own. A round reads only
     /// the round before, so it runs in parallel. Without `steal`, a node that has a label keeps it.
     fn spread(&mut self, graph: &Graph, steal: bool) {

@@ -4,9 +4,9 @@ use flinders_mesh::tabulate;
 use flinders_value::{Limits, Random, Result};
 use glam::{DMat2, DVec2, DVec3};
 
-use super::cluster::{Clusters, cluster};
+use super::cluster::cluster;
 use super::units::Graph;
-use super::{Base, Surface, Units};
+use super::{Base, Surface, Units, next};
 use crate::Sets;
 
 pub(super) struct Plan {
@@ -19,7 +19,7 @@ pub(super) struct Plan {
 /// The subdivided surface, and the patch of each of its triangles.
 pub(super) fn patches(
     base: &Base,
-    mut surface: Surface,
+    surface: Surface,
     plan: &Plan,
     limits: &Limits,
 ) -> Result<(Surface, Vec<u32>)> {
@@ -38,22 +38,23 @@ pub(super) fn patches(
         1 => f64::INFINITY,
         share => fineness * (areas[at] / share as f64).sqrt(),
     });
-    loop {
-        let random = plan.random.with(surface.len() as u64);
-        let where_too_long = |half: usize| {
-            let [a, b] = surface.ends(half).map(|point| surface.positions[point as usize]);
-            // Off centre, so that a flat face does not become a regular grid, which would show in the cracks.
-            (a.distance(b) > longest[shell(&surface, half / 3)])
-                .then(|| 0.5 + 0.1 * random.with(half as u64).signed())
-        };
-        let Some(finer) = surface.split(where_too_long, None) else { break };
-        limits.check_faces(finer.len())?;
-        surface = finer;
-    }
+    let surface = refine(surface, |origin| longest[base.shell_of[origin] as usize], plan.random, limits)?;
 
     let (surface, mut labels) = if straight {
-        let clusters = cluster(&Graph::of_points(base, &surface), &shares, plan.random);
-        crack(surface, &clusters)
+        let clusters = cluster(
+            &Graph::of_points(&surface, |triangle| shell(&surface, triangle) as u32),
+            &shares,
+            plan.random,
+        );
+        let label = |point: u32| clusters.labels[point as usize];
+        let is_cut = |half: usize| label(surface.point(half)) != label(surface.point(next(half)));
+        let site =
+            |corner: usize| surface.positions[clusters.sites[label(surface.point(corner)) as usize] as usize];
+        let cracked = crack(surface.clone(), is_cut, site);
+        // Each new triangle has a corner of the old one, and old points have the lower numbers.
+        let labels =
+            tabulate(cracked.len(), |at| label(cracked.triangles[at].into_iter().min().unwrap_or(0)));
+        (cracked, labels)
     } else {
         let units = Units::new(base, &surface, plan.polygons);
         let clusters = cluster(&units.graph(&surface, |_, _| true), &shares, plan.random);
@@ -63,6 +64,27 @@ pub(super) fn patches(
     };
     adopt_scraps(base, &surface, &mut labels, |triangle| earned[shell(&surface, triangle)] > 0);
     Ok((surface, labels))
+}
+
+/// Splits edges until none is longer than `longest` says for its triangle of the base.
+pub(super) fn refine(
+    mut surface: Surface,
+    longest: impl Fn(usize) -> f64 + Sync,
+    random: Random,
+    limits: &Limits,
+) -> Result<Surface> {
+    loop {
+        let random = random.with(surface.len() as u64);
+        let where_too_long = |half: usize| {
+            let [a, b] = surface.ends(half).map(|point| surface.positions[point as usize]);
+            // Off centre, so that a flat face does not become a regular grid, which would show in the cracks.
+            (a.distance(b) > longest(surface.origins[half / 3] as usize))
+                .then(|| 0.5 + 0.1 * random.with(half as u64).signed())
+        };
+        let Some(finer) = surface.split(where_too_long, None) else { return Ok(surface) };
+        limits.check_faces(finer.len())?;
+        surface = finer;
+    }
 }
 
 /// A shell that earned no patch is one more only if it is loose. One that was split from another, as the stray
@@ -100,25 +122,27 @@ fn share_out(count: usize, areas: &[f64]) -> Vec<usize> {
     shares
 }
 
-/// Cuts between points of different clusters, where their sites are equally far. A patch is then all that lies
+/// Cuts each half-edge that `is_cut` where the sites of its two corners are equally far. A patch is then all that lies
 /// around its points, so it is connected because they are, and it has no pinches.
-fn crack(surface: Surface, clusters: &Clusters) -> (Surface, Vec<u32>) {
+pub(super) fn crack(
+    surface: Surface,
+    is_cut: impl Fn(usize) -> bool + Sync,
+    site: impl Fn(usize) -> DVec3 + Sync,
+) -> Surface {
     /// No cut comes nearer to a point than this share of an edge, so that no triangle is without area.
     const MARGIN: f64 = 0.02;
-    let label = |point: u32| clusters.labels[point as usize];
-    let site = |point: u32| surface.positions[clusters.sites[label(point) as usize] as usize];
     // How far `place` lies past the plane half way from the site of `a` to that of `b`. It is linear in `place`.
-    let past = |place: DVec3, a: u32, b: u32| (place - site(a).midpoint(site(b))).dot(site(b) - site(a));
+    let past = |place: DVec3, a: usize, b: usize| (place - site(a).midpoint(site(b))).dot(site(b) - site(a));
 
     let on_edge = |half: usize| {
-        let [a, b] = surface.ends(half);
-        (label(a) != label(b)).then(|| {
-            let [from, to] = [a, b].map(|point| past(surface.positions[point as usize], a, b));
+        is_cut(half).then(|| {
+            let [from, to] =
+                surface.ends(half).map(|point| past(surface.positions[point as usize], half, next(half)));
             if to > from { (from / (from - to)).clamp(MARGIN, 1.0 - MARGIN) } else { 0.5 }
         })
     };
     let in_triangle = |triangle: usize| {
-        let [a, b, c] = surface.triangles[triangle];
+        let [a, b, c] = [0, 1, 2].map(|k| 3 * triangle + k);
         let [at_a, at_b, at_c] =
             surface.corners(triangle).map(|place| DVec2::new(past(place, a, b), past(place, a, c)));
         let along = DMat2::from_cols(at_b - at_a, at_c - at_a).try_inverse().map(|inverse| inverse * -at_a);
@@ -127,8 +151,5 @@ fn crack(surface: Surface, clusters: &Clusters) -> (Surface, Vec<u32>) {
             DVec3::new(1.0 - along.x - along.y, along.x, along.y).clamp(DVec3::splat(MARGIN), DVec3::ONE);
         (weights / weights.element_sum()).to_array()
     };
-    let cracked = surface.split(on_edge, Some(&in_triangle)).unwrap_or(surface);
-    // Each new triangle has a corner of the old one, and old points have the lower numbers.
-    let labels = tabulate(cracked.len(), |at| label(cracked.triangles[at].into_iter().min().unwrap_or(0)));
-    (cracked, labels)
+    surface.split(on_edge, Some(&in_triangle)).unwrap_or(surface)
 }

@@ -16,13 +16,12 @@ mod units;
 use std::sync::OnceLock;
 
 use flinders_mesh::{Bounds, Mesh, NONE, names, tabulate};
-use flinders_value::text::counted;
 use flinders_value::{Angle, Limits, Notes, Random, Result};
 use glam::DVec3;
 
 pub(crate) use faces::Triangle;
 pub use facet::Facet;
-pub(crate) use orient::Base;
+pub(crate) use orient::{Base, orient, part_double_edges};
 pub(crate) use surface::{Surface, fans, next, quality};
 use units::Units;
 
@@ -35,7 +34,7 @@ pub enum Pattern {
     /// Around each triangle.
     Faces,
     /// Around patches that cross no sharper bend than `angle`, and reach `radius` metres from their first face.
-    Smooth { angle: Angle, radius: f64 },
+    Smooth { angle: Angle, radius: f64, clean_edges: bool },
     /// Around `count` patches of comparable area. With `clean_edges` they run straight across the faces.
     Count { count: usize, clean_edges: bool },
     /// Around the pieces that the mesh has already.
@@ -78,7 +77,7 @@ impl Cut {
         let pieces = (settings.pattern == Pattern::Pieces).then(|| {
             source.labels(names::PIECE).cloned().unwrap_or_else(|| Pieces::find(source, By::Connected).labels)
         });
-        let (base, surface) = orient::orient(source, pieces.as_ref().map(|labels| &labels[..]));
+        let (base, surface) = orient(source, pieces.as_ref().map(|labels| &labels[..]));
         let mut notes = Notes::default();
         let polygons = settings.visible_edges_only && pieces.is_none();
         if polygons && source.topology.is_triangles() {
@@ -90,7 +89,10 @@ impl Cut {
                 let plan = count::Plan { count, clean_edges, polygons, random: settings.random };
                 count::patches(&base, surface, &plan, limits)?
             }
-            (Pattern::Smooth { angle, radius }, _) => {
+            (Pattern::Smooth { angle, radius, clean_edges: true }, _) if radius > 0.0 && !polygons => {
+                smooth::clean_patches(surface, angle, radius, settings.random, limits)?
+            }
+            (Pattern::Smooth { angle, radius, .. }, _) => {
                 let labels = smooth::patches(
                     &surface,
                     &Units::new(&base, &surface, polygons),
@@ -136,21 +138,7 @@ impl Cut {
 
     /// Says what was mended to make closed solids of the source.
     pub fn note_repairs(&self, notes: &mut Notes) {
-        let base = &self.base;
-        let repairs = [
-            (base.turned(), "flipped triangle", "turned"),
-            (base.split_edges, "non-manifold edge", "split"),
-            (base.copies.len(), "triangle", "lying on another counted once"),
-            (base.empty.len(), "triangle", "without area left out"),
-        ];
-        let made: Vec<_> = repairs
-            .iter()
-            .filter(|repair| repair.0 > 0)
-            .map(|(count, noun, done)| format!("{} {done}", counted(*count, noun)))
-            .collect();
-        if !made.is_empty() {
-            notes.add("surface_mended", format!("to close the fragments: {}", made.join(", ")));
-        }
+        self.base.note_repairs("fragments", notes);
     }
 
     pub fn bytes(&self) -> usize {

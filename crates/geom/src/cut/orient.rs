@@ -4,6 +4,8 @@
 use std::collections::BTreeSet;
 
 use flinders_mesh::{Bounds, Mesh, NONE, tabulate};
+use flinders_value::Notes;
+use flinders_value::text::counted;
 use glam::DVec3;
 
 use super::faces::{Sorted, Triangle, sort};
@@ -40,6 +42,24 @@ impl Base {
         self.sources.iter().filter(|source| source.turned).count()
     }
 
+    /// Says what was mended to make closed `solids` of the source.
+    pub fn note_repairs(&self, solids: &str, notes: &mut Notes) {
+        let repairs = [
+            (self.turned(), "flipped triangle", "turned"),
+            (self.split_edges, "non-manifold edge", "split"),
+            (self.copies.len(), "triangle", "lying on another counted once"),
+            (self.empty.len(), "triangle", "without area left out"),
+        ];
+        let made: Vec<_> = repairs
+            .iter()
+            .filter(|repair| repair.0 > 0)
+            .map(|(count, noun, done)| format!("{} {done}", counted(*count, noun)))
+            .collect();
+        if !made.is_empty() {
+            notes.add("surface_mended", format!("to close the {solids}: {}", made.join(", ")));
+        }
+    }
+
     /// The source triangle in which a triangle of the subdivided `surface` lies.
     pub fn source_of(&self, surface: &Surface, triangle: usize) -> &Triangle {
         &self.sources[surface.origins[triangle] as usize]
@@ -47,7 +67,7 @@ impl Base {
 }
 
 /// Where `pieces` are given, faces of one piece are joined in preference to others.
-pub(super) fn orient(mesh: &Mesh, pieces: Option<&[i32]>) -> (Base, Surface) {
+pub(crate) fn orient(mesh: &Mesh, pieces: Option<&[i32]>) -> (Base, Surface) {
     let mut walk = Walk::new(mesh, pieces, sort(mesh, pieces, |_| false));
     let arealess = walk.arealess_triangles();
     if !arealess.is_empty() {
@@ -110,7 +130,7 @@ pub(super) fn orient(mesh: &Mesh, pieces: Option<&[i32]>) -> (Base, Surface) {
 }
 
 /// Where two edges still join the same two points, gives each a point of its own in the middle.
-fn part_double_edges(surface: Surface) -> Surface {
+pub(crate) fn part_double_edges(surface: Surface) -> Surface {
     let mut double = vec![false; surface.twins.len()];
     for halves in edges(surface.positions.len(), double.len(), |half| surface.ends(half)).iter() {
         if halves.len() > 1 + usize::from(surface.twins[halves[0] as usize] != NONE) {

@@ -16,14 +16,14 @@ pub(super) struct Graph {
 
 impl Graph {
     /// The points of a surface, each with a third of the area around it.
-    pub fn of_points(base: &Base, surface: &Surface) -> Self {
+    pub fn of_points(surface: &Surface, shell_of: impl Fn(usize) -> u32) -> Self {
         let (count, halves) = (surface.positions.len(), surface.twins.len());
         let (mut areas, mut shells) = (vec![0.0; count], vec![0; count]);
         for (triangle, points) in surface.triangles.iter().enumerate() {
             let third = surface.area_vector(triangle).length() / 3.0;
             for &point in points {
                 areas[point as usize] += third;
-                shells[point as usize] = base.shell_of[surface.origins[triangle] as usize];
+                shells[point as usize] = shell_of(triangle);
             }
         }
         // An edge on a border has no twin to lead back along it.

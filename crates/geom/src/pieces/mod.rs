@@ -2,6 +2,7 @@
 
 pub(crate) mod cavity;
 mod explode;
+mod neighbours;
 mod number;
 
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use flinders_mesh::{Bounds, Mesh, NONE, names, tabulate};
 use rayon::prelude::*;
 
 pub use explode::Explosion;
+pub use neighbours::{Contact, contacts};
 
 use crate::Sets;
 
@@ -43,6 +45,15 @@ impl Pieces {
             (By::Body, _) => by_body(mesh),
             _ => connected(mesh),
         }
+    }
+
+    /// Numbers pieces that are known already: `labels` gives each face's, from 0 up.
+    pub fn of_labels(mesh: &Mesh, labels: Vec<i32>) -> Self {
+        let mut bounds = vec![Bounds::EMPTY; labels.iter().max().map_or(0, |last| *last as usize + 1)];
+        for (face, &set) in labels.iter().enumerate() {
+            bounds[set as usize] = mesh.face_positions(face).fold(bounds[set as usize], Bounds::with);
+        }
+        number::number(mesh, labels, bounds)
     }
 
     pub fn len(&self) -> usize {
@@ -114,11 +125,7 @@ fn by_part(mesh: &Mesh, parts: &[i32]) -> Pieces {
         -1 => of_point[mesh.topology.face(face)[0] as usize] as i32,
         part => count as i32 + part,
     });
-    let mut bounds = vec![Bounds::EMPTY; count + mesh.parts.len()];
-    for (face, &set) in of_face.iter().enumerate() {
-        bounds[set as usize] = mesh.face_positions(face).fold(bounds[set as usize], Bounds::with);
-    }
-    number::number(mesh, of_face, bounds)
+    Pieces::of_labels(mesh, of_face)
 }
 
 fn by_body(mesh: &Mesh) -> Pieces {

@@ -70,6 +70,7 @@ pub(super) fn build(
         corners: faces.traced.into_origins(),
         faces: Some(faces.sources),
         roles: faces.roles,
+        ..Remap::default()
     };
     Ok(Shells { mesh: remap.apply(&cut.source), offsets, sides: faces.sides, points, masses })
 }

@@ -118,7 +118,7 @@ pub(super) fn from_centres(mesh: &Mesh, to_corners: bool) -> (Mesh, Vec<u32>) {
         positions,
         corners: Origins::Weighted(origins, corner_blends),
         faces: Some(face_of.clone()),
-        roles: Vec::new(),
+        ..Remap::default()
     };
     (remap.apply(mesh), face_of)
 }

@@ -3,9 +3,11 @@
 //! An algorithm says where each new element came from, and what role each new face has. It never mentions
 //! normals, UVs or colours.
 
+mod cut_faces;
 mod new_faces;
 mod subset;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DVec3, DVec4};
@@ -78,6 +80,8 @@ pub enum Role {
     Turned,
     /// A side wall that hangs from it.
     Edge,
+    /// A face across the inside of the solid that it bounds.
+    Cut,
 }
 
 /// A new topology, and where each of its elements came from.
@@ -91,6 +95,10 @@ pub struct Remap {
     pub faces: Option<Vec<u32>>,
     /// The role of each new face. Empty if all are `Outside`.
     pub roles: Vec<Role>,
+    /// The runs of `Cut` faces that are each about flat, in order.
+    pub cuts: Vec<Range<u32>>,
+    /// The length of a texture's side on those. Without one, as on the old faces.
+    pub cut_uv_size: Option<f64>,
 }
 
 type Column<T> = Arc<Vec<T>>;
@@ -133,8 +141,11 @@ impl Remap {
         };
         let positions = Arc::new(self.positions);
         let mut new = Mesh { positions, topology: self.topology, attributes, selections, ..old.clone() };
-        if self.roles.iter().any(|role| *role != Role::Outside) {
+        if self.roles.iter().any(|role| !matches!(role, Role::Outside | Role::Cut)) {
             new_faces::dress(&mut new, old, self.faces.as_deref(), &self.roles);
+        }
+        if !self.cuts.is_empty() {
+            cut_faces::dress(&mut new, old, &self.cuts, self.cut_uv_size);
         }
         new
     }

@@ -28,7 +28,7 @@ pub(super) fn dress(new: &mut Mesh, old: &Mesh, from: Option<&[u32]>, roles: &[R
             new.attributes[at] = rewrite(mesh, copied, |face, rows| {
                 let corners = mesh.topology.range(face);
                 match (roles[face], meaning) {
-                    (Role::Outside, _) | (Role::Reversed | Role::Turned, Meaning::Uv) => {}
+                    (Role::Outside | Role::Cut, _) | (Role::Reversed | Role::Turned, Meaning::Uv) => {}
                     (Role::Turned, _) if normals_agree(face) => {}
                     (Role::Reversed | Role::Turned, Meaning::Normal) => {
                         rows.extend(corners.map(|corner| -copied.get(corner)));
@@ -50,7 +50,7 @@ pub(super) fn dress(new: &mut Mesh, old: &Mesh, from: Option<&[u32]>, roles: &[R
 }
 
 /// `rows` gives a face no rows to keep its values, one for all its corners, or one for each.
-fn rewrite(
+pub(super) fn rewrite(
     mesh: &Mesh,
     attribute: &Attribute,
     rows: impl Fn(usize, &mut Vec<DVec4>) + Sync + Send,
@@ -137,7 +137,7 @@ fn lay_out(mesh: &Mesh, uvs: &Attribute, face: usize, texels: Texels, rows: &mut
 }
 
 /// The direction of +U on a flat face, and whether −V lies to its left, as glTF defines a tangent.
-fn tangent(mesh: &Mesh, uvs: &Attribute, face: usize) -> DVec4 {
+pub(super) fn tangent(mesh: &Mesh, uvs: &Attribute, face: usize) -> DVec4 {
     let corners = mesh.topology.range(face);
     let side = |corner: usize| {
         let uv = (uvs.get(corner) - uvs.get(corners.start)).xy();

@@ -23,7 +23,7 @@ impl Mesh {
             points: Origins::Gathered(points),
             corners: Origins::Gathered(corners),
             faces: Some(faces),
-            roles: Vec::new(),
+            ..Remap::default()
         }
         .apply(self);
         mesh.attributes = mesh.attributes.iter().map(Attribute::compact).collect();

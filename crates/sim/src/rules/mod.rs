@@ -1,6 +1,7 @@
 //! The kinds of rule, a file or a folder for each or for a family.
 
 mod actions;
+mod bonds;
 mod conditions;
 mod deflector;
 mod emitter;
@@ -15,6 +16,7 @@ mod rigid;
 mod sensing;
 
 pub use actions::{Die, MoveToGroup, ScaleOverLife, SetData};
+pub use bonds::Bonds;
 pub use conditions::{Age, Group, InVolume, Threshold};
 pub use deflector::Deflector;
 pub use emitter::Emitter;

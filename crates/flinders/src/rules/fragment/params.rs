@@ -56,7 +56,7 @@ pub(super) const PARAMS: &[Param] = &[
     PARTICLE,
     Param::new("type", "Type", TYPE, "count", "Where it breaks: each triangle, patches up to creases, a count of patches, or the mesh's own pieces").heading("Where it breaks"),
     Param::new("count", "Count", Type::Whole, "100", "How many fragments, shared among the loose pieces by area").at_least(1.0).shown_when("type", &["count"]),
-    switch("clean_edges", "Clean edges", "false", "Cut cracks straight across the faces instead of along their edges").shown_when("type", &["count"]),
+    switch("clean_edges", "Clean edges", "false", "Cut cracks straight across the faces instead of along their edges").shown_when("type", &["count", "smooth"]),
     amount("smoothing_angle", "Smoothing angle", Unit::Angle, "30deg", "A patch crosses no edge that bends more").within(0.0, 180.0).shown_when("type", &["smooth"]),
     length("radius", "Radius", "15%", "How far a patch reaches from its first face").shown_when("type", &["smooth"]),
     switch("visible_edges_only", "Visible edges only", "false", "Crack along the edges of polygons only, never their diagonals. It overrides clean_edges")

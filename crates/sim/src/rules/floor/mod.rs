@@ -29,10 +29,14 @@ impl From<Floor> for Rule {
 }
 
 impl Floor {
-    fn plane(&self, scope: &Scope) -> Result<contact::Plane> {
+    fn height(&self, scope: &Scope) -> Result<f64> {
         let ground = scope.world.home.map_or(0.0, |home| home.min.y);
+        Ok(scope.optional(&self.height, Scope::number)?.unwrap_or(ground))
+    }
+
+    fn plane(&self, scope: &Scope) -> Result<contact::Plane> {
         Ok(contact::Plane {
-            height: scope.optional(&self.height, Scope::number)?.unwrap_or(ground),
+            height: self.height(scope)?,
             friction: scope.number(&self.friction)?,
             bounce: scope.number(&self.bounce)?,
         })
@@ -58,6 +62,9 @@ impl Behaviour for Floor {
             Some(Hit { id: facts.id, other: None, point, normal: DVec3::Y, impulse, speed })
         });
         world.report(hits);
+        if self.height.as_ref().is_none_or(Input::is_uniform) {
+            world.floor = Some(self.height(&step.scope(world, None))?);
+        }
         world.raise(&step.rows, |world| {
             let contact::Plane { height, friction, bounce } = self.plane(&step.scope(world, None))?;
             let surfaces = vec![(None, Pose::at(DVec3::Y * height))];

@@ -62,6 +62,7 @@ impl Cutting {
             1 => Pattern::Smooth {
                 angle: Angle { degrees: scope.number(&self.smoothing_angle)? },
                 radius: scope.length(&self.radius, size)?,
+                clean_edges: scope.switch(&self.clean_edges)?,
             },
             2 => Pattern::Count {
                 count: scope.whole(&self.count)?,

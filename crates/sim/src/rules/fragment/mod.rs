@@ -177,8 +177,11 @@ impl Behaviour for Fragmenting {
         for (source, sensed) in sources.into_iter().zip(sensed) {
             let (row, going, notes) = sensed?;
             world.notes.extend(&notes);
-            if !going.is_empty() {
+            let loosened = source.take_loosened(&going, world, step);
+            if !(going.is_empty() && loosened.is_empty()) {
                 source.release(&going, row, rule, world, step, &mut released)?;
+                source.release(&loosened, row, rule, world, step, &mut released)?;
+                source.hold_back(&loosened, row, world);
                 self.levels.insert(source.id, source.round.level);
             }
         }

@@ -30,6 +30,25 @@ impl Source {
         }
     }
 
+    /// The fragments that Bonds has let go of, but for those that are `going` anyway.
+    pub(super) fn take_loosened(&self, going: &[usize], world: &mut World, step: &Step) -> Vec<usize> {
+        let Some(remains) = world.remains.get_mut(&(self.id, step.place)) else { return Vec::new() };
+        let mut loosened = std::mem::take(&mut remains.loosened);
+        loosened.retain(|fragment| remains.attached[*fragment] && going.binary_search(fragment).is_err());
+        loosened
+    }
+
+    /// Gives newborn `fragments` the motion of the source in `row`, in place of their launch.
+    pub(super) fn hold_back(&self, fragments: &[usize], row: usize, world: &mut World) {
+        let from = world.particles.motion[row];
+        for &fragment in fragments {
+            if let Some(own) = world.particles.row(Id(self.round.first_id.0 + fragment as u32)) {
+                let motion = &mut world.particles.motion[own];
+                (motion.velocity, motion.spin) = (from.velocity_at(motion.pose.position), from.spin);
+            }
+        }
+    }
+
     /// Breaks `fragments` off the source, which is in `row`.
     pub(super) fn release(
         &mut self,
@@ -42,7 +61,7 @@ impl Source {
     ) -> Result<()> {
         let scope = self.scope(world, step, row);
         let dies = scope.optional(&rule.remaining.dies, Scope::switch)?.unwrap_or(self.broken.core.is_none());
-        if !scope.switch(&rule.no_fragments)? {
+        if !fragments.is_empty() && !scope.switch(&rule.no_fragments)? {
             self.bear(fragments, row, rule, world, step, out)?;
         }
         let (counts, round) = (world.particles.facts[row].generation == 0, &mut self.round);

@@ -76,13 +76,12 @@ impl Round {
         let patches = &broken.stock.cut.patches;
         let (count, area) = (patches.len(), patches.iter().map(|patch| patch.area).sum());
         step.surroundings.limits.check_particles(world.particles.id_count() + count)?;
-        let (slabs, core, is_there) =
-            (broken.slabs().clone(), broken.core.clone(), broken.attached.is_some());
-        world
-            .remains
-            .insert((id, step.place), Remains { slabs, attached: vec![true; count], count, core, is_there });
-
-        let first_id = world.particles.reserve(count);
+        let (first_id, core, is_there) =
+            (world.particles.reserve(count), broken.core.clone(), broken.attached.is_some());
+        world.remains.insert(
+            (id, step.place),
+            Remains { core, is_there, ..Remains::whole(broken.slabs().clone(), first_id) },
+        );
         let mut cast_all = |kind, set: &Bodies| {
             let (first, shape) = (world.cast.len(), |index| Shape { set: set.shown().clone(), index });
             (0..count).for_each(|index| _ = world.cast(kind, first_id.0 + index as u32, shape(index)));

@@ -34,7 +34,7 @@ impl Wish {
     /// What remains of the particle, if it collides by that. A moving body keeps its one shape while it is whole.
     fn remains<'a>(&self, world: &'a World) -> Option<&'a Remains> {
         let remains = world.remains_of(world.particles.facts[self.row].id)?;
-        (!self.is_dynamic || remains.count < remains.attached.len()).then_some(remains)
+        (!self.is_dynamic || remains.is_island || remains.count < remains.attached.len()).then_some(remains)
     }
 
     pub fn outfit(&self, world: &World, step: &Step) -> Result<Outfit> {
@@ -95,7 +95,8 @@ fn mass_left(remains: &Remains, facts: &Facts, scale: f64) -> MassProperties {
     let slabs = (0..remains.attached.len())
         .map(|index| (Body { set: remains.slabs.clone(), index }, remains.attached[index]));
     let parts = slabs.chain(remains.core.iter().map(|core| (core.clone(), true)));
-    let density = facts.mass / parts.clone().map(|part| part.0.build().mass(1.0)).sum::<f64>();
+    let whole = || parts.clone().map(|part| part.0.build().mass(1.0)).sum::<f64>();
+    let density = facts.mass / if remains.is_island { facts.body.build().mass(1.0) } else { whole() };
     let left = parts.filter(|part| part.1).map(|(body, _)| {
         mass_of(&body, body.build().mass(density), body.pivot() - facts.body.pivot(), scale)
     });

@@ -74,7 +74,7 @@ impl Colliding {
             .map(|(key, _)| (key.0, form, grip, false));
         let chosen = self.chosen.iter().map(|&(id, form, grip)| (id, form, grip, true));
         let wish = |(id, form, grip, is_chosen): (Id, Form, Grip, bool)| {
-            let row = world.particles.row(id)?;
+            let row = world.particles.row(id).filter(|_| !world.carried.contains(&id))?;
             let is_dynamic =
                 is_chosen && world.particles.motion[row].is_rigid && !world.particles.motion[row].is_driven;
             Some((id, Wish { row, form, grip, is_dynamic, barriers: masks.get(row).copied().unwrap_or(0) }))
