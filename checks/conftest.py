@@ -7,6 +7,7 @@ import csv
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,10 @@ def flinders(*arguments):
 
 def node(script, *arguments):
     return json.loads(subprocess.check_output(["node", HERE / script, *map(str, arguments)]))
+
+
+def pixar(*arguments):
+    return json.loads(subprocess.check_output([sys.executable, HERE / "pixar.py", *map(str, arguments)]))
 
 
 def table(path):

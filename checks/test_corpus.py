@@ -9,7 +9,7 @@ from conftest import CORPUS, flinders, node, table
 from glb import Glb, is_closed, volume
 
 EXPECTED = json.loads((CORPUS / "expected.json").read_text())
-NAMES = [name for name in EXPECTED if name.lower().endswith((".glb", ".gltf", ".obj", ".ply", ".stl"))]
+NAMES = list(EXPECTED)
 TEXTURED = ["trimesh/Duck.glb", "trimesh/CesiumMilkTruck.glb", "trimesh/BoxTextured.glb", "trimesh/fuze.obj"]
 TEXTURED += [name for name in NAMES if name.startswith("kenney/")]
 
@@ -20,7 +20,7 @@ def size_of(name):
 
 
 def test_the_corpus_is_there():
-    assert len(NAMES) >= 34
+    assert len(NAMES) >= 52
 
 
 @pytest.mark.parametrize("name", NAMES)

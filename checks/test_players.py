@@ -17,8 +17,9 @@ def blender_open(path):
         "obj": bpy.ops.wm.obj_import,
         "ply": bpy.ops.wm.ply_import,
         "stl": bpy.ops.wm.stl_import,
+        "usd": bpy.ops.wm.usd_import,
     }
-    assert readers[path[-3:]](filepath=path) == {"FINISHED"}
+    assert readers[path.split(".")[-1][:3]](filepath=path) == {"FINISHED"}
     return bpy.context.scene
 
 
@@ -34,7 +35,8 @@ def blender_boxes(path, frames):
 
     for frame in frames:
         scene.frame_set(frame)
-        yield {thing.name: box(thing) for thing in scene.objects if thing.type == "MESH" and thing.scale.x > 0}
+        meshes = [thing for thing in scene.objects if thing.type == "MESH"]
+        yield {thing.name: box(thing) for thing in meshes if thing.scale.x > 0 and not thing.hide_render}
 
 
 def three_boxes(path, frames):
@@ -65,12 +67,12 @@ def test_the_baked_animation_plays_as_the_simulation_ran(model, player):
         assert len(played) == 1 if frame == 0 else bool(played) == bool(still.nodes("remaining"))
 
 
-@pytest.mark.parametrize("out", ["a.glb", "a.obj", "a.ply", "a.stl"])
+@pytest.mark.parametrize("out", ["a.glb", "a.obj", "a.ply", "a.stl", "a.usda", "a.usdz"])
 def test_blender_opens_each_format_with_its_faces_objects_and_texture(out):
     result = flinders("separate", CORPUS / "trimesh/CesiumMilkTruck.glb", "-o", out, "--explode", "50cm", "--split")
-    things = blender_open(out).objects
+    things = [thing for thing in blender_open(out).objects if thing.type == "MESH"]
     assert sum(len(thing.data.polygons) for thing in things) == result["faces"]
-    if out in ("a.glb", "a.obj"):
+    if out not in ("a.ply", "a.stl"):
         assert {thing.name for thing in things} == {f"piece_{number}" for number in range(result["pieces"])}
         assert [min(image.size) > 0 for image in bpy.data.images] == [True]
 

@@ -36,7 +36,7 @@ impl Flag {
         Self { name: param.key, param, preset: None }
     }
 
-    /// `--unit`, `--up` and `--weld`.
+    /// `--unit`, `--up`, `--weld` and `--pose`.
     pub fn reading() -> Vec<Self> {
         Self::of_kind("import", &["path"])
     }
@@ -133,12 +133,13 @@ pub fn describe(param: &Param, default: Option<&str>) -> String {
 
 type Limit = (&'static str, &'static str, fn(&mut Limits) -> &mut usize);
 
-const LIMITS: [Limit; 6] = [
+const LIMITS: [Limit; 7] = [
     ("max-faces", "faces, after instancing and subdivision", |limits| &mut limits.faces),
     ("max-particles", "particles", |limits| &mut limits.particles),
     ("max-frames", "frames", |limits| &mut limits.frames),
     ("max-image-size", "pixels along an image's side", |limits| &mut limits.image_size),
     ("max-nesting", "levels of nodes in a file", |limits| &mut limits.nesting),
+    ("max-unpacked", "bytes that an archive or compressed data unpacks to", |limits| &mut limits.unpacked),
     ("max-expression-depth", "levels in an expression", |limits| &mut limits.expression_depth),
 ];
 

@@ -30,6 +30,10 @@ impl Outcome {
             .iter()
             .map(|file| file.strip_prefix(&here).unwrap_or(file).display().to_string())
             .collect();
+        // The model is all that may go to standard output.
+        if files.iter().any(|file| file == flinders_io::STANDARD) {
+            return Self { notes: report.notes, ..Self::default() };
+        }
         match &files[..] {
             [] => {}
             [first, .., last] if files.len() > 4 => {

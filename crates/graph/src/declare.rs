@@ -253,7 +253,7 @@ impl Param {
     pub(crate) fn is_file(&self, text: &str) -> bool {
         let is_word = self.words.contains(&text.to_lowercase().as_str())
             || (self.ty == Type::Map && text.starts_with('{'));
-        matches!(self.ty, Type::Path | Type::Map) && !text.is_empty() && !is_word
+        matches!(self.ty, Type::Path | Type::Map) && !["", flinders_io::STANDARD].contains(&text) && !is_word
     }
 
     pub const fn checked_by(self, check: fn(&str) -> Result<()>) -> Self {

@@ -139,6 +139,7 @@ impl Context<'_> {
                 }
                 text if param.takes_names && text.parse::<f64>().is_err() => Value::Text(text),
                 text if ty.is_numeric() => Value::Numeric(self.number(param, &text)?),
+                text if ty == Type::Path && text == flinders_io::STANDARD => Value::Path(text.into()),
                 text if matches!(ty, Type::Path | Type::Map) => {
                     Value::Path(self.folder.join(text.replace('\\', "/")))
                 }

@@ -4,33 +4,65 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flinders_geom::Groups;
-use flinders_geom::pieces::{By, Pieces};
-use flinders_mesh::{Assembly, Bounds, Clip, Image, Meaning, Mesh, Selection, Space, Up, names};
-use flinders_value::{Error, Notes, Progress, Result, Timeline};
+use flinders_mesh::{Assembly, Clip, Image, Meaning, Mesh, Selection, Space, Up, names};
+use flinders_value::{Error, Limits, Notes, Progress, Result, Timeline};
 
+use crate::cargo::{self, Manifest};
 use crate::leftovers::Leftovers;
+use crate::objects::{piece_groups, split};
 use crate::pattern::safe_name;
-use crate::{Format, Pattern, Staging, images};
+use crate::{Colliders, Format, Pattern, STANDARD, Staging, images};
 
-#[derive(Clone, Copy, Debug, Default)]
+/// How a clip moves in glTF.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Layout {
+    #[default]
+    Nodes,
+    Skin,
+    /// By vertex-animation textures beside the file.
+    Textures,
+}
+
+#[derive(Clone, Default)]
 pub struct ExportOptions {
+    /// Without one, the path's extension decides.
+    pub format: Option<Format>,
     /// An object for each piece, instead of each part.
     pub split: bool,
     /// The length of the file's 1, in metres.
     pub unit: Option<f64>,
     pub up: Option<Up>,
+    pub layout: Layout,
+    pub compress: bool,
+    pub colliders: Option<Colliders>,
+    pub limits: Limits,
 }
 
-/// The format for `path`, if it can take a mesh, or with a `timeline`, a clip.
-pub fn check_output(path: &Path, timeline: Option<&Timeline>) -> Result<Format> {
+/// The format for `path`, or the `chosen` one, if it can take a mesh, or with a `timeline`, a clip.
+pub fn check_output(path: &Path, chosen: Option<Format>, timeline: Option<&Timeline>) -> Result<Format> {
     let (pattern, refuse) = (Pattern(path), |cause: String| Err(Error::new(cause).in_file(path)));
-    let Some(format) = Format::of_path(path) else {
-        return refuse("the name must end in .glb, .gltf, .obj, .ply or .stl".into());
+    let is_standard = path == Path::new(STANDARD);
+    let format = match chosen.or(Format::of_path(path)) {
+        Some(Format::Fbx) => {
+            return refuse("flinders reads FBX, but does not write it; write .glb or .usdz".into());
+        }
+        Some(Format::Gltf) if is_standard => {
+            return refuse("glTF is two files, and standard output takes one; give --format glb".into());
+        }
+        Some(format) => format,
+        None if is_standard => return refuse("standard output needs --format".into()),
+        None => {
+            return refuse(
+                "the name must end in .glb, .gltf, .obj, .ply, .stl, .3mf, .usd, .usda, .usdc or .usdz"
+                    .into(),
+            );
+        }
     };
     match timeline {
         Some(_) if pattern.has_pieces() => refuse("{piece} is for meshes; this is an animation".into()),
-        Some(timeline) if !(timeline.still || pattern.has_frames() || format.is_gltf()) => {
+        Some(timeline)
+            if !(timeline.still || pattern.has_frames() || format.is_gltf() || format.is_usd()) =>
+        {
             let (name, extension) = (format.name(), format.name().to_lowercase());
             refuse(format!(
                 "{name} can't hold motion; write .glb, a file a frame (out.####.{extension}), or one --frame"
@@ -38,13 +70,6 @@ pub fn check_output(path: &Path, timeline: Option<&Timeline>) -> Result<Format> 
         }
         _ => Ok(format),
     }
-}
-
-/// The faces of each piece, and its number. A mesh without numbers is taken apart by connection.
-pub(crate) fn piece_groups(mesh: &Mesh) -> (Groups, Vec<i32>) {
-    Groups::by_label(
-        &mesh.labels(names::PIECE).cloned().unwrap_or_else(|| Pieces::find(mesh, By::Connected).labels),
-    )
 }
 
 /// Writes to one output path, which may be a pattern.
@@ -55,6 +80,8 @@ pub struct Exporter<'a> {
     pub(crate) progress: &'a dyn Progress,
     /// What the format cannot hold.
     pub(crate) lost: Leftovers,
+    /// For the file that is being written.
+    pub(crate) cargo: Manifest,
     /// The textures written so far, which the files of a pattern share.
     textures: BTreeMap<PathBuf, Arc<Image>>,
 }
@@ -66,45 +93,114 @@ impl<'a> Exporter<'a> {
         staging: &'a mut Staging,
         progress: &'a dyn Progress,
     ) -> Self {
-        Self { path, options, staging, progress, lost: Leftovers::default(), textures: BTreeMap::new() }
+        Self {
+            path,
+            options,
+            staging,
+            progress,
+            lost: Leftovers::default(),
+            cargo: Manifest::new(),
+            textures: BTreeMap::new(),
+        }
     }
 
     pub fn mesh(mut self, mesh: &Mesh, notes: &mut Notes) -> Result<()> {
-        let (format, pattern) = (check_output(self.path, None)?, Pattern(self.path));
+        let (format, pattern) = (check_output(self.path, self.options.format, None)?, Pattern(self.path));
         self.progress.report("Writing", 0, 0);
         self.lose_selections(mesh, format);
+        self.note_idle_options(format, false, notes);
         if pattern.has_pieces() {
             let (groups, numbers) = piece_groups(mesh);
             for (at, &number) in numbers.iter().enumerate() {
                 let mut piece = mesh.subset(groups.get(at).to_vec());
                 piece.set_pieces(Arc::new(vec![number; piece.face_count()]));
-                self.still(split(&piece), &pattern.piece(number)?, format)?;
+                self.pieces(&piece, false, &pattern.piece(number)?, format)?;
                 self.progress.report("Writing", at + 1, numbers.len());
                 self.progress.check()?;
             }
-        } else if self.options.split {
-            self.still(split(mesh), self.path, format)?;
+        } else if self.options.split || self.options.colliders.is_some() {
+            self.pieces(mesh, true, self.path, format)?;
         } else {
-            self.still(Assembly { mesh: mesh.clone(), pivots: Vec::new() }, self.path, format)?;
+            self.objects(Assembly { mesh: mesh.clone(), pivots: Vec::new() }, self.path, format)?;
         }
         self.finish(format, notes);
         Ok(())
     }
 
     pub fn clip(mut self, clip: &dyn Clip, notes: &mut Notes) -> Result<()> {
-        let (format, pattern) = (check_output(self.path, Some(&clip.timeline()))?, Pattern(self.path));
+        let (format, pattern) =
+            (check_output(self.path, self.options.format, Some(&clip.timeline()))?, Pattern(self.path));
         if !pattern.has_frames() {
             // Better to hear of a wrong folder before the simulation than after it.
             crate::staging::target(self.path).map_err(|error| error.in_file(self.path))?;
         }
-        if clip.timeline().still || pattern.has_frames() {
-            clip.play(&mut |frame| self.still(frame.still()?, &pattern.frame(frame.number())?, format))?;
-        } else {
-            let (path, space) = (self.path, self.space(None));
-            crate::gltf::write_clip(clip, space, path, format, &mut self)?;
+        let (path, space, moves) =
+            (self.path, self.space(None), !clip.timeline().still && !pattern.has_frames());
+        self.note_idle_options(format, moves, notes);
+        match (moves, self.options.layout) {
+            (false, _) => {
+                clip.play(&mut |frame| self.objects(frame.still()?, &pattern.frame(frame.number())?, format))?
+            }
+            _ if format.is_usd() => crate::usd::write_clip(clip, space, path, format, &mut self)?,
+            (_, Layout::Textures) => crate::vat::write(clip, space, path, format, &mut self)?,
+            _ => crate::gltf::write_clip(clip, space, path, format, &mut self)?,
         }
         self.finish(format, notes);
         Ok(())
+    }
+
+    /// Drops the options that this output has no use for, with a note.
+    fn note_idle_options(&mut self, format: Format, moves: bool, notes: &mut Notes) {
+        let options = &mut self.options;
+        if options.layout != Layout::Nodes && !(moves && format.is_gltf()) {
+            notes.add("no_effect", "`layout` has no effect but on an animation in glTF");
+            options.layout = Layout::Nodes;
+        }
+        if options.compress && !format.is_gltf() {
+            notes.add("no_effect", "`compress` has no effect but on glTF");
+        }
+        if options
+            .colliders
+            .take_if(|_| options.layout == Layout::Textures || !(format.is_gltf() || format.is_usd()))
+            .is_some()
+        {
+            notes.add("no_effect", "`colliders` has no effect but on the objects of glTF and USD");
+        }
+    }
+
+    /// Writes an object for each piece. With colliders, the model `may_be_intact` beside them.
+    fn pieces(&mut self, mesh: &Mesh, may_be_intact: bool, path: &Path, format: Format) -> Result<()> {
+        let ((groups, numbers), has_colliders) = (piece_groups(mesh), self.options.colliders.is_some());
+        if format.is_gltf() || format.is_usd() {
+            self.cargo = cargo::of_pieces(
+                mesh,
+                &groups,
+                &numbers,
+                groups.len() > 1 && (mesh.made_solid || has_colliders),
+            );
+        }
+        let mut assembly = split(mesh, &groups, &numbers);
+        self.options
+            .colliders
+            .iter()
+            .for_each(|colliders| cargo::add_colliders(&mut assembly, colliders, &mut self.cargo));
+        if has_colliders && may_be_intact {
+            let inside = mesh.select(&[flinders_geom::shatter::INSIDE.into()]).unwrap_or_default();
+            let mut intact = mesh.filter(|face| !inside.contains(face));
+            intact.set_part("intact");
+            intact.remove_attribute(names::PIECE);
+            assembly.mesh = Mesh::merge(&[assembly.mesh, intact]);
+        }
+        self.still(assembly, path, format)
+    }
+
+    /// Writes an object for each part.
+    fn objects(&mut self, mut assembly: Assembly, path: &Path, format: Format) -> Result<()> {
+        self.options
+            .colliders
+            .iter()
+            .for_each(|colliders| cargo::add_colliders(&mut assembly, colliders, &mut self.cargo));
+        self.still(assembly, path, format)
     }
 
     fn finish(self, format: Format, notes: &mut Notes) {
@@ -118,7 +214,26 @@ impl<'a> Exporter<'a> {
 
     fn still(&mut self, mut assembly: Assembly, path: &Path, format: Format) -> Result<()> {
         // Formats without a unit go back to the input's numbers, so that the result lies over the original.
-        let outward = self.space(assembly.mesh.space.filter(|_| !format.is_gltf())).outward();
+        let keeps_numbers =
+            format == Format::ThreeMf && assembly.mesh.is_unitless && self.options.unit.is_none();
+        let space = self.space(match format {
+            Format::ThreeMf if !keeps_numbers => Some(crate::threemf::SPACE),
+            _ => assembly.mesh.space.filter(|_| !format.is_gltf() && !format.is_usd()),
+        });
+        let outward = space.outward();
+        self.cargo
+            .values_mut()
+            .flat_map(|cargo| &mut cargo.colliders)
+            .for_each(|hull| *hull = hull.transformed(&outward));
+        if assembly.mesh.attribute(names::POLYGON).is_some() {
+            self.lost.add("hidden edges");
+            assembly.mesh.remove_attribute(names::POLYGON);
+        }
+        if self.path == Path::new(STANDARD) && format == Format::Obj && !assembly.mesh.materials.is_empty() {
+            self.lost.add("materials on standard output");
+            assembly.mesh.materials = Arc::default();
+            assembly.mesh.remove_attribute(names::MATERIAL);
+        }
         assembly.mesh = assembly.mesh.transformed(&outward);
         assembly.mesh.check_positions().map_err(|error| error.in_file(path))?;
         assembly.pivots.iter_mut().for_each(|pivot| *pivot = outward.transform_point3(*pivot));
@@ -127,6 +242,13 @@ impl<'a> Exporter<'a> {
             Format::Obj => crate::obj::write(assembly, path, self),
             Format::Ply => crate::ply::write(assembly, path, self),
             Format::Stl => crate::stl::write(assembly, path, self),
+            Format::ThreeMf => crate::threemf::write(
+                assembly,
+                if keeps_numbers { crate::threemf::SPACE.unit } else { space.unit },
+                path,
+                self,
+            ),
+            _ => crate::usd::write_still(assembly, space, path, format, self),
         }
     }
 
@@ -161,6 +283,10 @@ impl<'a> Exporter<'a> {
 
     /// Stages a texture beside `model`, once, and returns its file name.
     pub(crate) fn texture(&mut self, model: &Path, image: &Arc<Image>) -> Result<Option<String>> {
+        if model == Path::new(STANDARD) {
+            self.lost.add("textures on standard output");
+            return Ok(None);
+        }
         let Some(image) = images::portable(image) else {
             self.lost.add(format!("{} textures", images::extension(image.format).to_uppercase()));
             return Ok(None);
@@ -180,46 +306,4 @@ impl<'a> Exporter<'a> {
         }
         Ok(None)
     }
-}
-
-/// The mesh with a part for each piece, whose pivot is the centre of its box.
-fn split(mesh: &Mesh) -> Assembly {
-    let (groups, numbers) = piece_groups(mesh);
-    let names =
-        numbers.iter().map(|&number| if number < 0 { "other".into() } else { format!("piece_{number}") });
-    let mut parted = mesh.clone();
-    parted.set_parts(names.collect(), bytemuck::cast_vec(groups.labels(mesh.face_count())));
-    let centre = |_, faces: &[u32]| {
-        Bounds::of(faces.iter().flat_map(|&face| mesh.face_positions(face as usize))).centre()
-    };
-    Assembly { mesh: parted, pivots: groups.map(centre) }
-}
-
-/// The objects of a file: the faces of each part that has any, and its index. Faces of no part have −1.
-pub(crate) fn objects(mesh: &Mesh) -> (Groups, Vec<i32>) {
-    Groups::by_label(
-        &mesh.labels(names::PART).cloned().unwrap_or_else(|| Arc::new(vec![-1; mesh.face_count()])),
-    )
-}
-
-pub(crate) fn object_name(mesh: &Mesh, part: i32) -> &str {
-    usize::try_from(part).map_or("mesh", |part| &mesh.parts[part])
-}
-
-/// Writes what `encode` makes of each run of `0..count`, in order. Runs are encoded in parallel, a few at a time.
-pub(crate) fn write_in_parallel(
-    out: &mut dyn std::io::Write,
-    count: usize,
-    encode: impl Fn(usize, &mut Vec<u8>) + Sync + Send,
-) -> std::io::Result<()> {
-    const AT_ONCE: usize = 64 * flinders_mesh::CHUNK;
-    for start in (0..count).step_by(AT_ONCE) {
-        let runs = flinders_mesh::by_chunks(AT_ONCE.min(count - start), |range| {
-            let mut bytes = Vec::with_capacity(32 * range.len());
-            range.for_each(|at| encode(start + at, &mut bytes));
-            bytes
-        });
-        runs.iter().try_for_each(|bytes| out.write_all(bytes))?;
-    }
-    Ok(())
 }

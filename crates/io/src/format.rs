@@ -13,28 +13,51 @@ pub enum Format {
     Obj,
     Ply,
     Stl,
+    Fbx,
+    ThreeMf,
+    /// Binary when it is written.
+    Usd,
+    Usda,
+    Usdc,
+    Usdz,
 }
 
 impl Format {
-    pub const ALL: [Self; 5] = [Self::Glb, Self::Gltf, Self::Obj, Self::Ply, Self::Stl];
+    pub const ALL: [Self; 11] = {
+        use Format::*;
+        [Glb, Gltf, Obj, Ply, Stl, Fbx, ThreeMf, Usd, Usda, Usdc, Usdz]
+    };
 
     pub fn name(self) -> &'static str {
-        ["GLB", "glTF", "OBJ", "PLY", "STL"][self as usize]
+        ["GLB", "glTF", "OBJ", "PLY", "STL", "FBX", "3MF", "USD", "USDA", "USDC", "USDZ"][self as usize]
     }
 
     pub fn is_gltf(self) -> bool {
         matches!(self, Self::Glb | Self::Gltf)
     }
 
+    pub fn is_usd(self) -> bool {
+        matches!(self, Self::Usd | Self::Usda | Self::Usdc | Self::Usdz)
+    }
+
+    /// Whether a point is written again wherever a value on its corners changes.
+    pub(crate) fn repeats_points(self) -> bool {
+        self.is_gltf() || matches!(self, Self::Ply | Self::Stl)
+    }
+
+    /// By its extension, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|format| name.eq_ignore_ascii_case(format.name()))
+    }
+
     /// The format that a path's extension names, in any letter case.
     pub fn of_path(path: &Path) -> Option<Self> {
-        let extension = path.extension()?;
-        Self::ALL.into_iter().find(|format| extension.eq_ignore_ascii_case(format.name()))
+        Self::named(path.extension()?.to_str()?)
     }
 
     /// The format of a file. Its content decides; its name only says whose error a damaged file gets.
     pub(crate) fn detect(path: &Path, bytes: &[u8]) -> Result<Self> {
-        const READABLE: &str = "flinders reads glTF, GLB, OBJ, PLY and STL";
+        const READABLE: &str = "flinders reads glTF, GLB, OBJ, PLY, STL, FBX, 3MF and USD";
         if bytes.starts_with(b"glTF") {
             return Ok(Self::Glb);
         }
@@ -43,12 +66,27 @@ impl Format {
         }
         let head = decode_text(&bytes[..bytes.len().min(1 << 16)]);
         let starts = |prefix: &[u8]| head.trim_ascii_start().starts_with(prefix);
-        let foreign: [(&[u8], &str); 8] = [
-            (b"Kaydara FBX", "an FBX file"),
-            (b"; FBX", "an FBX file"),
-            (b"PK\x03\x04", "a ZIP archive, as 3MF and USDZ files are"),
-            (b"PXR-USDC", "a USD file"),
-            (b"#usda", "a USD file"),
+        if starts(b"PK\x03\x04") {
+            // The first file of a USD package is its layer, and has its name after a header of 30 bytes.
+            let length = bytes.get(26..28).map_or(0, |two| usize::from(u16::from_le_bytes([two[0], two[1]])));
+            let first = String::from_utf8_lossy(bytes.get(30..30 + length).unwrap_or_default()).into_owned();
+            return Ok(if Self::of_path(Path::new(&first)).is_some_and(Self::is_usd) {
+                Self::Usdz
+            } else {
+                Self::ThreeMf
+            });
+        }
+        let signed = [
+            (&b"Kaydara FBX"[..], Self::Fbx),
+            (b"; FBX", Self::Fbx),
+            (b"FBXHeaderExtension", Self::Fbx),
+            (b"PXR-USDC", Self::Usdc),
+            (b"#usda", Self::Usda),
+        ];
+        if let Some((_, format)) = signed.iter().find(|(signature, _)| starts(signature)) {
+            return Ok(*format);
+        }
+        let foreign: [(&[u8], &str); 3] = [
             (b"BLENDER", "a Blender file"),
             (b"<!DOCTYPE", "a web page, as a failed download leaves"),
             (b"<html", "a web page, as a failed download leaves"),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use flinders_geom::mask::Grey;
 use flinders_mesh::{Image, ImageFormat, Map};
 use flinders_value::{Limits, Result, bail};
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{DynamicImage, ImageReader, RgbaImage};
 
 fn kept_format(bytes: &[u8]) -> Option<ImageFormat> {
@@ -56,7 +57,8 @@ pub fn decode(bytes: &[u8]) -> Option<DynamicImage> {
 
 pub fn png(name: &str, pixels: &DynamicImage) -> Image {
     let mut bytes = Cursor::new(Vec::new());
-    if pixels.write_to(&mut bytes, image::ImageFormat::Png).is_err() {
+    let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Level(3), FilterType::Adaptive);
+    if pixels.write_with_encoder(encoder).is_err() {
         // PNG has no floats.
         return png(name, &pixels.to_rgba16().into());
     }

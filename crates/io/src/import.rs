@@ -1,16 +1,18 @@
 //! Reads a model in any format, and brings it to our space and our idea of a point.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use flinders_geom::weld::weld;
 use flinders_mesh::{Bounds, Meaning, Mesh, Space, Up, names, tabulate};
 use flinders_value::text::rounded;
-use flinders_value::{Error, Fence, Limits, Notes, Result, bail};
+use flinders_value::{Error, Fence, Limits, Notes, Result, bail, guarded};
 use glam::{DVec3, DVec4};
 
-use crate::Format;
 use crate::leftovers::Leftovers;
+use crate::scene::Scene;
+use crate::{Format, STANDARD};
 
 /// Which of a part's vertices are one point.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,15 +33,11 @@ pub struct ImportOptions {
     pub weld: Weld,
     /// Also read the objects of the scene, with their animation and lights.
     pub objects: bool,
+    /// The time of its animation at which to read it, in seconds. Without one, at rest.
+    pub pose: Option<f64>,
     pub limits: Limits,
     /// It is for the files that the model names.
     pub fence: Arc<Fence>,
-}
-
-impl ImportOptions {
-    pub(crate) fn space(&self) -> Space {
-        Space { unit: self.unit.unwrap_or(1.0), up: self.up.unwrap_or_default() }
-    }
 }
 
 pub struct Imported {
@@ -53,7 +51,9 @@ pub struct Imported {
 pub(crate) struct Reading<'a> {
     pub path: &'a Path,
     pub limits: &'a Limits,
-    pub fence: &'a Fence,
+    pub options: &'a ImportOptions,
+    /// The unit and the up axis that the file gives.
+    pub stated: Option<Space>,
     pub notes: Notes,
     pub ignored: Leftovers,
     pub files: Vec<PathBuf>,
@@ -61,15 +61,37 @@ pub(crate) struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     pub fn new(path: &'a Path, options: &'a ImportOptions) -> Self {
-        let ImportOptions { limits, fence, .. } = options;
         Self {
             path,
-            limits,
-            fence,
+            limits: &options.limits,
+            options,
+            stated: None,
             notes: Notes::default(),
             ignored: Leftovers::default(),
             files: Vec::new(),
         }
+    }
+
+    /// As the user says, or else the file.
+    pub fn space(&self) -> Space {
+        let stated = self.stated.unwrap_or_default();
+        Space { unit: self.options.unit.unwrap_or(stated.unit), up: self.options.up.unwrap_or(stated.up) }
+    }
+
+    pub fn read_model(&mut self) -> Result<Vec<u8>> {
+        /// A job may read its model more than once.
+        static STANDARD_INPUT: OnceLock<Result<Vec<u8>>> = OnceLock::new();
+        if self.path != Path::new(STANDARD) {
+            return self.read(self.path);
+        }
+        let read = || {
+            let mut bytes = Vec::new();
+            std::io::stdin()
+                .read_to_end(&mut bytes)
+                .map(|_| bytes)
+                .map_err(|error| Error::io("read", self.path, &error))
+        };
+        STANDARD_INPUT.get_or_init(read).clone()
     }
 
     /// The model's folder.
@@ -79,11 +101,14 @@ impl<'a> Reading<'a> {
 
     /// The name of a part that the file does not name.
     pub fn stem(&self) -> String {
-        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+        self.path
+            .file_stem()
+            .filter(|stem| *stem != STANDARD)
+            .map_or("model".into(), |stem| stem.to_string_lossy().into_owned())
     }
 
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
-        self.fence.check_companion(self.path, path)?;
+        self.options.fence.check_companion(self.path, path)?;
         self.files.push(path.to_owned());
         read_file(path)
     }
@@ -117,18 +142,33 @@ pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
     Ok(Imported { mesh, notes, files })
 }
 
+/// For the formats that are read by way of a scene.
+pub(crate) fn scene_of(bytes: &[u8], format: Format, reading: &mut Reading) -> Result<Option<Scene>> {
+    let read = match format {
+        Format::Fbx => crate::fbx::read,
+        Format::ThreeMf => crate::threemf::read,
+        _ if format.is_usd() => crate::usd::read,
+        _ => return Ok(None),
+    };
+    guarded(&format!("reading it as {}", format.name()), || read(bytes, reading))?.map(Some)
+}
+
 fn read(reading: &mut Reading, options: &ImportOptions) -> Result<Mesh> {
-    let bytes = reading.read(reading.path)?;
+    let bytes = reading.read_model()?;
     if bytes.is_empty() {
         bail!("the file is empty");
     }
     let format = Format::detect(reading.path, &bytes)?;
-    let raw = match format {
-        Format::Glb | Format::Gltf => crate::gltf::read(&bytes, format, options.objects, reading),
-        Format::Obj => crate::obj::read(&bytes, reading),
-        Format::Ply => crate::ply::read(&bytes, reading),
-        Format::Stl => crate::stl::read(&bytes, reading),
+    let raw = match (scene_of(&bytes, format, reading)?, format) {
+        (Some(scene), _) => scene.into_mesh(reading),
+        (_, Format::Obj) => crate::obj::read(&bytes, reading),
+        (_, Format::Ply) => crate::ply::read(&bytes, reading),
+        (_, Format::Stl) => crate::stl::read(&bytes, reading),
+        _ => crate::gltf::read(&bytes, format, options.objects, reading),
     }?;
+    if options.pose.is_some() && !(format.is_gltf() || format.is_usd() || format == Format::Fbx) {
+        reading.notes.add("no_effect", format!("`pose` has no effect: {} has no animation", format.name()));
+    }
     drop(bytes);
     let mut mesh = raw.without_loose_points();
     reading.ignored.count(raw.positions.len() - mesh.positions.len(), "loose point");
@@ -137,12 +177,14 @@ fn read(reading: &mut Reading, options: &ImportOptions) -> Result<Mesh> {
     if format == Format::Stl && options.weld != Weld::None {
         snap_to_zero(&mut mesh);
     }
-    let space = options.space();
+    let space = reading.space();
     mesh = mesh.transformed(&space.inward());
-    (mesh.space, mesh.colors_were_srgb) = (Some(space), !format.is_gltf());
+    (mesh.space, mesh.colors_were_srgb) = (Some(space), !format.is_gltf() && !format.is_usd());
+    mesh.is_unitless = options.unit.is_none() && reading.stated.is_none() && !format.is_gltf();
     mesh.check_positions()?;
     match (options.weld, format) {
-        (Weld::None, _) | (Weld::Auto, Format::Obj) => {}
+        (Weld::None, _) => {}
+        (Weld::Auto, _) if !format.repeats_points() => {}
         (Weld::Auto, _) => mesh = weld_parts(&mesh, 0.0),
         (Weld::Within(distance), _) => mesh = weld_parts(&mesh, distance),
     }
@@ -151,7 +193,7 @@ fn read(reading: &mut Reading, options: &ImportOptions) -> Result<Mesh> {
     }
 
     let size = mesh.bounds().size();
-    if size > 100.0 && options.unit.is_none() && !format.is_gltf() {
+    if size > 100.0 && mesh.is_unitless {
         let text = format!(
             "the model is {} m across; if its numbers are not metres, say so: --unit mm",
             rounded(size)

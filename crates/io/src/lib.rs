@@ -2,31 +2,43 @@
 //!
 //! This crate is internal. The stable interface is the `flinders` crate.
 
+mod archive;
+mod cargo;
 mod export;
+mod fbx;
 mod format;
 mod gltf;
 pub mod images;
 mod import;
 mod leftovers;
 mod obj;
+mod objects;
+mod parallel;
 mod pattern;
+mod playback;
 mod ply;
 mod precision;
 mod scan;
+mod scene;
 mod sites;
 mod staging;
 mod stl;
 mod table;
 mod textures;
+mod threemf;
+mod track;
+mod usd;
+mod vat;
 mod vertices;
 
-pub use export::{ExportOptions, Exporter, check_output};
+pub use cargo::{Colliders, Engine};
+pub use export::{ExportOptions, Exporter, Layout, check_output};
 pub use format::Format;
-pub use gltf::Playback;
 pub use import::{ImportOptions, Imported, Weld, import, read_file};
 pub use pattern::{Pattern, safe_name};
+pub use playback::Playback;
 pub use scan::{decode_name, decode_text};
 pub use sites::read_sites;
-pub use staging::{Staging, abandon_outputs};
+pub use staging::{STANDARD, Staging, abandon_outputs};
 pub use table::{write_birth_table, write_neighbour_table, write_piece_table};
 pub use vertices::texture_uvs;

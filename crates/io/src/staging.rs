@@ -8,6 +8,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use flinders_value::{Error, Fence, Result, bail};
 
+/// The path that stands for standard input or output.
+pub const STANDARD: &str = "-";
+
 /// The temporary files of this process, for an interrupt to remove.
 static PENDING: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
@@ -72,6 +75,11 @@ impl Staging {
     pub fn reserve(&mut self, path: &Path) -> Result<PathBuf> {
         let target = target(path).map_err(|error| error.in_file(path))?;
         self.fence.check_write(&target)?;
+        if self.files.iter().any(|file| file.path == Path::new(STANDARD))
+            && path.file_stem().is_some_and(|stem| stem == STANDARD)
+        {
+            return Err(Error::new("this would be several files, and standard output takes one").usage());
+        }
         if !self.targets.insert(target.clone()) {
             return Err(Error::new("two outputs of this job have this name").usage().in_file(path));
         }
@@ -100,7 +108,16 @@ impl Staging {
         }
         let mut pending = pending();
         for Staged { temporary, path, target } in &self.files {
-            std::fs::rename(temporary, target).map_err(|error| Error::io("write", path, &error))?;
+            let print = || {
+                std::io::copy(&mut std::fs::File::open(temporary)?, &mut std::io::stdout())
+                    .and_then(|_| std::io::stdout().flush())
+            };
+            let done = if path == Path::new(STANDARD) {
+                print().and(std::fs::remove_file(temporary))
+            } else {
+                std::fs::rename(temporary, target)
+            };
+            done.map_err(|error| Error::io("write", path, &error))?;
             pending.remove(temporary);
         }
         Ok(self.files.iter().map(|file| file.path.clone()).collect())
@@ -118,6 +135,9 @@ impl Drop for Staging {
 
 /// Where the bytes for `path` must end up.
 pub(crate) fn target(path: &Path) -> Result<PathBuf> {
+    if path == Path::new(STANDARD) {
+        return Ok(std::env::temp_dir().join(STANDARD));
+    }
     if let Ok(existing) = path.canonicalize() {
         if !existing.is_file() {
             bail!(

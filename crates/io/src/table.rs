@@ -6,7 +6,7 @@ use flinders_geom::measure::Measures;
 use flinders_mesh::{Birth, Mesh};
 use glam::DVec3;
 
-use crate::export::piece_groups;
+use crate::objects::piece_groups;
 
 /// A row for each piece of `mesh`.
 pub fn write_piece_table(mesh: &Mesh, out: &mut dyn Write) -> std::io::Result<()> {

@@ -50,7 +50,7 @@ impl Reading<'_> {
                 .add("missing_texture", format!("the texture `{name}` was not found; went on without it"));
             return Ok(None);
         };
-        if let Err(error) = self.fence.check_companion(self.path, &path) {
+        if let Err(error) = self.options.fence.check_companion(self.path, &path) {
             self.notes
                 .add("missing_texture", format!("went on without the texture `{name}`: {}", error.cause()));
             return Ok(None);

@@ -17,6 +17,9 @@ pub mod names {
     /// On faces: the number from Separate Pieces, or −1.
     pub const PIECE: &str = "piece";
 
+    /// On faces: equal where hidden edges join them, or −1.
+    pub const POLYGON: &str = "polygon";
+
     /// `uv`, `uv1`, `uv2`...
     pub fn uv(set: usize) -> String {
         numbered("uv", set)
@@ -34,8 +37,8 @@ pub mod names {
     /// The name under which a file's own attribute does not collide with one of the above.
     pub fn custom(name: &str) -> String {
         let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        let taken =
-            [NORMAL, TANGENT, MATERIAL, PART, PIECE].contains(&name) || ["uv", "color"].contains(&stem);
+        let taken = [NORMAL, TANGENT, MATERIAL, PART, PIECE, POLYGON].contains(&name)
+            || ["uv", "color"].contains(&stem);
         if taken { format!("{name}_") } else { name.to_owned() }
     }
 }

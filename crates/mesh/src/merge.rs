@@ -30,6 +30,8 @@ impl Mesh {
         unite_tables(meshes, &mut merged);
         merged.selections = unite_selections(meshes);
         merged.space = meshes.iter().find_map(|mesh| mesh.space);
+        merged.is_unitless =
+            meshes.iter().find(|mesh| mesh.space.is_some()).is_some_and(|mesh| mesh.is_unitless);
         merged.pivot = meshes.first().and_then(|mesh| mesh.pivot);
         merged.gap = meshes.iter().map(|mesh| mesh.gap).fold(0.0, f64::max);
         merged.made_solid = meshes.iter().any(|mesh| mesh.made_solid);

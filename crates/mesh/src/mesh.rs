@@ -22,6 +22,8 @@ pub struct Mesh {
     pub parts: Arc<Vec<String>>,
     /// The space of the file that it came from.
     pub space: Option<Space>,
+    /// Nothing said what that file's numbers measure.
+    pub is_unitless: bool,
     /// Where its objects have their origin when they are written.
     pub pivot: Option<DVec3>,
     /// It holds solids that we made, which are closed only while distinct points stay distinct.

@@ -11,6 +11,8 @@ pub struct Limits {
     pub frames: usize,
     pub image_size: usize,
     pub nesting: usize,
+    /// In bytes.
+    pub unpacked: usize,
     pub expression_depth: usize,
 }
 
@@ -22,6 +24,7 @@ impl Default for Limits {
             frames: 100_000,
             image_size: 32_768,
             nesting: 1_000,
+            unpacked: 8 << 30,
             expression_depth: 128,
         }
     }
@@ -56,6 +59,10 @@ impl Limits {
 
     pub fn check_nesting(&self, depth: usize) -> Result<()> {
         check(depth, self.nesting, "levels of nesting", "max-nesting")
+    }
+
+    pub fn check_unpacked(&self, bytes: usize) -> Result<()> {
+        check(bytes, self.unpacked, "unpacked bytes", "max-unpacked")
     }
 
     pub fn check_expression_depth(&self, depth: usize) -> Result<()> {

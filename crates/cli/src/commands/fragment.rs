@@ -66,7 +66,7 @@ fn declare() -> Command {
     Command::new(COMMAND.name)
         .about("Break a model into thick fragments that fall to a floor")
         .arg(model_arg())
-        .args(writing_args("An animated .glb or .gltf; or out.####.obj, .ply or .stl for a file a frame", true))
+        .args(writing_args("An animated .glb, .gltf, .usda, .usdc or .usdz; or a name such as out.####.obj for a file a frame", true))
         .args(flags::args(&export_flags(), "Writing"))
         .args(flags::args(&source_flags(), "What breaks"))
         .args(flags::args_under_headings(&fragment_flags(), ""))

@@ -1,5 +1,6 @@
 //! The subcommands, a file each, and the ends that their graphs share.
 
+mod convert;
 mod edit;
 mod fragment;
 mod info;
@@ -24,11 +25,12 @@ pub struct Subcommand {
     pub run: fn(&ArgMatches, &Runner) -> Result<Outcome>,
 }
 
-pub const ALL: [Subcommand; 8] = [
+pub const ALL: [Subcommand; 9] = [
     info::COMMAND,
     separate::COMMAND,
     fragment::COMMAND,
     shatter::COMMAND,
+    convert::COMMAND,
     run::COMMAND,
     render::COMMAND,
     edit::COMMAND,
@@ -39,12 +41,15 @@ pub const ALL: [Subcommand; 8] = [
 const MODEL: &str = "model";
 const OUT: &str = "out";
 
+const MESH_OUTPUT: &str = "A .glb, .gltf, .obj, .ply, .stl, .3mf, .usda, .usdc or .usdz file, or - with --format. {piece} in it writes one for each piece";
+
 pub fn examples(lines: &[&str]) -> String {
     format!("Examples:\n  {}", lines.join("\n  "))
 }
 
 fn model_arg() -> Arg {
-    flags::path("model", "MODEL", "A glTF, GLB, OBJ, PLY or STL file").required(true)
+    flags::path("model", "MODEL", "A glTF, OBJ, PLY, STL, FBX, 3MF or USD file, or - for standard input")
+        .required(true)
 }
 
 fn writing_args(help: &'static str, is_required: bool) -> [Arg; 3] {
@@ -81,8 +86,12 @@ fn reading(kind: &str, matches: &ArgMatches) -> Result<Graph> {
 
 /// Refuses an output that cannot hold the result, before any work is done.
 fn check_output(matches: &ArgMatches, timeline: Option<&Timeline>) -> Result<()> {
-    path_of(matches, "out")
-        .map_or(Ok(()), |path| flinders_io::check_output(path, timeline).map(drop).map_err(Error::usage))
+    let Some(path) = path_of(matches, "out") else { return Ok(()) };
+    if path == Path::new(flinders_io::STANDARD) && matches.get_flag("json") {
+        return Err(Error::new("--json and -o - can't both have standard output").usage());
+    }
+    let format = matches.get_one::<String>("format").and_then(|name| flinders_io::Format::named(name));
+    flinders_io::check_output(path, format, timeline).map(drop).map_err(Error::usage)
 }
 
 /// Ends the graph with a node that writes `input` to the command's output.

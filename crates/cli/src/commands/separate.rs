@@ -5,8 +5,8 @@ use flinders_graph::Runner;
 use flinders_value::Result;
 
 use super::{
-    MODEL, OUT, Subcommand, add_export, check_output, examples, export_flags, model_arg, reading, render,
-    run_and_save, writing_args,
+    MESH_OUTPUT, MODEL, OUT, Subcommand, add_export, check_output, examples, export_flags, model_arg,
+    reading, render, run_and_save, writing_args,
 };
 use crate::flags::{self, Flag};
 use crate::outcome::Outcome;
@@ -24,10 +24,7 @@ fn declare() -> Command {
         .about("Find and number the pieces of a model, and explode them or keep some")
         .arg(model_arg())
         .args(flags::args(&piece_flags(), "Pieces (--piece, --count and --invert imply --output some)"))
-        .args(writing_args(
-            "A .glb, .gltf, .obj, .ply or .stl file. {piece} in it writes one for each piece",
-            true,
-        ))
+        .args(writing_args(MESH_OUTPUT, true))
         .args(flags::args(&export_flags(), "Writing"))
         .args(render::preview_args())
         .after_help(examples(&[

@@ -5,8 +5,8 @@ use flinders_graph::Runner;
 use flinders_value::Result;
 
 use super::{
-    MODEL, OUT, Subcommand, add_export, check_output, examples, export_flags, model_arg, reading, render,
-    run_and_save, writing_args,
+    MESH_OUTPUT, MODEL, OUT, Subcommand, add_export, check_output, examples, export_flags, model_arg,
+    reading, render, run_and_save, writing_args,
 };
 use crate::flags::{self, Flag};
 use crate::outcome::Outcome;
@@ -28,10 +28,7 @@ fn declare() -> Command {
     Command::new(COMMAND.name)
         .about("Cut a model through its volume into closed pieces")
         .arg(model_arg())
-        .args(writing_args(
-            "A .glb, .gltf, .obj, .ply or .stl file. {piece} in it writes one for each piece",
-            true,
-        ))
+        .args(writing_args(MESH_OUTPUT, true))
         .args(flags::args(&[export_flags(), explode_flags()].concat(), "Writing"))
         .args(flags::args_under_headings(&shatter_flags(), "What breaks"))
         .args(render::preview_args())

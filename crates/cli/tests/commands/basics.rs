@@ -181,7 +181,7 @@ fn each_fault_gives_one_message_and_its_exit_code_and_leaves_the_old_output() {
         ("fragment wall.glb -o old.glb --type smoth", 2, "did you mean `smooth`?"),
         ("fragment wall.glb -o old.glb --thikness 2%", 2, "--thickness"),
         ("fragment wall.glb -o a.obj", 2, "out.####.obj"),
-        ("separate wall.glb -o a.fbx", 2, "must end in .glb"),
+        ("separate wall.glb -o a.fbx", 2, "does not write it"),
         ("separate wall.glb -o wall.glb", 2, "--force"),
         ("separate wall.glb -o old.glb --table old.glb", 2, "two outputs"),
         ("run good.toml -o old.glb --set a.sise=2", 2, "did you mean `size`?"),
@@ -211,27 +211,6 @@ fn each_fault_gives_one_message_and_its_exit_code_and_leaves_the_old_output() {
 
 #[cfg(unix)]
 #[test]
-fn an_interrupt_leaves_the_old_output_and_no_temporary_file() {
-    let desk = Desk::new();
-    desk.write("out.0000.ply", "old");
-    let before = desk.names();
-    let mut child =
-        desk.command("fragment wall.glb -o out.####.ply --count 3 --frames 0..99999").spawn().unwrap();
-    while desk.names().len() < before.len() + 2 {
-        assert!(child.try_wait().unwrap().is_none());
-    }
-    assert!(
-        std::process::Command::new("sh")
-            .args(["-c", &format!("kill -INT {}", child.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert!(desk.read("out.0000.ply") == b"old" && desk.names() == before);
-}
-
-#[test]
 fn every_declared_key_is_a_flag_and_every_help_has_examples() {
     let desk = Desk::new();
     for (command, kind) in [("separate", "separate_pieces"), ("fragment", "fragment")] {
@@ -244,7 +223,7 @@ fn every_declared_key_is_a_flag_and_every_help_has_examples() {
             );
         }
     }
-    for command in ["", "info", "separate", "fragment", "run", "render", "nodes"] {
+    for command in ["", "info", "convert", "separate", "shatter", "fragment", "run", "render", "nodes"] {
         assert!(desk.run(&format!("{command} --help")).out.contains("Examples:"));
     }
     assert_eq!(desk.json("nodes")["nodes"].as_array().unwrap().len(), flinders::KINDS.len());

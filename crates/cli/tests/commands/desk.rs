@@ -52,9 +52,20 @@ impl Desk {
     }
 
     pub fn run(&self, line: &str) -> Ran {
-        let output = self.command(line).output().unwrap();
+        Self::ran(&mut self.command(line))
+    }
+
+    /// Runs a line of `sh`, in which `$0` is the command.
+    pub fn shell(&self, line: &str) -> Ran {
+        Self::ran(
+            Command::new("sh").args(["-c", line, env!("CARGO_BIN_EXE_flinders")]).current_dir(self.0.path()),
+        )
+    }
+
+    fn ran(command: &mut Command) -> Ran {
+        let output = command.output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { code: output.status.code().unwrap(), out, err }
+        Ran { code: output.status.code().unwrap_or(-1), out, err }
     }
 
     pub fn json(&self, line: &str) -> Value {

@@ -3,3 +3,5 @@
 mod basics;
 mod desk;
 mod directing;
+mod limits;
+mod outputs;

@@ -1,19 +1,38 @@
 //! Export.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
 use flinders_io::{
-    ExportOptions, Exporter, Staging, write_birth_table, write_neighbour_table, write_piece_table,
+    Colliders, Engine, ExportOptions, Exporter, Format, Layout, Staging, write_birth_table,
+    write_neighbour_table, write_piece_table,
 };
+use flinders_sim::rules::convex_shapes;
 use flinders_value::{Result, bail};
 
 use super::{UP, up};
 
+const FORMAT: Type = Type::Choice(&[
+    ("glb", "GLB"),
+    ("gltf", "glTF"),
+    ("obj", "OBJ"),
+    ("ply", "PLY"),
+    ("stl", "STL"),
+    ("3mf", "3MF"),
+    ("usda", "USDA"),
+    ("usdc", "USDC"),
+    ("usdz", "USDZ"),
+]);
+const LAYOUT: Type =
+    Type::Choice(&[("nodes", "Nodes"), ("skin", "Skin"), ("vat", "Vertex-animation textures")]);
+const COLLIDERS: Type = Type::Choice(&[("none", "None"), ("hull", "Hull"), ("parts", "Convex parts")]);
+const ENGINE: Type = Type::Choice(&[("godot", "Godot"), ("unreal", "Unreal")]);
+
 pub(crate) static KIND: Kind = Kind {
     name: "export",
     label: "Export",
-    help: "Writes a mesh or a simulation as GLB, glTF, OBJ, PLY or STL",
+    help: "Writes a mesh or a simulation as glTF, OBJ, PLY, STL, 3MF or USD",
     params: &[
         Param::required("input", "Input", Type::Scene, "What to write"),
         Param::required(
@@ -48,7 +67,7 @@ pub(crate) static KIND: Kind = Kind {
             "Unit",
             Type::FileUnit,
             "",
-            "What the output's numbers measure. Without it, metres in glTF, and the input's unit elsewhere",
+            "What the output's numbers measure. Without it, metres in glTF and USD, mm in 3MF, and the input's unit elsewhere",
         )
         .within(1e-12, 1e12),
         Param::new(
@@ -56,8 +75,47 @@ pub(crate) static KIND: Kind = Kind {
             "Up",
             UP,
             "",
-            "The output's axis that points up. Without it, y in glTF, and the input's axis elsewhere",
+            "The output's axis that points up. Without it, y in glTF and USD, z in 3MF, and the input's axis elsewhere",
         ),
+        Param::new(
+            "format",
+            "Format",
+            FORMAT,
+            "",
+            "Without it, the path's extension decides. The path - is standard output",
+        ),
+        Param::new(
+            "layout",
+            "Layout",
+            LAYOUT,
+            "nodes",
+            "How an animation moves in glTF: a node for each fragment, one skinned mesh, or textures beside the file",
+        ),
+        Param::new("compress", "Compress", Type::Switch, "false", "Pack glTF with meshopt, without loss"),
+        Param::new(
+            "colliders",
+            "Colliders",
+            COLLIDERS,
+            "none",
+            "Add convex shapes for each piece or fragment. It implies split",
+        ),
+        Param::new(
+            "hull_points",
+            "Hull points",
+            Type::Whole,
+            "32",
+            "The most points of each of those",
+        )
+        .within(14.0, 255.0)
+        .shown_when("colliders", &["hull", "parts"]),
+        Param::new(
+            "engine",
+            "Engine",
+            ENGINE,
+            "godot",
+            "Whose importer they are named for",
+        )
+        .shown_when("colliders", &["hull", "parts"]),
     ],
     outputs: &[],
     work: Work::Sink(write),
@@ -70,7 +128,20 @@ fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
         cook.notes
             .add("no_effect", "`split` has no effect on a simulation, whose fragments are objects already");
     }
-    let options = ExportOptions { split, unit: params.optional_number("out_unit"), up: up(params, "out_up") };
+    let (as_parts, most_points) = (params.text("colliders") == "parts", params.whole("hull_points"));
+    let options = ExportOptions {
+        format: Format::named(params.text("format")),
+        split,
+        unit: params.optional_number("out_unit"),
+        up: up(params, "out_up"),
+        layout: [Layout::Nodes, Layout::Skin, Layout::Textures][params.whole("layout")],
+        compress: params.switch("compress"),
+        colliders: (params.text("colliders") != "none").then(|| Colliders {
+            make: Arc::new(move |mesh| convex_shapes(mesh, as_parts, most_points)),
+            engine: [Engine::Godot, Engine::Unreal][params.whole("engine")],
+        }),
+        limits: cook.surroundings.limits,
+    };
     let exporter = Exporter::new(
         params.path("path").unwrap_or(Path::new("")),
         options,

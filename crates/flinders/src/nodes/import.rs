@@ -15,25 +15,32 @@ pub(super) const PARAMS: &[Param] = &[
         "Unit",
         Type::FileUnit,
         "",
-        "What the file's numbers measure, such as mm. Without it, metres",
+        "What the file's numbers measure, such as mm. Without it, what the file says, or metres",
     )
     .within(1e-12, 1e12),
-    Param::new("up", "Up", UP, "", "The file's axis that points up. Without it, y"),
+    Param::new("up", "Up", UP, "", "The file's axis that points up. Without it, what the file says, or y"),
     Param::new(
         "weld",
         "Weld",
         Type::Number(Unit::Length),
         "auto",
-        "Which of a part's vertices are one point. auto is none for OBJ, and exact for the rest",
+        "Which of a part's vertices are one point. auto is exact for glTF, PLY and STL, and none for the rest",
     )
     .at_least(0.0)
     .or_words(&["auto", "none", "exact"]),
+    Param::new(
+        "pose",
+        "Pose",
+        Type::Number(Unit::Time),
+        "",
+        "The time of the file's animation at which to read it. Without it, at rest",
+    ),
 ];
 
 pub(crate) static KIND: Kind = Kind {
     name: "import",
     label: "Import",
-    help: "Reads a glTF, GLB, OBJ, PLY or STL file as one mesh, in metres with Y up",
+    help: "Reads a glTF, OBJ, PLY, STL, FBX, 3MF or USD file as one mesh, in metres with Y up",
     params: PARAMS,
     outputs: MESH,
     work: Work::Node(cook),
@@ -50,6 +57,7 @@ pub(super) fn options(cook: &Cook) -> ImportOptions {
         unit: params.optional_number("unit"),
         up: up(params, "up"),
         weld,
+        pose: params.optional_number("pose"),
         objects: cook.is_simulated(),
         limits: cook.surroundings.limits,
         fence: cook.surroundings.fence.clone(),

@@ -1,7 +1,6 @@
 //! Playback.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use flinders_graph::{Cook, Data, Kind, Output, Type, Work};
 use flinders_io::Playback;
@@ -20,12 +19,15 @@ pub(crate) static KIND: Kind = Kind {
 
 fn cook(cook: &mut Cook) -> Result<Data> {
     let path = cook.params.path("path").unwrap_or(Path::new(""));
-    let Some(playback) = Playback::open(path, &import::options(cook), cook.timeline)? else {
+    let options = import::options(cook);
+    let Some(playback) =
+        (if options.pose.is_some() { None } else { Playback::open(path, &options, cook.timeline)? })
+    else {
         return import::cook(cook);
     };
-    (cook.notes, cook.files) = (playback.notes.clone(), playback.files.clone());
+    (cook.notes, cook.files) = (playback.notes, playback.files);
     if cook.params.text("weld") != "auto" {
         cook.notes.add("no_effect", "`weld` has no effect on the picture of an animation");
     }
-    Ok(Data::Footage(Arc::new(playback)))
+    Ok(Data::Footage(playback.footage))
 }

@@ -38,7 +38,7 @@ fn build(cook: &Cook) -> Result<Rule> {
     let object = match (cook.params.text("name"), own) {
         ("", None) => None,
         ("", Some(objects)) if objects.is_empty() => {
-            bail!("the mesh is not from a glTF file, so it has no objects")
+            bail!("the mesh is not from a glTF, FBX or USD file, so it has no objects")
         }
         ("", Some(objects)) => {
             objects.iter().find(|object| object.mover.is_some()).or(objects.first()).cloned()

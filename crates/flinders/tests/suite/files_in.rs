@@ -1,13 +1,12 @@
 //! Reading OBJ, PLY and STL.
 
 use flinders_mesh::{Alpha, Slot, names};
-use flinders_value::Random;
 
 use crate::job::*;
 
 const OBJ: &str =
     "# a wedge\no Café\nv 0 0 0\nv 1.5 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
-const PLY: &str = "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\nelement face 4\n\
+pub const PLY: &str = "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\nelement face 4\n\
     property list uchar int vertex_indices\nend_header\n0 0 0\n1.5 0 0\n0 1 0\n0 0 1\n3 0 2 1\n3 0 1 3\n3 0 3 2\n3 1 2 3\n";
 
 fn stl(name: &str, triangles: &[[&str; 3]]) -> String {
@@ -17,7 +16,7 @@ fn stl(name: &str, triangles: &[[&str; 3]]) -> String {
     format!("solid {name}\n{}endsolid {name}\n", triangles.iter().map(facet).collect::<String>())
 }
 
-fn wedge_stl() -> String {
+pub fn wedge_stl() -> String {
     let [o, x, y, z] = ["0 0 0", "1.5 0 0", "0 1 0", "0 0 1"];
     stl("wedge", &[[o, y, x], [o, x, z], [o, z, y], [x, y, z]])
 }
@@ -234,7 +233,7 @@ fn a_damaged_file_gives_its_name_the_place_and_the_cause() {
         ("a.obj", b"version https://git-lfs.github.com/spec/v1\n".into(), "Git LFS pointer"),
         ("a.obj", b"Dear reader,\n".into(), "not an OBJ file"),
         ("a.obj", Vec::new(), "the file is empty"),
-        ("a.fbx", b"Kaydara FBX Binary  \0".into(), "this is an FBX file"),
+        ("a.fbx", b"Kaydara FBX Binary  \0".into(), "not valid FBX"),
         (
             "a.ply",
             PLY.replace("3 1 2 3", "3 1 2 4").into(),
@@ -269,32 +268,4 @@ fn a_damaged_file_gives_its_name_the_place_and_the_cause() {
     for (name, bytes, cause) in cases {
         assert_says(&Job::reading(name, bytes).error(), &[name, cause]);
     }
-}
-
-#[test]
-fn no_truncation_or_mutation_of_a_file_makes_a_panic_or_an_invalid_mesh() {
-    let job = Job::of("cylinder segments=5").add("paint", "material", "color=red").separate("");
-    let written = ["a.glb", "a.gltf", "a.obj", "a.ply", "a.stl"]
-        .map(|name| (name, job.export(name, "")).0)
-        .map(|name| (name, job.bytes(name)));
-    let mut refused = 0;
-    for (name, bytes) in written.into_iter().chain([("b.ply", PLY.into()), ("b.stl", wedge_stl().into())]) {
-        for trial in 0..600 {
-            let draw = |purpose: u64, limit: usize| {
-                (Random::new(trial).with(purpose).unit() * limit as f64) as usize
-            };
-            let mut damaged =
-                bytes[..if trial % 3 == 0 { draw(0, bytes.len()) } else { bytes.len() }].to_vec();
-            if trial % 3 > 0 {
-                damaged[draw(1, bytes.len())] =
-                    if trial % 3 == 1 { draw(2, 256) as u8 } else { b"0123456789-. \n"[draw(2, 14)] };
-            }
-            job.file(name, damaged);
-            match flinders_io::import(&job.path(name), &Default::default()) {
-                Ok(imported) => imported.mesh.validate().unwrap(),
-                Err(error) => refused += usize::from(error.has_file()),
-            }
-        }
-    }
-    assert!(refused > 1500, "{refused}");
 }

@@ -5,7 +5,8 @@ use flinders_mesh::{Slot, names};
 
 use crate::job::*;
 
-const FORMATS: [&str; 5] = ["out.glb", "out.gltf", "out.obj", "out.ply", "out.stl"];
+/// Those that hold UVs, normals and colours.
+const RICH: [&str; 7] = ["out.glb", "out.gltf", "out.obj", "out.ply", "out.usda", "out.usdc", "out.usdz"];
 
 fn pair() -> Job {
     Job::obj(&(cube([0.0; 3], 1.0) + &cube([4.0, 2.0, 0.0], 2.0))).separate("")
@@ -14,7 +15,7 @@ fn pair() -> Job {
 #[test]
 fn formats_without_a_unit_lie_over_the_original() {
     let job = Job::obj(&cube([10.0, 20.0, 30.0], 2.0)).set("shape", "unit=mm; up=z");
-    for name in FORMATS {
+    for name in ["out.glb", "out.gltf", "out.obj", "out.ply", "out.stl"] {
         assert_at(
             job.round_trip(name).bounds().centre(),
             if name.contains("gl") { [0.01, 0.03, -0.02] } else { [10.0, 20.0, 30.0] },
@@ -28,9 +29,23 @@ fn formats_without_a_unit_lie_over_the_original() {
 }
 
 #[test]
+fn formats_with_a_unit_state_it_and_3mf_keeps_the_numbers_of_a_model_without_one() {
+    let job = Job::obj(&cube([10.0, 20.0, 30.0], 2.0));
+    assert_at(job.round_trip("out.3mf").bounds().centre(), [0.01, 0.03, -0.02]);
+    let job = job.set("shape", "unit=cm");
+    for (name, settings) in
+        [("a.3mf", ""), ("a.3mf", "out_unit=in"), ("a.usd", ""), ("a.usda", "out_unit=mm; out_up=z")]
+    {
+        job.export(name, settings);
+        assert_at(job.import(name).mesh.bounds().centre(), [0.1, 0.2, 0.3]);
+    }
+    assert_says(&job.text("a.usda"), &["metersPerUnit = 0.001", "upAxis = \"Z\""]);
+}
+
+#[test]
 fn an_object_ten_kilometres_out_keeps_its_detail() {
     let job = Job::of("sphere position=10km,0,0");
-    for name in &FORMATS[..4] {
+    for name in RICH {
         job.round_trip(name)
             .positions
             .iter()
@@ -45,7 +60,7 @@ fn an_object_ten_kilometres_out_keeps_its_detail() {
 #[test]
 fn uvs_normals_and_colours_survive_each_format_that_has_them() {
     let job = Job::of("sphere segments=5; rings=2").separate("").add("paint", "material", "color_by=piece");
-    for name in &FORMATS[..4] {
+    for name in RICH {
         for (attribute, tolerance) in [("uv", 1e-6), ("normal", 1e-6), ("color", 5e-3)] {
             let (before, after) =
                 (corners(&job.mesh(), attribute), corners(&job.round_trip(name), attribute));
@@ -61,7 +76,7 @@ fn uvs_normals_and_colours_survive_each_format_that_has_them() {
 }
 
 #[test]
-fn material_values_and_maps_carry_over_from_obj_to_gltf_and_back() {
+fn material_values_and_maps_carry_over_from_obj_to_gltf_to_usd_and_back() {
     let job = Job::obj("mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
     let maps = [
         (Slot::Color, "Kd", 10),
@@ -78,7 +93,9 @@ fn material_values_and_maps_carry_over_from_obj_to_gltf_and_back() {
             + &maps.map(|(_, key, _)| format!("map_{key} {key}.png\n")).concat(),
     );
     job.export("b.glb", "");
-    let material = job.add("again", "import", "path=b.glb").round_trip("c.obj").materials[0].clone();
+    let job = job.add("again", "import", "path=b.glb");
+    job.export("c.usdz", "");
+    let material = job.add("last", "import", "path=c.usdz").round_trip("d.obj").materials[0].clone();
     assert_eq!((material.color, material.emission), ([0.5, 0.25, 1.0], [0.0, 1.0, 0.0]));
     assert_eq!([material.opacity, material.metal, material.roughness], [0.75, 0.5, 0.25]);
     maps.iter().for_each(|&(slot, _, level)| {
@@ -96,7 +113,7 @@ fn what_a_format_cannot_hold_is_named_in_one_note() {
 #[test]
 fn piece_numbers_are_written_and_read_back() {
     let job = pair();
-    for name in ["out.gltf", "out.ply"] {
+    for name in ["out.gltf", "out.ply", "out.usdc"] {
         assert_at(selected(&job.round_trip(name), "piece_1").bounds().centre(), [4.0, 2.0, 0.0]);
         assert!(job.import(name).mesh.labels(names::PIECE).is_some());
     }
@@ -109,11 +126,11 @@ fn piece_numbers_are_written_and_read_back() {
 #[test]
 fn split_writes_an_object_and_the_pattern_a_file_for_each_piece() {
     let job = pair();
-    for name in ["out.gltf", "out.obj", "out.stl"] {
+    for name in ["out.gltf", "out.obj", "out.stl", "out.3mf", "out.usda"] {
         job.export(name, "split=true");
         assert_eq!(*job.import(name).mesh.parts, ["piece_0", "piece_1"]);
     }
-    assert_says(&job.text("out.gltf"), &[r#"{"name":"piece_1","mesh":1,"translation":[4.0,2.0,0.0]}"#]);
+    assert_says(&job.text("out.gltf"), &[r#"{"name":"piece_1","mesh":1,"translation":[4.0,2.0,0.0],"#]);
     assert_eq!(job.export("parts/p{piece}.stl", "").files.len(), 2);
     assert_near(volume(&job.import("parts/p1.stl").mesh), 8.0, 1e-9);
 }

@@ -128,7 +128,6 @@ fn a_damaged_or_oversized_document_is_refused_with_its_cause() {
         (with("nodes", json!([{ "mesh": 4 }])), "mesh 4 is out of range"),
         (with("nodes", chain.into()), "--max-nesting"),
         (with("extensionsRequired", json!(["ACME_magic"])), "requires the extension ACME_magic"),
-        (with("extensionsRequired", json!(["KHR_draco_mesh_compression"])), "without compression"),
         (Gltf::new().attribute("POSITION", "VEC3", &[f32::NAN; 9]), "element 0 of accessor 1 is NaN"),
         (Gltf::new().attribute("NORMAL", "VEC3", &[1.0; 3]), "`NORMAL` has 1 values for 3 positions"),
         (wrong_index, "is the index 3, which is out of range"),

@@ -141,6 +141,11 @@ impl Job {
         imported
     }
 
+    /// A file of this job, as an Import node with `settings` reads it.
+    pub fn read_with(&self, name: &str, settings: &str) -> Mesh {
+        Self::new().add("shape", "import", &format!("path={}; {settings}", self.path(name).display())).mesh()
+    }
+
     /// The last node's mesh after it has been written and read again.
     pub fn round_trip(&self, name: &str) -> Mesh {
         self.export(name, "");

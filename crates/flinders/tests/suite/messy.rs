@@ -62,7 +62,7 @@ proptest! {
     fn no_format_loses_a_face(model in messy_obj()) {
         let job = Job::obj(&model).separate("explode=1m");
         let source = job.mesh();
-        for name in ["out.glb", "out.obj", "out.ply", "out.stl"] {
+        for name in ["out.glb", "out.obj", "out.ply", "out.stl", "out.usdc"] {
             let read = job.round_trip(name);
             prop_assert_eq!(read.topology.triangle_count(), source.topology.triangle_count());
             prop_assert!(read.bounds().min.abs_diff_eq(source.bounds().min, 1e-5));

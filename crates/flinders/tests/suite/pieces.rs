@@ -246,7 +246,7 @@ fn a_mesh_without_faces_has_no_pieces_and_a_note() {
 
 #[test]
 fn dragging_piece_or_explode_does_not_search_again() {
-    let mut job = row_of_cubes(4).separate("");
+    let mut job = row_of_cubes(4).separate("explode=5mm");
     job.mesh();
     for settings in ["explode=1cm", "explode=2cm", "output=some", "piece=1"] {
         let made = job.runner.cache.made();

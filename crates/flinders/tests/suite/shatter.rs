@@ -287,6 +287,12 @@ fn a_sites_file_is_read_as_spreadsheets_write_it() {
     }
 }
 
+#[test]
+fn a_cut_whose_outline_touches_itself_has_no_folds() {
+    let sites = [[2.0, 2.0, 1.0], [1.0, -0.5, 1.0], [4.0, 0.0, 0.0], [2.5, 0.0, -0.5]];
+    assert_eq!(adding_up(&blocks(&["#.##", "#..#", "##.#", "####"]).shatter_at(sites, "")).len(), 4);
+}
+
 proptest! {
     #![proptest_config(seeded(150))]
 

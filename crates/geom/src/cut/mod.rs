@@ -80,7 +80,7 @@ impl Cut {
         let (base, surface) = orient(source, pieces.as_ref().map(|labels| &labels[..]));
         let mut notes = Notes::default();
         let polygons = settings.visible_edges_only && pieces.is_none();
-        if polygons && source.topology.is_triangles() {
+        if polygons && source.topology.is_triangles() && base.polygons.is_none() {
             let text = "the mesh has only triangles, so every edge is visible; an Auto Edge node pairs them into quads";
             notes.add("only_triangles", text);
         }

@@ -2,8 +2,9 @@
 //! split, and faces that coincide count once.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use flinders_mesh::{Bounds, Mesh, NONE, tabulate};
+use flinders_mesh::{Bounds, Mesh, NONE, names, tabulate};
 use flinders_value::Notes;
 use flinders_value::text::counted;
 use glam::DVec3;
@@ -35,6 +36,8 @@ pub(crate) struct Base {
     pub areas: Vec<f64>,
     /// Each pair of points that were one in the source.
     pub parted: Vec<[u32; 2]>,
+    /// For each face of the source, a label that is equal across hidden edges.
+    pub polygons: Option<Arc<Vec<i32>>>,
 }
 
 impl Base {
@@ -125,6 +128,7 @@ pub(crate) fn orient(mesh: &Mesh, pieces: Option<&[i32]>) -> (Base, Surface) {
         split_edges,
         areas,
         parted,
+        polygons: mesh.labels(names::POLYGON).cloned(),
     };
     (base, part_double_edges(surface))
 }

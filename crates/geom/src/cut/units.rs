@@ -65,7 +65,13 @@ impl<'a> Units<'a> {
         let sets = Sets::joined(surface.len(), if polygons { surface.len() } else { 0 }, |sets, triangle| {
             for other in surface.neighbours(triangle) {
                 // An edge inside one triangle of the base was made by subdivision, and is visible.
-                let same_face = base.source_of(surface, triangle).face == base.source_of(surface, other).face;
+                let [own, theirs] =
+                    [triangle, other].map(|triangle| base.source_of(surface, triangle).face as usize);
+                let same_face = own == theirs
+                    || base
+                        .polygons
+                        .as_ref()
+                        .is_some_and(|labels| labels[own] >= 0 && labels[own] == labels[theirs]);
                 if same_face && surface.origins[triangle] != surface.origins[other] {
                     sets.join(triangle as u32, other as u32);
                 }

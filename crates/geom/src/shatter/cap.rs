@@ -95,14 +95,40 @@ fn lattice(edges: &[[DVec2; 2]], step: f64) -> Vec<DVec2> {
     cells.map(jittered).collect()
 }
 
-/// A way along the triangulation's edges, for an edge that crosses another and so can't be one of them.
+fn place(mesh: &Mesh2, vertex: FixedVertexHandle) -> DVec2 {
+    DVec2::from_array(mesh.vertex(vertex).position().into())
+}
+
+/// Makes a line an edge if it can. An edge that one of its ends only touches is bent to go through that end.
+fn constrain(mesh: &mut Mesh2, [from, to]: [FixedVertexHandle; 2]) {
+    if !mesh.try_add_constraint(from, to).is_empty() {
+        return;
+    }
+    for end in [from, to] {
+        let touched = mesh
+            .get_conflicting_edges_between_vertices(from, to)
+            .map(|edge| (edge.as_undirected().fix(), edge.vertices().map(|vertex| vertex.fix())))
+            .find(|&(_, [a, b])| is_sliver([a, b, end].map(|vertex| place(mesh, vertex))));
+        if let Some((edge, ends)) = touched {
+            mesh.remove_constraint_edge(edge);
+            ends.into_iter().for_each(|other| _ = mesh.try_add_constraint(other, end));
+        }
+    }
+    mesh.try_add_constraint(from, to);
+}
+
+/// A way along the triangulation's edges, for an edge that crosses another or touches a point, and so can't be one of
+/// them. It keeps to the edge's line where it can.
 fn detour(mesh: &Mesh2, from: FixedVertexHandle, to: FixedVertexHandle) -> Vec<FixedDirectedEdgeHandle> {
-    let goal = mesh.vertex(to).position();
-    let (mut arrival, mut front) = (FxHashMap::from_iter([(from, None)]), BinaryHeap::from([(0, from)]));
+    let place = |vertex| place(mesh, vertex);
+    let promise =
+        |vertex| (is_sliver([from, to, vertex].map(place)), -place(vertex).distance(place(to)) as i64);
+    let (mut arrival, mut front) =
+        (FxHashMap::from_iter([(from, None)]), BinaryHeap::from([(promise(from), from)]));
     while let Some((_, vertex)) = front.pop().filter(|_| !arrival.contains_key(&to)) {
         for edge in mesh.vertex(vertex).out_edges() {
             arrival.entry(edge.to().fix()).or_insert_with(|| {
-                front.push((-(edge.to().position().distance_2(goal).sqrt() as i64), edge.to().fix()));
+                front.push((promise(edge.to().fix()), edge.to().fix()));
                 Some(edge.fix())
             });
         }
@@ -167,7 +193,7 @@ pub(super) fn fill(cap: &Cap, points: &mut Vec<DVec3>, grain: f64, step: Option<
         Vec::new(),
     )
     .unwrap_or_default();
-    lines.keys().for_each(|&[a, b]| _ = mesh.try_add_constraint(a, b));
+    lines.keys().for_each(|&line| constrain(&mut mesh, line));
     let (mut steps, mut triangles) = (vec![0; mesh.num_directed_edges()], Vec::new());
     for (&[from, to], &count) in &lines {
         let way = mesh

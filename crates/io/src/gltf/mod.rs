@@ -3,8 +3,7 @@
 mod read;
 mod write;
 
-pub use read::Playback;
-pub(crate) use read::read;
+pub(crate) use read::{Animated, read};
 use serde_json::Value;
 pub(crate) use write::{write_clip, write_still};
 

@@ -11,7 +11,8 @@ use glam::{DVec3, DVec4};
 
 use super::mtl_write::{self, word};
 use crate::Exporter;
-use crate::export::{object_name, objects, write_in_parallel};
+use crate::objects::{object_name, objects};
+use crate::parallel::write_in_parallel;
 use crate::precision::keep_points_apart;
 use crate::vertices::{Channel, texture_uvs};
 

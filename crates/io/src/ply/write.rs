@@ -13,7 +13,7 @@ use flinders_value::{Result, srgb_from_linear};
 use glam::{DVec3, DVec4};
 
 use crate::Exporter;
-use crate::export::write_in_parallel;
+use crate::parallel::write_in_parallel;
 use crate::pattern::safe_name;
 use crate::precision::{keep_points_apart, needs_doubles};
 use crate::vertices::{Channel, material_of, per_corner, texture_uvs, vertices};

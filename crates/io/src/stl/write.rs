@@ -10,7 +10,8 @@ use glam::{DVec3, Vec3};
 
 use super::HEADER;
 use crate::Exporter;
-use crate::export::{object_name, objects, write_in_parallel};
+use crate::objects::{object_name, objects};
+use crate::parallel::write_in_parallel;
 use crate::precision::{keep_points_apart, needs_doubles};
 
 pub(crate) fn write(Assembly { mut mesh, .. }: Assembly, path: &Path, exporter: &mut Exporter) -> Result<()> {

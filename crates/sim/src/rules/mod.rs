@@ -30,5 +30,5 @@ pub use helpers::{Curve, Draw, Node, ParticleData, Ramp, Time, Value};
 pub use launch::{Launch, Weight};
 pub use object::{Each, ObjectToParticle};
 pub use on_collision::OnCollision;
-pub use rigid::ShapeCollision;
+pub use rigid::{ShapeCollision, convex_shapes};
 pub use sensing::{Lamp, Lights, Map};

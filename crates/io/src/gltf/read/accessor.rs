@@ -138,7 +138,12 @@ impl File<'_> {
     }
 }
 
-fn width(accessor: &Accessor) -> Option<usize> {
+/// What an accessor's numbers are divided by.
+pub(super) fn full_scale(accessor: &Accessor) -> Result<f64> {
+    Ok(if accessor.normalized { Component::of(accessor.component_type)?.1 } else { 1.0 })
+}
+
+pub(super) fn width(accessor: &Accessor) -> Option<usize> {
     [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)]
         .into_iter()
         .find(|kind| kind.0 == accessor.kind)

@@ -13,7 +13,7 @@ use crate::{Format, scan, textures};
 
 pub(super) struct File<'a> {
     pub document: Document,
-    buffers: Vec<Cow<'a, [u8]>>,
+    pub buffers: Vec<Cow<'a, [u8]>>,
     /// The whole file, to find offsets in.
     bytes: &'a [u8],
 }
@@ -36,7 +36,8 @@ impl<'a> File<'a> {
                 .map_err(|error| error.about(format_args!("buffer {index}")))
         };
         let buffers = document.buffers.iter().enumerate().map(load).collect::<Result<_>>()?;
-        Ok(Self { document, buffers, bytes })
+        let mut file = Self { document, buffers, bytes };
+        file.unpack(reading.limits).map(|()| file)
     }
 
     /// The bytes of a buffer view, and its stride.
@@ -65,7 +66,9 @@ impl<'a> File<'a> {
 }
 
 fn check_extension(name: &str) -> Result<()> {
-    const KNOWN: [&str; 7] = [
+    const KNOWN: [&str; 9] = [
+        "EXT_meshopt_compression",
+        "KHR_draco_mesh_compression",
         "KHR_mesh_quantization",
         "KHR_texture_transform",
         "KHR_texture_basisu",
@@ -74,11 +77,6 @@ fn check_extension(name: &str) -> Result<()> {
         "EXT_texture_avif",
         "EXT_mesh_gpu_instancing",
     ];
-    if name.contains("draco") || name.contains("meshopt") {
-        bail!(
-            "its meshes are compressed with {name}, which flinders does not read; export it without compression"
-        );
-    }
     if !KNOWN.contains(&name) && !name.starts_with("KHR_materials_") {
         bail!("it requires the extension {name}, which flinders does not know");
     }
@@ -134,6 +132,10 @@ pub(super) fn embedded(uri: &str) -> Option<Result<Vec<u8>>> {
 }
 
 fn load<'a>(buffer: &Buffer, binary: Option<&'a [u8]>, reading: &mut Reading) -> Result<Cow<'a, [u8]>> {
+    // It stands for the data that compressed views unpack to.
+    if buffer.extensions["EXT_meshopt_compression"]["fallback"] == true {
+        return Ok(Cow::Borrowed(&[]));
+    }
     let bytes = match &buffer.uri {
         None => Cow::Borrowed(binary.unwrap_or_default()),
         Some(uri) => Cow::Owned(embedded(uri).unwrap_or_else(|| beside_the_model(uri, reading))?),

@@ -2,6 +2,7 @@
 
 mod accessor;
 mod animation;
+mod compressed;
 mod container;
 mod material;
 mod objects;
@@ -19,7 +20,7 @@ use flinders_mesh::{Mesh, names};
 use flinders_value::Result;
 use glam::DMat3;
 use material::Materials;
-pub use playback::Playback;
+pub(crate) use playback::Animated;
 use scene::Trees;
 use schema::{Attributes, Node, item};
 
@@ -33,6 +34,11 @@ pub(crate) fn read(bytes: &[u8], format: Format, with_objects: bool, reading: &m
         file.document.nodes = (0..file.document.meshes.len())
             .map(|mesh| Node { mesh: Some(mesh), ..Node::default() })
             .collect();
+    }
+    if let Some(time) = reading.options.pose {
+        animation::tracks(&file)?
+            .iter()
+            .for_each(|track| track.pose(&mut file.document.nodes[track.node], time));
     }
     let (document, trees) = (&file.document, Trees::of(&file.document, reading.limits)?);
     let is_hidden =
@@ -64,7 +70,7 @@ pub(crate) fn read(bytes: &[u8], format: Format, with_objects: bool, reading: &m
         document.nodes.iter().filter(|node| node.mesh.is_some()).count() - hidden.len() - placed.len(),
         "out-of-scene object",
     );
-    if !with_objects {
+    if !with_objects && reading.options.pose.is_none() {
         ignored.count(document.animations.len(), "animation");
     }
     ignored.count(document.skins.len(), "skin");

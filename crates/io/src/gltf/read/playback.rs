@@ -1,10 +1,10 @@
 //! Plays an animated glTF file as footage. Rigid meshes are read once; skinned and morphed ones for each frame.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use flinders_mesh::{Footage, Instance, Shape, Shapes, Viewer};
-use flinders_value::{Notes, Result, Timeline};
+use flinders_value::{Result, Timeline};
 use glam::DMat3;
 
 use super::container::File;
@@ -13,54 +13,35 @@ use super::{Reader, animation, check_size, placed_meshes};
 use crate::import::Reading;
 use crate::{Format, ImportOptions};
 
-pub struct Playback {
+pub(crate) struct Animated {
     path: PathBuf,
     bytes: Vec<u8>,
     format: Format,
     options: ImportOptions,
     timeline: Timeline,
-    pub notes: Notes,
-    /// Every file that was read.
-    pub files: Vec<PathBuf>,
 }
 
-impl Playback {
-    /// The file's animation, if it has one. An open-ended `timeline` runs to the animation's end.
-    pub fn open(path: &Path, options: &ImportOptions, mut timeline: Timeline) -> Result<Option<Self>> {
-        let mut reading = Reading::new(path, options);
-        let mut open = || -> Result<_> {
-            let bytes = reading.read(path)?;
-            let Some(format) = Format::detect(path, &bytes).ok().filter(|format| format.is_gltf()) else {
-                return Ok(None);
-            };
-            let tracks = animation::tracks(&File::open(&bytes, format, &mut reading)?)?;
-            let Some(end) = tracks.iter().map(animation::Track::end).reduce(f64::max) else {
-                return Ok(None);
-            };
-            if timeline.is_open_ended {
-                timeline.last = timeline.first.max((end * timeline.fps).round() as u32);
-            }
-            options.limits.check_frames(timeline.frame_count())?;
-            let playback = Self {
-                path: path.to_owned(),
-                bytes,
-                format,
-                options: options.clone(),
-                timeline,
-                notes: Notes::default(),
-                files: Vec::new(),
-            };
-            // One frame reads every mesh, and so finds each fault and each note.
-            playback.play(timeline.first..=timeline.first, &mut reading, &mut |_, _| Ok(()))?;
-            Ok(Some(playback))
-        };
-        let playback = open().map_err(|error| error.in_file(path))?;
-        Ok(playback.map(|playback| Self { notes: reading.notes, files: reading.files, ..playback }))
+impl Animated {
+    /// The file's animation, if it has one.
+    pub fn open(
+        bytes: Vec<u8>,
+        format: Format,
+        timeline: Timeline,
+        reading: &mut Reading,
+    ) -> Result<Option<Self>> {
+        let tracks = animation::tracks(&File::open(&bytes, format, reading)?)?;
+        let Some(end) = tracks.iter().map(animation::Track::end).reduce(f64::max) else { return Ok(None) };
+        let timeline = crate::playback::fitted(timeline, end, reading.limits)?;
+        let animated =
+            Self { path: reading.path.to_owned(), bytes, format, options: reading.options.clone(), timeline };
+        // One frame reads every mesh, and so finds each fault and each note.
+        animated.play(timeline.first..=timeline.first, reading, &mut |_, _| Ok(()))?;
+        Ok(Some(animated))
     }
 
     fn play(&self, frames: std::ops::RangeInclusive<u32>, reading: &mut Reading, view: Viewer) -> Result<()> {
         let mut file = File::open(&self.bytes, self.format, reading)?;
-        let (tracks, inward) = (animation::tracks(&file)?, self.options.space().inward());
+        let (tracks, inward) = (animation::tracks(&file)?, reading.space().inward());
         let (mut reader, mut rigid, mut starts) = (Reader::default(), BTreeMap::<usize, Shape>::new(), None);
         for frame in frames {
             tracks.iter().for_each(|track| {
@@ -104,7 +85,7 @@ impl Playback {
     }
 }
 
-impl Footage for Playback {
+impl Footage for Animated {
     fn timeline(&self) -> Option<Timeline> {
         Some(self.timeline)
     }

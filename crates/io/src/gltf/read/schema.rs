@@ -143,6 +143,37 @@ pub(super) struct Primitive {
     pub material: Option<usize>,
     pub mode: Option<u32>,
     pub targets: Vec<Attributes>,
+    pub extensions: Compression,
+}
+
+/// The extensions of a primitive or a buffer view.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Compression {
+    #[serde(rename = "KHR_draco_mesh_compression")]
+    pub draco: Option<Box<Draco>>,
+    #[serde(rename = "EXT_meshopt_compression")]
+    pub meshopt: Option<Box<Meshopt>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Draco {
+    pub buffer_view: usize,
+    /// The ID of each in the Draco data.
+    pub attributes: Attributes,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Meshopt {
+    pub buffer: usize,
+    pub byte_offset: usize,
+    pub byte_length: usize,
+    pub byte_stride: usize,
+    pub count: usize,
+    pub mode: String,
+    pub filter: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -179,11 +210,13 @@ pub(super) struct View {
     pub byte_offset: usize,
     pub byte_length: usize,
     pub byte_stride: usize,
+    pub extensions: Compression,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Buffer {
+    pub extensions: Value,
     pub uri: Option<String>,
     pub byte_length: usize,
 }

@@ -4,17 +4,17 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use flinders_mesh::{Actor, Clip, Space};
-use flinders_value::{Result, Timeline};
-use glam::DVec3;
-use rayon::prelude::*;
+use flinders_mesh::{Actor, Attribute, Clip, Space, names};
+use flinders_value::{Error, Result, Timeline};
+use glam::{DAffine3, DVec3};
 
+use super::cargo;
 use super::document::{Document, List, Numbers, Usage, quoted};
-use super::geometry::{Geometry, Object};
+use super::geometry::{Geometry, JOINT, Object};
 use super::material::Materials;
-use super::track::Track;
 use crate::precision::keep_points_apart;
-use crate::{Exporter, Format};
+use crate::track::{Track, at_rest, bake};
+use crate::{Exporter, Format, Layout};
 
 pub(crate) fn write_clip(
     clip: &dyn Clip,
@@ -23,32 +23,30 @@ pub(crate) fn write_clip(
     format: Format,
     exporter: &mut Exporter,
 ) -> Result<()> {
-    let mut tracks: Vec<Track> = Vec::new();
-    clip.play(&mut |frame| {
-        let (actors, number) = (frame.actors(), frame.number());
-        tracks.par_extend(actors[tracks.len()..].par_iter().map(Track::new));
-        tracks
-            .par_iter_mut()
-            .zip(actors)
-            .with_min_len(512)
-            .for_each(|(track, actor)| track.add(number, actor));
-        Ok(())
-    })?;
-    exporter.progress.report("Writing", 0, 0);
-    tracks.retain(|track| !track.switches.is_empty() && !track.actor.shape.faces().is_empty());
-    tracks.iter_mut().for_each(Track::finish);
-
-    let (mut document, mut materials) = (Document::default(), Materials::default());
-    let meshes = add_meshes(&tracks, &mut document, &mut materials);
+    let (tracks, is_skin) = (bake(clip, exporter)?, exporter.options.layout == Layout::Skin);
+    if is_skin && tracks.len() > usize::from(u16::MAX) {
+        return Err(Error::new(format!(
+            "a skin can't have {} joints, only 65,535; use --layout vat",
+            tracks.len()
+        ))
+        .in_file(path));
+    }
+    let (mut document, mut materials) = (Document::new(exporter.options.compress), Materials::default());
+    let meshes = if is_skin { Vec::new() } else { add_meshes(&tracks, &mut document, &mut materials) };
     let mut animation = Animation {
         timeline: clip.timeline(),
         samplers: List::default(),
         channels: List::default(),
         times: HashMap::new(),
     };
-    let mut nodes = List::default();
-    for (track, mesh) in tracks.iter().zip(meshes) {
-        nodes.push(format_args!("{}", animation.add_node(track, mesh, &mut document)));
+    let (mut nodes, mut joints) = (List::default(), Vec::new());
+    for (at, track) in tracks.iter().enumerate() {
+        let cargo = cargo::load(&track.actor.name(), exporter, &mut document);
+        nodes.push(format_args!(
+            "{}",
+            animation.add_node(track, meshes.get(at).copied(), cargo, &mut document)
+        ));
+        joints.push(document.nodes.len() - 1);
     }
     if animation.channels.len() > 0 {
         let (samplers, channels) = (animation.samplers.text(), animation.channels.text());
@@ -56,18 +54,52 @@ pub(crate) fn write_clip(
             .animations
             .push(format_args!(r#"{{"name":"flinders","samplers":[{samplers}],"channels":[{channels}]}}"#));
     }
-    if space == Space::default() || tracks.is_empty() {
+    if (space == Space::default() && !is_skin) || tracks.is_empty() {
         document.roots = nodes;
     } else {
         let matrix = glam::DMat4::from(space.outward()).to_cols_array();
-        let root = document.nodes.push(format_args!(
-            r#"{{"name":"root","matrix":[{}],"children":[{}]}}"#,
-            Numbers(&matrix),
-            nodes.text()
-        ));
+        let matrix = if space == Space::default() {
+            String::new()
+        } else {
+            format!(r#","matrix":[{}]"#, Numbers(&matrix))
+        };
+        let root =
+            document.nodes.push(format_args!(r#"{{"name":"root"{matrix},"children":[{}]}}"#, nodes.text()));
         document.roots.push(format_args!("{root}"));
     }
+    if is_skin && !tracks.is_empty() {
+        add_skin(&tracks, &joints, &mut document, &mut materials);
+    }
     document.stage(path, format, exporter.staging)
+}
+
+/// Adds one mesh of all the tracks' shapes, each where it lay on its source and bound to its own joint.
+fn add_skin(tracks: &[Track], joints: &[usize], document: &mut Document, materials: &mut Materials) {
+    let (rest, pivots): (_, Vec<DVec3>) =
+        (at_rest(tracks), tracks.iter().map(|track| track.actor.shape.pivot()).collect());
+    let owners = rest.labels(names::PART).cloned().unwrap_or_default();
+    let mut mesh = rest
+        .moved(&pivots.iter().copied().map(DAffine3::from_translation).collect::<Vec<_>>(), |face| {
+            Some(owners[face] as usize)
+        });
+    mesh.set_attribute(Attribute::labels(JOINT, owners));
+    let faces: Vec<u32> = (0..mesh.face_count() as u32).collect();
+    let mesh = Geometry::new(&mesh).add(
+        1,
+        |_| Object { name: "fragments".into(), faces: &faces, pivot: DVec3::ZERO },
+        document,
+        materials,
+    );
+    let binds: Vec<f32> = pivots
+        .iter()
+        .flat_map(|pivot| glam::Mat4::from_translation(-pivot.as_vec3()).to_cols_array())
+        .collect();
+    let binds = document.matrices(&binds);
+    document
+        .skins
+        .push(format_args!(r#"{{"joints":{},"inverseBindMatrices":{binds}}}"#, serde_json::json!(joints)));
+    let node = document.nodes.push(format_args!(r#"{{"name":"fragments","mesh":{mesh},"skin":0}}"#));
+    document.roots.push(format_args!("{node}"));
 }
 
 /// Adds a mesh for each shape, however many tracks show it. Returns the mesh of each track.
@@ -116,21 +148,30 @@ struct Animation {
 impl Animation {
     /// Adds the node of a track as it stands in the first frame. Its scale shows and hides it, so a scale that
     /// changes goes on a child.
-    fn add_node(&mut self, track: &Track, mesh: usize, document: &mut Document) -> usize {
+    fn add_node(
+        &mut self,
+        track: &Track,
+        mesh: Option<usize>,
+        (extras, colliders): (String, Vec<usize>),
+        document: &mut Document,
+    ) -> usize {
         let (positions, rotations, scales) =
             (&track.positions.keys, &track.rotations.keys, &track.scales.keys);
         let (node, Timeline { first, last, .. }) = (document.nodes.len(), self.timeline);
+        let is_first = self.channels.len() == 0;
         let (starts_shown, name, has_child) =
             (track.switches[0] == first, track.actor.name(), scales.len() > 1);
+        let body = mesh.map(|mesh| format!(r#","mesh":{mesh}"#)).unwrap_or_default()
+            + &cargo::children_member(&colliders);
         let size = if has_child { DVec3::ONE } else { scales[0].1 };
         let scale_member = |scale: DVec3| match scale {
             DVec3::ONE => String::new(),
             _ => format!(r#","scale":[{}]"#, Numbers(&scale.to_array())),
         };
         document.nodes.push(format_args!(
-            r#"{{"name":{},{},"translation":[{}],"rotation":[{}]{}}}"#,
+            r#"{{"name":{}{extras}{},"translation":[{}],"rotation":[{}]{}}}"#,
             quoted(&name),
-            if has_child { format!(r#""children":[{}]"#, node + 1) } else { format!(r#""mesh":{mesh}"#) },
+            if has_child { cargo::children_member(&[node + 1]) } else { body.clone() },
             Numbers(&positions[0].1.to_array()),
             Numbers(&rotations[0].1.to_array()),
             scale_member(size * f64::from(starts_shown)),
@@ -138,7 +179,7 @@ impl Animation {
         let twice = |frame: u32| 2 * u64::from(frame);
         if has_child {
             let (name, scale) = (quoted(&format!("{name}_scale")), scale_member(scales[0].1));
-            let child = document.nodes.push(format_args!(r#"{{"name":{name},"mesh":{mesh}{scale}}}"#));
+            let child = document.nodes.push(format_args!(r#"{{"name":{name}{body}{scale}}}"#));
             let keys = scales.iter().map(|(frame, scale)| (twice(*frame), scale.as_vec3().to_array()));
             self.add_channel(child, "scale", "LINEAR", keys, document);
         }
@@ -156,7 +197,7 @@ impl Animation {
         // It switches half way between frames, outside any shutter, so motion blur shows no streak. The keys at
         // the two ends give the animation its full length.
         let switches = &track.switches[usize::from(starts_shown)..];
-        if !switches.is_empty() || (node == 0 && last > first) {
+        if !switches.is_empty() || (is_first && last > first) {
             let times = [twice(first)]
                 .into_iter()
                 .chain(switches.iter().map(|&frame| twice(frame) - 1))
@@ -186,9 +227,9 @@ impl Animation {
         let input = *self.times.entry(times).or_insert_with_key(|times| {
             let seconds: Vec<f32> =
                 times.iter().map(|&halves| self.timeline.seconds(halves as f64 / 2.0) as f32).collect();
-            document.floats(Usage::Keys, &seconds, 1, true)
+            document.floats(Usage::Keys(1), &seconds, 1, true)
         });
-        let output = document.floats(Usage::Keys, values.as_flattened(), N, false);
+        let output = document.floats(Usage::Keys(N), values.as_flattened(), N, false);
         let sampler = self
             .samplers
             .push(format_args!(r#"{{"input":{input},"output":{output},"interpolation":"{interpolation}"}}"#));

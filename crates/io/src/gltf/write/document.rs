@@ -8,7 +8,9 @@ use std::io::Write;
 use std::path::Path;
 
 use flinders_value::{Error, Result};
+use rayon::prelude::*;
 
+use super::compress;
 use crate::gltf::{BIN_CHUNK, JSON_CHUNK};
 use crate::{Format, Staging};
 
@@ -62,7 +64,8 @@ pub(super) enum Usage {
     /// With this many floats for each vertex.
     Vertices(usize),
     Indices,
-    Keys,
+    /// With this many floats for each key.
+    Keys(usize),
     Image,
 }
 
@@ -76,13 +79,19 @@ pub(super) struct Document {
     pub samplers: List,
     pub images: List,
     pub animations: List,
+    pub skins: List,
     pub used: BTreeSet<String>,
     pub required: BTreeSet<String>,
     accessors: List,
     views: Vec<(Usage, Vec<u8>)>,
+    pub compresses: bool,
 }
 
 impl Document {
+    pub fn new(compresses: bool) -> Self {
+        Self { compresses, ..Self::default() }
+    }
+
     /// Appends bytes to the view for `usage`. Returns the view and their offset in it.
     pub fn append(&mut self, usage: Usage, fill: impl FnOnce(&mut Vec<u8>)) -> (usize, usize) {
         let shared = self.views.iter().position(|view| view.0 == usage && usage != Usage::Image);
@@ -113,8 +122,30 @@ impl Document {
         self.accessors.push(format_args!(r#"{{"bufferView":{view},"byteOffset":{offset},"componentType":5126,"count":{count},"type":"{kind}"{range}}}"#))
     }
 
+    /// The joints and the weights of vertices that each follow one of `joints`.
+    pub fn joints(&mut self, joints: &[f32]) -> [usize; 2] {
+        let (view, offset) = self.append(Usage::Vertices(2), |bytes| {
+            bytes.extend(joints.iter().flat_map(|&joint| (joint as u64).to_le_bytes()))
+        });
+        let (weights, at) =
+            self.append(Usage::Vertices(1), |bytes| bytes.extend(joints.iter().flat_map(|_| [255, 0, 0, 0])));
+        [(view, offset, "5123"), (weights, at, r#"5121,"normalized":true"#)].map(|(view, offset, component)| {
+            self.accessors.push(format_args!(r#"{{"bufferView":{view},"byteOffset":{offset},"componentType":{component},"count":{},"type":"VEC4"}}"#, joints.len()))
+        })
+    }
+
+    pub fn matrices(&mut self, values: &[f32]) -> usize {
+        let (view, offset) = self.append(Usage::Keys(16), |bytes| {
+            bytes.extend(values.iter().flat_map(|value| value.to_le_bytes()))
+        });
+        self.accessors.push(format_args!(
+            r#"{{"bufferView":{view},"byteOffset":{offset},"componentType":5126,"count":{},"type":"MAT4"}}"#,
+            values.len() / 16
+        ))
+    }
+
     pub fn indices(&mut self, indices: &[u32], vertex_count: usize) -> usize {
-        let is_short = vertex_count < usize::from(u16::MAX);
+        let is_short = !self.compresses && vertex_count < usize::from(u16::MAX);
         let (view, offset) = self.append(Usage::Indices, |bytes| match is_short {
             true => bytes.extend(indices.iter().flat_map(|&index| (index as u16).to_le_bytes())),
             false => bytes.extend(indices.iter().flat_map(|index| index.to_le_bytes())),
@@ -134,24 +165,52 @@ impl Document {
         })
     }
 
-    /// The lists that are known only at the end: buffer views, buffers, scenes, and extensions used and required.
-    fn closing_lists(&self, uri: &str) -> [List; 5] {
+    /// The lists that are known only at the end: buffer views, buffers, scenes, and extensions used and required. It
+    /// compresses the views, if that was asked for.
+    fn close(&mut self, uri: &str) -> [List; 5] {
+        const MESHOPT: &str = "EXT_meshopt_compression";
         let [mut views, mut buffers, mut scenes, mut used, mut required] = [(); 5].map(|()| List::default());
-        let mut offset = 0;
-        for (usage, bytes) in &self.views {
+        let packed: Vec<_> = self
+            .views
+            .par_iter()
+            .map(|(usage, bytes)| self.compresses.then(|| compress::pack(*usage, bytes)).flatten())
+            .collect();
+        let (mut offset, mut unpacked) = (0, 0);
+        for ((usage, bytes), packed) in self.views.iter_mut().zip(packed) {
             let target = match usage {
-                Usage::Vertices(width) => format!(r#","byteStride":{},"target":34962"#, 4 * width),
+                Usage::Vertices(width) => format!(r#","byteStride":{},"target":34962"#, 4 * *width),
                 Usage::Indices => r#","target":34963"#.into(),
-                Usage::Keys | Usage::Image => String::new(),
+                Usage::Keys(_) | Usage::Image => String::new(),
             };
-            views.push(format_args!(
-                r#"{{"buffer":0,"byteOffset":{offset},"byteLength":{}{target}}}"#,
-                bytes.len()
-            ));
+            let (length, place) = (bytes.len(), |length: usize| {
+                format!(r#""buffer":0,"byteOffset":{offset},"byteLength":{length}"#)
+            });
+            match packed {
+                None => views.push(format_args!("{{{}{target}}}", place(length))),
+                Some(compress::Packed { bytes: own, stride, mode }) => {
+                    let how = format!(
+                        r#"{},"byteStride":{stride},"count":{},"mode":"{mode}""#,
+                        place(own.len()),
+                        length / stride
+                    );
+                    *bytes = own;
+                    let start = unpacked;
+                    unpacked += length;
+                    views.push(format_args!(r#"{{"buffer":1,"byteOffset":{start},"byteLength":{length}{target},"extensions":{{"{MESHOPT}":{{{how}}}}}}}"#))
+                }
+            };
             offset += bytes.len().next_multiple_of(4);
         }
         if offset > 0 {
             buffers.push(format_args!(r#"{{"byteLength":{offset}{uri}}}"#));
+        }
+        if unpacked > 0 {
+            buffers.push(format_args!(
+                r#"{{"byteLength":{unpacked},"extensions":{{"{MESHOPT}":{{"fallback":true}}}}}}"#
+            ));
+            [&mut self.used, &mut self.required]
+                .into_iter()
+                .for_each(|names| _ = names.insert(MESHOPT.into()));
         }
         match self.roots.len() {
             0 => scenes.push(format_args!("{{}}")),
@@ -162,16 +221,17 @@ impl Document {
         [views, buffers, scenes, used, required]
     }
 
-    pub fn stage(&self, path: &Path, format: Format, staging: &mut Staging) -> Result<()> {
-        let (beside, binary_length) = (path.with_extension("bin"), self.binary_length());
+    pub fn stage(mut self, path: &Path, format: Format, staging: &mut Staging) -> Result<()> {
+        let beside = path.with_extension("bin");
         let mut uri = String::new();
-        if format == Format::Gltf && binary_length > 0 {
+        if format == Format::Gltf {
             const ESCAPED: &percent_encoding::AsciiSet =
                 &percent_encoding::NON_ALPHANUMERIC.remove(b'.').remove(b'_').remove(b'-');
             let name = beside.file_name().unwrap_or_default().to_string_lossy();
             uri = format!(r#","uri":"{}""#, percent_encoding::utf8_percent_encode(&name, ESCAPED));
         }
-        let [views, buffers, scenes, used, required] = self.closing_lists(&uri);
+        let [views, buffers, scenes, used, required] = self.close(&uri);
+        let binary_length = self.binary_length();
         let lists = [
             ("extensionsUsed", &used),
             ("extensionsRequired", &required),
@@ -183,6 +243,7 @@ impl Document {
             ("samplers", &self.samplers),
             ("images", &self.images),
             ("animations", &self.animations),
+            ("skins", &self.skins),
             ("accessors", &self.accessors),
             ("bufferViews", &views),
             ("buffers", &buffers),

@@ -11,6 +11,9 @@ use super::document::{Document, Usage, quoted};
 use super::material::Materials;
 use crate::vertices::{Channel, vertices};
 
+/// The label of the joint that each face follows.
+pub(super) const JOINT: &str = "\0joint";
+
 /// One object of a file.
 pub(super) struct Object<'a> {
     pub name: String,
@@ -46,6 +49,7 @@ impl<'a> Geometry<'a> {
         for attribute in &mesh.attributes {
             let mut semantic = match (attribute.meaning, attribute.name.as_str()) {
                 (Meaning::Uv | Meaning::Color, _) | (_, names::PART | names::MATERIAL) => continue,
+                (_, JOINT) => "JOINTS_0".to_owned(),
                 (Meaning::Tangent, _) if mesh.attribute(names::NORMAL).is_none() => continue,
                 (Meaning::Normal | Meaning::Tangent, name) => name.to_uppercase(),
                 (_, name) if name.starts_with('_') => name.to_owned(),
@@ -148,11 +152,20 @@ impl<'a> Geometry<'a> {
             r#"{{"attributes":{{"POSITION":{}"#,
             document.floats(Usage::Vertices(3), &primitive.positions, 3, true)
         );
-        for ((semantic, _), values) in
+        for ((semantic, channel), values) in
             self.channels.iter().zip(&primitive.streams).filter(|(_, values)| !values.is_empty())
         {
+            if channel.attribute.name == JOINT {
+                let [joints, weights] = document.joints(values);
+                _ = write!(text, r#",{semantic}:{joints},"WEIGHTS_0":{weights}"#);
+                continue;
+            }
             let width = values.len() / count;
-            _ = write!(text, ",{semantic}:{}", document.floats(Usage::Vertices(width), values, width, false));
+            let is_direction = matches!(channel.attribute.meaning, Meaning::Normal | Meaning::Tangent);
+            let coarse = (is_direction && document.compresses).then(|| super::compress::coarse(values));
+            let accessor =
+                document.floats(Usage::Vertices(width), coarse.as_ref().unwrap_or(values), width, false);
+            _ = write!(text, ",{semantic}:{accessor}");
         }
         let material = self
             .mesh

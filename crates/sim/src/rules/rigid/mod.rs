@@ -23,6 +23,7 @@ use fixture::Fixtures;
 use member::{Member, Wish};
 use scene::Scene;
 use shape::Form;
+pub use shape::convex_shapes;
 
 use crate::particles::Id;
 use crate::rule::{Behaviour, Phase, Step};

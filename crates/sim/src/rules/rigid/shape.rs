@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use flinders_geom::triangulate;
-use flinders_mesh::{Bounds, Mesh};
+use flinders_mesh::{Bounds, Mesh, Topology};
 use flinders_value::{Cache, Result, guarded};
 use glam::{DMat3, DQuat, DVec3};
 use rapier3d_f64::math::Vector;
@@ -12,7 +12,7 @@ use rapier3d_f64::parry::transformation::try_convex_hull;
 use rapier3d_f64::parry::transformation::vhacd::{VHACD, VHACDParameters};
 
 use super::convert::{ours, their_pose, theirs};
-use crate::body::{Body, Build, SHEET};
+use crate::body::{Body, SHEET};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {
@@ -44,7 +44,20 @@ impl Form {
         let budget = (4000 / body.set.builds.len()).clamp(32, 160);
         match self {
             Self::Hull => hull(&build.points, budget),
-            Self::Parts => parts(body, &build, scale).unwrap_or_else(|| hull(&build.points, budget)),
+            Self::Parts => {
+                let mesh = body.shape().mesh();
+                let parts = parts(
+                    triangles(&mesh, body.pivot(), scale),
+                    build.volume,
+                    body.set.builds.len() <= 8,
+                    32,
+                );
+                let placed = |parts: Vec<SharedShape>| {
+                    parts.into_iter().map(|part| (Default::default(), part)).collect()
+                };
+                parts
+                    .map_or_else(|| hull(&build.points, budget), |parts| SharedShape::compound(placed(parts)))
+            }
             Self::Box => Frame::of(&build.points).tightest(&build.points).cuboid(),
             Self::Sphere => {
                 SharedShape::ball(Bounds::of(build.points.iter().copied()).extent().max_element() / 2.0)
@@ -172,24 +185,47 @@ fn triangles(mesh: &Mesh, pivot: DVec3, scale: f64) -> (Vec<Vector>, Vec<[u32; 3
     (places.collect(), triangulate(mesh).into_iter().map(points).collect())
 }
 
-/// A convex decomposition, unless the body is convex already.
-fn parts(body: &Body, build: &Build, scale: f64) -> Option<SharedShape> {
-    let whole = convex(&build.points)?.mass_properties(1.0).mass();
-    if build.volume > 0.8 * whole {
+/// The convex shapes that stand for `mesh`, each of at most `budget` points: its hull, or `as_parts`.
+pub fn convex_shapes(mesh: &Mesh, as_parts: bool, budget: usize) -> Vec<Mesh> {
+    let (centre, volume) = (mesh.bounds().centre(), flinders_geom::measure::Measures::of(mesh).volume.abs());
+    let parts = as_parts.then(|| parts(triangles(mesh, centre, 1.0), volume, true, budget)).flatten();
+    let shapes = parts.unwrap_or_else(|| {
+        vec![hull(&mesh.positions.iter().map(|point| point - centre).collect::<Vec<_>>(), budget)]
+    });
+    let as_mesh = |(points, faces): (Vec<Vector>, Vec<[u32; 3]>)| {
+        Mesh::new(
+            points.into_iter().map(|point| ours(point) + centre).collect(),
+            Topology::triangles(faces.into_flattened()),
+        )
+    };
+    shapes
+        .iter()
+        .filter_map(|shape| shape.as_convex_polyhedron())
+        .map(|shape| as_mesh(shape.to_trimesh()))
+        .collect()
+}
+
+/// A convex decomposition of a body with this `volume`, unless it is convex already.
+fn parts(
+    (points, faces): (Vec<Vector>, Vec<[u32; 3]>),
+    volume: f64,
+    is_one_of_few: bool,
+    budget: usize,
+) -> Option<Vec<SharedShape>> {
+    let whole = convex(&points.iter().copied().map(ours).collect::<Vec<_>>())?.mass_properties(1.0).mass();
+    if volume > 0.8 * whole {
         return None;
     }
-    let (points, faces) = triangles(&body.shape().mesh(), body.pivot(), scale);
-    let is_one_of_few = body.set.builds.len() <= 8;
     let (resolution, max_convex_hulls) = if is_one_of_few { (40, 32) } else { (16, 4) };
     let settings = VHACDParameters { resolution, max_convex_hulls, ..VHACDParameters::default() };
     let decompose =
         || VHACD::decompose(&settings, &points, &faces, true).compute_exact_convex_hulls(&points, &faces);
     let part = |(points, _): (Vec<Vector>, _)| {
         let points: Vec<DVec3> = points.into_iter().map(ours).collect();
-        (points.len() > 2).then(|| (Default::default(), hull(&points, 32)))
+        (points.len() > 2).then(|| hull(&points, budget))
     };
     let parts: Vec<_> = guarded("the decomposition", decompose).ok()?.into_iter().filter_map(part).collect();
-    (!parts.is_empty()).then(|| SharedShape::compound(parts))
+    (!parts.is_empty()).then_some(parts)
 }
 
 /// The faces themselves, for what may be concave and is not moved by the solver. Those of a `solid` push outward only.

@@ -1,13 +1,17 @@
 //! Turns an actor's pose in each frame into the few keys that its motion needs, as the frames go by.
 
-use flinders_mesh::{Actor, Pose};
+use flinders_mesh::{Actor, Assembly, Clip, Mesh, Pose};
+use flinders_value::Result;
 use glam::{DQuat, DVec3};
+use rayon::prelude::*;
+
+use crate::{Exporter, cargo};
 
 /// Between keys, no point strays from the simulation by more than this share of its shape's radius.
-pub(super) const TOLERANCE: f64 = 1e-3;
+pub(crate) const TOLERANCE: f64 = 1e-3;
 
 /// A value that glTF interpolates along a straight line in the terms of `since`.
-pub(super) trait Keyed: Copy + PartialEq {
+pub(crate) trait Keyed: Copy + PartialEq {
     /// The way from `key` to this, unless it is too long to interpolate.
     fn since(self, key: Self) -> Option<DVec3>;
 }
@@ -28,7 +32,7 @@ impl Keyed for DQuat {
 
 /// Keys by the "swinging door" method (Bristol): the slopes from the last key that pass near every sample since
 /// form a box, and a sample whose slope is outside it makes the one before a key. It keeps no samples.
-pub(super) struct Keys<T> {
+pub(crate) struct Keys<T> {
     pub keys: Vec<(u32, T)>,
     latest: Option<(u32, T)>,
     slopes: (DVec3, DVec3),
@@ -77,20 +81,22 @@ impl<T: Keyed> Keys<T> {
     }
 }
 
-pub(super) struct Track {
+pub(crate) struct Track {
     pub actor: Actor,
+    /// Among the actors of a frame.
+    pub place: usize,
     pub positions: Keys<DVec3>,
     pub rotations: Keys<DQuat>,
     pub scales: Keys<DVec3>,
     /// The frames in which it appears and disappears, by turns.
     pub switches: Vec<u32>,
-    radius: f64,
+    pub radius: f64,
     /// The last frame in which it was hidden, if that was the last frame.
     waiting: Option<(u32, Pose)>,
 }
 
 impl Track {
-    pub fn new(actor: &Actor) -> Self {
+    fn new((place, actor): (usize, &Actor)) -> Self {
         let mesh = &actor.shape.set.mesh;
         let reach = actor
             .shape
@@ -100,6 +106,7 @@ impl Track {
         let radius = reach.fold(0.0, f64::max).sqrt();
         Self {
             actor: actor.clone(),
+            place,
             positions: Keys::new(),
             rotations: Keys::new(),
             scales: Keys::new(),
@@ -134,4 +141,32 @@ impl Track {
         self.rotations.finish();
         self.scales.finish();
     }
+}
+
+/// Plays a clip, and gives a track for each actor that ever shows. It loads the exporter with their cargo.
+pub(crate) fn bake(clip: &dyn Clip, exporter: &mut Exporter) -> Result<Vec<Track>> {
+    let mut tracks: Vec<Track> = Vec::new();
+    clip.play(&mut |frame| {
+        let (actors, number) = (frame.actors(), frame.number());
+        tracks.par_extend(actors.par_iter().enumerate().skip(tracks.len()).map(Track::new));
+        tracks
+            .par_iter_mut()
+            .zip(actors)
+            .with_min_len(512)
+            .for_each(|(track, actor)| track.add(number, actor));
+        Ok(())
+    })?;
+    exporter.progress.report("Writing", 0, 0);
+    tracks.retain(|track| !track.switches.is_empty() && !track.actor.shape.faces().is_empty());
+    tracks.iter_mut().for_each(Track::finish);
+    exporter.cargo = cargo::of_fragments(&tracks, &*clip.story()?, exporter.options.colliders.as_ref());
+    Ok(tracks)
+}
+
+/// One mesh with a part for each track, all with their pivots at the origin.
+pub(crate) fn at_rest(tracks: &[Track]) -> Mesh {
+    let actors =
+        tracks.iter().map(|track| Actor { pose: Pose::default(), shown: true, ..track.actor.clone() });
+    // Shapes that lie in each other are not solids whose points could be kept apart.
+    Mesh { made_solid: false, ..Assembly::of(&actors.collect::<Vec<_>>()).mesh }
 }

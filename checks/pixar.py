@@ -1,0 +1,42 @@
+"""Pixar's USD library, in a process of its own: Blender's module brings another copy of it."""
+
+import json
+import sys
+
+from pxr import Sdf, Usd, UsdGeom, UsdValidation
+
+
+def shown(stage, time):
+    """The world's points and the face count of each mesh that shows, in metres."""
+    unit = UsdGeom.GetStageMetersPerUnit(stage)
+    for prim in stage.Traverse(Usd.TraverseInstanceProxies()):
+        mesh = UsdGeom.Mesh(prim)
+        if mesh and mesh.ComputeVisibility(time) != "invisible" and mesh.ComputePurpose() == "default":
+            matrix = mesh.ComputeLocalToWorldTransform(time)
+            points = [list(matrix.Transform(point) * unit) for point in mesh.GetPointsAttr().Get(time)]
+            yield prim.GetName(), points, len(mesh.GetFaceVertexCountsAttr().Get(time))
+
+
+def validate(*paths):
+    context = UsdValidation.ValidationContext(UsdValidation.ValidationRegistry().GetOrLoadAllValidators())
+    return [f"{path}: {error.GetMessage()}" for path in paths for error in context.Validate(Usd.Stage.Open(path))]
+
+
+def faces(*paths):
+    return [sum(mesh[2] for mesh in shown(Usd.Stage.Open(path), 0)) for path in paths]
+
+
+def boxes(path, *frames):
+    stage = Usd.Stage.Open(path)
+
+    def box(points):
+        return [[end(lane) for lane in zip(*points, strict=True)] for end in (min, max)]
+
+    return [{name: box(points) for name, points, _ in shown(stage, float(frame))} for frame in frames]
+
+
+def resave(source, *paths):
+    return [Sdf.Layer.FindOrOpen(source).Export(path) for path in paths]
+
+
+print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

@@ -1,0 +1,91 @@
+"""USD, 3MF, FBX and compressed glTF, to and from the programs that define them."""
+
+import subprocess
+
+import bpy
+import lib3mf
+import numpy as np
+import pytest
+from conftest import CORPUS, HERE, ROOT, SAMPLES, flinders, node, pixar
+from test_corpus import EXPECTED, NAMES
+from test_players import blender_open
+
+TRUCK = CORPUS / "trimesh/CesiumMilkTruck.glb"
+
+
+def assert_same_model(path, original, tolerance=1e-5, keys=("triangles", "parts", "pieces")):
+    found, expected = flinders("info", path), flinders("info", original)
+    assert [found[key] for key in keys] == [expected[key] for key in keys]
+    assert found["area"] == pytest.approx(expected["area"], rel=tolerance)
+    for corner in ("min", "max"):
+        assert found["bounds"][corner] == pytest.approx(expected["bounds"][corner], abs=10 * tolerance)
+
+
+def test_pixar_validates_the_corpus_as_we_write_it_and_finds_every_face():
+    paths = [f"{at}.{('usda', 'usdc', 'usdz')[at % 3]}" for at in range(len(NAMES))]
+    for name, path in zip(NAMES, paths, strict=True):
+        flinders("convert", CORPUS / name, "-o", path)
+    assert pixar("validate", *paths) == []
+    assert pixar("faces", *paths) == [EXPECTED[name]["faces"] for name in NAMES]
+
+
+def test_pixar_validates_animations_pieces_and_colliders():
+    flinders("fragment", TRUCK, "-o", "a.usdz", "--life-span", "1s")
+    flinders("fragment", SAMPLES / "wall.glb", "-o", "b.usda", "--count", 10, "--colliders", "hull", "--out-up", "z")
+    flinders("shatter", TRUCK, "-o", "c.usdc", "--count", 10, "--colliders", "hull")
+    flinders("separate", SAMPLES / "wall.glb", "-o", "empty.usd", "--invert")
+    assert pixar("validate", "a.usdz", "b.usda", "c.usdc", "empty.usd") == []
+
+
+def test_what_pixar_writes_is_read():
+    flinders("convert", TRUCK, "-o", "ours.usda")
+    for source in ("ours.usda", ROOT / "crates/flinders/tests/suite/data/plates.usda"):
+        assert pixar("resave", source, "theirs.usda", "theirs.usdc") == [True, True]
+        assert_same_model("theirs.usda", source)
+        assert_same_model("theirs.usdc", source)
+
+
+@pytest.mark.parametrize("out", ["a.usda", "a.usdc", "a.usdz", "a.fbx", "draco.glb"])
+def test_what_blender_writes_is_read_with_its_texture(out):
+    blender_open(str(TRUCK)).frame_set(0)
+    if "usd" in out:
+        bpy.ops.wm.usd_export(filepath=out, export_animation=True)
+    elif "fbx" in out:
+        bpy.ops.export_scene.fbx(filepath=out, path_mode="COPY", embed_textures=True)
+    else:
+        bpy.ops.export_scene.gltf(filepath=out, export_draco_mesh_compression_enable=True)
+    assert_same_model(out, TRUCK, 1e-3 if "draco" in out else 1e-5, ("triangles", "parts"))
+    flinders("convert", out, "-o", "back.glb")
+    blender_open("back.glb")
+    assert [list(image.size) for image in bpy.data.images] == [[2048, 2048]]
+
+
+@pytest.mark.parametrize("flags", ["-c", "-cc", "-c -noq"])
+def test_what_gltfpack_writes_is_read(flags):
+    packer = HERE / "node_modules/.bin/gltfpack"
+    subprocess.run([packer, "-i", SAMPLES / "train.glb", "-o", "a.glb", "-kn", *flags.split()], check=True)
+    assert_same_model("a.glb", SAMPLES / "train.glb", 1e-3, ("triangles", "pieces"))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_lib3mf_reads_our_3mf_without_a_warning_and_we_read_it_again(name):
+    flinders("convert", CORPUS / name, "-o", "a.3mf")
+    model = lib3mf.get_wrapper().CreateModel()
+    reader = model.QueryReader("3mf")
+    reader.SetStrictModeActive(True)
+    reader.ReadFromFile("a.3mf")
+    meshes, triangles = model.GetMeshObjects(), 0
+    while meshes.MoveNext():
+        triangles += meshes.GetCurrentMeshObject().GetTriangleCount()
+    assert (reader.GetWarningCount(), triangles) == (0, EXPECTED[name]["triangles"])
+    model.QueryWriter("3mf").WriteToFile("b.3mf")
+    assert_same_model("b.3mf", "a.3mf", 1e-3, ("triangles", "parts"))
+
+
+def test_the_engine_layouts_pass_the_validator():
+    jobs = {"skin": "--layout skin", "vat": "--layout vat", "small": "--compress", "hulls": "--colliders hull"}
+    for name, flags in jobs.items():
+        flinders("fragment", TRUCK, "-o", f"{name}.glb", "--count", 20, *flags.split())
+    flinders("shatter", TRUCK, "-o", "parts.glb", "--count", 5, "--colliders", "parts", "--engine", "unreal")
+    assert node("validate.js", "parts.glb", *(f"{name}.glb" for name in jobs)) == []
+    assert np.all([len(thing.data.materials) for thing in blender_open("skin.glb").objects if thing.name == "fragments"])

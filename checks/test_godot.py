@@ -1,0 +1,31 @@
+"""Godot's importer makes collision shapes of our colliders."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from conftest import SAMPLES, flinders
+
+SCRIPT = """extends SceneTree
+
+func count(node, kind):
+	var found = 1 if node.is_class(kind) and (kind != "CollisionShape" or node.shape is ConvexPolygonShape) else 0
+	for child in node.get_children():
+		found += count(child, kind)
+	return found
+
+func _init():
+	var scene = load("res://a.glb").instance()
+	print("found ", count(scene, "MeshInstance"), " ", count(scene, "CollisionShape"))
+	quit()
+"""
+
+
+def test_each_piece_gets_a_convex_shape_and_no_collider_is_drawn():
+    pieces = flinders("shatter", SAMPLES / "wall.glb", "-o", "a.glb", "--count", 8, "--colliders", "hull")["pieces"]
+    Path("project.godot").write_text("config_version=4\n")
+    Path("count.gd").write_text(SCRIPT)
+    godot = shutil.which("godot3-server")
+    subprocess.run([godot, "--editor", "--quit"], timeout=60, capture_output=True)
+    said = subprocess.run([godot, "--script", "count.gd"], timeout=60, capture_output=True, text=True)
+    assert f"found {pieces + 1} {pieces}" in said.stdout, said.stderr

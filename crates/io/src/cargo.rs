@@ -1,0 +1,157 @@
+//! What a piece or a fragment carries into an engine: its mass and other numbers, its neighbours, and its colliders.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use flinders_geom::measure::Measures;
+use flinders_geom::pieces::{Contact, contacts};
+use flinders_geom::{EdgeCounts, Groups, Mass};
+use flinders_mesh::{Assembly, Mesh, Shape, Story};
+use flinders_value::Random;
+use glam::DAffine3;
+use rayon::prelude::*;
+
+use crate::objects::{object_name, objects};
+use crate::track::Track;
+
+/// In kilograms a cubic metre: what a piece weighs, as a fragment does by default.
+const DENSITY: f64 = 1000.0;
+
+/// Whose importer the colliders are named for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Engine {
+    Godot,
+    Unreal,
+}
+
+/// Gives the convex shapes that stand for a mesh.
+type MakeHulls = dyn Fn(&Mesh) -> Vec<Mesh> + Send + Sync;
+
+#[derive(Clone)]
+pub struct Colliders {
+    pub make: Arc<MakeHulls>,
+    pub engine: Engine,
+}
+
+impl Engine {
+    pub(crate) fn collider_name(self, object: &str, index: usize) -> String {
+        match self {
+            Self::Godot => format!("{object}_{index}-convcolonly"),
+            Self::Unreal => format!("UCX_{object}_{index:02}"),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Cargo {
+    mass: Option<f64>,
+    parent: Option<f64>,
+    birth: Option<f64>,
+    random: Option<f64>,
+    /// The number of each, and the area shared with it.
+    pub neighbours: Vec<(u64, f64)>,
+    /// About the object's pivot.
+    pub colliders: Vec<Mesh>,
+}
+
+/// By the names of the objects.
+pub(crate) type Manifest = HashMap<String, Cargo>;
+
+impl Cargo {
+    fn of(number: u64) -> Self {
+        Self { random: Some(Random::new(number).named("cargo").unit()), ..Self::default() }
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        let all =
+            [("mass", self.mass), ("parent", self.parent), ("birth", self.birth), ("random", self.random)];
+        all.into_iter().filter_map(|(name, value)| Some((name, value?)))
+    }
+}
+
+/// Tells each of two things that touch of the other. `of` gives a label's name and number.
+fn introduce(manifest: &mut Manifest, contacts: &[Contact], of: impl Fn(u32) -> Option<(String, u64)>) {
+    for (area, [a, b]) in contacts
+        .iter()
+        .flat_map(|Contact { pieces: [a, b], area, .. }| [(*area, [*a, *b]), (*area, [*b, *a])])
+    {
+        if let (Some(own), Some(other)) = (of(a), of(b)) {
+            manifest.entry(own.0).or_default().neighbours.push((other.1, area));
+        }
+    }
+}
+
+/// For pieces with these faces and numbers. Finding neighbours is slow, so it is done only `with_neighbours`.
+pub(crate) fn of_pieces(mesh: &Mesh, groups: &Groups, numbers: &[i32], with_neighbours: bool) -> Manifest {
+    let of =
+        |at: u32| u64::try_from(numbers[at as usize]).ok().map(|number| (format!("piece_{number}"), number));
+    let cargo = |(at, measures): (usize, Measures)| {
+        of(at as u32).map(|(name, number)| {
+            (name, Cargo { mass: Some(DENSITY * measures.volume.abs()), ..Cargo::of(number) })
+        })
+    };
+    let mut manifest = Measures::of_groups(mesh, groups).into_iter().enumerate().filter_map(cargo).collect();
+    if with_neighbours {
+        introduce(&mut manifest, &contacts(mesh, &groups.labels(mesh.face_count()), None), of);
+    }
+    manifest
+}
+
+fn about_pivot(colliders: &Colliders, mesh: &Mesh, pivot: glam::DVec3) -> Vec<Mesh> {
+    (colliders.make)(mesh).iter().map(|hull| hull.transformed(&DAffine3::from_translation(-pivot))).collect()
+}
+
+/// Puts each object's pivot at its centre of mass, and gives it colliders.
+pub(crate) fn add_colliders(assembly: &mut Assembly, colliders: &Colliders, manifest: &mut Manifest) {
+    let (groups, parts) = objects(&assembly.mesh);
+    let made = groups.map(|_, faces| {
+        let mesh = assembly.mesh.subset(faces.to_vec());
+        let centre = Mass::of(&mesh, 0..mesh.face_count(), EdgeCounts::of(&mesh).is_closed()).centre;
+        (centre, about_pivot(colliders, &mesh, centre))
+    });
+    assembly.pivots.resize(assembly.mesh.parts.len(), Default::default());
+    for ((centre, hulls), part) in made.into_iter().zip(parts).filter(|made| made.1 >= 0) {
+        assembly.pivots[part as usize] = centre;
+        manifest.entry(object_name(&assembly.mesh, part).to_owned()).or_default().colliders = hulls;
+    }
+}
+
+/// For the fragments among `tracks`. They get neighbours along with `colliders`.
+pub(crate) fn of_fragments(tracks: &[Track], story: &Story, colliders: Option<&Colliders>) -> Manifest {
+    let cargo = |birth: &flinders_mesh::Birth| Cargo {
+        mass: Some(birth.mass),
+        parent: Some(birth.parent as f64),
+        birth: Some(birth.time),
+        ..Cargo::of(birth.id)
+    };
+    let mut manifest: Manifest =
+        story.births.iter().map(|birth| (format!("fragment_{}", birth.id), cargo(birth))).collect();
+    let Some(colliders) = colliders else { return manifest };
+    let fragments: Vec<_> =
+        tracks.iter().map(|track| &track.actor).filter(|actor| actor.kind == "fragment").collect();
+    let hulls: Vec<Vec<Mesh>> = fragments
+        .par_iter()
+        .map(|actor| about_pivot(colliders, &actor.shape.mesh(), actor.shape.pivot()))
+        .collect();
+    fragments
+        .iter()
+        .zip(hulls)
+        .for_each(|(actor, hulls)| manifest.entry(actor.name()).or_default().colliders = hulls);
+    // The fragments of one break have one set of shapes, and IDs that follow its order.
+    let cut_of = |actor: &flinders_mesh::Actor| {
+        (Arc::as_ptr(&actor.shape.set), actor.id.wrapping_sub(actor.shape.index as u64))
+    };
+    for run in fragments.chunk_by(|a, b| cut_of(a) == cut_of(b)) {
+        let (Shape { set, .. }, by_index) = (
+            &run[0].shape,
+            run.iter().map(|actor| (actor.shape.index as u32, actor)).collect::<HashMap<_, _>>(),
+        );
+        let labels =
+            Groups { offsets: set.offsets.clone(), items: (0..set.mesh.face_count() as u32).collect() }
+                .labels(set.mesh.face_count());
+        introduce(&mut manifest, &contacts(&set.mesh, &labels, None), |index| {
+            by_index.get(&index).map(|actor| (actor.name(), actor.id))
+        });
+    }
+    manifest
+}

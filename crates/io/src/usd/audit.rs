@@ -1,0 +1,192 @@
+//! Checks every count in a binary layer against the file's size. `openusd` takes memory for whatever a count says,
+//! and a failed allocation ends the process.
+
+use std::io::Cursor;
+
+use flinders_value::{Error, Limits, Result, bail};
+use openusd::usdc::CrateFile;
+
+use super::fault;
+
+/// LZ4 packs to a 255th at best, and a whole number takes two bits before that.
+const MOST_PACKED: usize = 1024;
+/// The library recurses into dictionaries, with large frames.
+const DEEPEST: usize = 16;
+
+/// The format's numbers for the types whose values hold a count or other values.
+mod kind {
+    pub const STRING_ARRAYS: [u64; 3] = [10, 12, 57];
+    pub const DICTIONARY: u64 = 31;
+    pub const REFERENCES: u64 = 35;
+    pub const TIME_SAMPLES: u64 = 46;
+    pub const DOUBLES: u64 = 48;
+    pub const PAYLOADS: u64 = 55;
+    pub const FLOATS: [u64; 5] = [7, 8, 9, DOUBLES, 56];
+    pub const INTEGERS: [u64; 4] = [3, 4, 5, 6];
+    pub const VECTORS: [u64; 6] = [40, 41, 45, 49, 50, 58];
+    /// Lists of edits, with the size of an item.
+    pub const EDITS: [(u64, usize); 8] =
+        [(32, 4), (33, 4), (34, 4), (36, 4), (37, 8), (38, 4), (39, 8), (54, 4)];
+}
+
+struct Audit<'a> {
+    bytes: &'a [u8],
+    at: usize,
+    /// The minor number of the format's version.
+    version: u8,
+    /// About how many bytes the values come to.
+    unpacked: usize,
+    limits: &'a Limits,
+}
+
+impl<'a> Audit<'a> {
+    fn damaged(&self) -> Error {
+        Error::new("this is not valid USD: it is damaged or truncated, and counts more than it holds")
+            .at_offset(self.at)
+    }
+
+    fn take(&mut self, length: usize) -> Result<&'a [u8]> {
+        let taken =
+            self.bytes.get(self.at..).and_then(|rest| rest.get(..length)).ok_or_else(|| self.damaged())?;
+        self.at += length;
+        Ok(taken)
+    }
+
+    fn number(&mut self, width: usize) -> Result<usize> {
+        Ok(self.take(width)?.iter().rfold(0, |number, &byte| number << 8 | usize::from(byte)))
+    }
+
+    fn spend(&mut self, count: usize) -> Result<()> {
+        self.unpacked = self.unpacked.saturating_add(count.saturating_mul(4));
+        self.limits.check_unpacked(self.unpacked)
+    }
+
+    /// A count of things that each take at least a byte of what follows.
+    fn count(&mut self, width: usize) -> Result<usize> {
+        let count = self.number(width)?;
+        if count > self.bytes.len() - self.at {
+            return Err(self.damaged());
+        }
+        self.spend(count).map(|()| count)
+    }
+
+    fn packed(&mut self, count: usize) -> Result<&'a [u8]> {
+        let length = self.count(8)?;
+        if count > length * MOST_PACKED {
+            return Err(self.damaged());
+        }
+        self.spend(count).and_then(|()| self.take(length))
+    }
+
+    fn jump(&mut self) -> Result<()> {
+        self.at = self.at.wrapping_add(self.number(8)?);
+        Ok(())
+    }
+
+    fn sections(&mut self) -> Result<()> {
+        self.at = 16;
+        self.at = self.number(8)?;
+        for _ in 0..self.count(8)? {
+            let (name, start, _size) = (self.take(16)?, self.number(8)?, self.number(8)?);
+            let next = std::mem::replace(&mut self.at, start);
+            let (skipped, lists) = match name.split(|&byte| byte == 0).next().unwrap_or_default() {
+                b"TOKENS" => (8, 1),
+                b"FIELDSETS" => (0, 1),
+                b"FIELDS" => (0, 2),
+                b"SPECS" => (0, 3),
+                b"PATHS" => (8, 3),
+                b"STRINGS" => (self.count(8)?, 0),
+                _ => (0, 0),
+            };
+            if lists > 0 {
+                // The first of two counts is no larger than what the second may be.
+                let count = self.number(skipped)?.max(self.number(8)?);
+                (0..lists).try_for_each(|_| self.packed(count).map(drop))?;
+            }
+            self.at = next;
+        }
+        Ok(())
+    }
+
+    fn array(&mut self, kind: u64, is_packed: bool) -> Result<()> {
+        self.take(if self.version < 5 { 4 } else { 0 })?;
+        let (start, width, is_float) =
+            (self.at, if self.version < 7 { 4 } else { 8 }, kind::FLOATS.contains(&kind));
+        let can_pack =
+            if is_float { self.version >= 6 } else { self.version >= 5 && kind::INTEGERS.contains(&kind) };
+        let count = self.number(width)?;
+        if !(is_packed && can_pack && count >= 4) {
+            self.at = start;
+            return self.count(width).map(drop);
+        }
+        if is_float && self.take(1)? == b"t" {
+            let table = self.count(4)?;
+            self.take(table * [2, 4, 8][kind.min(9) as usize - 7])?;
+        }
+        self.packed(count).map(drop)
+    }
+
+    /// The value that the next eight bytes stand for.
+    fn inner(&mut self, depth: usize) -> Result<()> {
+        let (value, next) = (self.number(8)? as u64, self.at);
+        self.value(value, depth + 1)?;
+        self.at = next;
+        Ok(())
+    }
+
+    fn dictionary(&mut self, depth: usize) -> Result<()> {
+        (0..self.count(8)?)
+            .try_for_each(|_| self.take(4).and_then(|_| self.jump()).and_then(|()| self.inner(depth)))
+    }
+
+    /// Up to six lists, whose items take `size` bytes, and then a dictionary if they are references.
+    fn edits(&mut self, size: usize, are_references: bool, depth: usize) -> Result<()> {
+        for _ in 0..(self.number(1)? & 0b111_1110).count_ones() {
+            for _ in 0..self.count(8)? {
+                self.take(size)?;
+                if are_references {
+                    self.dictionary(depth)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A value is three flags, a type and an offset.
+    fn value(&mut self, value: u64, depth: usize) -> Result<()> {
+        if depth > DEEPEST {
+            bail!("this is not valid USD: a value holds itself, or others over {DEEPEST} deep");
+        }
+        let ([is_array, is_inline, is_packed], kind) =
+            ([63, 62, 61].map(|bit| value >> bit & 1 == 1), value >> 48 & 255);
+        self.at = (value & ((1 << 48) - 1)) as usize;
+        self.spend(64)?;
+        match (kind, kind::EDITS.iter().find(|edits| edits.0 == kind)) {
+            (_, Some(&(_, size))) => self.edits(size, false, depth),
+            (kind::REFERENCES, _) => self.edits(24, true, depth),
+            (kind::PAYLOADS, _) => self.edits(if self.version < 8 { 8 } else { 24 }, false, depth),
+            (kind::DICTIONARY, _) if !is_inline => self.dictionary(depth),
+            (kind::TIME_SAMPLES, _) => {
+                self.jump().and_then(|()| self.inner(depth)).and_then(|()| self.jump())?;
+                (0..self.count(8)?).try_for_each(|_| self.inner(depth))
+            }
+            _ if kind::VECTORS.contains(&kind) || (is_array && kind::STRING_ARRAYS.contains(&kind)) => {
+                self.count(8).map(drop)
+            }
+            _ if (is_array || kind == kind::DOUBLES) && self.at > 0 => self.array(kind, is_packed),
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(super) fn audit(bytes: &[u8], limits: &Limits) -> Result<()> {
+    let mut audit = Audit { bytes, at: 0, version: bytes.get(9).copied().unwrap_or(0), unpacked: 0, limits };
+    if audit.version < 4 {
+        bail!(
+            "this is a very early form of binary USD, or it is damaged; save it again with a newer program"
+        );
+    }
+    audit.sections()?;
+    let file = CrateFile::open(Cursor::new(bytes)).map_err(fault)?;
+    file.fields.iter().try_for_each(|field| audit.value(field.value_rep.0, 0))
+}

@@ -1,0 +1,18 @@
+//! USD as text, binary or package, through `openusd`. Each mesh prim is a part, once for each instance.
+
+mod audit;
+mod geometry;
+mod layers;
+mod material;
+mod read;
+mod text;
+mod values;
+mod write;
+
+pub(crate) use read::read;
+pub(crate) use write::{write_clip, write_still};
+
+/// What `openusd` says, with its causes.
+fn fault(error: impl std::fmt::Display) -> flinders_value::Error {
+    flinders_value::Error::new(format!("this is not valid USD: {error:#}"))
+}
