@@ -8,6 +8,7 @@ import { USDLoader } from "three/addons/loaders/USDLoader.js";
 const [path, ...frames] = process.argv.slice(2);
 const bytes = new Uint8Array(await readFile(path)).buffer;
 // Node cannot decode images, and their pixels do not move anything.
+globalThis.document = { createElementNS: () => new globalThis.EventTarget() };
 const loader = new GLTFLoader().register(() => ({ name: "blank", loadTexture: async () => new Texture() }));
 const loaded = path.endsWith(".glb") ? await loader.setMeshoptDecoder(MeshoptDecoder).parseAsync(bytes, "") : new USDLoader().parse(bytes);
 const scene = loaded.scene ?? loaded;

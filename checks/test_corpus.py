@@ -40,7 +40,9 @@ def test_info_gives_the_expected_values(name):
 def test_an_exploded_view_keeps_every_face_in_every_format(name):
     expected, area = EXPECTED[name], flinders("info", CORPUS / name)["area"]
     for out in ("a.glb", "a.gltf", "a.obj", "a.ply", "a.stl"):
-        result = flinders("separate", CORPUS / name, "-o", out, "--explode", "10%", "--table", "a.csv")
+        result = flinders(
+            "separate", CORPUS / name, "-o", out, "--explode", "10%", "--table", "a.csv", "--out-unit", "m"
+        )
         assert (result["pieces"], result["faces"]) == (expected["pieces"], expected["faces"])
         read = trimesh.load_scene(out, process=False).to_mesh()
         assert len(read.faces) == expected["triangles"], out

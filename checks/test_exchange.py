@@ -1,6 +1,7 @@
 """USD, 3MF, FBX and compressed glTF, to and from the programs that define them."""
 
 import subprocess
+from pathlib import Path
 
 import bpy
 import lib3mf
@@ -37,6 +38,13 @@ def test_pixar_validates_animations_pieces_and_colliders():
     assert pixar("validate", "a.usdz", "b.usda", "c.usdc", "empty.usd") == []
 
 
+def test_to_pixar_our_binary_layer_is_our_text_one():
+    for form in ("usda", "usdc"):
+        flinders("fragment", SAMPLES / "wall.glb", "-o", f"a.{form}", "--count", 5, "--colliders", "hull")
+        pixar("resave", f"a.{form}", f"{form}.usda")
+    assert Path("usdc.usda").read_text().replace("varying rel", "rel") == Path("usda.usda").read_text()
+
+
 def test_what_pixar_writes_is_read():
     flinders("convert", TRUCK, "-o", "ours.usda")
     for source in ("ours.usda", ROOT / "crates/flinders/tests/suite/data/plates.usda"):
@@ -47,7 +55,8 @@ def test_what_pixar_writes_is_read():
 
 @pytest.mark.parametrize("out", ["a.usda", "a.usdc", "a.usdz", "a.fbx", "draco.glb"])
 def test_what_blender_writes_is_read_with_its_texture(out):
-    blender_open(str(TRUCK)).frame_set(0)
+    scene = blender_open(str(TRUCK))
+    scene.frame_start, scene.frame_end, scene.frame_current = 0, 10, 0
     if "usd" in out:
         bpy.ops.wm.usd_export(filepath=out, export_animation=True)
     elif "fbx" in out:
@@ -88,4 +97,6 @@ def test_the_engine_layouts_pass_the_validator():
         flinders("fragment", TRUCK, "-o", f"{name}.glb", "--count", 20, *flags.split())
     flinders("shatter", TRUCK, "-o", "parts.glb", "--count", 5, "--colliders", "parts", "--engine", "unreal")
     assert node("validate.js", "parts.glb", *(f"{name}.glb" for name in jobs)) == []
-    assert np.all([len(thing.data.materials) for thing in blender_open("skin.glb").objects if thing.name == "fragments"])
+    assert np.all(
+        [len(thing.data.materials) for thing in blender_open("skin.glb").objects if thing.name == "fragments"]
+    )

@@ -20,7 +20,7 @@ def blender_skin_boxes(path, frames):
         posed = thing.evaluated_get(bpy.context.evaluated_depsgraph_get())
         x, y, z = np.array([posed.matrix_world @ vertex.co for vertex in posed.data.vertices]).T
         of_groups = {group.name: np.stack([x, z, -y], 1)[owners == group.index] for group in thing.vertex_groups}
-        yield {name: [own.min(0), own.max(0)] for name, own in of_groups.items() if np.ptp(own, axis=0).max() > 0}
+        yield {name: [own.min(0), own.max(0)] for name, own in of_groups.items() if np.ptp(own, axis=0).max() > 1e-5}
 
 
 def pixar_boxes(path, frames):

@@ -91,7 +91,7 @@ pub(crate) static KIND: Kind = Kind {
             "nodes",
             "How an animation moves in glTF: a node for each fragment, one skinned mesh, or textures beside the file",
         ),
-        Param::new("compress", "Compress", Type::Switch, "false", "Pack glTF with meshopt, without loss"),
+        Param::new("compress", "Compress", Type::Switch, "false", "Pack glTF with meshopt. Only normals and tangents are rounded"),
         Param::new(
             "colliders",
             "Colliders",

@@ -1,6 +1,7 @@
 //! USD as text, binary or package, through `openusd`. Each mesh prim is a part, once for each instance.
 
 mod audit;
+mod binary;
 mod geometry;
 mod layers;
 mod material;

@@ -1,4 +1,4 @@
-//! Meshes and materials as the text of USD prims.
+//! Meshes and materials as the text of USD prims. Metadata has lines of its own, which three.js needs.
 
 use std::collections::BTreeSet;
 use std::fmt::Write as _;
@@ -72,7 +72,7 @@ fn primvar(mesh: &Mesh, attribute: &Attribute, text: &mut String) {
     };
     _ = writeln!(
         text,
-        "{kind}[] primvars:{name} = {} (interpolation = \"{spread}\")",
+        "{kind}[] primvars:{name} = {} (\ninterpolation = \"{spread}\"\n)",
         list((0..mesh.count(attribute.domain)).map(value))
     );
 }
@@ -108,7 +108,7 @@ pub(super) fn looks(mesh: &Mesh, path_of: impl Fn(&Arc<Material>) -> String) -> 
             text += "uniform token subsetFamily:materialBind:familyType = \"nonOverlapping\"\n";
             for (at, (faces, material)) in bound.iter().enumerate() {
                 let head = format!(
-                    "def GeomSubset \"subset_{at}\" (prepend apiSchemas = [\"MaterialBindingAPI\"])\n{{\nuniform token elementType = \"face\""
+                    "def GeomSubset \"subset_{at}\" (\nprepend apiSchemas = [\"MaterialBindingAPI\"]\n)\n{{\nuniform token elementType = \"face\""
                 );
                 _ = writeln!(
                     text,

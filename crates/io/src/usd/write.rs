@@ -11,6 +11,7 @@ use flinders_value::{Error, Result, guarded};
 use glam::DVec3;
 use rayon::prelude::*;
 
+use super::binary::{Fault, binary};
 use super::text::{self, identifier, list, tuple};
 use crate::cargo::Cargo;
 use crate::objects::{object_name, objects, pivots_of};
@@ -51,7 +52,7 @@ impl Prim {
         let mut mesh = self.mesh.clone();
         keep_points_apart(&mut mesh, |_| (0, self.pivot));
         let head =
-            |name: &str| format!("def Mesh \"{name}\" (prepend apiSchemas = [\"MaterialBindingAPI\"])");
+            |name: &str| format!("def Mesh \"{name}\" (\nprepend apiSchemas = [\"MaterialBindingAPI\"]\n)");
         let (own, shape) = (
             self.lines.clone() + &cargo.map(cargo_lines).unwrap_or_default(),
             text::faces(&mesh, self.pivot) + &text::looks(&mesh, path_of),
@@ -62,7 +63,7 @@ impl Prim {
         // One mesh must not hold another.
         let collider = |(at, hull): (usize, &Mesh)| {
             let head = format!(
-                "def Mesh \"collider_{at}\" (prepend apiSchemas = [\"PhysicsCollisionAPI\", \"PhysicsMeshCollisionAPI\"])"
+                "def Mesh \"collider_{at}\" (\nprepend apiSchemas = [\"PhysicsCollisionAPI\", \"PhysicsMeshCollisionAPI\"]\n)"
             );
             format!(
                 "{head}\n{{\nuniform token purpose = \"guide\"\nuniform token physics:approximation = \"convexHull\"\n{}}}\n",
@@ -77,16 +78,7 @@ impl Prim {
     }
 }
 
-fn binary(text: &str) -> std::result::Result<Vec<u8>, Box<dyn std::error::Error + Send + Sync>> {
-    let mut bytes = Cursor::new(Vec::new());
-    openusd::usdc::CrateWriter::write(&openusd::usda::parse(text)?, &mut bytes)?;
-    Ok(bytes.into_inner())
-}
-
-fn package(
-    layer: &[u8],
-    pictures: &[(String, Arc<Image>)],
-) -> std::result::Result<Vec<u8>, Box<dyn std::error::Error + Send + Sync>> {
+fn package(layer: &[u8], pictures: &[(String, Arc<Image>)]) -> std::result::Result<Vec<u8>, Fault> {
     let mut archive = openusd::usdz::ArchiveWriter::new(Cursor::new(Vec::new()));
     archive.add_layer("model.usdc", layer)?;
     pictures.iter().try_for_each(|(name, picture)| archive.add_layer(name, &picture.bytes))?;

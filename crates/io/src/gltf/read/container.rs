@@ -24,7 +24,17 @@ impl<'a> File<'a> {
         let text = scan::decode_name(&scan::decode_text(json));
         let document: Document =
             serde_json::from_str(text.trim_end_matches(['\0', '\x1a'])).map_err(|error| {
-                let lead = if error.is_eof() { "the file is truncated" } else { "this is not valid glTF" };
+                // In the first version, the lists were maps.
+                let is_old = || {
+                    serde_json::from_str(&text).is_ok_and(|all: serde_json::Value| all["meshes"].is_object())
+                };
+                let lead = match error.is_eof() {
+                    true => "the file is truncated",
+                    false if is_old() => {
+                        return Error::new("this is glTF version 1; flinders reads version 2");
+                    }
+                    false => "this is not valid glTF",
+                };
                 Error::new(format!("{lead}: {error} of its JSON"))
             })?;
         if !document.asset.version.starts_with("2.") {
