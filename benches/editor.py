@@ -55,34 +55,23 @@ def editing(binary: Path, file: Path) -> Iterator[Client]:
             file.with_name(f".{file.stem}.toml.draft").unlink(missing_ok=True)
 
 
-def pieces_rows(binary: Path, data: Path) -> Iterator[str]:
-    with editing(binary, data / "blob10k.ply") as client:
+def pieces_rows(binary: Path, kit: Path, blob: Path) -> Iterator[list[str]]:
+    with editing(binary, blob) as client:
         client.scene({"do": "view"})
-        first, whole, _ = client.step("model", "path", "kit.ply")
-        yield f"| `kit`: the first cook | {1000 * first:.0f} ms | {1000 * whole:.0f} ms | everything |"
+        first, whole, _ = client.step("model", "path", kit.name)
+        yield ["`kit`: the first cook", f"{1000 * first:.0f} ms", f"{1000 * whole:.0f} ms", "everything"]
         for key in ("explode", "piece"):
             if key == "piece":
                 client.step("pieces", "output", "some")
             cooked, fetched, sent = zip(*(client.step("pieces", key, step + 1) for step in range(STEPS)), strict=True)
             times = [f"{1000 * statistics.median(it):.1f} ms" for it in (cooked, fetched)]
-            yield f"| a step of {key.title()} | {' | '.join(times)} | {', '.join(sorted(set().union(*sent)))} |"
+            yield [f"a step of {key.title()}", *times, ", ".join(sorted(set().union(*sent)))]
 
 
-def scrub_row(binary: Path, data: Path) -> str:
-    graph = data / "scrub.toml"
-    job = [
-        "fragment",
-        "blob100k.ply",
-        "-o",
-        "out.glb",
-        "--count",
-        "10000",
-        "--frames",
-        "0..99",
-        "--save-graph",
-        graph.name,
-    ]
-    subprocess.run([str(binary), *job, "--quiet"], cwd=data, check=True)
+def scrub_row(binary: Path, blob: Path) -> list[str]:
+    graph = blob.with_name("scrub.toml")
+    job = f"fragment {blob.name} -o out.glb --count 10000 --frames 0..99 --save-graph {graph.name} --quiet"
+    subprocess.run([binary, *job.split()], cwd=blob.parent, check=True)
     with editing(binary, graph) as client:
         while not (reel := client.scene({"do": "view"})["reel"])["levels"]:
             time.sleep(0.2)
@@ -91,9 +80,9 @@ def scrub_row(binary: Path, data: Path) -> str:
             start = time.perf_counter()
             size = len(client.fetch(f"frame?reel={reel['id']}&frame={frame * 37 % 100}"))
             seconds.append(time.perf_counter() - start)
-    return f"| a cached frame of 10,000 fragments | | {1000 * statistics.median(seconds):.1f} ms | {size / 1e6:.1f} MB of transforms |"
+    took = 1000 * statistics.median(seconds)
+    return ["a cached frame of 10,000 fragments", "", f"{took:.1f} ms", f"{size / 1e6:.1f} MB of transforms"]
 
 
-def table(binary: Path, data: Path) -> str:
-    head = "\n| in the editor | cooked | and fetched | sent |\n|---|---|---|---|"
-    return "\n".join([head, *pieces_rows(binary, data), scrub_row(binary, data)])
+def rows(binary: Path, kit: Path, blob: Path) -> list[dict[str, Any]]:
+    return [{"cells": cells} for cells in (*pieces_rows(binary, kit, blob), scrub_row(binary, blob))]

@@ -2,11 +2,13 @@
 
 import json
 import struct
+from importlib import import_module
 from pathlib import Path
 
+import measure
 import numpy as np
+import workloads
 from numpy.typing import NDArray
-from scipy.spatial import ConvexHull  # type: ignore[import-untyped]  # Only the peers have it.
 
 FPS = 24
 
@@ -54,14 +56,10 @@ bounce = 0
 
 
 def write_graph(folder: Path, count: int) -> Path:
-    """Writes the rocks that the peer makes for itself, from the same random numbers, and a graph that drops them."""
-    random, side = np.random.RandomState(4), int(np.ceil(count ** (1 / 3)))
     lines = []
-    for cell in zip(*np.unravel_index(np.arange(count), (side,) * 3), strict=True):
-        points = random.normal(size=(16, 3))
-        points *= random.uniform(0.15, 0.24) / np.linalg.norm(points, axis=1, keepdims=True)
-        lines += [f"v {x} {y} {z}" for x, y, z in points + np.array(cell) * 0.5 + (0, 0, 1)]
-        hull = ConvexHull(points)
+    for place, points in workloads.rocks(count):
+        lines += [f"v {x} {y} {z}" for x, y, z in points + place]
+        hull = import_module("scipy.spatial").ConvexHull(points)
         for face, plane in zip(hull.simplices, hull.equations, strict=True):
             a, b, c = points[face]
             outward = face if np.cross(b - a, c - a) @ plane[:3] > 0 else face[::-1]
@@ -77,11 +75,11 @@ def centres(still: Path) -> NDArray[np.float64]:
     return np.array([node["translation"] for node in nodes if "mesh" in node])
 
 
-def settled(before: Path, after: Path) -> dict[str, float]:
-    """How well the pile has settled, in the peer's terms, from GLB stills of its last two frames."""
-    speeds, heights = np.linalg.norm(centres(after) - centres(before), axis=1) * FPS, centres(after)[:, 1]
-    return {
-        "below_floor": int((heights < 0).sum()),
-        "faster_than_5cm_s": int((speeds > 0.05).sum()),
-        "pile_height": round(float(heights.max()), 2),
-    }
+def run(folder: Path, count: int, *flags: str) -> measure.Result:
+    """With how well it has settled, from stills of its last two frames."""
+    graph = write_graph(folder, count)
+    measure.command(folder / "end.##.glb", "run", graph, *flags, "--frames", "98..99", runs=1)
+    before, after = (centres(folder / f"end.{frame}.glb") for frame in (98, 99))
+    speeds = np.linalg.norm(after - before, axis=1) * FPS
+    settled = {"below_floor": int((after[:, 1] < 0).sum()), "moving": int((speeds > 0.05).sum())}
+    return measure.command(folder / "out.glb", "run", graph, *flags) | settled

@@ -43,6 +43,8 @@ DIFFERENT = {
 UNITS = {"3MF": 1e-3, "FBX": 1e-2, "FBX/global_settings.fbx": 5}
 UNITS |= dict.fromkeys(
     [
+        "FBX/embedded_ascii/box_embedded_texture_fragmented.fbx",
+        "FBX/embedded_ascii/box.FBX",
         "FBX/box.fbx",
         "FBX/box_orphant_embedded_texture.fbx",
         "FBX/close_to_identity_transforms.fbx",

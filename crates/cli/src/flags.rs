@@ -181,6 +181,7 @@ pub fn everywhere() -> Vec<Arg> {
     let general = [
         switch("json", false, "Print the result as one JSON object"),
         switch("quiet", false, "Print no notes, progress or summary").short('q'),
+        switch("timings", false, "Print where the time and the memory went, node by node"),
         Arg::new("threads")
             .long("threads")
             .value_name("N")

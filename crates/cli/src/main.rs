@@ -13,6 +13,10 @@ use flinders_graph::Runner;
 use flinders_value::{Error, Result};
 use outcome::{Outcome, Printer};
 
+/// It keeps freed memory and asks for large pages. With the system's, page faults take a third of a short job.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn command() -> Command {
     Command::new("flinders")
         .version(env!("CARGO_PKG_VERSION"))
@@ -53,11 +57,13 @@ fn run(matches: &ArgMatches, progress: Arc<progress::Bar>) -> Result<Outcome> {
         limits: flags::limits(matches),
         force: flags::is_set(matches, "force"),
         progress,
+        timings: flags::is_set(matches, "timings").then(Arc::default),
         ..Runner::default()
     };
     let threads = matches.get_one::<u16>("threads").map_or(0, |&threads| threads.into());
     // The job runs inside the pool, so that its many small parallel steps need not wake it each time.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(16 << 20).build();
-    pool.map_err(|error| Error::new(format!("can't start the threads: {error}")))?
-        .install(|| (subcommand.run)(matches, &runner))
+    let pool = pool.map_err(|error| Error::new(format!("can't start the threads: {error}")))?;
+    let outcome = pool.install(|| (subcommand.run)(matches, &runner))?;
+    Ok(Outcome { timings: runner.timings.as_ref().map(|timings| timings.all()), ..outcome })
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use flinders_graph::{Facts, Report};
+use flinders_graph::{Facts, Report, Timing};
 use flinders_value::text::counted;
 use flinders_value::{Notes, Result};
 use serde_json::{Value, json};
@@ -19,6 +19,7 @@ pub struct Outcome {
     /// What was done, which `--quiet` drops.
     pub summary: Vec<String>,
     pub notes: Notes,
+    pub timings: Option<Vec<Timing>>,
 }
 
 impl Outcome {
@@ -42,7 +43,7 @@ impl Outcome {
             all => summary.push(format!("Wrote {}", all.join(", "))),
         }
         json.insert("files".into(), files.into());
-        Self { json, answer: Vec::new(), summary, notes: report.notes }
+        Self { json, summary, notes: report.notes, ..Self::default() }
     }
 }
 
@@ -60,13 +61,26 @@ fn print_json_error(text: &str) {
     say(std::io::stdout(), json!({ "error": text, "notes": [] }));
 }
 
+fn print_timings(timings: &[Timing]) {
+    let total: f64 = timings.iter().map(|timing| timing.seconds).sum();
+    let width = timings.iter().map(|timing| timing.node.chars().count()).fold(4, usize::max);
+    say(std::io::stderr(), format_args!("{:width$}  seconds  share  peak so far", "node"));
+    for Timing { node, seconds, peak_bytes } in timings {
+        let (share, peak) = (
+            100.0 * seconds / total,
+            peak_bytes.map_or(String::new(), |bytes| format!("{} MB", bytes / 1_000_000)),
+        );
+        say(std::io::stderr(), format_args!("{node:width$} {seconds:8.3} {share:4.0} % {peak:>12}"));
+    }
+}
+
 impl Printer {
     pub fn of(matches: &clap::ArgMatches) -> Self {
         Self { json: matches.get_flag("json"), quiet: matches.get_flag("quiet") }
     }
 
     pub fn print(&self, outcome: Result<Outcome>) -> ExitCode {
-        let Outcome { mut json, answer, summary, notes } = match outcome {
+        let Outcome { mut json, answer, summary, notes, timings } = match outcome {
             Ok(outcome) => outcome,
             Err(error) => {
                 say(std::io::stderr(), format_args!("error: {error}"));
@@ -81,6 +95,11 @@ impl Printer {
             .clone()
             .filter(|_| !self.quiet)
             .for_each(|note| say(std::io::stderr(), format_args!("note: {}", note.text)));
+        if let Some(timings) = timings {
+            print_timings(&timings);
+            let row = |one: &Timing| json!({ "node": one.node, "seconds": one.seconds, "peak_bytes": one.peak_bytes });
+            json.insert("timings".into(), timings.iter().map(row).collect());
+        }
         if self.json {
             json.insert(
                 "notes".into(),

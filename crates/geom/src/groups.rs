@@ -12,9 +12,12 @@ pub struct Groups {
 
 impl Groups {
     /// Sorts `0..item_count` by `group`. Items of the group `NONE` are left out.
-    pub fn new(group_count: usize, item_count: usize, group: impl Fn(usize) -> u32) -> Self {
-        let members =
-            || (0..item_count).map(|item| (item as u32, group(item))).filter(|member| member.1 != NONE);
+    pub fn new(group_count: usize, item_count: usize, group: impl Fn(usize) -> u32 + Sync + Send) -> Self {
+        Self::of_labels(group_count, &flinders_mesh::tabulate(item_count, group))
+    }
+
+    fn of_labels(group_count: usize, labels: &[u32]) -> Self {
+        let members = || (0..).zip(labels.iter().copied()).filter(|member| member.1 != NONE);
         let mut offsets = vec![0u32; group_count + 2];
         members().for_each(|(_, group)| offsets[group as usize + 2] += 1);
         (2..offsets.len()).for_each(|at| offsets[at] += offsets[at - 1]);

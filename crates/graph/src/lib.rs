@@ -18,6 +18,7 @@ mod run;
 mod setting;
 mod spell;
 mod survey;
+mod timings;
 mod value;
 mod wire;
 
@@ -27,4 +28,5 @@ pub use file::Graph;
 pub use outline::Edit;
 pub use run::{Facts, Report, Runner, Stamp};
 pub use survey::{Finding, Survey};
+pub use timings::{Timing, Timings};
 pub use value::Params;

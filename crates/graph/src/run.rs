@@ -11,6 +11,7 @@ use flinders_value::{Cache, Error, Fence, Key, Limits, Notes, Progress, Result, 
 
 use crate::cook::Results;
 use crate::plan::{Member, Plan};
+use crate::timings::{Timed, Timings};
 use crate::value::Value;
 use crate::{Cook, Data, Graph, Kind, Work};
 
@@ -37,6 +38,8 @@ pub struct Runner {
     /// Cook for a viewport: what is refined only for rendering stays coarse.
     pub draft: bool,
     pub fence: Arc<Fence>,
+    /// Where to add each node's time.
+    pub timings: Option<Arc<Timings>>,
 }
 
 impl Default for Runner {
@@ -48,6 +51,7 @@ impl Default for Runner {
             cache: Arc::default(),
             draft: false,
             fence: Arc::default(),
+            timings: None,
         }
     }
 }
@@ -133,6 +137,13 @@ impl Runner {
         Ok((result.ok_or_else(|| Error::new(format!("no node `{id}` gives a result")).usage())?.0, report))
     }
 
+    fn timed<T>(&self, node: &str, work: impl FnOnce() -> T) -> T {
+        match &self.timings {
+            Some(timings) => timings.time(node, work),
+            None => work(),
+        }
+    }
+
     fn cook_all(
         &self,
         graph: &Graph,
@@ -150,14 +161,20 @@ impl Runner {
         };
         for &at in plan.order.iter().filter(|&&at| needed[at]) {
             let node = &plan.nodes[at];
-            let (cooked, key) =
-                self.cook_node(node, plan, &results, staging).map_err(|error| blame(error, node))?;
+            let (cooked, key) = self
+                .timed(&node.id, || self.cook_node(node, plan, &results, staging))
+                .map_err(|error| blame(error, node))?;
             cooked.files.iter().for_each(|file| staging.protect(&file.0));
             report.notes.extend(&cooked.notes);
             if !cooked.facts.is_empty() {
                 report.facts.insert(node.id.clone(), cooked.facts.clone());
             }
-            results[at] = cooked.data.clone().map(|data| (data, key));
+            results[at] = cooked.data.clone().map(|data| match (data, self.timings.clone()) {
+                (Data::Clip(clip), Some(timings)) => {
+                    (Data::Clip(Arc::new(Timed { clip, node: node.id.clone(), timings })), key)
+                }
+                (data, _) => (data, key),
+            });
         }
         // A clip knows what happened in it only once it has been played, which an export has done by now.
         for (node, result) in plan.nodes.iter().zip(&results) {

@@ -1,6 +1,5 @@
 //! What a piece or a fragment carries into an engine: its mass and other numbers, its neighbours, and its colliders.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use flinders_geom::measure::Measures;
@@ -10,6 +9,7 @@ use flinders_mesh::{Assembly, Mesh, Shape, Story};
 use flinders_value::Random;
 use glam::DAffine3;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::objects::{object_name, objects};
 use crate::track::Track;
@@ -55,7 +55,7 @@ pub(crate) struct Cargo {
 }
 
 /// By the names of the objects.
-pub(crate) type Manifest = HashMap<String, Cargo>;
+pub(crate) type Manifest = FxHashMap<String, Cargo>;
 
 impl Cargo {
     fn of(number: u64) -> Self {
@@ -144,7 +144,7 @@ pub(crate) fn of_fragments(tracks: &[Track], story: &Story, colliders: Option<&C
     for run in fragments.chunk_by(|a, b| cut_of(a) == cut_of(b)) {
         let (Shape { set, .. }, by_index) = (
             &run[0].shape,
-            run.iter().map(|actor| (actor.shape.index as u32, actor)).collect::<HashMap<_, _>>(),
+            run.iter().map(|actor| (actor.shape.index as u32, actor)).collect::<FxHashMap<_, _>>(),
         );
         let labels =
             Groups { offsets: set.offsets.clone(), items: (0..set.mesh.face_count() as u32).collect() }

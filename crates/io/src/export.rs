@@ -99,7 +99,7 @@ impl<'a> Exporter<'a> {
             staging,
             progress,
             lost: Leftovers::default(),
-            cargo: Manifest::new(),
+            cargo: Manifest::default(),
             textures: BTreeMap::new(),
         }
     }
@@ -171,7 +171,20 @@ impl<'a> Exporter<'a> {
     /// Writes an object for each piece. With colliders, the model `may_be_intact` beside them.
     fn pieces(&mut self, mesh: &Mesh, may_be_intact: bool, path: &Path, format: Format) -> Result<()> {
         let ((groups, numbers), has_colliders) = (piece_groups(mesh), self.options.colliders.is_some());
-        if format.is_gltf() || format.is_usd() {
+        let has_cargo = format.is_gltf() || format.is_usd();
+        if has_cargo && !groups.items.is_sorted() {
+            // Scattered faces would miss the cache in each of the passes below, so they are brought together once.
+            let mut gathered = mesh.subset(groups.items.clone());
+            gathered.set_pieces(Arc::new(
+                groups
+                    .iter()
+                    .zip(numbers)
+                    .flat_map(|(faces, number)| faces.iter().map(move |_| number))
+                    .collect(),
+            ));
+            return self.pieces(&gathered, may_be_intact, path, format);
+        }
+        if has_cargo {
             self.cargo = cargo::of_pieces(
                 mesh,
                 &groups,

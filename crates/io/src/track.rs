@@ -5,7 +5,7 @@ use flinders_value::Result;
 use glam::{DQuat, DVec3};
 use rayon::prelude::*;
 
-use crate::{Exporter, cargo};
+use crate::{Exporter, Layout, cargo};
 
 /// Between keys, no point strays from the simulation by more than this share of its shape's radius.
 pub(crate) const TOLERANCE: f64 = 1e-3;
@@ -117,10 +117,13 @@ impl Track {
     }
 
     /// The frames on either side of a switch are sampled too, since it shows for half the way between them.
-    pub fn add(&mut self, frame: u32, actor: &Actor) {
+    fn add(&mut self, frame: u32, actor: &Actor, has_keys: bool) {
         let was_shown = self.switches.len() % 2 == 1;
         if actor.shown != was_shown {
             self.switches.push(frame);
+        }
+        if !has_keys {
+            return;
         }
         if !actor.shown && !was_shown {
             self.waiting = Some((frame, actor.pose));
@@ -145,7 +148,8 @@ impl Track {
 
 /// Plays a clip, and gives a track for each actor that ever shows. It loads the exporter with their cargo.
 pub(crate) fn bake(clip: &dyn Clip, exporter: &mut Exporter) -> Result<Vec<Track>> {
-    let mut tracks: Vec<Track> = Vec::new();
+    // Textures are made by playing it again.
+    let (mut tracks, has_keys) = (Vec::<Track>::new(), exporter.options.layout != Layout::Textures);
     clip.play(&mut |frame| {
         let (actors, number) = (frame.actors(), frame.number());
         tracks.par_extend(actors.par_iter().enumerate().skip(tracks.len()).map(Track::new));
@@ -153,13 +157,15 @@ pub(crate) fn bake(clip: &dyn Clip, exporter: &mut Exporter) -> Result<Vec<Track
             .par_iter_mut()
             .zip(actors)
             .with_min_len(512)
-            .for_each(|(track, actor)| track.add(number, actor));
+            .for_each(|(track, actor)| track.add(number, actor, has_keys));
         Ok(())
     })?;
     exporter.progress.report("Writing", 0, 0);
     tracks.retain(|track| !track.switches.is_empty() && !track.actor.shape.faces().is_empty());
     tracks.iter_mut().for_each(Track::finish);
-    exporter.cargo = cargo::of_fragments(&tracks, &*clip.story()?, exporter.options.colliders.as_ref());
+    if has_keys {
+        exporter.cargo = cargo::of_fragments(&tracks, &*clip.story()?, exporter.options.colliders.as_ref());
+    }
     Ok(tracks)
 }
 

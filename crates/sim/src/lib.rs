@@ -4,6 +4,7 @@
 //! This crate is internal. The stable interface is the `flinders` crate.
 
 mod body;
+mod coast;
 mod input;
 mod particles;
 mod placement;

@@ -51,6 +51,8 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
+    /// For `actor`, until [`Particles::give_role`].
+    pub const NOT_CAST: usize = usize::MAX;
     /// A particle without a parent or a mass.
     pub fn new(id: Id, birth: Tick, body: Body, actor: usize) -> Self {
         Self {
@@ -91,7 +93,7 @@ pub(crate) struct Motion {
     pub acceleration: DVec3,
     /// The acceleration of the step that led here.
     pub felt: DVec3,
-    pub footing: Footing,
+
     /// Something holds it still in the next step, unless the forces change.
     pub held: bool,
     /// An animation puts it in its place, and nothing stops it.
@@ -119,6 +121,7 @@ impl Motion {
     }
 
     /// Where it is after `seconds` from `previous`, at a mean `velocity` and `spin`.
+    #[inline]
     pub fn reach(&self, velocity: DVec3, spin: DVec3, seconds: f64) -> Pose {
         let Pose { position, rotation, scale } = self.previous;
         let turned = || (DQuat::from_scaled_axis(spin * seconds) * rotation).normalize();
@@ -144,13 +147,21 @@ impl Motion {
         !self.is_driven && !self.is_rigid
     }
 
+    #[inline]
+    pub fn is_in_range(&self) -> bool {
+        let farthest = flinders_mesh::Mesh::FARTHEST;
+        // NaN in either fails this too.
+        self.pose.position.length_squared() + self.pose.rotation.length_squared() <= farthest * farthest
+    }
+
     /// One step. It is exact for a constant acceleration, so that flight does not depend on the tick rate.
+    #[inline]
     pub fn advance(&mut self, seconds: f64) {
         let acceleration = std::mem::take(&mut self.acceleration);
         let undisturbed =
-            acceleration == self.felt && self.velocity == DVec3::ZERO && self.spin == DVec3::ZERO;
-        (self.previous, self.felt) = (self.pose, acceleration);
-        let is_held = std::mem::take(&mut self.held) && undisturbed;
+            || acceleration == self.felt && self.velocity == DVec3::ZERO && self.spin == DVec3::ZERO;
+        let is_held = self.held && undisturbed();
+        (self.previous, self.felt, self.held) = (self.pose, acceleration, false);
         if !is_held && !self.is_rigid {
             self.pose = self.reach(self.velocity + acceleration * (seconds / 2.0), self.spin, seconds);
             self.velocity += acceleration * seconds;
@@ -162,11 +173,15 @@ impl Motion {
 pub(crate) struct Particles {
     pub facts: Vec<Facts>,
     pub motion: Vec<Motion>,
+    /// Apart from the motion, so that flight does not carry it through the cache.
+    footing: Vec<Footing>,
     pub group: Vec<Group>,
     /// The first tick in which it no longer exists.
     pub death: Vec<Tick>,
     /// The row of each ID, or `NONE`.
     rows: Vec<u32>,
+    /// For each place in the cast, the row that it shows or `NONE`, and whether that is an object.
+    pub roles: Vec<(u32, bool)>,
     pub group_names: Vec<Arc<str>>,
 }
 
@@ -186,6 +201,11 @@ impl Particles {
         }) as u32)
     }
 
+    /// Whether each group has one of these names.
+    pub fn groups_among(&self, names: &[String]) -> Vec<bool> {
+        self.group_names.iter().map(|name| names.iter().any(|one| **one == **name)).collect()
+    }
+
     /// How many IDs have been given out.
     pub fn id_count(&self) -> usize {
         self.rows.len()
@@ -201,25 +221,28 @@ impl Particles {
     /// Adds a particle that lives for ever, and returns its row.
     pub fn add(&mut self, facts: Facts, motion: Motion, group: Group) -> usize {
         self.rows[facts.id.0 as usize] = self.len() as u32;
+        let (row, actor) = (self.len(), facts.actor);
         self.facts.push(facts);
         self.motion.push(motion);
+        self.footing.push(Footing::default());
         self.group.push(group);
         self.death.push(Tick::NEVER);
-        self.len() - 1
+        if actor != Facts::NOT_CAST {
+            self.give_role(row, actor);
+        }
+        row
+    }
+
+    /// Makes a particle that has no place in the cast the one that `actor` shows.
+    pub fn give_role(&mut self, row: usize, actor: usize) {
+        self.facts[row].actor = actor;
+        self.roles.resize(self.roles.len().max(actor + 1), (NONE, false));
+        self.roles[actor] = (row as u32, self.facts[row].is_object);
     }
 
     /// The row of a particle that is alive.
     pub fn row(&self, id: Id) -> Option<usize> {
         Some(self.rows[id.0 as usize]).filter(|&row| row != NONE).map(|row| row as usize)
-    }
-
-    /// Moves every particle on by one tick. Returns false if one has left the range of numbers.
-    pub fn advance(&mut self, seconds: f64) -> bool {
-        let within_range = |motion: &mut Motion| {
-            motion.advance(seconds);
-            motion.pose.position.length() <= flinders_mesh::Mesh::FARTHEST && motion.pose.rotation.is_finite()
-        };
-        self.motion.par_iter_mut().with_min_len(8 * BATCH).all(within_range)
     }
 
     /// Runs `change` on the particles in `rows`, which ascend, in parallel. It gets each one's place in `rows`.
@@ -229,32 +252,50 @@ impl Particles {
         rows: &[u32],
         change: impl Fn(usize, &Facts, &mut Motion) -> Option<T> + Sync,
     ) -> Vec<T> {
+        self.update_footing(rows, |at, facts, motion, _| change(at, facts, motion))
+    }
+
+    /// The same, with what a floor remembers.
+    pub fn update_footing<T: Send>(
+        &mut self,
+        rows: &[u32],
+        change: impl Fn(usize, &Facts, &mut Motion, &mut Footing) -> Option<T> + Sync,
+    ) -> Vec<T> {
         let (facts, change) = (&self.facts, &change);
-        let chunks = self.motion.par_chunks_mut(BATCH).enumerate().flat_map_iter(|(chunk, motions)| {
+        let chunks = self.motion.par_chunks_mut(BATCH).zip(self.footing.par_chunks_mut(BATCH)).enumerate();
+        let chunks = chunks.flat_map_iter(|(chunk, (motions, footings))| {
             let [from, to] =
                 [chunk, chunk + 1].map(|chunk| rows.partition_point(|&row| (row as usize) < chunk * BATCH));
             (from..to).filter_map(move |at| {
-                change(at, &facts[rows[at] as usize], &mut motions[rows[at] as usize % BATCH])
+                let row = rows[at] as usize;
+                change(at, &facts[row], &mut motions[row % BATCH], &mut footings[row % BATCH])
             })
         });
         chunks.collect()
     }
 
-    /// Removes the particles whose time has come.
-    pub fn bury(&mut self, now: Tick) {
+    /// Removes the particles whose time has come. Returns a tick before which no other's will.
+    pub fn bury(&mut self, now: Tick) -> Tick {
         fn keep<T>(column: &mut Vec<T>, alive: &[bool]) {
             let mut alive = alive.iter();
             column.retain(|_| alive.next() == Some(&true));
         }
-        if self.death.iter().all(|&death| death > now) {
-            return;
+        let next = self.death.iter().copied().min().unwrap_or(Tick::NEVER);
+        if next > now {
+            return next;
         }
         let alive: Vec<bool> = self.death.iter().map(|&death| death > now).collect();
-        self.facts.iter().for_each(|facts| self.rows[facts.id.0 as usize] = NONE);
+        for facts in &self.facts {
+            (self.rows[facts.id.0 as usize], self.roles[facts.actor].0) = (NONE, NONE);
+        }
         keep(&mut self.facts, &alive);
         keep(&mut self.motion, &alive);
+        keep(&mut self.footing, &alive);
         keep(&mut self.group, &alive);
         keep(&mut self.death, &alive);
-        self.facts.iter().zip(0..).for_each(|(facts, row)| self.rows[facts.id.0 as usize] = row);
+        for (facts, row) in self.facts.iter().zip(0..) {
+            (self.rows[facts.id.0 as usize], self.roles[facts.actor].0) = (row, row);
+        }
+        now
     }
 }

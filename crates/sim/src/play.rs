@@ -111,6 +111,7 @@ impl Simulation {
             while run.next_tick <= tick {
                 run.tick(self)?;
             }
+            run.settle()?;
             levels.push(run.world.level);
             visit(&mut run, frame, between)?;
             self.surroundings.progress.report("Simulating", levels.len(), self.timeline.frame_count());

@@ -4,9 +4,10 @@ use flinders_mesh::Actor;
 use flinders_value::{Random, Result};
 use rayon::prelude::*;
 
+use crate::coast::Need;
 use crate::input::Input;
 use crate::particles::Tick;
-use crate::play::Surroundings;
+use crate::play::{Simulation, Surroundings};
 use crate::scope::{Clock, Scope};
 use crate::stream::{Batch, Stream, Streams};
 use crate::world::World;
@@ -55,6 +56,11 @@ pub(crate) trait Behaviour: Cloned + Send + Sync {
 
     /// Runs one tick, and returns a batch for each of its outputs.
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>>;
+
+    /// What it would need in this tick, for which no rows have been chosen yet.
+    fn need(&self, _world: &World, _step: &Step) -> Need {
+        Need::Present
+    }
 
     /// An earlier phase in which it moves the particles that it has taken charge of.
     fn steering(&self) -> Option<Phase> {
@@ -138,6 +144,27 @@ pub(crate) struct Step<'a> {
     pub surroundings: &'a Surroundings,
 }
 
+impl<'a> Step<'a> {
+    /// With no rows yet.
+    pub fn new(simulation: &'a Simulation, tick: Tick, place: usize, streams: &'a Streams) -> Self {
+        let Simulation { entries, timeline, rate, start, surroundings, .. } = simulation;
+        let (time, seconds, (rows, idle)) = (start + tick.0 as f64 / rate, 1.0 / rate, Default::default());
+        Self {
+            tick,
+            time,
+            seconds,
+            fps: timeline.fps,
+            entries,
+            place,
+            rows,
+            idle,
+            on: true,
+            streams,
+            surroundings,
+        }
+    }
+}
+
 impl Step<'_> {
     pub fn entry(&self) -> &Entry {
         &self.entries[self.place]
@@ -150,6 +177,21 @@ impl Step<'_> {
         Scope { world, step: self, row, random: Random::new(0).named(id), clock }
     }
 
+    fn are_uniform<'i>(&self, inputs: impl IntoIterator<Item = &'i Input>) -> bool {
+        let has_one_clock = self.entry().time.as_ref().is_none_or(Input::is_uniform);
+        inputs.into_iter().all(|input| input.is_constant() || (has_one_clock && input.is_uniform()))
+    }
+
+    /// Whether the rule takes each group, if it is always on, and its `inputs` depend on nothing but the time.
+    pub fn steady_groups(&self, world: &World, inputs: &[Input]) -> Option<Vec<bool>> {
+        let Entry { particle: Some(Selector::Groups(names)), on, time: None, .. } = self.entry() else {
+            return None;
+        };
+        let is_on =
+            on.iter().all(Input::is_constant) && self.is_on(&self.scope(world, None)).unwrap_or(false);
+        (is_on && inputs.iter().all(Input::is_uniform)).then(|| world.particles.groups_among(names))
+    }
+
     /// `read` for each of `rows`. If all `inputs` are uniform it is called once.
     pub fn each<'i, T: Send>(
         &self,
@@ -157,8 +199,7 @@ impl Step<'_> {
         inputs: impl IntoIterator<Item = &'i Input>,
         read: impl Fn(&Scope) -> Result<T> + Sync,
     ) -> Result<PerRow<T>> {
-        let has_one_clock = self.entry().time.as_ref().is_none_or(Input::is_uniform);
-        if inputs.into_iter().all(|input| input.is_constant() || (has_one_clock && input.is_uniform())) {
+        if self.are_uniform(inputs) {
             return Ok(PerRow(vec![read(&self.scope(world, None))?]));
         }
         self.map(world, &self.rows, read).map(PerRow)
@@ -182,11 +223,7 @@ impl Step<'_> {
         let particles = &world.particles;
         match selector {
             Selector::Groups(names) => {
-                let wanted: Vec<bool> = particles
-                    .group_names
-                    .iter()
-                    .map(|name| names.iter().any(|one| **one == **name))
-                    .collect();
+                let wanted = particles.groups_among(names);
                 flinders_mesh::indices_where(particles.len(), |row| wanted[particles.group[row].0 as usize])
             }
             Selector::Stream(stream) => {
@@ -213,6 +250,9 @@ impl Step<'_> {
         self.rows = self.rows_of(selector, world);
         if !self.rows.is_empty() {
             let (on, mut places) = (self.each(world, &entry.on, |scope| self.is_on(scope))?, 0..);
+            if on.0 == [true] {
+                return Ok(());
+            }
             self.idle = self.rows.extract_if(.., |_| places.next().is_some_and(|at| !*on.get(at))).collect();
         }
         Ok(())

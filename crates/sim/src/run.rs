@@ -1,9 +1,11 @@
 //! One run of a simulation: its state, a tick, and the frame that it shows.
 
-use flinders_mesh::{Actor, Assembly, Frame, Standing};
+use flinders_mesh::{Actor, Assembly, Frame, NONE, Standing};
 use flinders_value::{Result, bail};
+use rayon::prelude::*;
 
-use crate::particles::{Id, Tick};
+use crate::coast::{Backlog, Need};
+use crate::particles::{Id, Particles, Tick};
 use crate::play::Simulation;
 use crate::rule::{Rule, Stage, Step, View};
 use crate::stream::Streams;
@@ -16,6 +18,10 @@ pub(crate) struct Run {
     streams: Streams,
     pub world: World,
     pub next_tick: Tick,
+    /// That of the last tick.
+    time: f64,
+    backlog: Backlog,
+    next_death: Tick,
 }
 
 impl Run {
@@ -26,39 +32,51 @@ impl Run {
             rules,
             world: World::default(),
             next_tick: Tick(0),
+            time: simulation.start,
+            backlog: Backlog::default(),
+            next_death: Tick(0),
         }
     }
 
-    pub fn tick(&mut self, simulation: &Simulation) -> Result<()> {
-        let Simulation { entries, turns, timeline, rate, start, surroundings, .. } = simulation;
-        surroundings.progress.check()?;
-        let (tick, seconds, world) = (self.next_tick, 1.0 / rate, &mut self.world);
-        let (time, born_before) = (start + tick.0 as f64 / rate, world.births.len());
-        if !world.particles.advance(seconds) {
+    /// Brings the particles up to date.
+    pub fn settle(&mut self) -> Result<()> {
+        if !self.backlog.settle(&mut self.world.particles) {
             bail!(
-                "at {time:.3} s a particle has flown out of range: a speed, a spin or a force is far too large"
+                "at {:.3} s a particle has flown out of range: a speed, a spin or a force is far too large",
+                self.time
             );
         }
+        Ok(())
+    }
+
+    pub fn tick(&mut self, simulation: &Simulation) -> Result<()> {
+        let Simulation { entries, turns, rate, start, surroundings, .. } = simulation;
+        surroundings.progress.check()?;
+        let (tick, seconds, born_before) = (self.next_tick, 1.0 / rate, self.world.births.len());
+        self.time = start + tick.0 as f64 / rate;
+        let need = |(place, rule): (usize, &Rule)| {
+            let need = rule.0.need(&self.world, &Step::new(simulation, tick, place, &self.streams));
+            (!matches!(need, Need::Present)).then_some(need)
+        };
+        let coasting: Option<Vec<Need>> = self.rules.iter().enumerate().map(need).collect();
+        self.backlog.advance(seconds);
+        if coasting.is_none() || self.backlog.0.len() > Backlog::LONGEST {
+            self.settle()?;
+        }
+        let world = &mut self.world;
+        world.coasted = coasting.is_some();
         world.ghosts.values_mut().for_each(|ghost| ghost.advance(seconds));
         world.hits.iter_mut().for_each(Vec::clear);
         world.barriers.clear();
         for &(phase, place) in turns {
-            let (rule, streams, fps) = (&mut self.rules[place].0, &self.streams, timeline.fps);
-            let (rows, idle) = Default::default();
-            let mut step = Step {
-                tick,
-                time,
-                seconds,
-                fps,
-                entries,
-                place,
-                rows,
-                idle,
-                on: true,
-                streams,
-                surroundings,
-            };
+            if let Some(Need::Later(change)) = coasting.as_ref().map(|needs| &needs[place]) {
+                self.backlog.0.push(change.clone());
+                continue;
+            }
+            let (rule, mut step) =
+                (&mut self.rules[place].0, Step::new(simulation, tick, place, &self.streams));
             let done = match phase == rule.phase() {
+                true if world.coasted => rule.tick(world, &step).map(Some),
                 true => step.select(world).and_then(|()| rule.tick(world, &step)).map(Some),
                 false => rule.steer(world, &step).map(|()| None),
             };
@@ -70,7 +88,9 @@ impl Run {
             }
         }
         settle_births(world, born_before, tick, seconds);
-        world.particles.bury(tick);
+        if !world.coasted || tick >= self.next_death {
+            self.next_death = world.particles.bury(tick);
+        }
         world.remains.retain(|(source, _), _| world.particles.row(*source).is_some());
         self.next_tick.0 += 1;
         Ok(())
@@ -83,6 +103,7 @@ impl Run {
         between: Option<f64>,
         visit: &mut dyn FnMut(&dyn Frame) -> Result<()>,
     ) -> Result<()> {
+        self.settle()?;
         let mut cast = std::mem::take(&mut self.world.cast);
         self.stage(&mut cast, between, View::Rigid)?;
         self.world.cast = cast;
@@ -90,14 +111,16 @@ impl Run {
     }
 
     fn stage(&self, actors: &mut [Actor], between: Option<f64>, view: View) -> Result<()> {
-        actors.iter_mut().for_each(|actor| (actor.shown, actor.standing) = (false, Standing::Free));
-        for (facts, motion) in self.world.particles.facts.iter().zip(&self.world.particles.motion) {
-            let (actor, share) =
-                (&mut actors[facts.actor], between.filter(|_| motion.previous != motion.pose));
-            actor.pose = share.map_or(motion.pose, |share| motion.previous.towards(&motion.pose, share));
-            (actor.shown, actor.standing) =
-                (true, if facts.is_object { Standing::Object } else { Standing::Free });
-        }
+        let Particles { roles, motion, .. } = &self.world.particles;
+        actors.par_iter_mut().enumerate().with_min_len(1024).for_each(|(place, actor)| {
+            let (row, is_object) = roles.get(place).copied().unwrap_or((NONE, false));
+            actor.shown = row != NONE;
+            actor.standing = if actor.shown && is_object { Standing::Object } else { Standing::Free };
+            if let Some(motion) = motion.get(row as usize) {
+                let share = between.filter(|_| motion.previous != motion.pose);
+                actor.pose = share.map_or(motion.pose, |share| motion.previous.towards(&motion.pose, share));
+            }
+        });
         let world = &self.world;
         self.rules
             .iter()

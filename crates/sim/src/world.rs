@@ -124,6 +124,8 @@ pub(crate) struct World {
     /// The box of the objects as they entered, with the thickness that rules gave them.
     pub home: Option<Bounds>,
     pub notes: Notes,
+    /// In the last tick particles only flew, so none was born and none changed its group.
+    pub coasted: bool,
 }
 
 impl World {

@@ -59,3 +59,17 @@ fn a_switch_is_off_by_any_of_its_words() {
         assert_eq!(desk.json(&format!("separate train.glb -o a.glb --invert={word}"))["pieces"], all);
     }
 }
+
+#[test]
+fn timings_name_each_node_and_add_up_to_less_than_the_run() {
+    let (desk, start) = (Desk::new(), std::time::Instant::now());
+    let json = desk.json("fragment wall.glb -o a.glb --count 5 --timings");
+    let timings = json["timings"].as_array().unwrap();
+    let seconds: Vec<f64> = timings.iter().map(|one| one["seconds"].as_f64().unwrap()).collect();
+    assert_eq!(timings.iter().map(|one| &one["node"]).collect::<Vec<_>>(), ["model", "sim", "out"]);
+    assert!(
+        seconds.iter().all(|&own| own > 0.0) && seconds.iter().sum::<f64>() < start.elapsed().as_secs_f64()
+    );
+    assert!(desk.run("info wall.glb --timings").err.contains("seconds"));
+    assert!(desk.json("info wall.glb").get("timings").is_none());
+}

@@ -133,3 +133,18 @@ fn on_collision_gives_the_point_normal_speed_and_impulse_of_a_landing() {
         assert!(job.set("hit", "least_impulse=61Ns").births().is_empty());
     }
 }
+
+#[test]
+fn particles_that_only_fly_move_exactly_as_they_do_beside_a_rule_that_watches_them() {
+    let flying = || {
+        let job = Job::of("sphere").fragment("count=20; threshold=0s=1,1s=0; speed=1; spin=90; life_span=2s");
+        job.add("fall", "gravity", "particle=debris").add("blow", "wind", "particle=debris").add(
+            "stir",
+            "turbulence",
+            "particle=debris",
+        )
+    };
+    let poses =
+        |job: Job| job.frames().concat().iter().map(|actor| (actor.shown, actor.pose)).collect::<Vec<_>>();
+    assert_eq!(poses(flying()), poses(flying().add("floor", "floor", "particle=debris; height=-1km")));
+}

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use flinders_mesh::{Bounds, Mesh, NONE, names, tabulate};
+use flinders_mesh::{Bounds, Mesh, NONE, by_chunks, names, tabulate};
 use flinders_value::Notes;
 use flinders_value::text::counted;
 use glam::DVec3;
@@ -106,10 +106,8 @@ pub(crate) fn orient(mesh: &Mesh, pieces: Option<&[i32]>) -> (Base, Surface) {
         twins,
     };
     let mut areas = vec![0.0; shells.len()];
-    shell_of
-        .iter()
-        .enumerate()
-        .for_each(|(at, &shell)| areas[shell as usize] += surface.area_vector(at).length());
+    let own_areas = tabulate(surface.len(), |at| surface.area_vector(at).length());
+    shell_of.iter().zip(own_areas).for_each(|(&shell, area)| areas[shell as usize] += area);
     let mut first_at = vec![None; mesh.positions.len()];
     let pairs = source_points
         .iter()
@@ -135,12 +133,18 @@ pub(crate) fn orient(mesh: &Mesh, pieces: Option<&[i32]>) -> (Base, Surface) {
 
 /// Where two edges still join the same two points, gives each a point of its own in the middle.
 pub(crate) fn part_double_edges(surface: Surface) -> Surface {
-    let mut double = vec![false; surface.twins.len()];
-    for halves in edges(surface.positions.len(), double.len(), |half| surface.ends(half)).iter() {
-        if halves.len() > 1 + usize::from(surface.twins[halves[0] as usize] != NONE) {
-            halves.iter().for_each(|&half| double[half as usize] = true);
-        }
+    let edges = edges(surface.positions.len(), surface.twins.len(), |half| surface.ends(half));
+    let is_double =
+        |halves: &[u32]| halves.len() > 1 + usize::from(surface.twins[halves[0] as usize] != NONE);
+    let doubles = flinders_mesh::indices_where(edges.len(), |edge| is_double(edges.get(edge)));
+    if doubles.is_empty() {
+        return surface;
     }
+    let mut double = vec![false; surface.twins.len()];
+    doubles
+        .into_iter()
+        .flat_map(|edge| edges.get(edge as usize))
+        .for_each(|&half| double[half as usize] = true);
     surface.split(|half| double[half].then_some(0.5), None).unwrap_or(surface)
 }
 
@@ -172,10 +176,12 @@ impl<'a> Walk<'a> {
             .iter()
             .filter(|halves| halves.len() == 1)
             .for_each(|halves| dangles[halves[0] as usize / 3] = true);
-        for halves in edges.iter() {
+        let is_folded =
+            |edge| matches!(*edges.get(edge), [a, b] if walk.is_folded_flat(a as usize, b as usize));
+        for (halves, is_folded) in edges.iter().zip(tabulate(edges.len(), is_folded)) {
             match *halves {
                 [_] => {}
-                [a, b] if walk.is_folded_flat(a as usize, b as usize) => {}
+                [_, _] if is_folded => {}
                 [a, b] => walk.pair(a, b),
                 _ => walk.pair_flattest(halves, pieces, &dangles, &ends),
             }
@@ -332,21 +338,24 @@ impl<'a> Walk<'a> {
 
     /// A shell as it faced in the source, and whether it must be turned to face so again.
     fn survey(&self, triangles: &[u32], two_sided: &[bool]) -> (Shell, bool) {
-        let triangles = || triangles.iter().map(|&triangle| triangle as usize);
-        let bounds = Bounds::of(triangles().flat_map(|triangle| self.corners(triangle)));
-        let (mut volume, mut votes, mut undecided) = (0.0, 0.0, 0.0);
-        for triangle in triangles() {
+        let run = |range: std::ops::Range<usize>| triangles[range].iter().map(|&triangle| triangle as usize);
+        let bounds = Bounds::around(by_chunks(triangles.len(), |range| {
+            Bounds::of(run(range).flat_map(|triangle| self.corners(triangle)))
+        }));
+        let measure = |triangle: usize| {
             let [a, b, c] = self.corners(triangle);
             let normal = (b - a).cross(c - a);
-            volume += (a - bounds.centre()).dot(normal) / 6.0;
-            match (two_sided[triangle], self.sorted.distinct[triangle].turned) {
-                (true, _) => undecided += normal.length(),
-                (_, true) => votes -= normal.length(),
-                _ => votes += normal.length(),
-            }
-        }
+            let (vote, undecided) = match (two_sided[triangle], self.sorted.distinct[triangle].turned) {
+                (true, _) => (0.0, normal.length()),
+                (_, true) => (-normal.length(), 0.0),
+                _ => (normal.length(), 0.0),
+            };
+            DVec3::new((a - bounds.centre()).dot(normal) / 6.0, vote, undecided)
+        };
+        let sums = by_chunks(triangles.len(), |range| run(range).map(measure).sum::<DVec3>());
+        let [volume, votes, undecided] = sums.into_iter().sum::<DVec3>().to_array();
         let backward = if undecided > f64::abs(votes) { volume < 0.0 } else { votes < 0.0 };
-        let closed = triangles().all(|triangle| !self.twins[3 * triangle..][..3].contains(&NONE));
+        let closed = run(0..triangles.len()).all(|triangle| !self.twins[3 * triangle..][..3].contains(&NONE));
         (Shell { closed, volume: if backward { -volume } else { volume }, bounds }, backward)
     }
 }

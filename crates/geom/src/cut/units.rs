@@ -19,8 +19,9 @@ impl Graph {
     pub fn of_points(surface: &Surface, shell_of: impl Fn(usize) -> u32) -> Self {
         let (count, halves) = (surface.positions.len(), surface.twins.len());
         let (mut areas, mut shells) = (vec![0.0; count], vec![0; count]);
-        for (triangle, points) in surface.triangles.iter().enumerate() {
-            let third = surface.area_vector(triangle).length() / 3.0;
+        let thirds =
+            flinders_mesh::tabulate(surface.len(), |triangle| surface.area_vector(triangle).length() / 3.0);
+        for (triangle, (points, third)) in surface.triangles.iter().zip(thirds).enumerate() {
             for &point in points {
                 areas[point as usize] += third;
                 shells[point as usize] = shell_of(triangle);

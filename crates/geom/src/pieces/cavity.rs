@@ -69,19 +69,24 @@ pub(crate) fn bodies(hosts: &[u32]) -> Vec<u32> {
 
 /// As [`hosts`], for the connected pieces of a mesh.
 pub(super) fn hosts_of_pieces(mesh: &Mesh, pieces: &Pieces) -> Vec<u32> {
+    const BATCH: usize = 1 << 17;
     let none = vec![NONE; pieces.len()];
     if pieces.len() < 2 {
         return none;
     }
     let piece = |face: usize| pieces.labels[face] as usize;
-    let mut shells: Vec<_> =
-        pieces.bounds.iter().map(|&bounds| Shell { closed: true, volume: 0.0, bounds }).collect();
-    let cones =
-        tabulate(mesh.face_count(), |face| face_volume(mesh, face, pieces.bounds[piece(face)].centre()));
-    cones.iter().enumerate().for_each(|(face, cone)| shells[piece(face)].volume += cone);
-    if shells.iter().all(|shell| shell.volume >= 0.0) {
+    let mut volumes = vec![0.0; pieces.len()];
+    let cone = |face: usize| face_volume(mesh, face, pieces.bounds[piece(face)].centre());
+    // In batches, to bound the memory.
+    for (batch, labels) in pieces.labels.chunks(BATCH).enumerate() {
+        let cones = tabulate(labels.len(), |at| cone(batch * BATCH + at));
+        labels.iter().zip(cones).for_each(|(&piece, cone)| volumes[piece as usize] += cone);
+    }
+    if volumes.iter().all(|&volume| volume >= 0.0) {
         return none;
     }
+    let mut shells =
+        tabulate(pieces.len(), |at| Shell { closed: true, volume: volumes[at], bounds: pieces.bounds[at] });
     let (ends, face_of) = (half_edges(&mesh.topology), mesh.topology.corner_faces());
     let piece_at = |corner: u32| piece(face_of[corner as usize] as usize);
     for halves in edges(mesh.positions.len(), ends.len(), |half| ends[half]).iter() {

@@ -2,6 +2,7 @@
 
 pub(crate) mod cavity;
 mod explode;
+mod label;
 mod neighbours;
 mod number;
 
@@ -9,12 +10,11 @@ use std::sync::Arc;
 
 use flinders_mesh::{Bounds, Mesh, NONE, names, tabulate};
 
-use rayon::prelude::*;
-
 pub use explode::Explosion;
+pub use label::connected_labels;
 pub use neighbours::{Contact, contacts};
 
-use crate::Sets;
+use label::point_sets;
 
 /// What makes faces one piece.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,43 +74,16 @@ impl Pieces {
     }
 }
 
-/// The number of each point's set of points that the `linking` faces join, and how many sets there are.
-fn point_sets(mesh: &Mesh, linking: impl Fn(usize) -> bool + Sync + Send) -> (Vec<u32>, usize) {
-    /// Every share reads every face, so more of them stop paying.
-    const MOST_SHARES: usize = 8;
-    const BLOCK: usize = 1024;
-    let (topology, sets) = (&mesh.topology, Sets::new(mesh.positions.len()));
-    // A piece's points mostly lie together even where its faces do not. So each thread takes the faces that start
-    // in one share of the points, and the threads seldom write to the same cache line.
-    let shares = rayon::current_num_threads().min(MOST_SHARES);
-    let width = mesh.positions.len().div_ceil(shares);
-    (0..shares).into_par_iter().for_each(|share| {
-        let mut own = [0; BLOCK];
-        for start in (0..topology.face_count()).step_by(BLOCK) {
-            let mut count = 0;
-            for face in start..topology.face_count().min(start + BLOCK) {
-                // Without a branch, which would be a coin toss.
-                let first = topology.corners()[topology.start(face)] as usize;
-                own[count] = face;
-                count += usize::from((first.wrapping_sub(share * width) < width) & linking(face));
-            }
-            for points in own[..count].iter().map(|&face| topology.face(face)) {
-                points[1..].iter().for_each(|&point| sets.join(points[0], point));
-            }
-        }
-    });
-    let (of_point, firsts) = sets.numbered();
-    (of_point, firsts.len())
-}
-
 fn connected(mesh: &Mesh) -> Pieces {
-    let (of_point, count) = point_sets(mesh, |_| true);
+    let (of_point, count) = point_sets(mesh, None);
     let (of_face, bounds) = rayon::join(
-        || tabulate(mesh.face_count(), |face| of_point[mesh.topology.face(face)[0] as usize] as i32),
+        || label::of_faces(mesh, &of_point),
         || {
             let mut bounds = vec![Bounds::EMPTY; count];
-            for (&set, &position) in of_point.iter().zip(mesh.positions.iter()) {
-                bounds[set as usize] = bounds[set as usize].with(position);
+            let mut positions = mesh.positions.iter().copied();
+            for run in of_point.chunk_by(|a, b| a == b) {
+                let own = &mut bounds[run[0] as usize];
+                *own = positions.by_ref().take(run.len()).fold(*own, Bounds::with);
             }
             bounds
         },
@@ -120,7 +93,7 @@ fn connected(mesh: &Mesh) -> Pieces {
 
 fn by_part(mesh: &Mesh, parts: &[i32]) -> Pieces {
     let (of_point, count) =
-        if parts.contains(&-1) { point_sets(mesh, |face| parts[face] < 0) } else { (vec![], 0) };
+        if parts.contains(&-1) { point_sets(mesh, Some(&|face| parts[face] < 0)) } else { (vec![], 0) };
     let of_face = tabulate(mesh.face_count(), |face| match parts[face] {
         -1 => of_point[mesh.topology.face(face)[0] as usize] as i32,
         part => count as i32 + part,

@@ -105,5 +105,6 @@ fn sort_out(surface: &Surface, is_tangled: bool) -> Vec<Lump> {
         triangles.sort_by_key(|triangle| triangle.1);
         Lump { points, triangles, is_turned, is_tangled: is_tangled || is_turned }
     };
-    members.iter().enumerate().filter(|lump| !lump.1.is_empty()).map(lump).collect()
+    // Two triangles that lie back to back hold nothing.
+    members.iter().enumerate().filter(|lump| lump.1.len() > 2).map(lump).collect()
 }

@@ -96,7 +96,7 @@ impl Shells {
     /// The `chosen` fragments as one shape, with no walls between them.
     pub fn joined(
         cut: &Cut,
-        chosen: impl Fn(usize) -> bool,
+        chosen: impl Fn(usize) -> bool + Sync + Send,
         settings: &Settings,
         limits: &Limits,
     ) -> Result<Self> {

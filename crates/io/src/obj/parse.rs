@@ -107,6 +107,11 @@ impl Chunk {
             return self.vertex(kind, words);
         }
         if matches!(keyword, b"f" | b"F") {
+            let before = self.indices.each_ref().map(Vec::len);
+            if !is_cut && self.plain_face(words.rest(), totals).is_some() {
+                return Ok(());
+            }
+            self.indices.iter_mut().zip(before).for_each(|(list, length)| list.truncate(length));
             return self.face(words.uncommented(), totals, is_cut);
         }
         let statement = match &keyword.to_ascii_lowercase()[..] {
@@ -149,6 +154,31 @@ impl Chunk {
         }
         self.seen[kind] += 1;
         Ok(())
+    }
+
+    /// The usual face in one pass: sound indices that count from the start, with one blank between corners.
+    #[inline]
+    fn plain_face(&mut self, text: &[u8], totals: &Counts) -> Option<()> {
+        let (mut at, mut size) = (0, 0);
+        while at < text.len() {
+            let mut has_more = true;
+            for (list, &total) in self.indices.iter_mut().zip(totals) {
+                let (start, mut number) = (at, 0usize);
+                if has_more {
+                    while let Some(digit @ 0..10) = text.get(at).map(|byte| byte.wrapping_sub(b'0')) {
+                        (number, at) = (number.wrapping_mul(10).wrapping_add(digit.into()), at + 1);
+                    }
+                    let (end, digits) = (*text.get(at).unwrap_or(&b' '), at - start);
+                    (has_more, at) = (end == b'/', at + 1);
+                    (digits < 11 && (has_more || end == b' ')).then_some(())?;
+                }
+                if total > 0 {
+                    list.push((1..=total).contains(&number).then(|| number as u32 - 1)?);
+                }
+            }
+            size = (totals[0] > 0 && !has_more).then_some(size + 1)?;
+        }
+        (size >= 3).then(|| self.sizes.push(size))
     }
 
     fn face(&mut self, words: Words, totals: &Counts, is_cut: bool) -> Result<()> {

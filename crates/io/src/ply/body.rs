@@ -6,7 +6,7 @@ use flinders_mesh::by_chunks;
 use flinders_value::text::grouped;
 use flinders_value::{Error, Result};
 
-use super::header::{Element, Encoding, Header, Scalar};
+use super::header::{Element, Encoding, Header, Property, Scalar};
 use crate::scan::{self, Words};
 
 pub(super) struct Body<'a> {
@@ -130,13 +130,16 @@ impl<'a> Body<'a> {
         }
         // Most files give every record the same size, and then all can be checked at once.
         let stride = self.record_end(element, start).ok_or_else(|| cut_short(start, 0))? - start;
-        let is_even = |record: usize| {
-            self.record_end(element, start + record * stride) == Some(start + (record + 1) * stride)
+        let first = Table { body: self, element, records: Records::Even { start, stride } };
+        let is_even = |(at, property): (usize, &Property)| {
+            let (cell, Some(scalar)) = (first.cell(0, at), property.list) else { return true };
+            let length = self.value(cell, scalar);
+            !by_chunks(*count, |mut all| {
+                all.all(|record| self.value(cell + record * stride, scalar) == length)
+            })
+            .contains(&false)
         };
-        let has_lists = element.properties.iter().any(|property| property.list.is_some());
-        if (self.len() - start) / stride >= *count
-            && !(has_lists && by_chunks(*count, |mut all| all.all(is_even)).contains(&false))
-        {
+        if (self.len() - start) / stride >= *count && element.properties.iter().enumerate().all(is_even) {
             return Ok((Records::Even { start, stride }, start + count * stride));
         }
         let (mut starts, mut cell) = (Vec::new(), start);
@@ -179,6 +182,20 @@ impl Table<'_> {
     #[inline]
     pub fn value(&self, record: usize, property: usize) -> f64 {
         self.body.value(self.cell(record, property), self.element.properties[property].scalar)
+    }
+
+    /// Three 32-bit words from `skip` bytes into a property, for each record, if the file is laid out as most are.
+    pub fn triples(&self, property: usize, skip: usize) -> Option<impl Fn(usize) -> [u32; 3] + Sync + Send> {
+        let (&Records::Even { stride, .. }, Encoding::Little, 1..) =
+            (&self.records, self.body.encoding, self.element.count)
+        else {
+            return None;
+        };
+        let bytes = &self.body.file[self.body.start + self.cell(0, property) + skip..];
+        Some(move |record: usize| {
+            let words = bytes[record * stride..][..12].as_chunks().0;
+            [0, 1, 2].map(|at| u32::from_le_bytes(words[at]))
+        })
     }
 
     /// The items of a list.

@@ -124,8 +124,18 @@ impl<'a> Columns<'a> {
 
     fn positions(&mut self) -> Result<Vec<DVec3>> {
         let Some(axes) = self.take(["x", "y", "z"]) else { bail!("the vertices have no `x`, `y` and `z`") };
-        let positions =
-            tabulate(self.len(), |vertex| DVec3::from_array(axes.map(|axis| self.table.value(vertex, axis))));
+        let are_floats = axes
+            .iter()
+            .zip(axes[0]..)
+            .all(|(&axis, next)| axis == next && self.table.element.properties[axis].scalar == Scalar::F32);
+        let positions = match self.table.triples(axes[0], 0).filter(|_| are_floats) {
+            Some(words) => tabulate(self.len(), |vertex| {
+                DVec3::from_array(words(vertex).map(|bits| f32::from_bits(bits).into()))
+            }),
+            None => tabulate(self.len(), |vertex| {
+                DVec3::from_array(axes.map(|axis| self.table.value(vertex, axis)))
+            }),
+        };
         self.check(
             axes[0],
             |vertex| positions[vertex].is_finite(),
@@ -134,10 +144,25 @@ impl<'a> Columns<'a> {
         Ok(positions)
     }
 
+    /// The short way, for sound triangles with 32-bit indices.
+    fn triangles(&self, list: usize, point_count: usize) -> Option<Vec<u32>> {
+        let property = &self.table.element.properties[list];
+        let fits =
+            matches!(property.scalar, Scalar::I32 | Scalar::U32) && self.table.list(0, list).len() == 3;
+        let corners = tabulate(self.len(), self.table.triples(list, property.list?.size()).filter(|_| fits)?)
+            .into_flattened();
+        let most =
+            by_chunks(corners.len(), |range| corners[range].iter().fold(0, |most, &point| point.max(most)));
+        most.into_iter().all(|most| (most as usize) < point_count).then_some(corners)
+    }
+
     fn topology(&mut self, point_count: usize) -> Result<Topology> {
         let Some(list) = self.take_list("vertex_indices").or_else(|| self.take_list("vertex_index")) else {
             bail!("the faces have no list `vertex_indices`");
         };
+        if let Some(corners) = self.triangles(list, point_count) {
+            return Ok(Topology::triangles(corners));
+        }
         let is_index = |index: f64| f64::from(index as u32) == index && (index as usize) < point_count;
         let chunks = by_chunks(self.len(), |faces| {
             let (mut sizes, mut corners, mut is_good) =

@@ -78,6 +78,18 @@ pub(crate) fn write(Assembly { mut mesh, .. }: Assembly, path: &Path, exporter: 
             channels.iter().for_each(|channel| record.put_attribute(&channel.attribute, corner.unwrap_or(0)));
             record.end();
         })?;
+        // The usual result of Separate Pieces takes a short way.
+        if let ([], Some(pieces), true) =
+            (on_faces.get(1..).unwrap_or_default(), mesh.labels(names::PIECE), mesh.topology.is_triangles())
+        {
+            let triangles = layout.indices.as_chunks::<3>().0;
+            return write_in_parallel(out, triangles.len(), |face, bytes| {
+                let ([a, b, c], mut record) = (triangles[face], [3; 17]);
+                record[1..]
+                    .copy_from_slice([a, b, c, pieces[face] as u32].map(u32::to_le_bytes).as_flattened());
+                bytes.extend_from_slice(&record);
+            });
+        }
         write_in_parallel(out, mesh.face_count(), |face, bytes| {
             let (mut record, indices) =
                 (Record { bytes, is_text }, &layout.indices[mesh.topology.range(face)]);

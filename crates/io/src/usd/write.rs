@@ -179,7 +179,7 @@ pub(crate) fn write_still(
     write(&prims, ["", ""], space, path, format, exporter)
 }
 
-fn samples<T>(name: &str, keys: &[(u32, T)], spell: impl Fn(&T) -> String) -> String {
+fn samples<T>(name: &str, keys: &[(impl std::fmt::Display, T)], spell: impl Fn(&T) -> String) -> String {
     match keys {
         [(_, only)] => format!("{name} = {}\n", spell(only)),
         _ => format!(
@@ -195,26 +195,24 @@ fn motion(track: &Track, first: u32) -> String {
         tuple(&[turn.w, turn.x, turn.y, turn.z])
     });
     lines += &samples("float3 xformOp:scale", &track.scales.keys, |scale| tuple(&scale.to_array()));
-    lines +=
-        "uniform token[] xformOpOrder = [\"xformOp:translate\", \"xformOp:orient\", \"xformOp:scale\"]\n";
+    let mut order = String::from(r#""xformOp:translate", "xformOp:orient", "xformOp:scale""#);
     if track.switches != [first] {
         // It switches half way between frames, outside any shutter.
-        let switch = |(at, &frame): (usize, &u32)| {
-            format!(
-                "{}: \"{}\",\n",
-                (f64::from(frame) - 0.5).max(first.into()),
-                ["inherited", "invisible"][at % 2]
-            )
-        };
-        let before =
-            if track.switches[0] > first { format!("{first}: \"invisible\",\n") } else { String::new() };
-        _ = writeln!(
-            lines,
-            "token visibility.timeSamples = {{\n{before}{}}}",
-            track.switches.iter().enumerate().map(switch).collect::<String>()
-        );
+        let switch = |(at, &frame): (usize, &u32)| ((f64::from(frame) - 0.5).max(first.into()), at % 2 == 0);
+        let before = (track.switches[0] > first).then_some((first.into(), false));
+        let shows: Vec<(f64, bool)> =
+            before.into_iter().chain(track.switches.iter().enumerate().map(switch)).collect();
+        lines += &samples("token visibility", &shows, |&shows| {
+            if shows { "\"inherited\"" } else { "\"invisible\"" }.into()
+        });
+        // Blender does not play visibility, so what is hidden also has no size.
+        let steps = shows.windows(2).flat_map(|pair| [(pair[1].0 - 0.125, pair[0].1), pair[1]]);
+        lines += &samples("float3 xformOp:scale:shown", &steps.collect::<Vec<_>>(), |&shows| {
+            tuple(&[shows.into(); 3])
+        });
+        order += r#", "xformOp:scale:shown""#;
     }
-    lines
+    format!("{lines}uniform token[] xformOpOrder = [{order}]\n")
 }
 
 pub(crate) fn write_clip(

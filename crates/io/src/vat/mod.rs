@@ -1,37 +1,82 @@
 //! Rigid vertex-animation textures: one mesh whose second UVs say which actor a vertex belongs to, and two float
 //! images with a texel for each actor in each frame.
 
-use std::io::Cursor;
-use std::path::Path;
-use std::sync::Arc;
+mod image;
 
-use flinders_mesh::{Assembly, Attribute, Bounds, Clip, Meaning, Pose, Space, names};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread::ScopedJoinHandle;
+
+use flinders_mesh::{Actor, Assembly, Attribute, Bounds, Clip, Meaning, Space, names};
 use flinders_value::{Error, Result};
 use glam::{DQuat, DVec3};
+use rayon::prelude::*;
 
-use crate::track::{at_rest, bake};
-use crate::{Exporter, Format};
+use crate::track::{Track, at_rest, bake};
+use crate::{Exporter, Format, Staging};
 
 /// Every graphics card takes an image this wide.
 const MOST_COLUMNS: usize = 8192;
 const PLAYERS: [(&str, &str); 2] =
     [("vat.js", include_str!("vat.js")), ("vat.gdshader", include_str!("vat.gdshader"))];
 
-fn exr(texels: &[[f32; 4]], width: usize) -> std::io::Result<Vec<u8>> {
-    use exr::prelude::{Encoding, Image, Layer, LayerAttributes, SpecificChannels, Vec2, WritableImage};
-    let channels =
-        SpecificChannels::rgba(|Vec2(x, y): Vec2<usize>| <(f32, f32, f32, f32)>::from(texels[y * width + x]));
-    let (layer, mut bytes) = (
-        Layer::new(
-            (width, texels.len() / width),
-            LayerAttributes::default(),
-            Encoding::SMALL_LOSSLESS,
-            channels,
-        ),
-        Cursor::new(Vec::new()),
-    );
-    Image::from_layer(layer).write().non_parallel().to_buffered(&mut bytes).map_err(std::io::Error::other)?;
-    Ok(bytes.into_inner())
+/// The texels of one frame: places with scales, and rotations. Widens `bounds` by what shows.
+fn texels(
+    actors: &[Actor],
+    tracks: &[Track],
+    count: usize,
+    space: Space,
+    bounds: &mut Bounds,
+) -> [Vec<[f32; 4]>; 2] {
+    let outward = space.outward();
+    let turn = DQuat::from_mat3(&(outward.matrix3 * space.unit));
+    let (mut places, mut turns) = (vec![[0.0; 4]; count], vec![[0.0, 0.0, 0.0, 1.0]; count]);
+    let fill = |((track, place), rotation): ((&Track, &mut [f32; 4]), &mut [f32; 4])| {
+        let actor = actors.get(track.place)?;
+        let (centre, scale) =
+            (outward.transform_point3(actor.pose.position), actor.pose.scale * f64::from(actor.shown));
+        *place = centre.extend(scale).as_vec4().to_array();
+        *rotation = (turn * actor.pose.rotation * turn.inverse()).as_quat().to_array();
+        let reach = track.radius * scale / space.unit;
+        (reach > 0.0).then(|| Bounds::of([centre - reach, centre + reach]))
+    };
+    let boxes = tracks.par_iter().zip(&mut places).zip(&mut turns).filter_map(fill);
+    *bounds = bounds.union(boxes.reduce(|| Bounds::EMPTY, Bounds::union));
+    [places, turns]
+}
+
+/// Plays the clip into the two images, each of which is packed by a thread of its own. Returns the box of all frames.
+fn write_images(
+    clip: &dyn Clip,
+    tracks: &[Track],
+    size: (usize, usize),
+    space: Space,
+    files: &[PathBuf; 2],
+    staging: &mut Staging,
+) -> Result<Bounds> {
+    let (staged, mut bounds) = ([staging.reserve(&files[0])?, staging.reserve(&files[1])?], Bounds::EMPTY);
+    std::thread::scope(|scope| {
+        let [places, turns] = staged.each_ref().map(|path| {
+            let (sender, frames) = std::sync::mpsc::sync_channel::<Vec<[f32; 4]>>(1);
+            (sender, scope.spawn(move || image::write(path, size, frames.into_iter().flatten())))
+        });
+        let (senders, count) = ([places.0, turns.0], size.0 * size.1 / clip.timeline().frame_count());
+        let played = clip.play(&mut |frame| {
+            // A writer that has stopped says why below.
+            senders
+                .iter()
+                .zip(texels(frame.actors(), tracks, count, space, &mut bounds))
+                .for_each(|(sender, texels)| _ = sender.send(texels));
+            Ok(())
+        });
+        drop(senders);
+        let finish = |(writer, file): (ScopedJoinHandle<exr::error::UnitResult>, &PathBuf)| {
+            let written = writer.join().unwrap_or(Err(exr::error::Error::Aborted));
+            written.map_err(|error| Error::new(format!("can't write it: {error}")).in_file(file))
+        };
+        played.and_then(|()| [places.1, turns.1].into_iter().zip(files).try_for_each(finish))
+    })?;
+    Ok(bounds)
 }
 
 pub(crate) fn write(
@@ -47,23 +92,8 @@ pub(crate) fn write(
     let height = rows * timeline.frame_count();
     exporter.options.limits.check_image_size(height).map_err(|error: Error| error.in_file(path))?;
 
-    let (turn, mut bounds) = (DQuat::from_mat3(&(outward.matrix3 * space.unit)), Bounds::EMPTY);
-    let (mut places, mut turns) = (Vec::with_capacity(width * height), Vec::with_capacity(width * height));
-    clip.play(&mut |frame| {
-        for at in 0..width * rows {
-            let found =
-                tracks.get(at).and_then(|track| Some((frame.actors().get(track.place)?, track.radius)));
-            let (pose, radius) =
-                found.map_or((Pose { scale: 0.0, ..Pose::default() }, 0.0), |(actor, radius)| {
-                    (Pose { scale: actor.pose.scale * f64::from(actor.shown), ..actor.pose }, radius)
-                });
-            let (place, reach) = (outward.transform_point3(pose.position), radius * pose.scale / space.unit);
-            bounds = if reach > 0.0 { bounds.with(place - reach).with(place + reach) } else { bounds };
-            places.push(place.extend(pose.scale).as_vec4().to_array());
-            turns.push((turn * pose.rotation * turn.inverse()).as_quat().to_array());
-        }
-        Ok(())
-    })?;
+    let files = ["positions.exr", "rotations.exr"].map(|end| path.with_extension(end));
+    let bounds = write_images(clip, &tracks, (width, height), space, &files, exporter.staging)?;
 
     let mut mesh = at_rest(&tracks).transformed(&outward);
     let owners = mesh.labels(names::PART).cloned().unwrap_or_default();
@@ -92,16 +122,13 @@ pub(crate) fn write(
     mesh.set_part("fragments");
     crate::gltf::write_still(Assembly { mesh, pivots: vec![DVec3::ZERO] }, path, format, exporter)?;
 
-    let [place_file, turn_file] = ["positions.exr", "rotations.exr"].map(|end| path.with_extension(end));
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let about = serde_json::json!({
-        "mesh": name(path), "positions": name(&place_file), "rotations": name(&turn_file),
+        "mesh": name(path), "positions": name(&files[0]), "rotations": name(&files[1]),
         "count": tracks.len(), "width": width, "height": height, "rows_per_frame": rows,
         "frames": timeline.frame_count(), "first_frame": timeline.first, "fps": timeline.fps,
         "bounds": (!bounds.is_empty()).then(|| [bounds.min.to_array(), bounds.max.to_array()]),
     });
-    exporter.staging.write(&place_file, |out| out.write_all(&exr(&places, width)?))?;
-    exporter.staging.write(&turn_file, |out| out.write_all(&exr(&turns, width)?))?;
     exporter.staging.write(&path.with_extension("vat.json"), |out| writeln!(out, "{about:#}"))?;
     PLAYERS.iter().try_for_each(|(end, text)| {
         exporter.staging.write(&path.with_extension(end), |out| out.write_all(text.as_bytes()))

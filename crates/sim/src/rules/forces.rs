@@ -1,44 +1,92 @@
 //! Forces. Each is an acceleration, the same whatever the mass.
 
+use std::sync::Arc;
+
 use flinders_geom::noise::swirl;
 use flinders_value::{Random, Result};
 use glam::DVec3;
 
+use crate::coast::Need;
 use crate::particles::Motion;
 use crate::rule::{Behaviour, Phase, Step};
+use crate::scope::Scope;
 use crate::stream::Batch;
 use crate::world::World;
 use crate::{Input, Rule};
 
-/// A rule that reads its inputs, and adds what its field makes of them to each particle's acceleration.
-#[derive(Clone)]
-struct Force<const N: usize>([Input; N], fn(&[DVec3; N], &mut Motion, &Step) -> DVec3);
+/// What a field knows of its tick.
+#[derive(Clone, Copy)]
+struct Now {
+    time: f64,
+    seconds: f64,
+    /// It is the rule's own.
+    random: Random,
+}
 
-impl<const N: usize> Behaviour for Force<N> {
+/// A rule that reads its inputs, makes a field of them, and adds what that gives to each particle's acceleration.
+#[derive(Clone)]
+struct Force<const N: usize, F>([Input; N], F);
+
+fn force<const N: usize, G>(
+    inputs: [Input; N],
+    field: impl Fn([DVec3; N], Now) -> G + Copy + Send + Sync + 'static,
+) -> Rule
+where
+    G: Fn(&mut Motion) -> DVec3 + Send + Sync + 'static,
+{
+    Rule::new(Force(inputs, field))
+}
+
+impl<const N: usize, F> Force<N, F> {
+    fn read(&self, scope: &Scope) -> Result<[DVec3; N]> {
+        let mut values = [DVec3::ZERO; N];
+        for (value, input) in values.iter_mut().zip(&self.0) {
+            *value = scope.vector(input)?;
+        }
+        Ok(values)
+    }
+}
+
+fn now(step: &Step) -> Now {
+    Now { time: step.time, seconds: step.seconds, random: Random::new(0).named(&step.entry().id) }
+}
+
+impl<const N: usize, F, G> Behaviour for Force<N, F>
+where
+    F: Fn([DVec3; N], Now) -> G + Copy + Send + Sync + 'static,
+    G: Fn(&mut Motion) -> DVec3 + Send + Sync + 'static,
+{
     fn phase(&self) -> Phase {
         Phase::Push
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
-        let values = step.each(world, &self.0, |scope| {
-            let mut values = [DVec3::ZERO; N];
-            for (value, input) in values.iter_mut().zip(&self.0) {
-                *value = scope.vector(input)?;
-            }
-            Ok(values)
-        })?;
+        let now = now(step);
+        let fields = step.each(world, &self.0, |scope| Ok(self.1(self.read(scope)?, now)))?;
         world.particles.update(&step.rows, |at, _, motion| {
-            let acceleration = self.1(values.get(at), motion, step);
+            let acceleration = fields.get(at)(motion);
             motion.acceleration += acceleration;
             None::<()>
         });
         Ok(Vec::new())
     }
+
+    fn need(&self, world: &World, step: &Step) -> Need {
+        let Some(wanted) = step.steady_groups(world, &self.0) else { return Need::Present };
+        let Ok(values) = self.read(&step.scope(world, None)) else { return Need::Present };
+        let field = self.1(values, now(step));
+        Need::Later(Arc::new(move |motions, groups| {
+            for (motion, _) in motions.iter_mut().zip(groups).filter(|(_, group)| wanted[group.0 as usize]) {
+                let acceleration = field(motion);
+                motion.acceleration += acceleration;
+            }
+        }))
+    }
 }
 
 /// The share of a difference in velocity that is lost in one tick, at `rate` a second. It never overshoots.
-fn lost(rate: f64, step: &Step) -> f64 {
-    let half = (rate * step.seconds / 2.0).min(1.0);
+fn lost(rate: f64, now: Now) -> f64 {
+    let half = (rate * now.seconds / 2.0).min(1.0);
     2.0 * half / (1.0 + half)
 }
 
@@ -54,9 +102,10 @@ pub struct Gravity {
 
 impl From<Gravity> for Rule {
     fn from(Gravity { strength, direction }: Gravity) -> Self {
-        Self::new(Force([strength, direction], |[strength, direction], _, _| {
-            direction.normalize_or_zero() * strength.x
-        }))
+        force([strength, direction], |[strength, direction], _| {
+            let pull = direction.normalize_or_zero() * strength.x;
+            move |_| pull
+        })
     }
 }
 
@@ -68,9 +117,10 @@ pub struct Wind {
 
 impl From<Wind> for Rule {
     fn from(Wind { velocity, grip }: Wind) -> Self {
-        Self::new(Force([velocity, grip], |[velocity, grip], motion, step| {
-            (velocity - motion.velocity) * lost(grip.x, step) / step.seconds
-        }))
+        force([velocity, grip], |[velocity, grip], now| {
+            let rate = lost(grip.x, now) / now.seconds;
+            move |motion| (velocity - motion.velocity) * rate
+        })
     }
 }
 
@@ -81,10 +131,12 @@ pub struct Drag {
 
 impl From<Drag> for Rule {
     fn from(Drag { strength, spin }: Drag) -> Self {
-        Self::new(Force([strength, spin], |[strength, spin], motion, step| {
-            motion.spin *= 1.0 - lost(spin.x, step);
-            -motion.velocity * lost(strength.x, step) / step.seconds
-        }))
+        force([strength, spin], |[strength, spin], now| {
+            move |motion| {
+                motion.spin *= 1.0 - lost(spin.x, now);
+                -motion.velocity * (lost(strength.x, now) / now.seconds)
+            }
+        })
     }
 }
 
@@ -97,10 +149,12 @@ pub struct Turbulence {
 
 impl From<Turbulence> for Rule {
     fn from(Turbulence { strength, size, period, seed }: Turbulence) -> Self {
-        Self::new(Force([strength, size, period, seed], |[strength, size, period, seed], motion, step| {
-            let random = Random::new(seed.x as u64).named(&step.entry().id);
-            swirl(random, motion.pose.position / size.x, step.time / period.x) * strength.x
-        }))
+        force([strength, size, period, seed], |[strength, size, period, seed], now| {
+            move |motion| {
+                let random = now.random.with(seed.x as u64);
+                swirl(random, motion.pose.position / size.x, now.time / period.x) * strength.x
+            }
+        })
     }
 }
 
@@ -118,14 +172,16 @@ pub struct Vortex {
 impl From<Vortex> for Rule {
     fn from(Vortex { centre, axis, speed, grip, pull, lift, radius }: Vortex) -> Self {
         let inputs = [centre, axis, speed, grip, pull, lift, radius];
-        Self::new(Force(inputs, |[centre, axis, speed, grip, pull, lift, radius], motion, step| {
-            let axis = axis.normalize_or(DVec3::Y);
-            let offset = (motion.pose.position - centre).reject_from_normalized(axis);
-            let (outward, across) =
-                (offset.normalize_or_zero(), motion.velocity.reject_from_normalized(axis));
-            let turning = (axis.cross(outward) * speed.x - across) * lost(grip.x, step) / step.seconds;
-            (turning - outward * pull.x + axis * lift.x) * fade(offset.length(), radius.x)
-        }))
+        force(inputs, |[centre, axis, speed, grip, pull, lift, radius], now| {
+            move |motion| {
+                let axis = axis.normalize_or(DVec3::Y);
+                let offset = (motion.pose.position - centre).reject_from_normalized(axis);
+                let (outward, across) =
+                    (offset.normalize_or_zero(), motion.velocity.reject_from_normalized(axis));
+                let turning = (axis.cross(outward) * speed.x - across) * lost(grip.x, now) / now.seconds;
+                (turning - outward * pull.x + axis * lift.x) * fade(offset.length(), radius.x)
+            }
+        })
     }
 }
 
@@ -140,16 +196,15 @@ pub struct Blast {
 
 impl From<Blast> for Rule {
     fn from(Blast { centre, speed, radius, at, duration }: Blast) -> Self {
-        Self::new(Force(
-            [centre, speed, radius, at, duration],
-            |[centre, speed, radius, at, duration], motion, step| {
-                let done = |time: f64| ((time - at.x) / duration.x.max(step.seconds)).clamp(0.0, 1.0);
+        force([centre, speed, radius, at, duration], |[centre, speed, radius, at, duration], now| {
+            move |motion| {
+                let done = |time: f64| ((time - at.x) / duration.x.max(now.seconds)).clamp(0.0, 1.0);
                 let offset = motion.pose.position - centre;
                 let gain = speed.x
                     * fade(offset.length(), radius.x)
-                    * (done(step.time + step.seconds) - done(step.time));
-                offset.normalize_or(DVec3::Y) * gain / step.seconds
-            },
-        ))
+                    * (done(now.time + now.seconds) - done(now.time));
+                offset.normalize_or(DVec3::Y) * gain / now.seconds
+            }
+        })
     }
 }

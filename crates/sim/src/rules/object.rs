@@ -10,6 +10,7 @@ use glam::DVec3;
 
 use super::Weight;
 use crate::body::{Bodies, Body};
+use crate::coast::Need;
 use crate::particles::{Facts, Id, Motion};
 use crate::prop::motions;
 use crate::rule::{Behaviour, Phase, Step};
@@ -149,6 +150,10 @@ impl Behaviour for Entering {
             self.enter(Body { set: objects.bodies.clone(), index }, mover.as_ref(), world, step)
         });
         Ok(vec![Batch::Particles(entered.collect::<Result<_>>()?)])
+    }
+
+    fn need(&self, _: &World, _: &Step) -> Need {
+        if self.has_entered && self.animated.is_empty() { Need::Nothing } else { Need::Present }
     }
 
     fn steering(&self) -> Option<Phase> {

@@ -1,39 +1,48 @@
 //! A node's extras, and its colliders as nodes below it.
 
+use std::fmt::Write as _;
+
+use flinders_mesh::Mesh;
+
 use super::document::{Document, quoted};
 use super::geometry::{Geometry, Object};
 use super::material::Materials;
 use crate::Exporter;
+use crate::cargo::Manifest;
 
-/// Further members for the node `name`, each after a comma; and the nodes that are to be its children.
-pub(super) fn load(name: &str, exporter: &Exporter, document: &mut Document) -> (String, Vec<usize>) {
-    let Some(cargo) = exporter.cargo.get(name) else { return Default::default() };
-    let mut extras: Vec<String> =
-        cargo.numbers().map(|(name, value)| format!(r#""{name}":{}"#, serde_json::json!(value))).collect();
+/// The member `extras` of the node `name`, after a comma.
+pub(super) fn extras(name: &str, manifest: &Manifest) -> String {
+    let Some(cargo) = manifest.get(name) else { return String::new() };
+    let mut text = String::from(r#","extras":{"#);
+    cargo.numbers().for_each(|(name, value)| _ = write!(text, r#""{name}":{},"#, serde_json::json!(value)));
     if !cargo.neighbours.is_empty() {
         let (ids, areas): (Vec<u64>, Vec<f64>) = cargo.neighbours.iter().copied().unzip();
-        extras.push(format!(
+        _ = write!(
+            text,
             r#""neighbours":{},"shared_areas":{}"#,
             serde_json::json!(ids),
             serde_json::json!(areas)
-        ));
+        );
     }
-    let engine = exporter.options.colliders.as_ref().map(|colliders| colliders.engine);
-    let children = engine
-        .into_iter()
-        .flat_map(|engine| {
-            cargo.colliders.iter().enumerate().map(move |(at, hull)| (engine.collider_name(name, at), hull))
-        })
-        .map(|(name, hull)| {
-            let faces: Vec<u32> = (0..hull.face_count() as u32).collect();
-            let object = |_| Object { name: name.clone(), faces: &faces, pivot: Default::default() };
-            let mesh = Geometry::new(hull).add(1, object, document, &mut Materials::default());
-            document.nodes.push(format_args!(r#"{{"name":{},"mesh":{mesh}}}"#, quoted(&name)))
-        });
-    (
-        if extras.is_empty() { String::new() } else { format!(r#","extras":{{{}}}"#, extras.join(",")) },
-        children.collect(),
-    )
+    text.truncate(text.trim_end_matches(',').len());
+    text + "}"
+}
+
+/// Adds the colliders of the node `name`, and returns their nodes.
+pub(super) fn colliders(name: &str, exporter: &Exporter, document: &mut Document) -> Vec<usize> {
+    let found = exporter
+        .options
+        .colliders
+        .as_ref()
+        .and_then(|colliders| Some((colliders.engine, exporter.cargo.get(name)?)));
+    let Some((engine, cargo)) = found else { return Vec::new() };
+    let add = |(at, hull): (usize, &Mesh)| {
+        let (name, faces) = (engine.collider_name(name, at), Vec::from_iter(0..hull.face_count() as u32));
+        let object = |_| Object { name: name.clone(), faces: &faces, pivot: Default::default() };
+        let mesh = Geometry::new(hull).add(1, object, document, &mut Materials::default());
+        document.nodes.push(format_args!(r#"{{"name":{},"mesh":{mesh}}}"#, quoted(&name)))
+    };
+    cargo.colliders.iter().enumerate().map(add).collect()
 }
 
 pub(super) fn children_member(children: &[usize]) -> String {

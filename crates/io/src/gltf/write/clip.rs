@@ -41,7 +41,8 @@ pub(crate) fn write_clip(
     };
     let (mut nodes, mut joints) = (List::default(), Vec::new());
     for (at, track) in tracks.iter().enumerate() {
-        let cargo = cargo::load(&track.actor.name(), exporter, &mut document);
+        let name = track.actor.name();
+        let cargo = (cargo::extras(&name, &exporter.cargo), cargo::colliders(&name, exporter, &mut document));
         nodes.push(format_args!(
             "{}",
             animation.add_node(track, meshes.get(at).copied(), cargo, &mut document)

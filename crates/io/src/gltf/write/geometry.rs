@@ -80,17 +80,22 @@ impl<'a> Geometry<'a> {
         /// Objects are encoded this many at a time, to bound the memory.
         const BATCH: usize = 2048;
         let first = document.meshes.len();
+        let batch = |start: usize| -> Vec<_> {
+            let objects = (start..count.min(start + BATCH)).into_par_iter().map(&object);
+            objects.map(|object| (quoted(&object.name), self.primitives(&object))).collect()
+        };
+        let mut ready = batch(0);
         for start in (0..count).step_by(BATCH) {
-            let batch = (start..count.min(start + BATCH)).into_par_iter().map(&object);
-            for (name, primitives) in
-                batch.map(|object| (quoted(&object.name), self.primitives(&object))).collect::<Vec<_>>()
-            {
-                let primitives: Vec<String> =
-                    primitives.iter().map(|one| self.describe(one, document, materials)).collect();
-                document
-                    .meshes
-                    .push(format_args!(r#"{{"name":{name},"primitives":[{}]}}"#, primitives.join(",")));
-            }
+            let append = || {
+                for (name, primitives) in ready {
+                    let primitives: Vec<String> =
+                        primitives.iter().map(|one| self.describe(one, document, materials)).collect();
+                    document
+                        .meshes
+                        .push(format_args!(r#"{{"name":{name},"primitives":[{}]}}"#, primitives.join(",")));
+                }
+            };
+            ready = rayon::join(append, || batch(start + BATCH)).1;
         }
         first
     }
@@ -148,7 +153,9 @@ impl<'a> Geometry<'a> {
 
     fn describe(&self, primitive: &Primitive, document: &mut Document, materials: &mut Materials) -> String {
         let count = primitive.positions.len() / 3;
-        let mut text = format!(
+        let mut text = String::with_capacity(128);
+        _ = write!(
+            text,
             r#"{{"attributes":{{"POSITION":{}"#,
             document.floats(Usage::Vertices(3), &primitive.positions, 3, true)
         );

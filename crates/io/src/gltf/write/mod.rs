@@ -45,18 +45,23 @@ pub(crate) fn write_still(
         pivot: pivots[at],
     };
     let mut document = Document::new(exporter.options.compress);
-    Geometry::new(&mesh).add(groups.len(), object, &mut document, &mut Materials::default());
-    for (at, Object { name, pivot, .. }) in (0..groups.len()).map(object).enumerate() {
-        let moved = if pivot == DVec3::ZERO {
-            String::new()
-        } else {
-            format!(r#","translation":[{}]"#, Numbers(&pivot.to_array()))
+    let (manifest, geometry) = (&exporter.cargo, Geometry::new(&mesh));
+    let members = |at: usize| {
+        let Object { name, pivot, .. } = object(at);
+        let moved = match pivot {
+            DVec3::ZERO => String::new(),
+            _ => format!(r#","translation":[{}]"#, Numbers(&pivot.to_array())),
         };
-        let (extras, children) = cargo::load(&name, exporter, &mut document);
-        let children = cargo::children_member(&children);
-        let node = document
-            .nodes
-            .push(format_args!(r#"{{"name":{},"mesh":{at}{moved}{extras}{children}}}"#, quoted(&name)));
+        format!(r#""name":{},"mesh":{at}{moved}{}"#, quoted(&name), cargo::extras(&name, manifest))
+    };
+    let (_, nodes) = rayon::join(
+        || geometry.add(groups.len(), object, &mut document, &mut Materials::default()),
+        || flinders_mesh::tabulate(groups.len(), members),
+    );
+    for (members, &part) in nodes.into_iter().zip(&parts) {
+        let children =
+            cargo::children_member(&cargo::colliders(object_name(&mesh, part), exporter, &mut document));
+        let node = document.nodes.push(format_args!("{{{members}{children}}}"));
         document.roots.push(format_args!("{node}"));
     }
     document.stage(path, format, exporter.staging)

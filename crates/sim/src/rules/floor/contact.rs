@@ -99,41 +99,56 @@ impl Velocity {
 
 /// The point of a body that is lowest at `pose`, and its height.
 fn lowest(points: &[DVec3], pose: &Pose) -> (u32, f64) {
+    /// The index rides in a height's last bits, so that a plain minimum finds both, without a branch.
+    const INDEX: u64 = (1 << 24) - 1;
     let up = pose.rotation.inverse() * DVec3::Y;
-    let mut found = (0, f64::INFINITY);
-    for (point, index) in points.iter().zip(0..) {
-        let height = point.dot(up);
-        if height < found.1 {
-            found = (index, height);
-        }
+    let mut least = (0, f64::INFINITY);
+    for (run, own) in points.chunks(INDEX as usize).enumerate() {
+        let marked =
+            own.iter().zip(0..).map(|(point, at)| f64::from_bits(point.dot(up).to_bits() & !INDEX | at));
+        let found = marked.fold(f64::INFINITY, |least, one| if one < least { one } else { least });
+        let index = run * INDEX as usize + (found.to_bits() & INDEX) as usize;
+        least = Some((index as u32, points[index].dot(up))).filter(|own| own.1 < least.1).unwrap_or(least);
     }
-    (found.0, pose.position.y + found.1)
+    (least.0, pose.position.y + least.1)
 }
 
 impl Plane {
     /// Returns its hardest touch, if it bears the body.
-    pub fn meet(&self, body: &Build, motion: &mut Motion, seconds: f64) -> Option<Touch> {
-        if motion.footing.asleep_on.take() == Some(self.height) && motion.pose == motion.previous {
-            (motion.footing.asleep_on, motion.held) = (Some(self.height), true);
+    pub fn meet(
+        &self,
+        body: &Build,
+        motion: &mut Motion,
+        footing: &mut Footing,
+        seconds: f64,
+    ) -> Option<Touch> {
+        if footing.asleep_on.take() == Some(self.height) && motion.pose == motion.previous {
+            (footing.asleep_on, motion.held) = (Some(self.height), true);
             return None;
         }
         let fall = motion.felt.length() * seconds * seconds;
         let (gap, touch) = match motion.pose.position.y - body.radius - self.height {
             clear if clear > 4.0 * fall || body.points.is_empty() => (f64::INFINITY, None),
-            _ => self.land(body, motion, seconds),
+            _ => self.land(body, motion, footing, seconds),
         };
         if gap > (4.0 * fall).max(0.02 * body.radius) {
-            motion.footing = Footing::default();
+            *footing = Footing::default();
         } else {
-            self.settle(body, motion, gap, seconds);
+            self.settle(body, motion, footing, gap, seconds);
         }
         touch
     }
 
     /// Makes the step again, adding the deepest point as a contact until none is below; and then corrects the
     /// velocity. Returns the gap under the body, and its hardest touch.
-    fn land(&self, body: &Build, motion: &mut Motion, seconds: f64) -> (f64, Option<Touch>) {
-        let (from, known) = (motion.previous, std::mem::take(&mut motion.footing.points));
+    fn land(
+        &self,
+        body: &Build,
+        motion: &mut Motion,
+        footing: &mut Footing,
+        seconds: f64,
+    ) -> (f64, Option<Touch>) {
+        let (from, known) = (motion.previous, std::mem::take(&mut footing.points));
         let first = match known[0] {
             Some(_) => known,
             None => match lowest(&body.points, &motion.pose) {
@@ -141,7 +156,7 @@ impl Plane {
                 (deepest, _) => [Some(deepest), None, None, None],
             },
         };
-        let turned = self.turned(body, motion);
+        let turned = self.turned(body, motion, footing);
         let mut velocity =
             Velocity { linear: (motion.pose.position - from.position) / seconds, spin: motion.spin };
         let contact = |point: u32| {
@@ -164,7 +179,7 @@ impl Plane {
         };
         motion.pose.position.y -= gap.min(0.0);
         contacts.retain(|contact| contact.impulse.y > 0.0);
-        motion.footing.points = std::array::from_fn(|at| contacts.get(at).map(|contact| contact.point));
+        footing.points = std::array::from_fn(|at| contacts.get(at).map(|contact| contact.point));
         (
             gap.max(0.0),
             (!contacts.is_empty()).then(|| self.rebound(body, &turned, motion, &mut contacts, seconds)),
@@ -204,17 +219,17 @@ impl Plane {
     }
 
     /// Puts to sleep a body that has stayed near one pose for longer than it would need to tip away from it.
-    fn settle(&self, body: &Build, motion: &mut Motion, gap: f64, seconds: f64) {
-        let (pull, (anchor, calm)) = (motion.felt.length(), motion.footing.calm);
+    fn settle(&self, body: &Build, motion: &mut Motion, footing: &mut Footing, gap: f64, seconds: f64) {
+        let (pull, (anchor, calm)) = (motion.felt.length(), footing.calm);
         let turn = 2.0 * (motion.pose.rotation * anchor.rotation.inverse()).xyz().length();
         let strayed = anchor.position.distance(motion.pose.position) + turn * body.radius;
         let is_calm = strayed < (0.004 * body.radius).max(pull * seconds * seconds);
-        motion.footing.calm = if is_calm { (anchor, calm + seconds) } else { (motion.pose, 0.0) };
-        motion.footing.time_down += seconds;
+        footing.calm = if is_calm { (anchor, calm + seconds) } else { (motion.pose, 0.0) };
+        footing.time_down += seconds;
         if is_calm && motion.felt.y < 0.0 && calm > (12.0 * seconds).max(0.6 * (body.radius / pull).sqrt()) {
             motion.pose.position.y -= gap;
             (motion.velocity, motion.spin, motion.held) = (DVec3::ZERO, DVec3::ZERO, true);
-            motion.footing = Footing { asleep_on: Some(self.height), ..Footing::default() };
+            *footing = Footing { asleep_on: Some(self.height), ..Footing::default() };
         }
     }
 
@@ -235,11 +250,11 @@ impl Plane {
         }
     }
 
-    fn turned(&self, body: &Build, motion: &Motion) -> Turned {
+    fn turned(&self, body: &Build, motion: &Motion, footing: &Footing) -> Turned {
         let turn = DMat3::from_quat(motion.previous.rotation);
         let inverse_inertia = turn * body.inverse_inertia * turn.transpose();
         // Friction resists turning too, and more the longer a body is down, or a curved shard would rock on and on.
-        let lever = (0.04 + 0.15 * motion.footing.time_down).min(0.25) * self.friction.min(1.0) * body.radius;
+        let lever = (0.04 + 0.15 * footing.time_down).min(0.25) * self.friction.min(1.0) * body.radius;
         let inertia = inverse_inertia.try_inverse().unwrap_or(DMat3::ZERO);
         Turned { inverse_inertia, inertia, radius: body.radius, lever }
     }

@@ -51,13 +51,13 @@ impl Behaviour for Floor {
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
         let inputs = [&self.friction, &self.bounce].into_iter().chain(&self.height);
         let (planes, is_heard) = (step.each(world, inputs, |scope| self.plane(scope))?, world.hits.is_some());
-        let hits = world.particles.update(&step.rows, |at, facts, motion| {
+        let hits = world.particles.update_footing(&step.rows, |at, facts, motion, footing| {
             let body = match motion.pose.scale {
                 _ if !motion.is_loose() => return None,
                 1.0 => Cow::Borrowed(facts.body.build()),
                 scale => Cow::Owned(facts.body.build().scaled(scale)),
             };
-            let touch = planes.get(at).meet(&body, motion, step.seconds).filter(|_| is_heard)?;
+            let touch = planes.get(at).meet(&body, motion, footing, step.seconds).filter(|_| is_heard)?;
             let (point, speed, impulse) = (touch.point, touch.speed, touch.impulse * facts.mass);
             Some(Hit { id: facts.id, other: None, point, normal: DVec3::Y, impulse, speed })
         });

@@ -36,8 +36,9 @@ pub use touch::Helpers;
 use track::Tether;
 
 use super::Launch;
+use crate::coast::Need;
 use crate::particles::Id;
-use crate::rule::{Behaviour, Phase, Stage, Step};
+use crate::rule::{Behaviour, Phase, Selector, Stage, Step};
 use crate::scope::Scope;
 use crate::stream::Batch;
 use crate::world::{Level, World};
@@ -188,6 +189,12 @@ impl Behaviour for Fragmenting {
         self.tethers.extend(released.tethers);
         let level = step.entry().wired.contains(&1).then(|| self.level(world, step));
         Ok([Batch::Particles(released.born)].into_iter().chain(level).collect())
+    }
+
+    fn need(&self, world: &World, step: &Step) -> Need {
+        let is_done = self.sources.is_empty() && self.tethers.is_empty();
+        let has_no_source = || matches!(&step.entry().particle, Some(groups @ Selector::Groups(_)) if step.rows_of(groups, world).is_empty());
+        if is_done && (world.coasted || has_no_source()) { Need::Nothing } else { Need::Present }
     }
 
     fn steering(&self) -> Option<Phase> {

@@ -153,7 +153,7 @@ impl Mould {
     }
 
     /// The `chosen` fragments as one shell, as it is shown.
-    pub fn shell(&self, chosen: impl Fn(usize) -> bool, pivot: DVec3) -> Result<Shape> {
+    pub fn shell(&self, chosen: impl Fn(usize) -> bool + Sync + Send, pivot: DVec3) -> Result<Shape> {
         let mut shells = Shells::joined(&self.stock.cut, chosen, &self.settings(), &self.limits)?;
         self.palette.paint(&mut shells);
         self.shown(shells.mesh, pivot)

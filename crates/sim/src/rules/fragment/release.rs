@@ -100,7 +100,8 @@ impl Source {
                 Id(self.round.first_id.0 + fragment as u32),
                 Body { set: self.broken.fragments.clone(), index: fragment },
             );
-            let (motion, actor) = (riding(&body), self.round.first_actor.map_or(0, |first| first + fragment));
+            let (motion, actor) =
+                (riding(&body), self.round.first_actor.map_or(Facts::NOT_CAST, |first| first + fragment));
             let (parent, generation, scale) = (Some(source.id), source.generation + 1, from.pose.scale);
             world.particles.add(
                 Facts { parent, generation, scale, ..Facts::new(id, step.tick, body, actor) },
@@ -116,7 +117,8 @@ impl Source {
             {
                 let actor = world.cast("fragment", world.particles.facts[row].id.0, body.shown());
                 world.particles.motion[row] = riding(&body);
-                (world.particles.facts[row].actor, world.particles.facts[row].body) = (actor, body);
+                world.particles.facts[row].body = body;
+                world.particles.give_role(row, actor);
             }
         }
 
