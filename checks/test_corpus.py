@@ -70,8 +70,9 @@ def repeated_area(name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_fragments_conserve_the_area_are_closed_and_end_on_the_floor(name):
-    info = flinders("info", CORPUS / name)
-    result = flinders("fragment", CORPUS / name, "-o", "a.glb", "--table", "a.csv")
+    # One of these grows and shrinks as it plays.
+    info, still = flinders("info", CORPUS / name), ["--follow=false"] if name.startswith("ufbx/") else []
+    result = flinders("fragment", CORPUS / name, "-o", "a.glb", "--table", "a.csv", *still)
     assert 100 <= result["fragments"] <= 100 + info["pieces"]
     assert (result["level"][0], result["level"][-1]) == (1, 0)
     assert sum(float(row["area"]) for row in table("a.csv")) == pytest.approx(info["area"] - repeated_area(name), 1e-6)
@@ -80,13 +81,13 @@ def test_fragments_conserve_the_area_are_closed_and_end_on_the_floor(name):
     for fragment in glb.nodes("fragment_"):
         assert is_closed(glb.corners(fragment)) and volume(glb.corners(fragment)) > 0, fragment["name"]
 
-    flinders("fragment", CORPUS / name, "-o", "end.glb", "--frame", 144)
+    flinders("fragment", CORPUS / name, "-o", "end.glb", "--frame", 144, *still)
     end = Glb("end.glb")
     lowest = [end.placed(fragment)[..., 1].min() for fragment in end.nodes()]
     assert np.ptp(lowest) < 1e-5 * size_of(name)
     assert node("validate.js", "a.glb", "end.glb") == []
 
-    flinders("fragment", CORPUS / name, "-o", "sheets.glb", "--table", "a.csv", "--thickness", 0)
+    flinders("fragment", CORPUS / name, "-o", "sheets.glb", "--table", "a.csv", "--thickness", 0, *still)
     sheets = Glb("sheets.glb")
     area = sum(trimesh.triangles.area(sheets.corners(sheet)).sum() for sheet in sheets.nodes("fragment_"))
     assert area == pytest.approx(info["area"], rel=1e-5)

@@ -14,7 +14,7 @@ from test_players import blender_boxes, three_boxes
 @pytest.mark.parametrize("name", NAMES)
 def test_tessellated_fragments_and_their_core_are_closed(name):
     flags = ["--remaining", "solid", "--mask", "noise", "--tension", 30, "--count", 30, "--frames", "0..12"]
-    flinders("fragment", CORPUS / name, "-o", "a.glb", "--threshold", "0s=1,0.5s=0", *flags)
+    flinders("fragment", CORPUS / name, "-o", "a.glb", "--threshold", "0s=1,0.5s=0", "--follow=false", *flags)
     glb = Glb("a.glb")
     assert len(glb.nodes("core_")) == 1
     for thing in glb.nodes("core_") + glb.nodes("fragment_"):

@@ -36,7 +36,7 @@ def blender_boxes(path, frames):
     for frame in frames:
         scene.frame_set(frame)
         meshes = [thing for thing in scene.objects if thing.type == "MESH"]
-        yield {thing.name: box(thing) for thing in meshes if thing.scale.x > 0 and not thing.hide_render}
+        yield {thing.name: box(thing) for thing in meshes if thing.matrix_world.to_scale().x > 0}
 
 
 def three_boxes(path, frames):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import sys
 import time
 from importlib.metadata import version
@@ -14,8 +15,13 @@ rival = getattr(blender, job) if peer == "bpy" else getattr(libraries, f"{job}_b
 trial, began = Trial(Path(model), int(count), Path(answer).parent), time.monotonic()
 known = {"version": libraries.VERSIONS[peer]() if peer in libraries.VERSIONS else version(peer)}
 Path(answer).write_text(json.dumps(known))
-while len(trial.seconds) < 3 and time.monotonic() - began < float(patience) / 4:
-    found = rival(trial)
-    Path(answer).write_text(json.dumps(known | found | {"seconds": min(trial.seconds)}))
+# trimesh's split would take all of the machine's memory. One that runs out counts as stopped.
+resource.setrlimit(resource.RLIMIT_DATA, (16 << 30, 16 << 30))
+try:
+    while len(trial.seconds) < 3 and time.monotonic() - began < float(patience) / 4:
+        found = rival(trial)
+        Path(answer).write_text(json.dumps(known | found | {"seconds": min(trial.seconds)}))
+except MemoryError:
+    pass
 # Freeing a large scene can take longer than the job did.
 os._exit(0)
