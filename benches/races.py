@@ -90,3 +90,11 @@ def run(race: Race, folder: Path, blender: str) -> Iterator[Result]:
         yield row("pile, `rate` 60", race, pile.run(folder, race.count, "--set", "sim.rate=60"), rivals, race.target)
     if race.job == "separate":
         yield row("separate, bound", race, own, theirs(["scipy"]), 1)
+
+
+def python(folder: Path) -> Iterator[Result]:
+    kit = workloads.file(folder, "kit.ply")
+    rust, package = measure.in_memory("arrays", kit), measure.rival(sys.executable, "flinders", "arrays", kit, 0, 60)
+    if rust["pieces"] != package["pieces"]:
+        sys.exit(f"the answers differ: {rust} and {package}")
+    yield {"seconds": [rust["seconds"], package["seconds"]]}

@@ -54,11 +54,17 @@ def million_cells(row: Result) -> list[str]:
     return [f"{1 / row['seconds']:.1f}", f"{row['seconds'] / row['floor']:.0f}", *map(megabytes, row["bytes"])]
 
 
+def python_cells(row: Result) -> list[str]:
+    rust, python = row["seconds"]
+    return [seconds(rust), seconds(python), f"{python / rust:.2f}×"]
+
+
 TABLES: dict[str, tuple[str, Callable[[Result], list[str]]]] = {
     "races": ("job | workload | flinders | fastest peer | speed-up | target", race_cells),
     "scale": ("job, and what grows | work | time | memory | the larger job", scale_cells),
     "threads": ("job | one thread | two | speed-up | floors", thread_cells),
     "million": ("frames a second | floors | memory to bake 5 frames | 50 frames", million_cells),
+    "python": ("Rust | Python | cost", python_cells),
     "editor": ("step | cooked | and fetched | sent", lambda row: list(row["cells"])),
 }
 

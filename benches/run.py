@@ -34,6 +34,7 @@ def main() -> None:
     jobs["scale"] = lambda: growth.scale(FOLDER, options.scale)
     jobs["threads"] = lambda: growth.threads(FOLDER)
     jobs["million"] = lambda: growth.million(FOLDER)
+    jobs["python"] = lambda: races.python(FOLDER)
     jobs["editor"] = lambda: editor.rows(
         BINARY, *(workloads.file(FOLDER, f"{name}.ply") for name in ("kit", "blob100k"))
     )

@@ -1,9 +1,10 @@
-"""The commands and graphs in the docs run as they stand."""
+"""The commands, graphs and Python in the docs run as they stand."""
 
 import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -33,3 +34,10 @@ def test_commands_run(page):
 
 def test_the_readme_has_its_main_command_and_recipes():
     assert len(commands(PAGES[0])) >= 6
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_python_runs(page):
+    shutil.copytree(SAMPLES, "samples")
+    shutil.copytree(ROOT / "examples", "examples")
+    subprocess.run([sys.executable, "-c", "".join(blocks(page, "python"))], check=True)

@@ -22,6 +22,6 @@ try:
         found = rival(trial)
         Path(answer).write_text(json.dumps(known | found | {"seconds": min(trial.seconds)}))
 except MemoryError:
-    pass
+    Path(answer).write_text(json.dumps(known | {"seconds": int(patience), "stopped": True}))
 # Freeing a large scene can take longer than the job did.
 os._exit(0)

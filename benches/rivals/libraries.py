@@ -161,3 +161,11 @@ def read_by_assimp(trial: Trial) -> Answer:
     faces = ctypes.cast(ctypes.cast(scene[3], pointer)[0], ctypes.POINTER(ctypes.c_uint))[2]
     library.aiReleaseImport(scene)
     return {"faces": faces}
+
+
+def arrays_by_flinders(trial: Trial) -> Answer:
+    """No rival, but our own Python package."""
+    flinders, (points, faces) = import_module("flinders"), workloads.load(trial.model)
+    with trial.clock():
+        labels = flinders.separate_pieces(flinders.Mesh(points, faces)).attributes["piece"]
+    return {"pieces": int(labels.max()) + 1}

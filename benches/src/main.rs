@@ -9,7 +9,7 @@ use flinders_geom::pieces::{By, Pieces, connected_labels};
 use flinders_geom::{cut, shatter};
 use flinders_graph::{Data, Graph, Runner};
 use flinders_io::{ImportOptions, import, read_sites};
-use flinders_mesh::{Mesh, names};
+use flinders_mesh::{Mesh, Topology, names};
 use flinders_value::{Amount, Error, Limits, Notes, Random, Result, Silent, bail};
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -72,6 +72,24 @@ fn voronoi(mesh: &Mesh, sites: &Path) -> Result<Value> {
     )
 }
 
+/// What the Python package is timed on: a mesh from arrays, checked, through the Separate Pieces node, to an array.
+fn from_arrays(Mesh { positions, topology, .. }: &Mesh) -> Result<Value> {
+    let mut graph = Graph::new(flinders::KINDS);
+    [("mesh", "box"), ("pieces", "separate_pieces")].into_iter().for_each(|(id, kind)| graph.add(id, kind));
+    graph.preset("pieces", "input", "mesh")?;
+    let (seconds, labels) = best(|| {
+        let (mesh, mut runner) = (
+            Mesh::new(positions.to_vec(), Topology::triangles(topology.corners().to_vec())),
+            Runner::default(),
+        );
+        mesh.validate()?;
+        runner.given.insert("mesh".into(), (mesh, Default::default()));
+        let (Data::Mesh(mesh), _) = runner.cook(&graph, "pieces")? else { bail!("it gave no mesh") };
+        Ok(mesh.labels(names::PIECE).cloned().unwrap_or_default())
+    })?;
+    Ok(json!({ "seconds": seconds, "pieces": labels.iter().max().map_or(0, |last| last + 1) }))
+}
+
 /// The time of a graph's frames after its first, in which all is cut and born.
 fn simulate(path: &Path) -> Result<Value> {
     let (Data::Clip(clip), _) = Runner::default().cook(&Graph::load(path, flinders::KINDS)?, "sim")? else {
@@ -106,6 +124,7 @@ fn time(job: &str, path: &Path, more: &str) -> Result<Value> {
             })?;
             json!({ "seconds": seconds, "pieces": pieces.len(), "floor": floor(shape_bytes(&mesh), pieces.bytes())? })
         }
+        "arrays" => from_arrays(&read(path)?)?,
         "read" => {
             let (seconds, mesh) = best(|| read(path))?;
             let floor = floor(flinders_io::read_file(path)?.len(), shape_bytes(&mesh))?;

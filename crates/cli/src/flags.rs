@@ -153,6 +153,11 @@ pub fn limits(matches: &ArgMatches) -> Limits {
     limits
 }
 
+/// The flags for limits that were given.
+pub fn given_limits(matches: &ArgMatches) -> impl Iterator<Item = String> {
+    LIMITS.into_iter().filter_map(|(name, ..)| Some(format!("--{name}={}", matches.get_one::<usize>(name)?)))
+}
+
 /// A switch that is not a node's parameter. Like those, it is `--name` or `--name=false`.
 pub fn switch(name: &'static str, default: bool, help: &'static str) -> Arg {
     let arg = Arg::new(name).long(name).help(help).num_args(0..=1).require_equals(true).value_name("false");

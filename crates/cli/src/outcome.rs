@@ -1,7 +1,7 @@
 //! Prints what a command did. Results go to stdout; notes and errors to stderr.
 
+use std::ffi::OsString;
 use std::io::Write;
-use std::process::ExitCode;
 
 use flinders_graph::{Facts, Report, Timing};
 use flinders_value::text::counted;
@@ -20,6 +20,8 @@ pub struct Outcome {
     pub summary: Vec<String>,
     pub notes: Notes,
     pub timings: Option<Vec<Timing>>,
+    /// Of those parts of the work that failed while the rest went on.
+    pub errors: Vec<String>,
 }
 
 impl Outcome {
@@ -45,6 +47,19 @@ impl Outcome {
         json.insert("files".into(), files.into());
         Self { json, summary, notes: report.notes, ..Self::default() }
     }
+
+    pub fn to_json(&self) -> Value {
+        let (mut json, notes) = (self.json.clone(), self.notes.as_slice().iter());
+        json.insert(
+            "notes".into(),
+            notes.map(|note| json!({ "code": note.code, "text": note.text })).collect(),
+        );
+        let row =
+            |one: &Timing| json!({ "node": one.node, "seconds": one.seconds, "peak_bytes": one.peak_bytes });
+        json.extend(self.timings.iter().map(|timings| ("timings".into(), timings.iter().map(row).collect())));
+        json.extend(self.errors.first().map(|first| ("error".into(), first.clone().into())));
+        Value::Object(json)
+    }
 }
 
 pub struct Printer {
@@ -57,8 +72,8 @@ fn say(mut stream: impl Write, line: impl std::fmt::Display) {
     _ = writeln!(stream, "{line}");
 }
 
-fn print_json_error(text: &str) {
-    say(std::io::stdout(), json!({ "error": text, "notes": [] }));
+pub fn json_error(text: &str) -> Value {
+    json!({ "error": text, "notes": [] })
 }
 
 fn print_timings(timings: &[Timing]) {
@@ -79,53 +94,50 @@ impl Printer {
         Self { json: matches.get_flag("json"), quiet: matches.get_flag("quiet") }
     }
 
-    pub fn print(&self, outcome: Result<Outcome>) -> ExitCode {
-        let Outcome { mut json, answer, summary, notes, timings } = match outcome {
+    /// Returns the exit code.
+    pub fn print(&self, outcome: Result<Outcome>) -> u8 {
+        let outcome = match outcome {
             Ok(outcome) => outcome,
             Err(error) => {
                 say(std::io::stderr(), format_args!("error: {error}"));
                 if self.json {
-                    print_json_error(&error.to_string());
+                    say(std::io::stdout(), json_error(&error.to_string()));
                 }
-                return ExitCode::from(if error.is_usage() { BAD_USAGE } else { BAD_INPUT });
+                return if error.is_usage() { BAD_USAGE } else { BAD_INPUT };
             }
         };
-        let notes = notes.as_slice().iter();
-        notes
-            .clone()
-            .filter(|_| !self.quiet)
-            .for_each(|note| say(std::io::stderr(), format_args!("note: {}", note.text)));
-        if let Some(timings) = timings {
-            print_timings(&timings);
-            let row = |one: &Timing| json!({ "node": one.node, "seconds": one.seconds, "peak_bytes": one.peak_bytes });
-            json.insert("timings".into(), timings.iter().map(row).collect());
-        }
+        let Outcome { answer, summary, notes, timings, errors, .. } = &outcome;
+        let notes = notes.as_slice().iter().filter(|_| !self.quiet);
+        notes.for_each(|note| say(std::io::stderr(), format_args!("note: {}", note.text)));
+        errors.iter().for_each(|error| say(std::io::stderr(), format_args!("error: {error}")));
+        timings.iter().for_each(|timings| print_timings(timings));
         if self.json {
-            json.insert(
-                "notes".into(),
-                notes.map(|note| json!({ "code": note.code, "text": note.text })).collect(),
-            );
-            say(std::io::stdout(), Value::Object(json));
+            say(std::io::stdout(), outcome.to_json());
         } else {
             answer
                 .iter()
                 .chain(summary.iter().filter(|_| !self.quiet))
                 .for_each(|line| say(std::io::stdout(), line));
         }
-        ExitCode::SUCCESS
+        if errors.is_empty() { 0 } else { BAD_INPUT }
     }
 }
 
-/// Prints what the flag parser found, which may also be a request for help.
-pub fn bad_usage(error: &clap::Error) -> ExitCode {
+/// What the flag parser found, on one line.
+pub fn usage_cause(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    cause.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Prints what the flag parser found, which may also be a request for help. Returns the exit code.
+pub fn bad_usage(error: &clap::Error, arguments: &[OsString]) -> u8 {
     _ = error.print();
     if !error.use_stderr() {
-        return ExitCode::SUCCESS;
+        return 0;
     }
-    if std::env::args_os().any(|arg| arg == "--json" || arg == "--json=true") {
-        let text = error.to_string();
-        let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        print_json_error(&cause.split_whitespace().collect::<Vec<_>>().join(" "));
+    if arguments.iter().any(|arg| arg == "--json" || arg == "--json=true") {
+        say(std::io::stdout(), json_error(&usage_cause(error)));
     }
-    ExitCode::from(BAD_USAGE)
+    BAD_USAGE
 }

@@ -49,6 +49,12 @@ pub struct Graph(flinders_graph::Graph);
 
 impl Graph {
     /// Reads a graph file. Its nodes are checked when it is run.
+    ///
+    /// ```no_run
+    /// let report = flinders::Runner::new().run(&flinders::Graph::load("vase.toml")?)?;
+    /// report.notes().iter().for_each(|note| eprintln!("{}: {}", note.code, note.text));
+    /// # Ok::<(), flinders::Error>(())
+    /// ```
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         flinders_graph::Graph::load(path.as_ref(), KINDS).map(Self)
     }
@@ -59,6 +65,14 @@ impl Graph {
     }
 
     /// Sets a parameter of the node or rule `id`, as `--set ID.KEY=VALUE` does.
+    ///
+    /// ```
+    /// let mut graph = flinders::Graph::parse("format = 1\n[[node]]\nid = 'ball'\nkind = 'sphere'", ".")?;
+    /// graph.set("ball", "radius", "20cm")?;
+    /// let error = graph.set("ball", "raduis", "20cm").unwrap_err();
+    /// assert!(error.to_string().contains("did you mean `radius`?"));
+    /// # Ok::<(), flinders::Error>(())
+    /// ```
     pub fn set(&mut self, id: &str, key: &str, value: &str) -> Result<(), Error> {
         self.0.set(id, key, value)
     }
@@ -96,6 +110,20 @@ impl Report {
     }
 
     /// Something that the node `id` says about its result, as in the JSON of `flinders run`.
+    ///
+    /// ```
+    /// let text = "format = 1
+    ///     [[node]]
+    ///     id = 'cube'
+    ///     kind = 'box'
+    ///     [[node]]
+    ///     id = 'about'
+    ///     kind = 'info'
+    ///     input = { from = 'cube' }";
+    /// let report = flinders::Runner::new().run(&flinders::Graph::parse(text, ".")?)?;
+    /// assert_eq!(report.fact("about", "faces").unwrap(), 6);
+    /// # Ok::<(), flinders::Error>(())
+    /// ```
     pub fn fact(&self, id: &str, name: &str) -> Option<&serde_json::Value> {
         self.0.facts.get(id)?.get(name)
     }

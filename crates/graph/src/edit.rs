@@ -96,6 +96,12 @@ impl Graph {
         Ok(place)
     }
 
+    /// Whether `text` would be the name of a file, as the value of this parameter.
+    pub fn is_file(&self, id: &str, key: &str, text: &str) -> bool {
+        self.members()
+            .any(|(_, own, kind)| own == id && kind.param(key).is_some_and(|param| param.is_file(text)))
+    }
+
     /// Removes a key from the top of the graph.
     pub fn unset(&mut self, key: &str) {
         self.document.remove(key);

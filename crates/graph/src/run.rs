@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use flinders_io::Staging;
+use flinders_mesh::Mesh;
 use flinders_sim::Surroundings;
 use flinders_value::{Cache, Error, Fence, Key, Limits, Notes, Progress, Result, Silent};
 
@@ -25,6 +26,8 @@ pub struct Report {
     pub facts: BTreeMap<String, Facts>,
     /// The files that were written.
     pub files: Vec<PathBuf>,
+    /// The files that the nodes read.
+    pub inputs: Vec<PathBuf>,
 }
 
 /// Runs graphs, and keeps their results for the next run.
@@ -40,6 +43,8 @@ pub struct Runner {
     pub fence: Arc<Fence>,
     /// Where to add each node's time.
     pub timings: Option<Arc<Timings>>,
+    /// Meshes from memory that take the place of the nodes with these IDs, each with a key of its own.
+    pub given: BTreeMap<String, (Mesh, Key)>,
 }
 
 impl Default for Runner {
@@ -52,6 +57,7 @@ impl Default for Runner {
             draft: false,
             fence: Arc::default(),
             timings: None,
+            given: BTreeMap::new(),
         }
     }
 }
@@ -165,6 +171,7 @@ impl Runner {
                 .timed(&node.id, || self.cook_node(node, plan, &results, staging))
                 .map_err(|error| blame(error, node))?;
             cooked.files.iter().for_each(|file| staging.protect(&file.0));
+            report.inputs.extend(cooked.files.iter().map(|file| file.0.clone()));
             report.notes.extend(&cooked.notes);
             if !cooked.facts.is_empty() {
                 report.facts.insert(node.id.clone(), cooked.facts.clone());
@@ -227,6 +234,12 @@ impl Runner {
         staging: &mut Staging,
     ) -> Result<(Arc<Cooked>, Key)> {
         self.progress.check()?;
+        if let Some((mesh, key)) = self.given.get(&node.id) {
+            return Ok((
+                Arc::new(Cooked { data: Some(Data::Mesh(mesh.clone())), ..Cooked::default() }),
+                *key,
+            ));
+        }
         self.check_paths(node)?;
         let mut key = self.key(node, results);
         if node.is_bypassed {

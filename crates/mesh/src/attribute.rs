@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec4;
+use serde::{Deserialize, Serialize};
 
 use crate::{Topology, tabulate};
 
@@ -44,7 +45,7 @@ pub mod names {
 }
 
 /// What an attribute has a value for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Domain {
     Point,
     Corner,
@@ -52,7 +53,7 @@ pub enum Domain {
 }
 
 /// What an attribute's values are, which decides how they are transformed and interpolated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Meaning {
     /// Interpolated if fractional, and never transformed.
     Plain,
@@ -80,7 +81,7 @@ impl Meaning {
 }
 
 /// A column of numbers, copied only when it is written.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Values {
     Int(Arc<Vec<i32>>),
     Float(Arc<Vec<f32>>),
@@ -134,7 +135,7 @@ fn rows<T: Copy + Default + Send>(
 }
 
 /// A named value of one to four numbers for each element of a domain.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attribute {
     pub name: String,
     pub domain: Domain,

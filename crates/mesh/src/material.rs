@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use glam::DAffine2;
+use serde::{Deserialize, Serialize};
 
 /// An encoding that every writer can pass on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ImageFormat {
     Png,
     Jpeg,
@@ -15,7 +16,7 @@ pub enum ImageFormat {
 }
 
 /// An image file, kept as its bytes.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Image {
     pub name: String,
     pub format: ImageFormat,
@@ -23,7 +24,7 @@ pub struct Image {
 }
 
 /// What lies past an image's edge.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Wrap {
     #[default]
     Repeat,
@@ -32,7 +33,7 @@ pub enum Wrap {
 }
 
 /// An image as a material uses it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Map {
     pub image: Arc<Image>,
     /// The one channel that holds the value, where the image packs several.
@@ -49,7 +50,7 @@ impl Map {
 }
 
 /// What a map controls. It multiplies the material's value of that name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Slot {
     Color,
     Opacity,
@@ -60,7 +61,7 @@ pub enum Slot {
 }
 
 /// How opacity is used.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Alpha {
     #[default]
     Opaque,
@@ -70,14 +71,14 @@ pub enum Alpha {
 }
 
 /// A glTF material as it was read, so that glTF can take it back whole. Its texture indices are into `textures`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Native {
     pub json: serde_json::Value,
     pub textures: Vec<NativeTexture>,
 }
 
 /// A glTF texture as it was read. Its image indices are into `images`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NativeTexture {
     pub json: serde_json::Value,
     pub sampler: Option<serde_json::Value>,
@@ -85,7 +86,7 @@ pub struct NativeTexture {
 }
 
 /// A metal and roughness material. Colours are linear.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Material {
     pub name: String,
     pub color: [f64; 3],

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Attribute, Bounds, Domain, FaceSet, Material, Meaning, Object, Selections, Space, Topology, Values,
@@ -10,7 +11,7 @@ use crate::{
 };
 
 /// Polygons with attributes, selections and materials. It may be open or non-manifold. A clone shares its columns.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mesh {
     /// In metres, Y up.
     pub positions: Arc<Vec<DVec3>>,
@@ -33,6 +34,7 @@ pub struct Mesh {
     /// Its file stored its colours in sRGB. Here they are linear, as always.
     pub colors_were_srgb: bool,
     /// The nodes of its file's scene, where a simulation may use them.
+    #[serde(skip)]
     pub objects: Arc<Vec<Object>>,
 }
 

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use flinders_value::text::suggestion;
 use flinders_value::{Result, bail};
+use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
 /// A bit for each face.
 pub type FaceSet = fixedbitset::FixedBitSet;
 
 /// One selection, or a family of them that shares one column of labels. So 200,000 pieces cost no more than two.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Selection {
     One {
         name: String,
@@ -83,7 +84,7 @@ impl Selection {
 }
 
 /// The selections of a mesh. A name that stands in several entries means their union.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Selections(pub Vec<Selection>);
 
 impl Selections {

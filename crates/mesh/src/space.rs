@@ -1,9 +1,10 @@
 //! The unit and the up axis of a file.
 
 use glam::{DAffine3, DMat3, DVec3};
+use serde::{Deserialize, Serialize};
 
 /// The axis that points up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Up {
     X,
     #[default]
@@ -12,7 +13,7 @@ pub enum Up {
 }
 
 /// How a file's numbers relate to ours, which are metres with Y up.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Space {
     /// The length of the file's 1, in metres.
     pub unit: f64,

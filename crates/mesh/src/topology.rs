@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::tabulate;
 
 /// Polygons as runs of corners, each of which is the index of a point.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Topology {
     /// Where each face starts, and where the last ends. A mesh of triangles needs none.
     offsets: Option<Arc<Vec<u32>>>,

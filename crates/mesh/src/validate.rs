@@ -25,7 +25,7 @@ impl Mesh {
         self.check_positions()?;
         let (faces, corners) = (self.face_count(), self.topology.corners());
         if self.topology.start(faces) != corners.len() || self.topology.sizes().any(|size| size < 3) {
-            bail!("the faces do not cover the corners in runs of three or more");
+            bail!("a face has fewer than three points, or the faces do not cover their corners");
         }
         if let Some(point) = corners.iter().find(|&&point| point as usize >= self.positions.len()) {
             bail!("a face uses point {point} of {}", self.positions.len());

@@ -6,6 +6,7 @@
 //! This crate is internal. The stable interface is the `flinders` crate.
 
 mod camera;
+mod contact;
 mod framing;
 mod output;
 mod overlay;
@@ -18,6 +19,7 @@ mod texture;
 use std::path::Path;
 
 pub use camera::{Camera, View};
+pub use contact::contact_sheet;
 use flinders_io::{Pattern, Staging};
 use flinders_mesh::Footage;
 use flinders_value::{Color, Error, Limits, Notes, Progress, Result, Timeline, bail};
@@ -137,7 +139,7 @@ pub fn render(
         progress.report("Rendering", done, frames.len());
         progress.check()?;
         let Some(sheet) = &mut sheet else { return output.add(frame, with_legend(picture, &paint), staging) };
-        sheet.add(frame, &picture);
+        sheet.add(&frame.to_string(), picture);
         Ok(())
     };
     footage.roll(&mut |frame, instances| match moves {

@@ -160,9 +160,14 @@ pub(crate) struct Sheet {
 }
 
 impl Sheet {
-    pub fn new([width, height]: [u32; 2], count: usize, background: Option<Color>) -> Result<Self> {
+    /// The columns and the rows for so many tiles.
+    pub fn grid(count: usize) -> (u32, u32) {
         let columns = (count as f64).sqrt().ceil() as u32;
-        let rows = (count as u32).div_ceil(columns);
+        (columns, (count as u32).div_ceil(columns))
+    }
+
+    pub fn new([width, height]: [u32; 2], count: usize, background: Option<Color>) -> Result<Self> {
+        let (columns, rows) = Self::grid(count);
         if width < 8 * columns || height < 8 * rows {
             bail!("{count} frames do not fit on a sheet of {width}x{height}; give a larger size");
         }
@@ -176,10 +181,10 @@ impl Sheet {
         [self.picture.width() / self.columns, self.picture.height() / self.rows]
     }
 
-    pub fn add(&mut self, frame: u32, tile: &RgbaImage) {
+    pub fn add(&mut self, label: &str, mut tile: RgbaImage) {
         let (x, y) = (self.filled % self.columns * tile.width(), self.filled / self.columns * tile.height());
-        image::imageops::replace(&mut self.picture, tile, x.into(), y.into());
-        Canvas::new(&mut self.picture).tag(Vec2::new(x as f32, y as f32) + 6.0, &frame.to_string());
+        Canvas::new(&mut tile).tag(Vec2::splat(6.0), label);
+        image::imageops::replace(&mut self.picture, &tile, x.into(), y.into());
         self.filled += 1;
     }
 }

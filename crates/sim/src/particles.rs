@@ -155,7 +155,7 @@ impl Motion {
     }
 
     /// One step. It is exact for a constant acceleration, so that flight does not depend on the tick rate.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, seconds: f64) {
         let acceleration = std::mem::take(&mut self.acceleration);
         let undisturbed =
@@ -163,7 +163,10 @@ impl Motion {
         let is_held = self.held && undisturbed();
         (self.previous, self.felt, self.held) = (self.pose, acceleration, false);
         if !is_held && !self.is_rigid {
-            self.pose = self.reach(self.velocity + acceleration * (seconds / 2.0), self.spin, seconds);
+            self.pose.position += (self.velocity + acceleration * (seconds / 2.0)) * seconds;
+            if self.spin != DVec3::ZERO {
+                self.pose.rotation = self.reach(DVec3::ZERO, self.spin, seconds).rotation;
+            }
             self.velocity += acceleration * seconds;
         }
     }

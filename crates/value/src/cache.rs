@@ -22,6 +22,12 @@ impl Key {
     }
 }
 
+impl std::fmt::Display for Key {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{:032x}", self.0)
+    }
+}
+
 struct Entry {
     value: Arc<dyn Any + Send + Sync>,
     bytes: usize,

@@ -1,7 +1,7 @@
 //! `flinders fragment`.
 
 use clap::{ArgMatches, Command};
-use flinders_graph::{Facts, Graph, Runner};
+use flinders_graph::{Data, Facts, Graph, Runner};
 use flinders_value::text::{counted, rounded};
 use flinders_value::{Notes, Result, Timeline};
 
@@ -89,13 +89,13 @@ fn declare() -> Command {
         ))
 }
 
-fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
-    check_output(matches, Some(&Timeline { still: matches.contains_id("frame"), ..Timeline::default() }))?;
+/// The job's graph, with its defaults scaled to the model.
+pub fn graph(matches: &ArgMatches, runner: &Runner) -> Result<(Graph, Notes)> {
     let (mut graph, mut notes) = (reading("import", matches)?, Notes::default());
     let has_gravity = matches.get_one::<String>("gravity").is_none_or(|strength| strength.parse() != Ok(0.0));
     build(&mut graph, matches, has_gravity, &mut notes)?;
 
-    let size = runner.cook(&graph, MODEL)?.1.facts[MODEL]["size"].as_f64().unwrap_or(0.0);
+    let size = if let Data::Mesh(mesh) = runner.cook(&graph, MODEL)?.0 { mesh.bounds().size() } else { 0.0 };
     let unset = [("speed", BREAK, "speed", 1.0), ("gravity", GRAVITY, "strength", 9.81)]
         .into_iter()
         .filter(|one| !matches.contains_id(one.0));
@@ -114,6 +114,12 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
         notes.add("scaled_defaults", text);
     }
 
+    Ok((graph, notes))
+}
+
+fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
+    check_output(matches, Some(&Timeline { still: matches.contains_id("frame"), ..Timeline::default() }))?;
+    let (graph, notes) = graph(matches, runner)?;
     let mut report = run_and_save(&graph, matches, runner)?;
     report.notes.extend(&notes);
     let facts = report.facts.remove(SIM).unwrap_or_default();

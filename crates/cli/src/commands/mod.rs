@@ -1,8 +1,10 @@
 //! The subcommands, a file each, and the ends that their graphs share.
 
+mod batch;
 mod convert;
 mod edit;
-mod fragment;
+pub mod fragment;
+mod generate;
 mod info;
 mod nodes;
 mod render;
@@ -14,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches, Command};
 use flinders_graph::{Graph, Report, Runner};
-use flinders_value::{Error, Result, Timeline};
+use flinders_value::{Error, Notes, Result, Timeline};
 
 use crate::flags::{self, Flag};
 use crate::outcome::Outcome;
@@ -25,16 +27,18 @@ pub struct Subcommand {
     pub run: fn(&ArgMatches, &Runner) -> Result<Outcome>,
 }
 
-pub const ALL: [Subcommand; 9] = [
+pub const ALL: [Subcommand; 11] = [
     info::COMMAND,
     separate::COMMAND,
     fragment::COMMAND,
     shatter::COMMAND,
     convert::COMMAND,
     run::COMMAND,
+    batch::COMMAND,
     render::COMMAND,
     edit::COMMAND,
     nodes::COMMAND,
+    generate::COMMAND,
 ];
 
 /// The IDs of the nodes that read and write.
@@ -115,4 +119,13 @@ fn apply_timing(timing: &[Flag], graph: &mut Graph, matches: &ArgMatches) -> Res
 
 fn run_and_save(graph: &Graph, matches: &ArgMatches, runner: &Runner) -> Result<Report> {
     runner.run(graph, path_of(matches, "save-graph"))
+}
+
+/// A note for each flag about reading that a command without a model was given.
+fn reads_no_model(matches: &ArgMatches) -> Notes {
+    let mut notes = Notes::default();
+    for flag in Flag::reading().iter().filter(|flag| flag.given(matches).is_some()) {
+        notes.add("no_effect", format!("--{} has no effect: this command reads no model", flag.long()));
+    }
+    notes
 }

@@ -7,7 +7,7 @@ use flinders_value::{Error, Result};
 use serde_json::Value;
 
 use super::{Subcommand, examples};
-use crate::flags::{self, Flag};
+use crate::flags;
 use crate::outcome::Outcome;
 
 pub const COMMAND: Subcommand = Subcommand { name: "nodes", declare, run };
@@ -20,7 +20,7 @@ fn declare() -> Command {
 }
 
 fn run(matches: &ArgMatches, _: &Runner) -> Result<Outcome> {
-    let mut outcome = match matches.get_one::<String>("kind") {
+    let outcome = match matches.get_one::<String>("kind") {
         None => {
             let json = Facts::from_iter([(
                 "nodes".into(),
@@ -40,12 +40,7 @@ fn run(matches: &ArgMatches, _: &Runner) -> Result<Outcome> {
             Outcome { json: kind.to_json(), answer: describe(kind), ..Outcome::default() }
         }
     };
-    for flag in Flag::reading().iter().filter(|flag| flag.given(matches).is_some()) {
-        outcome
-            .notes
-            .add("no_effect", format!("--{} has no effect: this command reads no model", flag.long()));
-    }
-    Ok(outcome)
+    Ok(Outcome { notes: super::reads_no_model(matches), ..outcome })
 }
 
 fn list() -> Vec<String> {
@@ -74,4 +69,32 @@ fn describe(kind: &Kind) -> Vec<String> {
     lines.extend((!kind.outputs.is_empty()).then(|| "\nOutputs:".to_owned()));
     lines.extend(kind.outputs.iter().map(|output| row(output.name, output.ty, output.help)));
     lines
+}
+
+/// Every kind, as a page of Markdown.
+pub fn reference() -> String {
+    let row = |name: &str, ty: Type, help: &str| {
+        format!("| `{name}` | {} | {} |\n", flags::placeholder(ty).to_lowercase(), help.replace('|', "\\|"))
+    };
+    let section = |kind: &&Kind| {
+        let params: String = kind
+            .params
+            .iter()
+            .map(|param| row(param.key, param.ty, &flags::describe(param, param.default)))
+            .collect();
+        let outputs: Vec<_> =
+            kind.outputs.iter().map(|output| format!("`{}` ({})", output.name, output.help)).collect();
+        let gives =
+            if outputs.is_empty() { String::new() } else { format!("\nIt gives {}.\n", outputs.join(", ")) };
+        format!(
+            "\n### {}\n\n`{}`: {}.\n\n| key | takes | |\n|---|---|---|\n{params}{gives}",
+            kind.label, kind.name, kind.help
+        )
+    };
+    let [nodes, rules] = [false, true].map(|is_rule| {
+        flinders::KINDS.iter().filter(|kind| kind.is_rule() == is_rule).map(section).collect::<String>()
+    });
+    format!(
+        "# Reference\n\n`flinders generate reference` prints this page.\n\n## Nodes\n{nodes}\n## Rules\n{rules}"
+    )
 }

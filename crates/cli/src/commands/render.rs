@@ -33,10 +33,7 @@ fn timing_flags() -> Vec<Flag> {
 fn declare() -> Command {
     Command::new(COMMAND.name)
         .about("Make a picture or a movie of a model, with its animation, or of a graph")
-        .arg(
-            flags::path("model", "MODEL_OR_GRAPH", "A glTF, GLB, OBJ, PLY or STL file, or a .toml graph")
-                .required(true),
-        )
+        .arg(flags::path("model", "MODEL_OR_GRAPH", "A model, or a .toml graph").required(true))
         .arg(set_arg())
         .args(writing_args("A .png, .gif or .mp4 file; or out.####.png for a file a frame", true))
         .args(flags::args(&[picture_flags(), timing_flags()].concat(), "Picture"))
@@ -115,12 +112,16 @@ pub fn preview_args() -> Vec<Arg> {
 
 /// Adds a node that renders `input`, if a preview was asked for.
 pub fn add_preview(graph: &mut Graph, input: &str, matches: &ArgMatches) -> Result<()> {
+    add_preview_as(PICTURE, graph, input, matches)
+}
+
+pub fn add_preview_as(id: &str, graph: &mut Graph, input: &str, matches: &ArgMatches) -> Result<()> {
     if !matches.contains_id("preview") {
         return Ok(());
     }
     check_picture(matches, "preview")?;
-    graph.add(PICTURE, "render");
-    graph.preset(PICTURE, "input", input)?;
-    set_path(graph, PICTURE, matches, "preview")?;
-    flags::apply(&preview_flags(), matches, graph, PICTURE)
+    graph.add(id, "render");
+    graph.preset(id, "input", input)?;
+    set_path(graph, id, matches, "preview")?;
+    flags::apply(&preview_flags(), matches, graph, id)
 }

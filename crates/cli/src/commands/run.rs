@@ -7,7 +7,7 @@ use flinders_graph::{Facts, Graph, Kind, Runner};
 use flinders_value::{Error, Notes, Result};
 
 use super::{
-    Subcommand, add_export, apply_timing, check_output, examples, export_flags, path_of, set_path,
+    Subcommand, add_export, apply_timing, check_output, examples, export_flags, path_of, render, set_path,
     writing_args,
 };
 use crate::flags::{self, Flag};
@@ -27,6 +27,7 @@ fn declare() -> Command {
         .args(flags::args(&export_flags(), "Writing"))
         .args(flags::args(&Flag::timing(), "Simulation"))
         .mut_arg("frame", |arg| arg.conflicts_with("frames"))
+        .args(render::preview_args())
         .after_help(examples(&[
             "flinders run vase.toml",
             "flinders run vase.toml -o take2.glb --set break.seed=2 --set break.count=300",
@@ -43,8 +44,13 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
     apply_to_all(&mut graph, &["export"], &export_flags(), matches, &mut notes)?;
     apply_changes(&mut graph, matches)?;
 
+    let last = graph.result_id().unwrap_or_default();
+    let preview = format!("{last}_preview");
+    render::add_preview_as(&preview, &mut graph, &last, matches)?;
+
     // With an output of the user's own, the graph's pictures are not made again.
-    let is_wanted = |_: &str, kind: &Kind| kind.name != "render" || !matches.contains_id("out");
+    let is_wanted =
+        |id: &str, kind: &Kind| kind.name != "render" || id == preview || !matches.contains_id("out");
     let mut report = runner.run_ends(&graph, is_wanted, path_of(matches, "save-graph"))?;
     report.notes.extend(&notes);
     let nodes = std::mem::take(&mut report.facts);
@@ -53,7 +59,12 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
         .flat_map(|(id, facts)| describe(facts).into_iter().map(move |line| format!("{id}: {line}")))
         .collect();
     let nodes: Facts = nodes.into_iter().map(|(id, facts)| (id, facts.into())).collect();
-    Ok(Outcome::of(report, Facts::from_iter([("nodes".into(), nodes.into())]), summary))
+    let inputs = report.inputs.iter().map(|path| path.to_string_lossy()).collect();
+    Ok(Outcome::of(
+        report,
+        Facts::from_iter([("nodes".into(), nodes.into()), ("inputs".into(), inputs)]),
+        summary,
+    ))
 }
 
 pub fn set_arg() -> Arg {
@@ -64,16 +75,20 @@ pub fn set_arg() -> Arg {
         .help("Change a parameter of a node or a rule")
 }
 
+/// The ID and the key of `ID.KEY`. A key of the whole graph has no ID.
+pub fn split_change(name: &str) -> (&str, String) {
+    let (id, key) = name.split_once('.').unwrap_or(("", name));
+    (id, key.replace('-', "_"))
+}
+
 /// Makes each change of `--set`.
 pub fn apply_changes(graph: &mut Graph, matches: &ArgMatches) -> Result<()> {
     for change in matches.get_many::<String>("set").into_iter().flatten() {
         let (name, value) = change
             .split_once('=')
             .ok_or_else(|| Error::new(format!("--set {change}: give ID.KEY=VALUE")).usage())?;
-        let (id, key) = name.split_once('.').unwrap_or(("", name));
-        graph
-            .set(id, &key.replace('-', "_"), value)
-            .map_err(|error| error.about(format_args!("--set {name}")))?;
+        let (id, key) = split_change(name);
+        graph.set(id, &key, value).map_err(|error| error.about(format_args!("--set {name}")))?;
     }
     Ok(())
 }

@@ -223,7 +223,10 @@ fn every_declared_key_is_a_flag_and_every_help_has_examples() {
             );
         }
     }
-    for command in ["", "info", "convert", "separate", "shatter", "fragment", "run", "render", "nodes"] {
+    for command in [
+        "", "info", "convert", "separate", "shatter", "fragment", "run", "batch", "render", "nodes",
+        "generate",
+    ] {
         assert!(desk.run(&format!("{command} --help")).out.contains("Examples:"));
     }
     assert_eq!(desk.json("nodes")["nodes"].as_array().unwrap().len(), flinders::KINDS.len());

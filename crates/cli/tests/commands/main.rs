@@ -1,6 +1,7 @@
 //! The command as a script sees it.
 
 mod basics;
+mod batch;
 mod desk;
 mod directing;
 mod limits;

@@ -67,6 +67,5 @@ pub(super) fn options(cook: &Cook) -> ImportOptions {
 pub(super) fn cook(cook: &mut Cook) -> Result<Data> {
     let imported = import(cook.params.path("path").unwrap_or(Path::new("")), &options(cook))?;
     (cook.notes, cook.files) = (imported.notes, imported.files);
-    cook.fact("size", imported.mesh.bounds().size());
     Ok(Data::Mesh(imported.mesh))
 }

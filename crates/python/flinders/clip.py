@@ -1,0 +1,96 @@
+"""Simulations, and their motion as arrays."""
+
+import csv
+import io
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._calls import Result
+from .mesh import Mesh, frozen
+
+if TYPE_CHECKING:
+    from .graph import Graph
+
+WHOLE = {"id", "parent", "generation", "faces"}
+
+
+class Clip(Result):
+    """Fragments in motion, from `fragment` or `Graph.cook`. Its arrays are made when they are first asked for."""
+
+    def __init__(self, graph: "Graph", node: str, report: dict[str, Any]) -> None:
+        self._graph, self._node, self._report = graph, node, report
+
+    def _source(self) -> tuple[_native.Job, str, list[Any]]:
+        return self._graph._job.copy(), self._node, self._report["notes"]
+
+    @cached_property
+    def _played(self) -> tuple[str, float, int, NDArray[np.float64]]:
+        table, fps, first, poses = self._graph._job.play(self._node)
+        return table, fps, first, frozen(poses.reshape(len(self.level), len(self), 8))
+
+    def __len__(self) -> int:
+        """The number of fragments that are born."""
+        return int(self._report["nodes"][self._node]["fragments"])
+
+    @property
+    def level(self) -> NDArray[np.float64]:
+        """The share of the area that is still attached, in each frame."""
+        return np.array(self._report["nodes"][self._node]["level"], float)
+
+    @property
+    def frames(self) -> range:
+        return range(self._played[2], self._played[2] + len(self.level))
+
+    @property
+    def fps(self) -> float:
+        return self._played[1]
+
+    @cached_property
+    def table(self) -> dict[str, NDArray[Any]]:
+        """The columns of `--table`, with a row for each fragment. A `life` without end is infinite."""
+        names, *rows = csv.reader(io.StringIO(self._played[0]))
+        kinds = [str if name == "group" else int if name in WHOLE else float for name in names]
+        columns = ([kind(row[at] or "inf") for row in rows] for at, kind in enumerate(kinds))
+        return {name: frozen(np.array(own, kind)) for name, kind, own in zip(names, kinds, columns, strict=True)}
+
+    @property
+    def positions(self) -> NDArray[np.float64]:
+        """Each centre of mass: (frames, fragments, 3), in the order of `table`."""
+        return self._played[3][..., :3]
+
+    @property
+    def rotations(self) -> NDArray[np.float64]:
+        """Quaternions as x, y, z, w: (frames, fragments, 4)."""
+        return self._played[3][..., 3:7]
+
+    @property
+    def scales(self) -> NDArray[np.float64]:
+        """(frames, fragments). It is 0 for one that is unborn or dead."""
+        return self._played[3][..., 7]
+
+    @property
+    def transforms(self) -> NDArray[np.float64]:
+        """All three as matrices for column vectors, about each centre of mass: (frames, fragments, 4, 4)."""
+        axis, real = self.rotations[..., None, :3], self.rotations[..., None, 3:]
+        columns = np.eye(3) + 2 * np.cross(axis, np.cross(axis, np.eye(3)) + real * np.eye(3))
+        matrices = np.zeros((*self.scales.shape, 4, 4))
+        matrices[..., :3, :3] = columns.swapaxes(-1, -2) * self.scales[..., None, None]
+        matrices[..., :3, 3], matrices[..., 3, 3] = self.positions, 1
+        return matrices
+
+    def frame(self, number: int) -> Mesh:
+        """One frame, with a part for each fragment."""
+        return Mesh._of(self._graph._job.frame(self._node, number), {})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Clip, (self._graph, self._node, self._report)
+
+    def __repr__(self) -> str:
+        return f"<flinders.Clip: {len(self):,} fragments, {len(self.level):,} frames>"
+
+    def _repr_png_(self) -> bytes:
+        return self._picture(sheet=6)

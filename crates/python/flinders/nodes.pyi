@@ -1,0 +1,502 @@
+# Made from the declarations by `python -m flinders._declared`.
+from collections.abc import Iterable
+
+from ._calls import PathLike, Value
+from .clip import Clip
+from .mesh import Mesh
+
+__all__ = [
+    "load",
+    "separate_pieces",
+    "shatter",
+    "box",
+    "sphere",
+    "cylinder",
+    "torus",
+    "grid",
+    "merge",
+    "transform",
+    "delete",
+    "selection",
+    "material",
+    "weld",
+    "auto_edge",
+    "tessellate",
+    "fragment",
+]
+
+def load(
+    path: PathLike,
+    *,
+    unit: Value = None,
+    up: Value = None,
+    weld: Value = None,
+    pose: Value = None,
+) -> Mesh:
+    """Reads a glTF, OBJ, PLY, STL, FBX, 3MF or USD file as one mesh, in metres with Y up.
+
+    unit: What the file's numbers measure, such as mm. Without it, what the file says, or metres
+    up: The file's axis that points up. Without it, what the file says, or y [x, y, z]
+    weld: Which of a part's vertices are one point. auto is exact for glTF, PLY and STL, and none for the rest
+        [default: auto]
+    pose: The time of the file's animation at which to read it. Without it, at rest
+    """
+
+def separate_pieces(
+    mesh: Mesh,
+    *,
+    by: Value = None,
+    output: Value = None,
+    piece: Value = None,
+    count: Value = None,
+    invert: Value = None,
+    explode: Value = None,
+    min_faces: Value = None,
+    min_area: Value = None,
+    min_size: Value = None,
+) -> Mesh:
+    """Finds and numbers the pieces of a mesh, and explodes them or keeps some.
+
+    by: What makes faces one piece: a point in common, one object of the file, or a shell with its cavities
+        [connected, part, body; default: connected]
+    output: Keep all pieces, or a run of them [all, some; default: all]
+    piece: The first piece kept. Piece 0 has the most faces [default: 0]
+    count: How many pieces are kept [default: 1]
+    invert: Keep the other pieces instead [default: false]
+    explode: Move each piece this far away from the centre [default: 0cm]
+    min_faces: Drop pieces with fewer faces [default: 0]
+    min_area: Drop pieces with less area [default: 0]
+    min_size: Drop pieces whose box has a shorter diagonal [default: 0]
+    """
+
+def shatter(
+    mesh: Mesh,
+    *,
+    apply_to: Value = None,
+    pattern: Value = None,
+    count: Value = None,
+    seed: Value = None,
+    at: Value = None,
+    radius: Value = None,
+    grain: Value = None,
+    stretch: Value = None,
+    points: Value = None,
+    sites: Value = None,
+    mask: Value = None,
+    levels: Value = None,
+    level_share: Value = None,
+    level_count: Value = None,
+    roughness: Value = None,
+    roughness_scale: Value = None,
+    gap: Value = None,
+    inside_id: Value = None,
+    inside_texture: Value = None,
+    inside_uv_scale: Value = None,
+    thickness: Value = None,
+) -> Mesh:
+    """Cuts a solid through its volume into closed pieces, and numbers them.
+
+    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    pattern: How the cells lie [uniform, impact, glass, wood, bricks, points; default: uniform]
+    count: How many cells. One that falls into several lumps gives several pieces [default: 100]
+    seed: Drives all of its randomness [default: 0]
+    at: Where it is hit [default: middle]
+    radius: Over what distance the small pieces thin out [default: 25%]
+    grain: The direction of the splinters. longest is that side of the mesh's box [default: longest]
+    stretch: How many times as long as wide the splinters are [default: 12]
+    points: The sites of the cells
+    sites: A CSV file with a row of x, y and z for each site, in the model's own unit and axes
+    mask: An image or a pattern. The brighter the surface, the smaller the pieces under it
+    levels: Each level after the first breaks some of the pieces again [default: 1]
+    level_share: Of the pieces, those that each further level breaks [default: 30%]
+    level_count: Into how many cells it breaks each [default: 5]
+    roughness: How far noise moves the cut faces [default: 0%]
+    roughness_scale: The size of the largest bumps [default: 8%]
+    gap: The space between neighbours [default: 0m]
+    inside_id: The material of the cut faces: a name, an ID from 1, or 0 for that of a face beside them [default:
+        0]
+    inside_texture: An image for the cut faces
+    inside_uv_scale: The length of a texture's side on the cut faces. auto is as on the outside [default: auto]
+    thickness: What an open piece is given, if capping its holes would not make a solid [default: 2%]
+    """
+
+def box(
+    *,
+    size: Value = None,
+    segments: Value = None,
+    position: Value = None,
+) -> Mesh:
+    """A box of quads. Each side shows the whole texture.
+
+    size: The length of its edges: one for a cube, or x,y,z [default: 1m]
+    segments: Quads along each edge [default: 1]
+    position: Where its centre is [default: 0,0,0]
+    """
+
+def sphere(
+    *,
+    radius: Value = None,
+    segments: Value = None,
+    rings: Value = None,
+    position: Value = None,
+) -> Mesh:
+    """A sphere of quads, with triangles at its poles.
+
+    radius: From its centre to its surface [default: 0.5m]
+    segments: Faces around it [default: 32]
+    rings: Faces from pole to pole [default: 16]
+    position: Where its centre is [default: 0,0,0]
+    """
+
+def cylinder(
+    *,
+    radius: Value = None,
+    height: Value = None,
+    segments: Value = None,
+    rings: Value = None,
+    caps: Value = None,
+    position: Value = None,
+) -> Mesh:
+    """An upright cylinder.
+
+    radius: From its axis to its side [default: 0.5m]
+    height: From end to end [default: 1m]
+    segments: Faces around it [default: 32]
+    rings: Faces from end to end [default: 1]
+    caps: Close its ends [default: true]
+    position: Where its centre is [default: 0,0,0]
+    """
+
+def torus(
+    *,
+    radius: Value = None,
+    tube_radius: Value = None,
+    segments: Value = None,
+    sides: Value = None,
+    position: Value = None,
+) -> Mesh:
+    """A level ring.
+
+    radius: From its centre to the middle of its tube [default: 0.5m]
+    tube_radius: From the middle of its tube to its surface [default: 0.15m]
+    segments: Faces around it [default: 32]
+    sides: Faces around its tube [default: 16]
+    position: Where its centre is [default: 0,0,0]
+    """
+
+def grid(
+    *,
+    width: Value = None,
+    depth: Value = None,
+    columns: Value = None,
+    rows: Value = None,
+    position: Value = None,
+) -> Mesh:
+    """A level sheet of quads that faces up.
+
+    width: Along X [default: 1m]
+    depth: Along Z [default: 1m]
+    columns: Quads along X [default: 10]
+    rows: Quads along Z [default: 10]
+    position: Where its centre is [default: 0,0,0]
+    """
+
+def merge(
+    meshes: Iterable[Mesh],
+) -> Mesh:
+    """Makes one mesh of several, with all their attributes, selections and materials. It welds nothing."""
+
+def transform(
+    mesh: Mesh,
+    *,
+    apply_to: Value = None,
+    translate: Value = None,
+    rotate: Value = None,
+    scale: Value = None,
+    pivot: Value = None,
+    move_to_origin: Value = None,
+) -> Mesh:
+    """Scales and rotates faces about a pivot, then moves them.
+
+    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    translate: How far to move [default: 0,0,0]
+    rotate: About X, then Y, then Z [default: 0,0,0]
+    scale: One factor, or x,y,z. A negative one mirrors [default: 1]
+    pivot: The centre or the base of the faces' box, or a point. On a whole mesh, it becomes the pivot that Export
+        writes [default: origin]
+    move_to_origin: Put the pivot at the origin before translating [default: false]
+    """
+
+def delete(
+    mesh: Mesh,
+    *,
+    apply_to: Value = None,
+    invert: Value = None,
+) -> Mesh:
+    """Removes faces, and the points that only they used.
+
+    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    invert: Remove the other faces instead [default: false]
+    """
+
+def selection(
+    mesh: Mesh,
+    *,
+    name: Value = None,
+    expression: Value = None,
+) -> Mesh:
+    """Names the faces for which an expression is true.
+
+    name: What to call them. It replaces a selection of that name [default: selection]
+    expression: Such as piece >= 3 and area < 1cm2, or part = "Lid"
+    """
+
+def material(
+    mesh: Mesh,
+    *,
+    apply_to: Value = None,
+    name: Value = None,
+    color: Value = None,
+    color_by: Value = None,
+    metal: Value = None,
+    roughness: Value = None,
+    opacity: Value = None,
+    color_image: Value = None,
+    normal_image: Value = None,
+    roughness_image: Value = None,
+) -> Mesh:
+    """Gives faces a material of the mesh, a new one, or a distinct colour for each value of an attribute.
+
+    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    name: A material of the mesh, by name or by ID from 1. With any of the values below, the name of a new one
+    color: #rrggbb, a name such as red, or r,g,b from 0 to 1, in sRGB
+    color_by: An attribute, such as piece or part. Each of its values gets a vertex colour of its own
+    metal: 0 or 1. Without it, 0
+    roughness: 0 is a mirror. Without it, 0.7
+    opacity: 0 is invisible. Without it, 1
+    color_image: An image that the colour is multiplied by
+    normal_image: A normal map, with green up as in glTF
+    roughness_image: A grey image that the roughness is multiplied by
+    """
+
+def weld(
+    mesh: Mesh,
+    *,
+    distance: Value = None,
+) -> Mesh:
+    """Joins points that lie close together, also across parts. No face is removed.
+
+    distance: How near points must be. 0 joins those at exactly one position [default: 0.1mm]
+    """
+
+def auto_edge(
+    mesh: Mesh,
+    *,
+    angle: Value = None,
+) -> Mesh:
+    """Pairs nearly coplanar triangles into quads, for files that hold only triangles.
+
+    angle: The sharpest bend inside a quad [default: 10deg]
+    """
+
+def tessellate(
+    mesh: Mesh,
+    *,
+    tessellate_on: Value = None,
+    tessellate_method: Value = None,
+    tension: Value = None,
+    iterations: Value = None,
+) -> Mesh:
+    """Divides each face from its centre, and can round the shape.
+
+    tessellate_on: Which faces are divided [triangles, polygons; default: polygons]
+    tessellate_method: Cut from a face's centre to the middle of each edge, or to each corner [edge, face_center;
+        default: edge]
+    tension: Above 0, new points move outward and round the shape; below, inward [default: 0]
+    iterations: How many times it is done [default: 1]
+    """
+
+def fragment(
+    mesh: Mesh,
+    *,
+    parts: Value = None,
+    each: Value = None,
+    follow: Value = None,
+    type: Value = None,
+    count: Value = None,
+    clean_edges: Value = None,
+    smoothing_angle: Value = None,
+    radius: Value = None,
+    visible_edges_only: Value = None,
+    seed: Value = None,
+    threshold: Value = None,
+    from_to: Value = None,
+    mask_on: Value = None,
+    mask: Value = None,
+    gradient: Value = None,
+    variation: Value = None,
+    use_lights: Value = None,
+    lights: Value = None,
+    light_backs: Value = None,
+    sensor_spacing: Value = None,
+    use_helpers: Value = None,
+    helpers: Value = None,
+    helper_group: Value = None,
+    helper_distance: Value = None,
+    crack_spread: Value = None,
+    spread_time: Value = None,
+    spread_gradient: Value = None,
+    no_fragments: Value = None,
+    speed: Value = None,
+    speed_variation: Value = None,
+    direction: Value = None,
+    direction_variation: Value = None,
+    spin: Value = None,
+    inheritance: Value = None,
+    track_inheritance: Value = None,
+    alignment: Value = None,
+    alignment_correction: Value = None,
+    life_span: Value = None,
+    life_variation: Value = None,
+    mass: Value = None,
+    density: Value = None,
+    thickness: Value = None,
+    segments: Value = None,
+    size_dependence: Value = None,
+    exclude_closed: Value = None,
+    outside_id: Value = None,
+    edge_id: Value = None,
+    backside_id: Value = None,
+    remaining: Value = None,
+    remaining_thickness: Value = None,
+    remaining_segments: Value = None,
+    remaining_outside_id: Value = None,
+    remaining_edge_id: Value = None,
+    remaining_inside_id: Value = None,
+    die_when_fragged: Value = None,
+    tessellate: Value = None,
+    tessellate_on: Value = None,
+    tessellate_method: Value = None,
+    tension: Value = None,
+    iterations: Value = None,
+    tessellate_when: Value = None,
+    group: Value = None,
+    time: Value = None,
+    on: Value = None,
+    fps: Value = None,
+    frames: Value = None,
+    rate: Value = None,
+    start: Value = None,
+    gravity: Value = None,
+    frame: Value = None,
+    floor: Value = None,
+    collide: Value = None,
+    floor_height: Value = None,
+    friction: Value = None,
+    bounce: Value = None,
+    shape: Value = None,
+    substeps: Value = None,
+) -> Clip:
+    """Breaks a mesh into thick fragments that fall to a floor, as `flinders fragment` does.
+
+    parts: The parts that enter, by name or pattern. Empty means all
+    each: What becomes a particle of its own [whole, part, piece; default: whole]
+    follow: While true, it keeps to its file's animation, and to a position or rotation that changes over time
+        [default: true]
+    type: Where it breaks: each triangle, patches up to creases, a count of patches, or the mesh's own pieces
+        [faces, smooth, count, pieces; default: count]
+    count: How many fragments, shared among the loose pieces by area [when type is count; default: 100]
+    clean_edges: Cut cracks straight across the faces instead of along their edges [when type is count or smooth;
+        default: true]
+    smoothing_angle: A patch crosses no edge that bends more [when type is smooth; default: 30deg]
+    radius: How far a patch reaches from its first face [or a % of the source's size; when type is smooth;
+        default: 15%]
+    visible_edges_only: Crack along the edges of polygons only, never their diagonals. It overrides clean_edges
+        [when type is faces or smooth or count]
+    seed: Drives all of the rule's randomness [default: 0]
+    threshold: A fragment breaks off once a sensor value on it is above this, and at 0 all do. auto is 1 with
+        lights or helpers, and otherwise 0 [or auto; default: 0s=1,2s=0]
+    from_to: The sensor value is 1 at the first side, and 0 at the other [bottom_top, top_bottom, back_front,
+        front_back, left_right, right_left; when mask_on is false; default: top_bottom]
+    mask_on: Take the sensor values from the mask [implied by mask]
+    mask: An image, through the UVs. White goes first [or checker, noise, radial, texture, color; when mask_on is
+        true]
+    gradient: Remaps the values. white,black reverses the order [default: black,white]
+    variation: Lowers each fragment's values by a random share, up to this [default: 0%]
+    use_lights: The sensor value is the light on a point, times any mask [implied by lights]
+    lights: Which lights. Without any, all those of the model's file [when use_lights is true]
+    light_backs: Light on the back of a face counts too, so that a beam cuts through both walls [when use_lights
+        is true]
+    sensor_spacing: How far apart masks and lights are sampled [or a % of the source's size; default: 0.5%]
+    use_helpers: A fragment also breaks off when a helper comes near [implied by helpers, helper_group]
+    helpers: Points, which may move, or the names of objects in the model's file [when use_helpers is true]
+    helper_group: Particles that are helpers too [when use_helpers is true]
+    helper_distance: How near. For a particle, it is multiplied by its scale [or a % of the source's size; when
+        use_helpers is true; default: 10cm]
+    crack_spread: How far a crack runs from a fragment that was set off [or a % of the source's size; default: 0m]
+    spread_time: How long a crack takes for that [default: 0.5s]
+    spread_gradient: A crack's delay over its way. A black stretch at its start is pre-tension: 0.5=0,1=1 takes
+        everything [default: black,white]
+    no_fragments: Make no particles, to preview the order or for a matte
+    speed: How fast each leaves [default: 1m/s]
+    speed_variation: Varies the speed by up to this, either way [default: 0%]
+    direction: Which way each leaves [default: outward]
+    direction_variation: Turns the direction by up to this [default: 0deg]
+    spin: An angular velocity x,y,z, or a rate about a random axis [default: 180deg/s]
+    inheritance: The share of its source's motion that each takes with it [default: 100%]
+    track_inheritance: Go on sharing the source's motion, in every tick
+    alignment: Each particle's orientation: about X, then Y, then Z
+    alignment_correction: Leave the faces where they lay, whatever orientation a particle gets at birth [default:
+        true]
+    life_span: How long each lives [default: forever]
+    life_variation: Varies the life span by up to this, either way [default: 0%]
+    mass: The mass of each. auto is density times volume, with a sheet 1 mm thick [default: auto]
+    density: What each is made of [when mass is auto; default: 1000kg/m3]
+    thickness: How far fragments are extruded inward. At 0 they are sheets [or a % of the source's size; default:
+        2%]
+    segments: Rows of faces in the side walls [default: 1]
+    size_dependence: Make smaller fragments thinner
+    exclude_closed: Leave a fragment that is a closed surface already as it is [default: true]
+    outside_id: The material of the original faces: a name, an ID from 1, or 0 to keep theirs [default: 0]
+    edge_id: The material of the side walls, likewise [default: 0]
+    backside_id: The material of the back, likewise [default: 0]
+    remaining: What shows of the source: nothing, the faces still attached, or those over a core [none, hollow,
+        solid; default: hollow]
+    remaining_thickness: The thickness of what remains, or the depth of the core. same is that of the fragments
+        [or a % of the source's size; when remaining is hollow or solid; default: same]
+    remaining_segments: Rows of faces in the rim of each hole [when remaining is hollow; default: 1]
+    remaining_outside_id: The material of the outside of what remains, or of the core [when remaining is hollow or
+        solid; default: 0]
+    remaining_edge_id: The material of the rims [when remaining is hollow; default: 0]
+    remaining_inside_id: The material of the inside of what remains [when remaining is hollow; default: 0]
+    die_when_fragged: Remove the source with its last fragment. One that stays is whole again when `on` next turns
+        true. auto is true unless it has a core [default: auto]
+    tessellate: Divide the source's faces before the cut [implied by tessellate_on, tessellate_method, tension,
+        iterations, tessellate_when]
+    tessellate_on: Which faces are divided [triangles, polygons; when tessellate is true; default: polygons]
+    tessellate_method: Cut from a face's centre to the middle of each edge, or to each corner [edge, face_center;
+        when tessellate is true; default: edge]
+    tension: Above 0, new points move outward and round the shape; below, inward [when tessellate is true;
+        default: 0]
+    iterations: How many times it is done. A wire counts from 0 [when tessellate is true; default: 1]
+    tessellate_when: rendering cuts and moves the coarse mesh, and refines the shapes for export and render
+        [always, rendering; when tessellate is true; default: always]
+    group: The group that receives the fragments [default: debris]
+    time: Replaces the clock for the rule's curves and cracks
+    on: While false, the rule is suspended [default: true]
+    fps: Frames a second [default: 24]
+    frames: The first and the last frame. Frame 0 is time 0 [default: 0..96]
+    rate: Ticks a second, whatever the frame rate [default: 120]
+    start: When the first tick is. Before frame 0, it is a run-up [default: 0f]
+    gravity: The acceleration of gravity [default: 9.81m/s2]
+    frame: Make this frame alone, as a still
+    floor: Put a floor under the model
+    collide: Make the fragments rigid bodies, which hit each other and what remains, and pile up
+    floor_height: Where the floor is. under puts it at the lowest point of the objects as they enter [default:
+        under]
+    friction: How it grips. 0 is ice [default: 0.6]
+    bounce: The share of the speed of an impact that comes back [default: 0.25]
+    shape: What stands for a body's faces. parts keeps a concave body concave [hull, parts, box, sphere; default:
+        hull]
+    substeps: Steps of the solver in each tick. More make tall piles firmer [default: 4]
+    """

@@ -1,0 +1,40 @@
+//! `flinders._native`: meshes and graphs for the Python package, which gives them their public form.
+
+mod job;
+mod shape;
+mod work;
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+
+/// The command's own.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The command. Returns its exit code.
+#[pyfunction]
+fn main(py: Python, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| flinders_cli::main(arguments))
+}
+
+/// The JSON of a subcommand, which holds its error if it failed.
+#[pyfunction]
+fn answer(py: Python, arguments: Vec<String>) -> String {
+    py.detach(|| flinders_cli::answer(&arguments).to_string())
+}
+
+#[pyfunction]
+fn fragment_flags() -> Vec<(String, String)> {
+    flinders_cli::fragment_flags()
+}
+
+#[pymodule]
+fn _native(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<shape::Shape>()?;
+    module.add_class::<job::Job>()?;
+    module.add_function(wrap_pyfunction!(main, module)?)?;
+    module.add_function(wrap_pyfunction!(answer, module)?)?;
+    module.add_function(wrap_pyfunction!(fragment_flags, module)?)
+}
