@@ -74,11 +74,11 @@ impl Shape {
     }
 
     #[staticmethod]
-    fn from_bytes(bytes: &[u8]) -> PyResult<Self> {
+    fn from_bytes(py: Python, bytes: &[u8]) -> PyResult<Self> {
         let mesh: Mesh = rmp_serde::from_slice(bytes).map_err(|error| {
             raised(Error::new(format!("this is not a pickled mesh of this version: {error}")))
         })?;
-        mesh.validate().map_err(raised).map(|()| Self::of(mesh))
+        work(py, move |_| mesh.validate().map(|()| Self::of(mesh)))
     }
 
     fn to_bytes(&self) -> PyResult<Vec<u8>> {
