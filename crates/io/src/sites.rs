@@ -33,7 +33,11 @@ pub fn read_sites(path: &Path) -> Result<Vec<DVec3>> {
             mark.is_control() && mark != '\t' || mark == ' ' || mark == '\u{feff}'
         });
         let cells = cells(words);
-        if cells.is_empty() || words.starts_with('#') || words.starts_with("sep=") {
+        // A spreadsheet's errors, such as #N/A and #DIV/0!, start as comments do.
+        let is_error = |cell: &str| cell == "#N/A" || (cell.ends_with(['!', '?']) && !cell.contains(' '));
+        let is_comment =
+            words.starts_with('#') && !words.split([',', ';', '\t']).next().is_some_and(is_error);
+        if cells.is_empty() || is_comment || words.starts_with("sep=") {
             continue;
         }
         if let ([Some(x), Some(y), Some(z)], true) =

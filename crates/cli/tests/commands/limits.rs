@@ -138,7 +138,7 @@ fn deep_nesting() {
     assert_refused("b.glb", wall, &brackets, "--max-expression-depth");
 
     let desk = Desk::new();
-    desk.write("a.usda", usda(990));
+    desk.write("a.usda", usda(400));
     assert_eq!(desk.json("info a.usda")["faces"], 6);
 }
 

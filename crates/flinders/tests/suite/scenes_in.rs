@@ -123,6 +123,11 @@ fn usda_and_fbx_read_the_same_however_they_were_saved_or_named() {
 }
 
 #[test]
+fn a_zero_byte_does_not_end_an_fbx_text() {
+    assert_eq!(Job::reading("a.fbx", fbx().replacen("moves.", "moves.\0", 1)).mesh().face_count(), 4);
+}
+
+#[test]
 fn a_damaged_scene_gives_its_name_and_the_cause() {
     let (usda, fbx) = (|from, to| USDA.replace(from, to).into_bytes(), fbx());
     let model = |from, to| zipped(&[("3D/3dmodel.model", &MODEL.replace(from, to))]);

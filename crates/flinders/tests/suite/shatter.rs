@@ -288,6 +288,15 @@ fn a_sites_file_is_read_as_spreadsheets_write_it() {
 }
 
 #[test]
+fn a_spreadsheets_error_in_a_sites_file_is_no_comment() {
+    for cell in ["#N/A", "#DIV/0!", "#NAME?"] {
+        let job = Job::of("box").shatter_at([], "");
+        job.file("sites.csv", format!("x,y,z\n0,0,0\n{cell},0,0\n"));
+        assert_says(&job.error(), &["line 3", cell]);
+    }
+}
+
+#[test]
 fn a_cut_whose_outline_touches_itself_has_no_folds() {
     let sites = [[2.0, 2.0, 1.0], [1.0, -0.5, 1.0], [4.0, 0.0, 0.0], [2.5, 0.0, -0.5]];
     assert_eq!(adding_up(&blocks(&["#.##", "#..#", "##.#", "####"]).shatter_at(sites, "")).len(), 4);

@@ -48,9 +48,13 @@ fn load(bytes: &[u8], reading: &Reading) -> Result<ufbx::SceneRoot> {
         target_unit_meters: 1.0,
         ..Default::default()
     };
-    // To the library, only a line feed ends a comment.
-    let text =
-        || crate::decode_text(bytes).iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect();
+    // To the library, only a line feed ends a comment, and a zero byte ends the file.
+    let plain = |&byte: &u8| match byte {
+        b'\r' => b'\n',
+        0 => b' ',
+        other => other,
+    };
+    let text = || crate::decode_text(bytes).iter().map(plain).collect();
     let bytes: Cow<[u8]> = if bytes.starts_with(b"Kaydara") { bytes.into() } else { Cow::Owned(text()) };
     let scene = ufbx::load_memory(&bytes, options).map_err(fault)?;
     let Some(time) = reading.options.pose else { return Ok(scene) };
