@@ -135,6 +135,8 @@ def test_other_threads_run_meanwhile_and_ctrl_c_stops_the_work():
             time.sleep(0.01)
         os.kill(os.getpid(), signal.SIGINT)
 
+    # A process that was started in the background ignores it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         clip.render("a.gif", size="1000x1000", samples=64)
