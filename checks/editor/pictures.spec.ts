@@ -42,7 +42,9 @@ test("each example opens and shows something, with no node amiss", async ({ desk
   for (const name of await page.locator(".examples b").allTextContents()) {
     await desk.button(name).click();
     await expect(page.locator(".file")).toContainText(`${name}.toml`);
-    expect((await desk.bright()).count, name).toBeGreaterThan(500);
+    // The background is a dark grey, and a model is either bright or coloured.
+    const model = await desk.blot((r, g, b) => Math.max(r, g, b) > Math.min(140, 40 + Math.min(r, g, b)));
+    expect(model.count, name).toBeGreaterThan(500);
     await expect(page.locator(".card:not([data-health=well])"), name).toHaveCount(0);
     await desk.button("Open").click();
   }
