@@ -9,5 +9,5 @@ mkdir -p dist
 maturin sdist --out dist
 maturin build --release --out dist
 # The page is not committed, which cargo calls dirty.
-cargo package --workspace --allow-dirty --exclude={flinders-{benches,fuzz,python},sample-maker}
-cp target/package/*.crate dist
+cargo package --workspace --allow-dirty
+cp "${CARGO_TARGET_DIR:-target}"/package/*.crate dist
