@@ -12,7 +12,7 @@ use std::ffi::OsString;
 use std::sync::Arc;
 
 use clap::{ArgMatches, Command};
-use flinders_graph::{Graph, Runner};
+use flinders_graph::{Graph, Runner, thread_pool};
 use flinders_value::{Error, Notes, Progress, Result};
 use outcome::{Outcome, Printer};
 
@@ -56,11 +56,16 @@ fn parse(arguments: &[String]) -> Result<ArgMatches> {
     command().try_get_matches_from(all).map_err(|error| Error::new(outcome::usage_cause(&error)).usage())
 }
 
-/// Runs a subcommand with its flags, and returns what `--json` would print.
+/// Runs a subcommand with its flags, and returns what `--json` would print, with the `stamps` of its inputs.
 pub fn answer(arguments: &[String]) -> serde_json::Value {
     let outcome = || run(&parse(arguments)?, Arc::new(flinders_value::Silent));
     match flinders_value::guarded("the job", outcome).flatten() {
-        Ok(outcome) => outcome.to_json(),
+        Ok(outcome) => {
+            let mut json = outcome.to_json();
+            let stamp = |file: &flinders_io::Stamp| (file.path.to_string_lossy().into_owned(), file.text());
+            json["stamps"] = outcome.inputs.iter().map(stamp).collect();
+            json
+        }
         Err(error) => outcome::json_error(&error.to_string()),
     }
 }
@@ -79,12 +84,6 @@ pub fn fragment_flags() -> Vec<(String, String)> {
         (arg.get_id().to_string(), arg.get_help().map(ToString::to_string).unwrap_or_default())
     };
     declared.get_arguments().filter(shapes).map(describe).collect()
-}
-
-/// A pool whose stacks hold the deepest job.
-pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(16 << 20).build();
-    pool.map_err(|error| Error::new(format!("can't start the threads: {error}")))
 }
 
 fn run(matches: &ArgMatches, progress: Arc<dyn Progress>) -> Result<Outcome> {

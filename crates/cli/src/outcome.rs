@@ -2,8 +2,10 @@
 
 use std::ffi::OsString;
 use std::io::Write;
+use std::path::Path;
 
 use flinders_graph::{Facts, Report, Timing};
+use flinders_io::Stamp;
 use flinders_value::text::counted;
 use flinders_value::{Notes, Result};
 use serde_json::{Value, json};
@@ -20,19 +22,21 @@ pub struct Outcome {
     pub summary: Vec<String>,
     pub notes: Notes,
     pub timings: Option<Vec<Timing>>,
+    /// The files that were read, as they were then.
+    pub inputs: Vec<Stamp>,
     /// Of those parts of the work that failed while the rest went on.
     pub errors: Vec<String>,
+}
+
+/// A path as the user would write it.
+pub fn shown(path: &Path) -> String {
+    path.strip_prefix(std::env::current_dir().unwrap_or_default()).unwrap_or(path).display().to_string()
 }
 
 impl Outcome {
     /// The outcome of a run that wrote files, with `json` and `summary` of its own.
     pub fn of(report: Report, mut json: Facts, mut summary: Vec<String>) -> Self {
-        let here = std::env::current_dir().unwrap_or_default();
-        let files: Vec<String> = report
-            .files
-            .iter()
-            .map(|file| file.strip_prefix(&here).unwrap_or(file).display().to_string())
-            .collect();
+        let files: Vec<String> = report.files.iter().map(|file| shown(file)).collect();
         // The model is all that may go to standard output.
         if files.iter().any(|file| file == flinders_io::STANDARD) {
             return Self { notes: report.notes, ..Self::default() };
@@ -45,15 +49,12 @@ impl Outcome {
             all => summary.push(format!("Wrote {}", all.join(", "))),
         }
         json.insert("files".into(), files.into());
-        Self { json, summary, notes: report.notes, ..Self::default() }
+        Self { json, summary, notes: report.notes, inputs: report.inputs, ..Self::default() }
     }
 
     pub fn to_json(&self) -> Value {
-        let (mut json, notes) = (self.json.clone(), self.notes.as_slice().iter());
-        json.insert(
-            "notes".into(),
-            notes.map(|note| json!({ "code": note.code, "text": note.text })).collect(),
-        );
+        let mut json = self.json.clone();
+        json.insert("notes".into(), json!(self.notes.as_slice()));
         let row =
             |one: &Timing| json!({ "node": one.node, "seconds": one.seconds, "peak_bytes": one.peak_bytes });
         json.extend(self.timings.iter().map(|timings| ("timings".into(), timings.iter().map(row).collect())));

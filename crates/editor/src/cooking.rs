@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use flinders_graph::{Data, Graph, Runner, Stamp, Survey, Work};
+use flinders_graph::{Data, Graph, Runner, Survey, Work};
+use flinders_io::Stamp;
 use flinders_value::{Result, guarded};
 
 use crate::scene::{Reel, Scene};

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use flinders_graph::{Graph, Stamp};
-use flinders_io::{Staging, decode_name, decode_text, read_file};
+use flinders_graph::Graph;
+use flinders_io::{Stamp, folder_of, read_file, read_text, write_file};
 use flinders_value::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -37,13 +37,7 @@ pub(crate) struct Document {
 }
 
 fn read(path: &Path) -> Result<Option<String>> {
-    path.exists().then(|| Ok(decode_name(&decode_text(&read_file(path)?)))).transpose()
-}
-
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let mut staging = Staging::default();
-    staging.write(path, |out| out.write_all(bytes))?;
-    staging.commit().map(drop)
+    path.exists().then(|| read_text(path)).transpose()
 }
 
 pub(crate) fn draft_path(path: &Path) -> PathBuf {
@@ -86,7 +80,7 @@ impl Document {
     }
 
     pub fn folder(&self) -> &Path {
-        self.path.parent().unwrap_or(Path::new(""))
+        folder_of(&self.path)
     }
 
     pub fn is_dirty(&self) -> bool {
@@ -107,7 +101,8 @@ impl Document {
             _ = std::fs::remove_file(&path);
         }
         let draft = json!(Draft { text: self.text.clone(), saved: self.saved.clone() });
-        let failure = self.is_dirty().then(|| write(&path, draft.to_string().as_bytes()).err()).flatten();
+        let failure =
+            self.is_dirty().then(|| write_file(&path, draft.to_string().as_bytes()).err()).flatten();
         self.trouble = failure.map(|error| format!("Unsaved work can't be kept safe: {}", error.cause()));
     }
 
@@ -167,7 +162,7 @@ impl Document {
         }
         let has_returns = self.saved.as_ref().is_some_and(|saved| saved.contains("\r\n"));
         let text = if has_returns { self.text.replace('\n', "\r\n") } else { self.text.clone() };
-        write(&path, text.as_bytes())?;
+        write_file(&path, text.as_bytes())?;
         _ = std::fs::remove_file(draft_path(&std::mem::replace(&mut self.path, path)));
         self.settle(Some(text));
         Ok(())

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use flinders_graph::Pick;
-use flinders_io::{Format, safe_name};
+use flinders_io::{Format, safe_name, temporary_in};
 use flinders_value::{Error, Fence, Result, bail};
 use tempfile::NamedTempFile;
 
@@ -89,13 +89,9 @@ impl Arrival {
             bail!("`{name}` is not a model, an image or a graph that flinders reads");
         }
         fence.check_write(&folder)?;
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".flinders-").suffix(".tmp");
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let file = std::fs::create_dir_all(&folder).and_then(|()| builder.tempfile_in(&folder));
+        let file = std::fs::create_dir_all(&folder).and_then(|()| temporary_in(&folder));
         Ok(Self {
-            file: file.map_err(|error| Error::io("write in", &folder, &error.kind().into()))?,
+            file: file.map_err(|error| Error::io("write in", &folder, &error))?,
             folder,
             name: name.to_owned(),
         })

@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
-use flinders_graph::{Pick, Runner, Stamp, Survey};
-use flinders_value::{Error, Fence, Progress, Result, bail};
+use flinders_graph::{Pick, Runner, STACK, Survey, thread_pool};
+use flinders_io::{Stamp, folder_of};
+use flinders_value::{Error, Fence, Progress, Result, bail, locked};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::sync::watch;
@@ -65,10 +66,6 @@ pub(crate) struct Session {
     pub reading: Vec<(&'static str, String)>,
 }
 
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Where a new graph goes: the first such name that is free, or has only a draft, which is then taken up again.
 pub(crate) fn new_path(folder: &Path, stem: &str) -> PathBuf {
     folder::free_path(folder, &format!("{stem}.toml"))
@@ -85,8 +82,7 @@ fn first_document(options: &Options) -> Result<(Document, Vec<PathBuf>)> {
             Vec::new(),
         ));
     };
-    let (folder, name) =
-        (real(file.parent().unwrap_or(Path::new("")))?, file.file_name().unwrap_or_default());
+    let (folder, name) = (real(folder_of(file))?, file.file_name().unwrap_or_default());
     if folder::use_of(file) == Some(Pick::Graphs) {
         if let Some((key, _)) = options.reading.first() {
             return Err(
@@ -115,7 +111,7 @@ impl Session {
             return Err(Error::new("--allow takes a folder").usage().in_file(missing));
         }
         let folders = [&[document.folder().to_owned()], &options.allowed[..]].concat();
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads).stack_size(16 << 20).build();
+
         let state = State {
             opening: u64::from(options.file.is_some() || draft_path(&document.path).exists()),
             document,
@@ -135,7 +131,7 @@ impl Session {
             changed: Condvar::new(),
             serial: watch::Sender::new(1),
             shelf: Shelf::default(),
-            pool: pool.map_err(|error| failed("start the threads", error))?,
+            pool: thread_pool(options.threads)?,
             runner: options.runner,
             folders,
             reading: options.reading,
@@ -147,7 +143,7 @@ impl Session {
 
     pub fn spawn(self: &Arc<Self>, work: impl FnOnce(Arc<Self>) + Send + 'static) -> Result<()> {
         let session = self.clone();
-        let thread = std::thread::Builder::new().stack_size(16 << 20).spawn(move || work(session));
+        let thread = std::thread::Builder::new().stack_size(STACK).spawn(move || work(session));
         thread.map(drop).map_err(|error| failed("start a thread", error))
     }
 
@@ -180,7 +176,7 @@ impl Session {
         loop {
             std::thread::sleep(POLL);
             let mut state = self.state();
-            let has_changed = state.stamps.iter().any(|stamp| Stamp::of(&stamp.0) != *stamp);
+            let has_changed = state.stamps.iter().any(|stamp| stamp.renewed() != *stamp);
             if state.document.follow_disk() || has_changed {
                 state.stamps.clear();
                 drop(state);

@@ -1,6 +1,6 @@
 //! Pairs triangles into quads.
 
-use flinders_mesh::{Mesh, NONE, Origins, Remap, Topology, tabulate};
+use flinders_mesh::{Mesh, NONE};
 use flinders_value::Angle;
 use rayon::prelude::*;
 
@@ -65,13 +65,5 @@ pub fn auto_edge(mesh: &Mesh, limit: Angle) -> Mesh {
         faces.push(index as u32);
         sizes.push((corners.len() - before) as u32);
     }
-    let points = tabulate(corners.len(), |corner| ends[corners[corner] as usize][0]);
-    Remap {
-        topology: Topology::polygons(sizes.iter().copied(), points),
-        positions: mesh.positions.to_vec(),
-        corners: Origins::Gathered(corners),
-        faces: Some(faces),
-        ..Remap::default()
-    }
-    .apply(mesh)
+    mesh.regrouped(&sizes, corners, faces)
 }

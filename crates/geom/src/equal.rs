@@ -43,6 +43,12 @@ pub fn first_equal(
     tabulate(count, |item| table[slots[item] as usize].load(Relaxed))
 }
 
+/// For each of `count` items, the first item with the same `key`.
+#[inline]
+pub fn first_by_key<K: Hash + Eq>(count: usize, key: impl Fn(usize) -> K + Sync + Send) -> Vec<u32> {
+    first_equal(count, |item| hash_of(key(item)), |a, b| key(a) == key(b))
+}
+
 /// Takes, for each item, itself or an earlier item of its class. Returns the number of each item's class, and the
 /// first item of each class.
 pub fn number_firsts(mut earlier: Vec<u32>) -> (Vec<u32>, Vec<u32>) {

@@ -16,6 +16,11 @@ impl Groups {
         Self::of_labels(group_count, &flinders_mesh::tabulate(item_count, group))
     }
 
+    /// Items that are in order already. `offsets` says where each group starts, and where the last ends.
+    pub fn runs(offsets: Vec<u32>) -> Self {
+        Self { items: (0..offsets.last().copied().unwrap_or(0)).collect(), offsets }
+    }
+
     fn of_labels(group_count: usize, labels: &[u32]) -> Self {
         let members = || (0..).zip(labels.iter().copied()).filter(|member| member.1 != NONE);
         let mut offsets = vec![0u32; group_count + 2];

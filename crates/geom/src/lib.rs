@@ -26,11 +26,11 @@ pub mod weld;
 
 pub use auto_edge::auto_edge;
 pub use edges::EdgeCounts;
-pub use equal::{first_equal, hash_of, number_firsts};
+pub use equal::{first_by_key, first_equal, hash_of, number_firsts};
 pub use groups::Groups;
 pub use mass::Mass;
 pub use normals::smooth_normals;
 pub use rays::Rays;
 pub use sets::Sets;
 pub use tessellate::Tessellation;
-pub use triangulate::{each_triangle, triangulate};
+pub use triangulate::{each_triangle, triangle_points, triangulate};

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use flinders_mesh::{Attribute, Image, Map, Meaning, Mesh, Slot, Wrap, names};
-use flinders_value::text::suggestion;
 use flinders_value::{Amount, Color, Error, Random, Result, bail, srgb_from_linear};
 use glam::{DAffine2, DVec2, DVec3, DVec4, Vec4Swizzles};
 
@@ -106,13 +105,9 @@ impl Mask {
                 Layer::Image { grey: grey.clone(), uvs: uvs(mesh, *set)?, transform, wrap }
             }
             Self::Texture(decode) => textures(mesh, &**decode)?,
-            Self::Attribute(name) => match mesh.attribute(name) {
-                Some(attribute) => Layer::Attribute(attribute.clone(), mesh.colors_were_srgb),
-                None => bail!(
-                    "the mesh has no attribute `{name}`{}",
-                    suggestion(name, mesh.attributes.iter().map(|attribute| &attribute.name))
-                ),
-            },
+            Self::Attribute(name) => {
+                Layer::Attribute(mesh.required_attribute(name)?.clone(), mesh.colors_were_srgb)
+            }
             Self::Checker(size) => {
                 let checker = |place: DVec3| 1.0 - place.floor().abs().element_sum() % 2.0;
                 Layer::Pattern(Arc::new(checker), bounds.min, length(size))

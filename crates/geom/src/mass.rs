@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use flinders_mesh::Mesh;
+use flinders_mesh::math::outer;
 use glam::{DMat3, DVec3};
 
 use crate::each_triangle;
@@ -22,10 +23,6 @@ pub struct Mass {
 /// inertia tensor in terms of its vertex coordinates").
 struct Moments(f64, DVec3, DMat3);
 
-fn outer(v: DVec3) -> DMat3 {
-    DMat3::from_cols(v * v.x, v * v.y, v * v.z)
-}
-
 impl Mass {
     /// Of the solid that `faces` enclose if they are `closed`; otherwise, or if that is nothing, of the sheet.
     pub fn of(mesh: &Mesh, faces: Range<usize>, closed: bool) -> Self {
@@ -36,7 +33,7 @@ impl Mass {
             each_triangle(mesh, face, |corners| {
                 let [a, b, c] = corners.map(|corner| mesh.corner_position(corner) - origin);
                 let (sum, normal) = (a + b + c, (b - a).cross(c - a));
-                let squares = outer(a) + outer(b) + outer(c) + outer(sum);
+                let squares = outer(a, a) + outer(b, b) + outer(c, c) + outer(sum, sum);
                 let (volume, area) = (a.dot(normal) / 6.0, normal.length() / 2.0);
                 solid = Moments(
                     solid.0 + volume,
@@ -50,7 +47,7 @@ impl Mass {
         let (volume, area) = (if closed { solid.0 } else { 0.0 }, sheet.0);
         let about_centre = |Moments(whole, first, second): &Moments| {
             let centre = *first / *whole;
-            (centre, *second / *whole - outer(centre))
+            (centre, *second / *whole - outer(centre, centre))
         };
         // A solid that passes through itself can have moments that no real body has.
         let is_real = |(_, spread): &(DVec3, DMat3)| {

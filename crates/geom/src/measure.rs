@@ -1,5 +1,6 @@
 //! Areas, volumes and boxes.
 
+use flinders_mesh::math::double_area;
 use flinders_mesh::{Bounds, Mesh, by_chunks};
 use glam::DVec3;
 
@@ -7,12 +8,12 @@ use crate::{Groups, each_triangle};
 
 /// The area of a face's triangles.
 pub fn face_area(mesh: &Mesh, face: usize) -> f64 {
-    sum_over_triangles(mesh, face, |[a, b, c]| (b - a).cross(c - a).length()) / 2.0
+    sum_over_triangles(mesh, face, |corners| double_area(corners).length()) / 2.0
 }
 
 /// The signed volume of the cone from `apex` to a face.
 pub fn face_volume(mesh: &Mesh, face: usize, apex: DVec3) -> f64 {
-    sum_over_triangles(mesh, face, |[a, b, c]| (a - apex).dot((b - a).cross(c - a))) / 6.0
+    sum_over_triangles(mesh, face, |corners| (corners[0] - apex).dot(double_area(corners))) / 6.0
 }
 
 /// The mean of a face's corners.

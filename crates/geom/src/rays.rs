@@ -32,11 +32,7 @@ pub struct Hit {
 
 impl<'a> Rays<'a> {
     pub fn of_mesh(mesh: &Mesh) -> Self {
-        let points = |corners: [u32; 3]| corners.map(|corner| mesh.topology.corners()[corner as usize]);
-        Self::new(
-            mesh.positions.to_vec(),
-            crate::triangulate(mesh).into_iter().map(points).collect::<Vec<_>>(),
-        )
+        Self::new(mesh.positions.to_vec(), crate::triangle_points(mesh))
     }
 
     pub fn new(positions: impl Into<Cow<'a, [DVec3]>>, triangles: impl Into<Cow<'a, [[u32; 3]]>>) -> Self {

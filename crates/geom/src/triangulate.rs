@@ -20,6 +20,12 @@ pub fn triangulate(mesh: &Mesh) -> Vec<[u32; 3]> {
     chunks.concat()
 }
 
+/// The points of those triangles.
+pub fn triangle_points(mesh: &Mesh) -> Vec<[u32; 3]> {
+    let points = |corners: [u32; 3]| corners.map(|corner| mesh.topology.corners()[corner as usize]);
+    triangulate(mesh).into_iter().map(points).collect()
+}
+
 /// Calls `emit` with the corners of each triangle of `face`.
 #[inline]
 pub fn each_triangle(mesh: &Mesh, face: usize, mut emit: impl FnMut([usize; 3])) {

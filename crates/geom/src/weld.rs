@@ -1,10 +1,10 @@
 //! Joins points. Faces are never removed, not even those that collapse.
 
-use flinders_mesh::{Domain, Mesh, NONE, Origins, Remap, tabulate};
+use flinders_mesh::{Mesh, NONE, Origins, Remap, tabulate};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::{first_equal, hash_of, number_firsts};
+use crate::{first_by_key, number_firsts};
 
 /// The bits of a position, with −0 as 0.
 #[inline]
@@ -16,18 +16,13 @@ pub fn position_key(position: DVec3) -> [u64; 3] {
 /// joins the first earlier one that stayed, so a long chain of near points does not collapse into one.
 pub fn weld(mesh: &Mesh, distance: f64, class: impl Fn(usize) -> u64 + Sync + Send) -> Mesh {
     let key = |point: usize| (position_key(mesh.positions[point]), class(point));
-    let mut earlier = first_equal(mesh.positions.len(), |point| hash_of(key(point)), |a, b| key(a) == key(b));
+    let mut earlier = first_by_key(mesh.positions.len(), key);
     if distance > 0.0 {
         join_near(mesh, distance, &class, &mut earlier);
     }
     let (new_point, kept) = number_firsts(earlier);
     if kept.len() == mesh.positions.len() {
         return mesh.clone();
-    }
-    // What differed between the joined points lives on in their corners.
-    let mut old = mesh.clone();
-    for attribute in old.attributes.iter_mut().filter(|attribute| attribute.domain == Domain::Point) {
-        *attribute = attribute.on_corners(&mesh.topology);
     }
     let corners = mesh.topology.corners();
     Remap {
@@ -38,7 +33,7 @@ pub fn weld(mesh: &Mesh, distance: f64, class: impl Fn(usize) -> u64 + Sync + Se
         points: Origins::Gathered(kept),
         ..Remap::default()
     }
-    .apply(&old)
+    .apply(&mesh.with_values_on_corners())
 }
 
 fn join_near(mesh: &Mesh, distance: f64, class: &impl Fn(usize) -> u64, earlier: &mut [u32]) {

@@ -1,8 +1,9 @@
 //! What a node or a rule is given to do its work, and what it leaves.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
+use flinders_io::Stamp;
 use flinders_mesh::{Clip, Footage, Mesh, Object};
 use flinders_sim::{Entry, Surroundings};
 use flinders_value::{Error, Key, Notes, Result, Timeline};
@@ -30,7 +31,7 @@ pub struct Cook<'a> {
     /// For an interface to show, such as a status line.
     pub facts: Facts,
     /// The files that the result depends on.
-    pub files: Vec<PathBuf>,
+    pub files: Vec<Stamp>,
     member: &'a Member,
     /// For a rule: all those of its simulation.
     siblings: &'a [Member],
@@ -94,6 +95,11 @@ impl<'a> Cook<'a> {
         self.wired(key).next().map(|result| result.1).unwrap_or_default()
     }
 
+    /// The file that `key` names, if any. The result depends on it from now on.
+    pub fn file(&mut self, key: &str) -> Option<&'a Path> {
+        self.params.path(key).inspect(|path| self.files.push(Stamp::of(path)))
+    }
+
     pub fn fact(&mut self, name: &str, value: impl Into<serde_json::Value>) {
         self.facts.insert(name.to_owned(), value.into());
     }
@@ -120,7 +126,7 @@ impl<'a> Cook<'a> {
     /// The rules of a simulation. The files that they read join its own.
     pub fn rules(&mut self) -> Result<Vec<Entry>> {
         let rules = &self.member.rules;
-        self.files.extend(rules.iter().flat_map(|rule| rule.params.paths()).cloned());
+        self.files.extend(rules.iter().flat_map(|rule| rule.params.paths()).map(|path| Stamp::of(path)));
         let mut wired = vec![Vec::new(); rules.len()];
         rules
             .iter()

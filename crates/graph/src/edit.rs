@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use flinders_io::folder_of;
 use flinders_sim::Input;
 use flinders_value::text::suggestion;
 use flinders_value::{Error, Limits, Result, bail};
@@ -139,10 +140,7 @@ fn relative(path: &Path, folder: &Path) -> String {
             .or_else(|_| std::path::absolute(folder))
             .unwrap_or_default()
     };
-    let (from, to) = (
-        real(folder),
-        real(path.parent().unwrap_or(Path::new(""))).join(path.file_name().unwrap_or_default()),
-    );
+    let (from, to) = (real(folder), real(folder_of(path)).join(path.file_name().unwrap_or_default()));
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
     let steps =
         from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use flinders_io::{folder_of, read_text};
 use flinders_value::{Error, Result};
 use toml_edit::{Document, DocumentMut, Item, Table};
 
@@ -49,6 +50,11 @@ pub(crate) fn tables(top: &Table) -> impl Iterator<Item = (Place, &Table)> {
     [(Place::Top, top)].into_iter().chain(nodes)
 }
 
+/// The ID of what is wired to a node's `input`.
+fn wired_input(node: &Table) -> Option<&str> {
+    node.get("input")?.get("from")?.as_str()?.split('.').next()
+}
+
 impl Graph {
     /// A graph without nodes, whose paths are relative to the current folder.
     pub fn new(kinds: &'static [&'static Kind]) -> Self {
@@ -59,9 +65,8 @@ impl Graph {
     }
 
     pub fn load(path: &Path, kinds: &'static [&'static Kind]) -> Result<Self> {
-        let text = flinders_io::decode_name(&flinders_io::decode_text(&flinders_io::read_file(path)?));
-        let graph = Self::parse(&text, path.parent().unwrap_or(Path::new("")), kinds)
-            .map_err(|error| error.in_file(path))?;
+        let text = read_text(path)?;
+        let graph = Self::parse(&text, folder_of(path), kinds).map_err(|error| error.in_file(path))?;
         Ok(graph.in_file(path))
     }
 
@@ -111,7 +116,7 @@ impl Graph {
     pub fn result_id(&self) -> Option<String> {
         let wired = tables(self.document.as_table()).filter_map(|(_, table)| {
             let is_end = matches!(self.kind_named(table.get("kind")?.as_str()?)?.work, Work::Sink(_));
-            table.get("input").filter(|_| is_end)?.get("from")?.as_str()?.split('.').next()
+            wired_input(table).filter(|_| is_end)
         });
         wired.last().map(str::to_owned).or_else(|| self.node_ids(|kind| !kind.outputs.is_empty()).pop())
     }
@@ -120,7 +125,7 @@ impl Graph {
     pub fn input_of(&self, id: &str) -> Option<String> {
         let own = children(&self.document, "node")
             .find(|node| node.get("id").and_then(Item::as_str) == Some(id))?;
-        own.get("input")?.get("from")?.as_str()?.split('.').next().map(str::to_owned)
+        wired_input(own).map(str::to_owned)
     }
 
     /// The simulation that holds the rule `id`.

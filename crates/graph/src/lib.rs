@@ -27,7 +27,7 @@ pub use cook::{Cook, Data};
 pub use declare::{Kind, Output, Param, Pick, Sort, TIMELINE, Type, Work};
 pub use file::Graph;
 pub use outline::Edit;
-pub use run::{Facts, Report, Runner, Stamp};
+pub use run::{Facts, Report, Runner, STACK, thread_pool};
 pub use schema::schema;
 pub use survey::{Finding, Survey};
 pub use timings::{Timing, Timings};

@@ -1,6 +1,6 @@
 //! Reads the numbers of a parameter: literals with their units, curves and expressions.
 
-use flinders_sim::{Input, Quantity, Reading, Source};
+use flinders_sim::{Feed, Input, Quantity, Reading};
 use flinders_value::expr::{self, Datum, Expr, Measure};
 use flinders_value::text::suggestion;
 use flinders_value::{Amount, Curve, Random, Result, Unit, bail};
@@ -11,8 +11,8 @@ use crate::setting::{Context, plain_text};
 use crate::{Param, Sort, Type};
 
 impl Param {
-    pub(crate) fn input(&self, source: Source, given: expr::Type) -> Input {
-        Input { key: self.key, source, given, range: self.range }
+    pub(crate) fn input(&self, feed: Feed, given: expr::Type) -> Input {
+        Input { key: self.key, feed, given, range: self.range }
     }
 
     pub(crate) fn reading(&self, given: expr::Type) -> Reading {
@@ -64,7 +64,7 @@ impl Context<'_> {
         let (value, is_vector) = self.literal(param, text)?;
         let measure = Measure::of(param.ty.unit());
         let given = if is_vector { Some(expr::Type::Vector(measure)) } else { param.ty.in_expressions() };
-        Ok(param.input(Source::Constant(value), given.unwrap_or(expr::Type::PLAIN)))
+        Ok(param.input(Feed::Constant(value), given.unwrap_or(expr::Type::PLAIN)))
     }
 
     /// The value of `text`, and whether it is a vector.
@@ -121,7 +121,7 @@ impl Context<'_> {
             bail!("`keys` is a list, such as [[\"0s\", 1], [\"2s\", 0]]")
         };
         let constant = |param: &Param, written: &Toml| match self.number(param, &plain_text(written)?)? {
-            Input { source: Source::Constant(value), given, .. } => Ok((value, given)),
+            Input { feed: Feed::Constant(value), given, .. } => Ok((value, given)),
             _ => bail!("a key can't vary, as `{}` does", plain_text(written)?),
         };
         // The keys of a value of any unit may go by another such value, instead of by the time.
@@ -146,7 +146,7 @@ impl Context<'_> {
         }
         let (curve, given) = (Curve::new(all)?, given.unwrap_or(expr::Type::PLAIN));
         let jumps = given == expr::Type::Bool || matches!(param.ty, Type::Choice(_));
-        Ok(param.input(if jumps { Source::Steps(curve) } else { Source::Curve(curve) }, given))
+        Ok(param.input(if jumps { Feed::Steps(curve) } else { Feed::Curve(curve) }, given))
     }
 
     pub fn expression(&self, param: &Param, text: &str) -> Result<Input> {
@@ -159,13 +159,13 @@ impl Context<'_> {
             bail!("the expression gives {}, not {}", given.describe(), param.wanted());
         }
         if self.in_rule && (expr.is_random() || (0..variables.len()).any(|index| expr.uses(index))) {
-            return Ok(param.input(Source::Expression(expr, own.to_vec(), reading), given));
+            return Ok(param.input(Feed::Expression(expr, own.to_vec(), reading), given));
         }
         let mut found = reading.apply(expr.finite(Random::new(0).named(param.key), |_| Datum::number(0.0))?);
         if matches!(param.ty, Type::Whole | Type::Choice(_)) {
             found.lanes = found.lanes.round();
         }
-        Ok(param.input(Source::Constant(check_range(param, found, text)?), given))
+        Ok(param.input(Feed::Constant(check_range(param, found, text)?), given))
     }
 }
 

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
-use flinders_io::Staging;
+use flinders_io::{Staging, Stamp, folder_of};
 use flinders_mesh::Mesh;
 use flinders_sim::Surroundings;
 use flinders_value::{Cache, Error, Fence, Key, Limits, Notes, Progress, Result, Silent};
@@ -27,7 +26,7 @@ pub struct Report {
     /// The files that were written.
     pub files: Vec<PathBuf>,
     /// The files that the nodes read.
-    pub inputs: Vec<PathBuf>,
+    pub inputs: Vec<Stamp>,
 }
 
 /// Runs graphs, and keeps their results for the next run.
@@ -47,6 +46,15 @@ pub struct Runner {
     pub given: BTreeMap<String, (Mesh, Key)>,
 }
 
+/// A thread with a stack of this many bytes holds the deepest job.
+pub const STACK: usize = 16 << 20;
+
+/// A pool to run jobs on. With 0 `threads`, it has one for each core.
+pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK).build();
+    pool.map_err(|error| Error::new(format!("can't start the threads: {error}")))
+}
+
 impl Default for Runner {
     fn default() -> Self {
         Self {
@@ -62,19 +70,6 @@ impl Default for Runner {
     }
 }
 
-/// A file as it was at some time.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stamp(pub PathBuf, Option<(u64, SystemTime)>);
-
-impl Stamp {
-    pub fn of(path: &Path) -> Self {
-        Self(
-            path.to_owned(),
-            std::fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok(),
-        )
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct Cooked {
     pub data: Option<Data>,
@@ -85,12 +80,7 @@ pub(crate) struct Cooked {
 
 impl Cooked {
     fn of(data: Option<Data>, cook: Cook) -> Self {
-        Self {
-            data,
-            notes: cook.notes,
-            facts: cook.facts,
-            files: cook.files.iter().map(|path| Stamp::of(path)).collect(),
-        }
+        Self { data, notes: cook.notes, facts: cook.facts, files: cook.files }
     }
 
     fn bytes(&self) -> usize {
@@ -124,9 +114,7 @@ impl Runner {
         }
         graph.file.iter().for_each(|file| staging.protect(file));
         if let Some(path) = saved_as {
-            staging.write(path, |out| {
-                out.write_all(graph.to_toml(path.parent().unwrap_or(Path::new(""))).as_bytes())
-            })?;
+            staging.write(path, |out| out.write_all(graph.to_toml(folder_of(path)).as_bytes()))?;
         }
         let (mut report, _) = self.cook_all(graph, &plan, is_end, &mut staging)?;
         self.progress.check()?;
@@ -170,8 +158,8 @@ impl Runner {
             let (cooked, key) = self
                 .timed(&node.id, || self.cook_node(node, plan, &results, staging))
                 .map_err(|error| blame(error, node))?;
-            cooked.files.iter().for_each(|file| staging.protect(&file.0));
-            report.inputs.extend(cooked.files.iter().map(|file| file.0.clone()));
+            cooked.files.iter().for_each(|file| staging.protect(&file.path));
+            report.inputs.extend_from_slice(&cooked.files);
             report.notes.extend(&cooked.notes);
             if !cooked.facts.is_empty() {
                 report.facts.insert(node.id.clone(), cooked.facts.clone());
@@ -261,14 +249,20 @@ impl Runner {
             Ok(Cooked::of(Some(data), cook))
         };
         match node.kind.work {
-            Work::Node(work) => loop {
-                let cooked = self.cache.get_or(key, Cooked::bytes, || make(work))?;
-                let now: Vec<Stamp> = cooked.files.iter().map(|file| Stamp::of(&file.0)).collect();
-                key = key.and(&now);
-                if now == cooked.files {
-                    return Ok((cooked, key));
+            Work::Node(work) => {
+                // A result from the cache counts only if its files are as they were. If not, their new stamps lead to the next key.
+                loop {
+                    let mut is_fresh = false;
+                    let cooked =
+                        self.cache.get_or(key, Cooked::bytes, || make(work).inspect(|_| is_fresh = true))?;
+                    let now: Vec<Stamp> = cooked.files.iter().map(Stamp::renewed).collect();
+                    if is_fresh || now == cooked.files {
+                        key = key.and(&cooked.files);
+                        return Ok((cooked, key));
+                    }
+                    key = key.and(&now);
                 }
-            },
+            }
             // A simulation is only rules until it is played. It caches its cuts itself.
             Work::Simulation(work) | Work::Timed(work) => {
                 let cooked = make(work)?;

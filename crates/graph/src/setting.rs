@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use flinders_sim::{Input, Selector, Source, Stream};
+use flinders_sim::{Feed, Input, Selector, Stream};
 use flinders_value::text::suggestion;
 use flinders_value::{Gradient, Limits, Result, Unit, bail, expr};
 use toml_edit::{InlineTable, Value as Toml};
@@ -107,7 +107,7 @@ impl Context<'_> {
         Ok(match (self.wire)(&plain_text(end)?, param)? {
             End::Node(node) => Value::Wires(vec![node]),
             End::Stream(stream, Some(given)) => {
-                Value::Numeric(param.input(Source::Stream(stream, param.reading(given)), given))
+                Value::Numeric(param.input(Feed::Stream(stream, param.reading(given)), given))
             }
             End::Stream(stream, _) if param.ty == Type::Particles => {
                 Value::Particles(Selector::Stream(stream))

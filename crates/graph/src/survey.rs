@@ -58,7 +58,7 @@ impl Runner {
             self.progress.check()?;
             match outcome {
                 Ok(Some((cooked, key))) => {
-                    survey.files.extend(cooked.files.iter().map(|file| file.0.clone()));
+                    survey.files.extend(cooked.files.iter().map(|file| file.path.clone()));
                     results[at] = cooked.data.clone().map(|data| (data, key));
                     (finding.notes, finding.facts) = (cooked.notes.clone(), cooked.facts.clone());
                     finding.result = results[at].clone();

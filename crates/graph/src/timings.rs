@@ -1,10 +1,10 @@
 //! Where a run's time and memory went, node by node.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use flinders_mesh::{Clip, Frame, Story};
-use flinders_value::{Result, Timeline};
+use flinders_value::{Result, Timeline, locked};
 
 #[derive(Clone, Debug, Default)]
 pub struct Timing {
@@ -26,7 +26,7 @@ fn peak_bytes() -> Option<u64> {
 impl Timings {
     /// In the order in which the nodes were first done.
     pub fn all(&self) -> Vec<Timing> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        locked(&self.0).clone()
     }
 
     fn total(&self) -> f64 {
@@ -34,7 +34,7 @@ impl Timings {
     }
 
     fn add(&self, node: &str, seconds: f64) {
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = locked(&self.0);
         let at = all.iter().position(|timing| timing.node == node).unwrap_or(all.len());
         if at == all.len() {
             all.push(Timing { node: node.to_owned(), ..Timing::default() });

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use flinders_sim::{Given, Input, Quantity, Selector, Source, Stream};
+use flinders_sim::{Feed, Given, Input, Quantity, Selector, Stream};
 use flinders_value::{Amount, Gradient};
 use glam::DVec3;
 
@@ -36,7 +36,7 @@ impl Value {
         match self {
             Self::Stream(stream)
             | Self::Particles(Selector::Stream(stream))
-            | Self::Numeric(Input { source: Source::Stream(stream, _), .. }) => Some(*stream),
+            | Self::Numeric(Input { feed: Feed::Stream(stream, _), .. }) => Some(*stream),
             _ => None,
         }
     }
@@ -73,9 +73,9 @@ impl Params {
 
     /// The constant vectors in a list.
     pub fn vectors(&self, key: &str) -> impl Iterator<Item = DVec3> {
-        self.inputs(key).into_iter().filter_map(|input| {
-            if let Source::Constant(value) = input.source { Some(value.lanes) } else { None }
-        })
+        self.inputs(key)
+            .into_iter()
+            .filter_map(|input| if let Feed::Constant(value) = input.feed { Some(value.lanes) } else { None })
     }
 
     /// The streams that are wired to it.
@@ -97,7 +97,7 @@ impl Params {
 
     fn constant(&self, key: &str) -> Option<Quantity> {
         match self.get(key) {
-            Value::Numeric(Input { source: Source::Constant(quantity), .. }) => Some(*quantity),
+            Value::Numeric(Input { feed: Feed::Constant(quantity), .. }) => Some(*quantity),
             _ => None,
         }
     }
@@ -144,6 +144,11 @@ impl Params {
 
     pub fn path(&self, key: &str) -> Option<&Path> {
         if let Value::Path(path) = self.get(key) { Some(path) } else { None }
+    }
+
+    /// The same for a parameter that is required.
+    pub fn required_path(&self, key: &str) -> &Path {
+        self.path(key).unwrap_or(Path::new(""))
     }
 
     /// Whether a parameter can have an effect. One that depends on a value that varies always can.

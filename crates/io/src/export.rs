@@ -7,7 +7,7 @@ use std::sync::Arc;
 use flinders_mesh::{Assembly, Clip, Image, Meaning, Mesh, Selection, Space, Up, names};
 use flinders_value::{Error, Limits, Notes, Progress, Result, Timeline};
 
-use crate::cargo::{self, Manifest};
+use crate::extras::{self, ExtrasByName};
 use crate::leftovers::Leftovers;
 use crate::objects::{piece_groups, split};
 use crate::pattern::safe_name;
@@ -81,7 +81,7 @@ pub struct Exporter<'a> {
     /// What the format cannot hold.
     pub(crate) lost: Leftovers,
     /// For the file that is being written.
-    pub(crate) cargo: Manifest,
+    pub(crate) extras: ExtrasByName,
     /// The textures written so far, which the files of a pattern share.
     textures: BTreeMap<PathBuf, Arc<Image>>,
 }
@@ -99,7 +99,7 @@ impl<'a> Exporter<'a> {
             staging,
             progress,
             lost: Leftovers::default(),
-            cargo: Manifest::default(),
+            extras: ExtrasByName::default(),
             textures: BTreeMap::new(),
         }
     }
@@ -171,8 +171,8 @@ impl<'a> Exporter<'a> {
     /// Writes an object for each piece. With colliders, the model `may_be_intact` beside them.
     fn pieces(&mut self, mesh: &Mesh, may_be_intact: bool, path: &Path, format: Format) -> Result<()> {
         let ((groups, numbers), has_colliders) = (piece_groups(mesh), self.options.colliders.is_some());
-        let has_cargo = format.is_gltf() || format.is_usd();
-        if has_cargo && !groups.items.is_sorted() {
+        let has_extras = format.is_gltf() || format.is_usd();
+        if has_extras && !groups.items.is_sorted() {
             // Scattered faces would miss the cache in each of the passes below, so they are brought together once.
             let mut gathered = mesh.subset(groups.items.clone());
             gathered.set_pieces(Arc::new(
@@ -184,8 +184,8 @@ impl<'a> Exporter<'a> {
             ));
             return self.pieces(&gathered, may_be_intact, path, format);
         }
-        if has_cargo {
-            self.cargo = cargo::of_pieces(
+        if has_extras {
+            self.extras = extras::of_pieces(
                 mesh,
                 &groups,
                 &numbers,
@@ -196,7 +196,7 @@ impl<'a> Exporter<'a> {
         self.options
             .colliders
             .iter()
-            .for_each(|colliders| cargo::add_colliders(&mut assembly, colliders, &mut self.cargo));
+            .for_each(|colliders| extras::add_colliders(&mut assembly, colliders, &mut self.extras));
         if has_colliders && may_be_intact {
             let inside = mesh.select(&[flinders_geom::shatter::INSIDE.into()]).unwrap_or_default();
             let mut intact = mesh.filter(|face| !inside.contains(face));
@@ -212,7 +212,7 @@ impl<'a> Exporter<'a> {
         self.options
             .colliders
             .iter()
-            .for_each(|colliders| cargo::add_colliders(&mut assembly, colliders, &mut self.cargo));
+            .for_each(|colliders| extras::add_colliders(&mut assembly, colliders, &mut self.extras));
         self.still(assembly, path, format)
     }
 
@@ -234,9 +234,9 @@ impl<'a> Exporter<'a> {
             _ => assembly.mesh.space.filter(|_| !format.is_gltf() && !format.is_usd()),
         });
         let outward = space.outward();
-        self.cargo
+        self.extras
             .values_mut()
-            .flat_map(|cargo| &mut cargo.colliders)
+            .flat_map(|extras| &mut extras.colliders)
             .for_each(|hull| *hull = hull.transformed(&outward));
         if assembly.mesh.attribute(names::POLYGON).is_some() {
             self.lost.add("hidden edges");

@@ -1,18 +1,18 @@
 //! Reads a model in any format, and brings it to our space and our idea of a point.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use flinders_geom::weld::weld;
-use flinders_mesh::{Bounds, Meaning, Mesh, Space, Up, names, tabulate};
+use flinders_mesh::{Bounds, Mesh, Space, Up, names, tabulate};
 use flinders_value::text::rounded;
 use flinders_value::{Error, Fence, Limits, Notes, Result, bail, guarded};
 use glam::{DVec3, DVec4};
 
 use crate::leftovers::Leftovers;
 use crate::scene::Scene;
-use crate::{Format, STANDARD};
+use crate::{Format, STANDARD, Stamp, read_file};
 
 /// Which of a part's vertices are one point.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -44,7 +44,7 @@ pub struct Imported {
     pub mesh: Mesh,
     pub notes: Notes,
     /// Every file that was read.
-    pub files: Vec<PathBuf>,
+    pub files: Vec<Stamp>,
 }
 
 /// What a format's reader works with.
@@ -56,7 +56,7 @@ pub(crate) struct Reading<'a> {
     pub stated: Option<Space>,
     pub notes: Notes,
     pub ignored: Leftovers,
-    pub files: Vec<PathBuf>,
+    pub files: Vec<Stamp>,
 }
 
 impl<'a> Reading<'a> {
@@ -109,25 +109,9 @@ impl<'a> Reading<'a> {
 
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
         self.options.fence.check_companion(self.path, path)?;
-        self.files.push(path.to_owned());
+        self.files.push(Stamp::of(path));
         read_file(path)
     }
-}
-
-/// The bytes of a regular file. Anything else, such as a pipe, could make the read hang.
-pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let metadata = std::fs::metadata(path).map_err(|error| Error::io("read", path, &error))?;
-    if !metadata.is_file() {
-        let what = if metadata.is_dir() { "a folder" } else { "not a regular file" };
-        return Err(Error::new(format!("can't read it: it is {what}")).in_file(path));
-    }
-    let bytes = std::fs::read(path).map_err(|error| Error::io("read", path, &error))?;
-    if bytes.starts_with(b"version https://git-lfs") {
-        return Err(
-            Error::new("this is a Git LFS pointer, not the file itself; run `git lfs pull`").in_file(path)
-        );
-    }
-    Ok(bytes)
 }
 
 pub fn import(path: &Path, options: &ImportOptions) -> Result<Imported> {
@@ -247,9 +231,7 @@ fn snap_to_zero(mesh: &mut Mesh) {
 /// Makes normals and tangents unit vectors. Exporters often write NaN for those of faces without area, which is
 /// no reason to refuse a model: such a one counts as missing.
 pub(crate) fn mend_directions(mesh: &mut Mesh, notes: &mut Notes) {
-    for old in
-        mesh.attributes.iter_mut().filter(|old| matches!(old.meaning, Meaning::Normal | Meaning::Tangent))
-    {
+    for old in mesh.attributes.iter_mut().filter(|old| old.meaning.is_direction()) {
         if (0..old.values.len()).any(|at| !old.values.get(at).is_finite()) {
             notes.add(
                 "bad_normals",

@@ -3,9 +3,10 @@
 //! This crate is internal. The stable interface is the `flinders` crate.
 
 mod archive;
-mod cargo;
 mod export;
+mod extras;
 mod fbx;
+mod files;
 mod format;
 mod gltf;
 pub mod images;
@@ -31,10 +32,11 @@ mod usd;
 mod vat;
 mod vertices;
 
-pub use cargo::{Colliders, Engine};
 pub use export::{ExportOptions, Exporter, Layout, check_output};
+pub use extras::{Colliders, Engine};
+pub use files::{Stamp, folder_of, make_folder, read_file, read_text, temporary_in, write_file};
 pub use format::Format;
-pub use import::{ImportOptions, Imported, Weld, import, read_file};
+pub use import::{ImportOptions, Imported, Weld, import};
 pub use pattern::{Pattern, safe_name};
 pub use playback::Playback;
 pub use scan::{decode_name, decode_text};

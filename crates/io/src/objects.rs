@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flinders_geom::Groups;
-use flinders_geom::pieces::{By, Pieces};
+use flinders_geom::pieces::piece_labels;
 use flinders_mesh::{Assembly, Bounds, Mesh, names};
 use glam::DVec3;
 
@@ -11,9 +11,7 @@ use crate::precision::is_far;
 
 /// The faces of each piece, and its number. A mesh without numbers is taken apart by connection.
 pub(crate) fn piece_groups(mesh: &Mesh) -> (Groups, Vec<i32>) {
-    Groups::by_label(
-        &mesh.labels(names::PIECE).cloned().unwrap_or_else(|| Pieces::find(mesh, By::Connected).labels),
-    )
+    Groups::by_label(&piece_labels(mesh))
 }
 
 /// The mesh with a part for each piece, whose pivot is the centre of its box.

@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use flinders_value::{Error, Result};
+use flinders_value::Result;
+
+use crate::{folder_of, make_folder};
 
 const PIECE: &str = "{piece}";
 
@@ -53,9 +55,7 @@ impl Pattern<'_> {
 }
 
 fn with_folder(path: PathBuf) -> Result<PathBuf> {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    std::fs::create_dir_all(folder).map_err(|error| Error::io("make", folder, &error))?;
-    Ok(path)
+    make_folder(folder_of(&path)).map(|()| path)
 }
 
 /// A name from a file as one word that cannot steer a path or break a line.

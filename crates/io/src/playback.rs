@@ -1,19 +1,19 @@
 //! A model's own animation, as footage.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use flinders_mesh::Footage;
 use flinders_value::{Limits, Notes, Result, Timeline};
 
 use crate::import::{Reading, scene_of};
-use crate::{Format, ImportOptions};
+use crate::{Format, ImportOptions, Stamp};
 
 pub struct Playback {
     pub footage: Arc<dyn Footage>,
     pub notes: Notes,
     /// Every file that was read.
-    pub files: Vec<PathBuf>,
+    pub files: Vec<Stamp>,
 }
 
 /// An open-ended `timeline` runs to the time `end`.

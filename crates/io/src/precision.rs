@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use flinders_geom::first_by_key;
 use flinders_geom::weld::position_key;
-use flinders_geom::{first_equal, hash_of};
 use flinders_mesh::{Bounds, Mesh, indices_where};
 use flinders_value::Random;
 use glam::DVec3;
@@ -40,7 +40,7 @@ pub(crate) fn keep_points_apart(mesh: &mut Mesh, frame: impl Fn(usize) -> (u32, 
     for round in 1..=24 {
         let local = |point: usize| mesh.positions[point] - frame(point).1;
         let key = |point: usize| (frame(point).0, position_key(local(point).as_vec3().as_dvec3()));
-        let first = first_equal(mesh.positions.len(), |point| hash_of(key(point)), |a, b| key(a) == key(b));
+        let first = first_by_key(mesh.positions.len(), key);
         let doubles = indices_where(first.len(), |point| first[point] as usize != point);
         if doubles.is_empty() {
             return;

@@ -159,7 +159,7 @@ impl Scene {
             let mut mesh = Arc::unwrap_or_clone(placed.mesh);
             crate::import::mend_directions(&mut mesh, &mut reading.notes);
             mesh.check_positions()?;
-            shapes.push((placed.joint, placed.matrix, Shapes::whole(mesh.clone(), mesh.bounds().centre())));
+            shapes.push((placed.joint, placed.matrix, Shapes::centred(mesh)));
         }
         Ok(Puppets { joints: self.joints, shapes, inward, timeline })
     }

@@ -6,7 +6,7 @@ use flinders_value::{Error, Result};
 use glam::DVec3;
 
 use crate::read_file;
-use crate::scan::{decode_name, decode_text, lines};
+use crate::scan::{blame, decode_name, decode_text, lines};
 
 /// With semicolons or tabs between the cells, a comma is a decimal point.
 fn cells(line: &str) -> Vec<String> {
@@ -25,9 +25,7 @@ pub fn read_sites(path: &Path) -> Result<Vec<DVec3>> {
     let bytes = read_file(path)?;
     let (text, mut sites, mut columns) = (decode_text(&bytes), Vec::new(), None);
     for line in lines(&text) {
-        let fault = |cause: String| {
-            Error::new(cause).at_line(&text, line.as_ptr().addr() - text.as_ptr().addr()).in_file(path)
-        };
+        let fault = |cause: String| blame(Error::new(cause), &text, line).in_file(path);
         let words = decode_name(line);
         let words = words.trim_matches(|mark: char| {
             mark.is_control() && mark != '\t' || mark == ' ' || mark == '\u{feff}'

@@ -4,9 +4,11 @@
 use std::collections::BTreeSet;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use flinders_value::{Error, Fence, Result, bail};
+use flinders_value::{Error, Fence, Result, bail, locked};
+
+use crate::{folder_of, temporary_in};
 
 /// The path that stands for standard input or output.
 pub const STANDARD: &str = "-";
@@ -15,7 +17,7 @@ pub const STANDARD: &str = "-";
 static PENDING: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 fn pending() -> MutexGuard<'static, BTreeSet<PathBuf>> {
-    PENDING.lock().unwrap_or_else(PoisonError::into_inner)
+    locked(&PENDING)
 }
 
 /// Removes every unfinished output and ends the process with `code`. It waits for a commit that is under way.
@@ -83,17 +85,9 @@ impl Staging {
         if !self.targets.insert(target.clone()) {
             return Err(Error::new("two outputs of this job have this name").usage().in_file(path));
         }
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".flinders-").suffix(".tmp");
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let mut pending = pending();
-        let made = builder
-            .tempfile_in(target.parent().unwrap_or(Path::new(".")))
-            .and_then(|file| Ok(file.keep()?.1));
-        // The cause alone: the library adds the temporary file's name, which means nothing to the user.
-        let temporary =
-            made.map_err(|error| Error::io("write in the folder of", path, &error.kind().into()))?;
+        let made = temporary_in(folder_of(&target)).and_then(|file| Ok(file.keep()?.1));
+        let temporary = made.map_err(|error| Error::io("write in the folder of", path, &error))?;
         pending.insert(temporary.clone());
         self.files.push(Staged { temporary: temporary.clone(), path: path.to_owned(), target });
         Ok(temporary)

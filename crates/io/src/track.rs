@@ -5,7 +5,7 @@ use flinders_value::Result;
 use glam::{DQuat, DVec3};
 use rayon::prelude::*;
 
-use crate::{Exporter, Layout, cargo};
+use crate::{Exporter, Layout, extras};
 
 /// Between keys, no point strays from the simulation by more than this share of its shape's radius.
 pub(crate) const TOLERANCE: f64 = 1e-3;
@@ -146,7 +146,7 @@ impl Track {
     }
 }
 
-/// Plays a clip, and gives a track for each actor that ever shows. It loads the exporter with their cargo.
+/// Plays a clip, and gives a track for each actor that ever shows. It loads the exporter with their extras.
 pub(crate) fn bake(clip: &dyn Clip, exporter: &mut Exporter) -> Result<Vec<Track>> {
     // Textures are made by playing it again.
     let (mut tracks, has_keys) = (Vec::<Track>::new(), exporter.options.layout != Layout::Textures);
@@ -164,7 +164,7 @@ pub(crate) fn bake(clip: &dyn Clip, exporter: &mut Exporter) -> Result<Vec<Track
     tracks.retain(|track| !track.switches.is_empty() && !track.actor.shape.faces().is_empty());
     tracks.iter_mut().for_each(Track::finish);
     if has_keys {
-        exporter.cargo = cargo::of_fragments(&tracks, &*clip.story()?, exporter.options.colliders.as_ref());
+        exporter.extras = extras::of_fragments(&tracks, &*clip.story()?, exporter.options.colliders.as_ref());
     }
     Ok(tracks)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flinders_geom::{first_equal, hash_of, number_firsts};
+use flinders_geom::{first_by_key, first_equal, hash_of, number_firsts};
 use flinders_mesh::{Attribute, Domain, Map, Material, Meaning, Mesh, Slot, names, tabulate};
 use glam::{DAffine2, DVec4, Vec4Swizzles};
 
@@ -22,8 +22,7 @@ impl Channel {
         let rows = match &on_corners.index {
             Some(index) if attribute.domain != Domain::Point => {
                 let key = |row: usize| (on_corners.row(row) + DVec4::ZERO).to_array().map(f64::to_bits);
-                let first =
-                    first_equal(on_corners.row_count(), |row| hash_of(key(row)), |a, b| key(a) == key(b));
+                let first = first_by_key(on_corners.row_count(), key);
                 tabulate(index.len(), |corner| first[index[corner] as usize])
             }
             _ => Vec::new(),
@@ -33,11 +32,7 @@ impl Channel {
 
     /// The number of each corner's value, and a corner for each value.
     pub fn distinct(&self) -> (Vec<u32>, Vec<u32>) {
-        number_firsts(first_equal(
-            self.rows.len(),
-            |at| hash_of(self.rows[at]),
-            |a, b| self.rows[a] == self.rows[b],
-        ))
+        number_firsts(first_by_key(self.rows.len(), |at| self.rows[at]))
     }
 }
 

@@ -70,6 +70,11 @@ pub enum Meaning {
 }
 
 impl Meaning {
+    /// Whether it turns with the mesh.
+    pub fn is_direction(self) -> bool {
+        matches!(self, Self::Normal | Self::Tangent)
+    }
+
     /// The value of elements that came without one.
     pub fn missing(self) -> f64 {
         match self {

@@ -24,6 +24,12 @@ impl Shapes {
         Shape { set: Arc::new(Self { mesh, offsets, pivots: vec![pivot] }), index: 0 }
     }
 
+    /// The same, about the centre of its box.
+    pub fn centred(mesh: Mesh) -> Shape {
+        let centre = mesh.bounds().centre();
+        Self::whole(mesh, centre)
+    }
+
     pub fn faces(&self, index: usize) -> Range<usize> {
         self.offsets[index] as usize..self.offsets[index + 1] as usize
     }
@@ -92,6 +98,8 @@ pub enum Standing {
 }
 
 impl Actor {
+    pub const FRAGMENT: &str = "fragment";
+
     pub fn name(&self) -> String {
         format!("{}_{}", self.kind, self.id)
     }

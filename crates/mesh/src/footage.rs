@@ -50,8 +50,7 @@ impl Footage for Mesh {
     }
 
     fn roll(&self, view: Viewer) -> Result<()> {
-        let whole =
-            Instance::new(Shapes::whole(self.clone(), self.bounds().centre()), DAffine3::IDENTITY, 0, true);
+        let whole = Instance::new(Shapes::centred(self.clone()), DAffine3::IDENTITY, 0, true);
         view(0, &[whole][..usize::from(self.face_count() > 0)])
     }
 }

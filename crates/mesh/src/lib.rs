@@ -8,6 +8,7 @@ mod bounds;
 mod clip;
 mod footage;
 mod material;
+pub mod math;
 mod merge;
 mod mesh;
 mod object;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use flinders_value::text::suggestion;
+use flinders_value::{Error, Result};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -88,6 +90,14 @@ impl Mesh {
         self.attributes.iter().find(|attribute| attribute.name == name)
     }
 
+    /// The attribute that a user has named.
+    pub fn required_attribute(&self, name: &str) -> Result<&Attribute> {
+        let known = self.attributes.iter().map(|attribute| &attribute.name);
+        self.attribute(name).ok_or_else(|| {
+            Error::new(format!("the mesh has no attribute `{name}`{}", suggestion(name, known)))
+        })
+    }
+
     pub fn attributes_meaning(&self, meaning: Meaning) -> impl Iterator<Item = &Attribute> {
         self.attributes.iter().filter(move |attribute| attribute.meaning == meaning)
     }
@@ -98,6 +108,23 @@ impl Mesh {
             Some(other) => *other = attribute,
             None => self.attributes.push(attribute),
         }
+    }
+
+    /// Gives the corners zeros under `name`, unless the mesh has that attribute.
+    pub fn ensure_table(&mut self, name: &str, meaning: Meaning, width: usize) {
+        if self.attribute(name).is_none() {
+            let index = Arc::new(vec![0; self.count(Domain::Corner)]);
+            self.set_attribute(Attribute::table(name, meaning, width, vec![0.0; width], index));
+        }
+    }
+
+    /// The mesh with the values of its points on their corners, where they outlive a change of the points.
+    pub fn with_values_on_corners(&self) -> Self {
+        let moved = |attribute: &Attribute| match attribute.domain {
+            Domain::Point => attribute.on_corners(&self.topology),
+            _ => attribute.clone(),
+        };
+        Self { attributes: self.attributes.iter().map(moved).collect(), ..self.clone() }
     }
 
     pub fn remove_attribute(&mut self, name: &str) {
@@ -150,7 +177,7 @@ impl Mesh {
     }
 
     /// The faces of the named selections; every face if none is named.
-    pub fn select(&self, patterns: &[String]) -> flinders_value::Result<FaceSet> {
+    pub fn select(&self, patterns: &[String]) -> Result<FaceSet> {
         self.selections.resolve(patterns, self.face_count())
     }
 

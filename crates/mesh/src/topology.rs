@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::math::offsets;
 use crate::tabulate;
 
 /// Polygons as runs of corners, each of which is the index of a point.
@@ -25,11 +26,7 @@ impl Topology {
         if sizes.clone().all(|size| size == 3) {
             return Self::triangles(corners);
         }
-        let ends = sizes.scan(0, |end, size| {
-            *end += size;
-            Some(*end)
-        });
-        Self { offsets: Some(Arc::new([0].into_iter().chain(ends).collect())), corners: Arc::new(corners) }
+        Self { offsets: Some(Arc::new(offsets(sizes))), corners: Arc::new(corners) }
     }
 
     /// The same faces on other points.

@@ -29,10 +29,6 @@ impl Turn {
     }
 }
 
-fn has_direction(attribute: &Attribute) -> bool {
-    matches!(attribute.meaning, Meaning::Normal | Meaning::Tangent)
-}
-
 impl Mesh {
     /// The whole mesh under `matrix`. A mirror leaves the faces pointing outward.
     pub fn transformed(&self, matrix: &DAffine3) -> Mesh {
@@ -46,7 +42,7 @@ impl Mesh {
         mesh.objects = Arc::new(self.objects.iter().map(|object| object.transformed(matrix)).collect());
         let turn = Turn::new(matrix.matrix3);
         if matrix.matrix3 != DMat3::IDENTITY {
-            for old in mesh.attributes.iter_mut().filter(|attribute| has_direction(attribute)) {
+            for old in mesh.attributes.iter_mut().filter(|attribute| attribute.meaning.is_direction()) {
                 *old = old.with_rows(old.row_count(), |row| turn.apply(old.meaning, old.row(row)));
             }
         }
@@ -81,11 +77,11 @@ impl Mesh {
                 matrices[chosen as usize].transform_point3(self.positions[at])
             })
         }));
-        if self.attributes.iter().any(has_direction) {
+        if self.attributes.iter().any(|attribute| attribute.meaning.is_direction()) {
             let turns: Vec<_> = matrices.iter().map(|matrix| Turn::new(matrix.matrix3)).collect();
             let faces = self.topology.corner_faces();
             let own_rows = Arc::new(tabulate(faces.len(), |corner| corner as u32));
-            for old in mesh.attributes.iter_mut().filter(|attribute| has_direction(attribute)) {
+            for old in mesh.attributes.iter_mut().filter(|attribute| attribute.meaning.is_direction()) {
                 let table = old.with_rows(faces.len(), |corner| match choice(faces[corner] as usize) {
                     Some(chosen) => turns[chosen].apply(old.meaning, old.get(corner)),
                     None => old.get(corner),

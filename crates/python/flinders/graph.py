@@ -36,6 +36,7 @@ class Graph:
         graph = self._of(self._job.copy(), dict(self._meshes))
         for name, value in changes.items():
             if isinstance(value, Mesh):
+                # This also refuses an ID that the graph does not have.
                 graph._job.set(name, "bypass", "false")
                 graph._job.give(name, value._shape)
                 graph._meshes[name] = value

@@ -113,6 +113,7 @@ class Mesh(Result):
         return mesh
 
     def _give(self, job: _native.Job, node: str) -> str:
+        # Any node that gives a mesh can stand in for it.
         job.add(node, "box")
         job.give(node, self._shape)
         return node

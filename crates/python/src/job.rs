@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use flinders_graph::{Data, Graph, Report, Runner};
-use flinders_mesh::Clip;
+use flinders_mesh::{Actor, Clip};
 use flinders_value::{Error, Notes, Result, bail};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
@@ -22,9 +22,8 @@ pub struct Job {
 }
 
 fn describe(Report { notes, facts, files, .. }: Report) -> String {
-    let notes: Vec<_> =
-        notes.as_slice().iter().map(|note| json!({ "code": note.code, "text": note.text })).collect();
-    json!({ "notes": notes, "nodes": facts, "files": Vec::from_iter(files.iter().map(|file| file.to_string_lossy())) }).to_string()
+    let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+    json!({ "notes": notes.as_slice(), "nodes": facts, "files": files }).to_string()
 }
 
 impl Job {
@@ -151,7 +150,7 @@ impl Job {
             clip.play(&mut |frame| {
                 let start = poses.len();
                 poses.resize(start + rows.len(), [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0]);
-                for actor in frame.actors().iter().filter(|actor| actor.kind == "fragment") {
+                for actor in frame.actors().iter().filter(|actor| actor.kind == Actor::FRAGMENT) {
                     let ([x, y, z], [i, j, k, w]) =
                         (actor.pose.position.to_array(), actor.pose.rotation.to_array());
                     let scale = actor.pose.scale * f64::from(actor.shown);

@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use flinders_value::{Error, Progress, Result, guarded};
+use flinders_value::{Error, Progress, Result, guarded, locked};
 use pyo3::prelude::*;
 
 pyo3::import_exception!(flinders.errors, UsageError);
@@ -34,10 +34,10 @@ impl Progress for Interrupt {
 /// A process that was forked has none of its parent's threads, so it starts its own.
 fn pool() -> Result<&'static rayon::ThreadPool> {
     static POOL: Mutex<Option<(u32, &rayon::ThreadPool)>> = Mutex::new(None);
-    let mut known = POOL.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut known = locked(&POOL);
     match *known {
         Some((process, pool)) if process == std::process::id() => Ok(pool),
-        _ => Ok(known.insert((std::process::id(), Box::leak(Box::new(flinders_cli::thread_pool(0)?)))).1),
+        _ => Ok(known.insert((std::process::id(), Box::leak(Box::new(flinders_graph::thread_pool(0)?)))).1),
     }
 }
 
@@ -50,9 +50,7 @@ pub fn work<T: Send + 'static>(
     let (progress, results) = (interrupt.clone(), Mutex::new(results));
     pool().map_err(raised)?.spawn(move || _ = sender.send(guarded("flinders", || job(progress)).flatten()));
     loop {
-        match py.detach(|| {
-            results.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(Duration::from_millis(20))
-        }) {
+        match py.detach(|| locked(&results).recv_timeout(Duration::from_millis(20))) {
             Ok(result) => return result.map_err(raised),
             Err(RecvTimeoutError::Timeout) => {
                 py.check_signals().inspect_err(|_| interrupt.0.store(true, Ordering::Relaxed))?

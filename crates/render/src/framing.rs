@@ -81,15 +81,14 @@ impl Action {
         }
         // Where nothing shows at first, the first thing that does is only a small part of the model.
         let rest = footage.home()?.unwrap_or(home);
-        let margin = DVec3::splat(REACH * rest.size());
-        let allowed = Bounds { min: rest.min - margin, max: rest.max + margin };
+        let allowed = rest.grown(REACH * rest.size());
         let bulk =
             Bounds::around(looks.iter().map(|look| bulk(look.iter().map(|outline| outline.0).collect())))
                 .union(home);
-        let holds = |bounds: &Bounds, point: DVec3| bounds.contains(&Bounds::of([point]));
+
         let mut points: Vec<DVec3> = all()
             .flat_map(|outline| outline.1.iter().copied())
-            .filter(|&at| holds(&home, at) || (holds(&bulk, at) && holds(&allowed, at)))
+            .filter(|&at| home.holds(at) || (bulk.holds(at) && allowed.holds(at)))
             .collect();
         points.dedup();
         // What falls further than the camera follows has no floor under it.

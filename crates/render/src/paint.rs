@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flinders_geom::pieces::{By, Pieces};
+use flinders_geom::pieces::piece_labels;
 use flinders_geom::shell::Side;
 use flinders_mesh::{Attribute, Domain, Instance, Mesh, Values, names};
 use flinders_value::text::suggestion;
@@ -128,9 +128,7 @@ impl Paint {
 
     /// The piece of each face, if the picture shows pieces. They are numbered as Separate Pieces numbers them.
     pub fn pieces(&self, mesh: &Mesh) -> Option<Arc<Vec<i32>>> {
-        self.needs_pieces.then(|| {
-            mesh.labels(names::PIECE).cloned().unwrap_or_else(|| Pieces::find(mesh, By::Connected).labels)
-        })
+        self.needs_pieces.then(|| piece_labels(mesh))
     }
 
     /// What the picture is coloured by, where that is a property of the mesh.

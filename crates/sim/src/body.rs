@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use flinders_geom::{EdgeCounts, Groups, Mass, Tessellation, each_triangle};
+use flinders_mesh::math::offsets;
 use flinders_mesh::{Bounds, Mesh, Shape, Shapes};
 use flinders_value::{Key, Limits, Random, Result};
 use glam::{DMat3, DVec3};
@@ -98,18 +99,9 @@ impl Bodies {
     pub fn of_meshes(meshes: &[Mesh], key: Key) -> Self {
         let weigh = |mesh: &Mesh| Mass::of(mesh, 0..mesh.face_count(), EdgeCounts::of(mesh).is_closed());
         let masses: Vec<Mass> = meshes.par_iter().map(weigh).collect();
-        let ends = |count: fn(&Mesh) -> usize| {
-            let ends = meshes.iter().scan(0, |end, mesh| {
-                *end += count(mesh) as u32;
-                Some(*end)
-            });
-            [0].into_iter().chain(ends).collect()
-        };
+        let ends = |count: fn(&Mesh) -> usize| offsets(meshes.iter().map(|mesh| count(mesh) as u32));
         let mesh = Mesh { objects: Arc::default(), ..Mesh::merge(meshes) };
-        let points = Groups {
-            offsets: ends(|mesh| mesh.positions.len()),
-            items: (0..mesh.positions.len() as u32).collect(),
-        };
+        let points = Groups::runs(ends(|mesh| mesh.positions.len()));
         let shapes = Shapes {
             mesh,
             offsets: ends(Mesh::face_count),

@@ -59,7 +59,7 @@ impl Reading {
 
 /// Where a value comes from.
 #[derive(Clone, Debug)]
-pub enum Source {
+pub enum Feed {
     Constant(Quantity),
     Curve(Curve<Quantity>),
     /// A curve that jumps at its keys, for switches and choices.
@@ -73,8 +73,8 @@ pub enum Source {
 #[derive(Clone, Debug)]
 pub struct Input {
     pub key: &'static str,
-    pub source: Source,
-    /// The type of what its source gives.
+    pub feed: Feed,
+    /// The type of what its feed gives.
     pub given: Type,
     /// What an expression or a stream gives is held within this.
     pub range: (f64, f64),
@@ -84,7 +84,7 @@ impl Input {
     pub fn constant(key: &'static str, number: f64) -> Self {
         Self {
             key,
-            source: Source::Constant(Amount::fixed(number).into()),
+            feed: Feed::Constant(Amount::fixed(number).into()),
             given: Type::PLAIN,
             range: (number, number),
         }
@@ -95,23 +95,23 @@ impl Input {
     }
 
     pub(crate) fn is_constant(&self) -> bool {
-        matches!(self.source, Source::Constant(_))
+        matches!(self.feed, Feed::Constant(_))
     }
 
     /// Whether it is the same for every particle.
     pub(crate) fn is_uniform(&self) -> bool {
-        match &self.source {
-            Source::Expression(expr, own, _) => {
+        match &self.feed {
+            Feed::Expression(expr, own, _) => {
                 !expr.is_random() && !(OF_CLOCK..VARIABLES.len() + own.len()).any(|index| expr.uses(index))
             }
-            source => !matches!(source, Source::Stream(..)),
+            feed => !matches!(feed, Feed::Stream(..)),
         }
     }
 
     /// Whether it may change as time goes by, for a particle that does not change.
     pub(crate) fn is_animated(&self) -> bool {
-        match &self.source {
-            Source::Expression(expr, ..) => {
+        match &self.feed {
+            Feed::Expression(expr, ..) => {
                 let is_timed = |index: usize| index < OF_CLOCK || VARIABLES[index].name == "age";
                 (0..VARIABLES.len()).any(|index| is_timed(index) && expr.uses(index))
             }

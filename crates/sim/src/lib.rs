@@ -18,7 +18,7 @@ mod stream;
 mod variables;
 mod world;
 
-pub use input::{Input, Quantity, Reading, Source};
+pub use input::{Feed, Input, Quantity, Reading};
 pub use placement::Placement;
 pub use play::{Simulation, Surroundings};
 pub use prop::Props;

@@ -1,25 +1,15 @@
 //! Where an object is: by its file's animation, or by a rule's values.
 
+use flinders_mesh::math::rotation;
 use flinders_mesh::{Mover, Pose};
 use flinders_value::Result;
-use glam::{DQuat, DVec3, EulerRot};
+use glam::DVec3;
 
 use crate::Input;
 use crate::scope::Scope;
 
-/// The turn about X, then Y, then Z by these degrees.
-pub(crate) fn rotation(angles: DVec3) -> DQuat {
-    let [x, y, z] = angles.to_array().map(f64::to_radians);
-    DQuat::from_euler(EulerRot::ZYX, z, y, x)
-}
-
-pub(crate) fn angles(rotation: DQuat) -> DVec3 {
-    let (z, y, x) = rotation.to_euler(EulerRot::ZYX);
-    DVec3::new(x, y, z).map(f64::to_degrees)
-}
-
 /// Each value that is given replaces what the object has of its own.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Placement {
     pub position: Option<Input>,
     pub rotation: Option<Input>,

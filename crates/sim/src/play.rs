@@ -1,10 +1,10 @@
 //! A simulation as a clip: plays it from the start, or scrubs it from checkpoints.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use flinders_mesh::{Clip, Frame, Story};
-use flinders_value::{Cache, Fence, Limits, Progress, Result, Timeline, bail};
+use flinders_value::{Cache, Fence, Limits, Progress, Result, Timeline, bail, locked};
 
 use crate::particles::Tick;
 use crate::rule::{Entry, Phase};
@@ -97,6 +97,10 @@ impl Simulation {
         Ok(Self { entries, turns, timeline, rate, start, surroundings, story, checkpoints })
     }
 
+    pub(crate) fn time_of(&self, tick: Tick) -> f64 {
+        self.start + tick.0 as f64 / self.rate
+    }
+
     /// The first tick at or after a frame. If the frame lies before it, also how far it is from the tick before.
     fn tick_of(&self, frame: u32) -> (Tick, Option<f64>) {
         let exact = ((self.timeline.seconds(frame) - self.start) * self.rate).max(0.0);
@@ -104,14 +108,20 @@ impl Simulation {
         (Tick(tick as u64), (tick - exact > 1e-6).then_some(1.0 - (tick - exact)))
     }
 
+    /// Makes the ticks up to `frame`, and settles the run. Returns how far that frame is between the last two.
+    fn reach(&self, run: &mut Run, frame: u32, after_tick: impl Fn(&Run)) -> Result<Option<f64>> {
+        let (tick, between) = self.tick_of(frame);
+        while run.next_tick <= tick {
+            run.tick(self)?;
+            after_tick(run);
+        }
+        run.settle(self, tick).map(|()| between)
+    }
+
     fn run(&self, mut visit: impl FnMut(&mut Run, u32, Option<f64>) -> Result<()>) -> Result<Arc<Story>> {
         let (mut run, mut levels) = (Run::new(self), Vec::new());
         for frame in self.timeline.frames() {
-            let (tick, between) = self.tick_of(frame);
-            while run.next_tick <= tick {
-                run.tick(self)?;
-            }
-            run.settle()?;
+            let between = self.reach(&mut run, frame, |_| {})?;
             levels.push(run.world.level);
             visit(&mut run, frame, between)?;
             self.surroundings.progress.report("Simulating", levels.len(), self.timeline.frame_count());
@@ -140,13 +150,10 @@ impl Clip for Simulation {
             bail!("frame {frame} is outside the frames {}..{}", self.timeline.first, self.timeline.last);
         }
         // The lock is not held while the rules run, since they wait on a pool that may scrub too.
-        let checkpoints = || self.checkpoints.lock().unwrap_or_else(PoisonError::into_inner);
-        let ((tick, between), last) = (self.tick_of(frame), self.tick_of(self.timeline.last).0);
+        let checkpoints = || locked(&self.checkpoints);
+        let [tick, last] = [frame, self.timeline.last].map(|frame| self.tick_of(frame).0);
         let mut run = checkpoints().before(tick).unwrap_or_else(|| Run::new(self));
-        while run.next_tick <= tick {
-            run.tick(self)?;
-            checkpoints().offer(&run, last);
-        }
+        let between = self.reach(&mut run, frame, |run| checkpoints().offer(run, last))?;
         run.show(frame, between, visit)?;
         checkpoints().latest = Some(run);
         Ok(())

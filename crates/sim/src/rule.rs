@@ -147,8 +147,8 @@ pub(crate) struct Step<'a> {
 impl<'a> Step<'a> {
     /// With no rows yet.
     pub fn new(simulation: &'a Simulation, tick: Tick, place: usize, streams: &'a Streams) -> Self {
-        let Simulation { entries, timeline, rate, start, surroundings, .. } = simulation;
-        let (time, seconds, (rows, idle)) = (start + tick.0 as f64 / rate, 1.0 / rate, Default::default());
+        let Simulation { entries, timeline, rate, surroundings, .. } = simulation;
+        let (time, seconds, (rows, idle)) = (simulation.time_of(tick), 1.0 / rate, Default::default());
         Self {
             tick,
             time,
@@ -170,11 +170,15 @@ impl Step<'_> {
         &self.entries[self.place]
     }
 
+    /// The root of the rule's random numbers.
+    pub fn random(&self, seed: usize) -> Random {
+        Random::new(seed as u64).named(&self.entry().id)
+    }
+
     /// The scope of one particle, or of none.
     pub fn scope<'a>(&'a self, world: &'a World, row: Option<usize>) -> Scope<'a> {
-        let Entry { id, time, .. } = self.entry();
-        let clock = time.as_ref().map_or(Clock::At(self.time), Clock::Set);
-        Scope { world, step: self, row, random: Random::new(0).named(id), clock }
+        let clock = self.entry().time.as_ref().map_or(Clock::At(self.time), Clock::Set);
+        Scope { world, step: self, row, random: self.random(0), clock }
     }
 
     fn are_uniform<'i>(&self, inputs: impl IntoIterator<Item = &'i Input>) -> bool {

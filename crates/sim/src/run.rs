@@ -18,8 +18,7 @@ pub(crate) struct Run {
     streams: Streams,
     pub world: World,
     pub next_tick: Tick,
-    /// That of the last tick.
-    time: f64,
+
     backlog: Backlog,
     next_death: Tick,
 }
@@ -32,28 +31,28 @@ impl Run {
             rules,
             world: World::default(),
             next_tick: Tick(0),
-            time: simulation.start,
+
             backlog: Backlog::default(),
             next_death: Tick(0),
         }
     }
 
-    /// Brings the particles up to date.
-    pub fn settle(&mut self) -> Result<()> {
+    /// Brings the particles up to `tick`, which has been made or is being made.
+    pub fn settle(&mut self, simulation: &Simulation, tick: Tick) -> Result<()> {
         if !self.backlog.settle(&mut self.world.particles) {
             bail!(
                 "at {:.3} s a particle has flown out of range: a speed, a spin or a force is far too large",
-                self.time
+                simulation.time_of(tick)
             );
         }
         Ok(())
     }
 
     pub fn tick(&mut self, simulation: &Simulation) -> Result<()> {
-        let Simulation { entries, turns, rate, start, surroundings, .. } = simulation;
+        let Simulation { entries, turns, rate, surroundings, .. } = simulation;
         surroundings.progress.check()?;
         let (tick, seconds, born_before) = (self.next_tick, 1.0 / rate, self.world.births.len());
-        self.time = start + tick.0 as f64 / rate;
+
         let need = |(place, rule): (usize, &Rule)| {
             let need = rule.0.need(&self.world, &Step::new(simulation, tick, place, &self.streams));
             (!matches!(need, Need::Present)).then_some(need)
@@ -61,7 +60,7 @@ impl Run {
         let coasting: Option<Vec<Need>> = self.rules.iter().enumerate().map(need).collect();
         self.backlog.advance(seconds);
         if coasting.is_none() || self.backlog.0.len() > Backlog::LONGEST {
-            self.settle()?;
+            self.settle(simulation, tick)?;
         }
         let world = &mut self.world;
         world.coasted = coasting.is_some();
@@ -96,14 +95,13 @@ impl Run {
         Ok(())
     }
 
-    /// Shows a frame that lies `between` the last two ticks, or else on the last.
+    /// Shows a frame that lies `between` the last two ticks, or else on the last. The run must be settled.
     pub fn show(
         &mut self,
         number: u32,
         between: Option<f64>,
         visit: &mut dyn FnMut(&dyn Frame) -> Result<()>,
     ) -> Result<()> {
-        self.settle()?;
         let mut cast = std::mem::take(&mut self.world.cast);
         self.stage(&mut cast, between, View::Rigid)?;
         self.world.cast = cast;

@@ -4,11 +4,11 @@ use flinders_value::expr::Datum;
 use flinders_value::{Amount, Random, Result, bail};
 use glam::DVec3;
 
-use crate::input::{Input, Quantity, Source};
+use crate::input::{Feed, Input, Quantity};
 use crate::particles::Facts;
 use crate::rule::Step;
 use crate::variables::{OF_CLOCK, Read, Seen, VARIABLES};
-use crate::world::World;
+use crate::world::{Grip, World};
 
 /// What curves and `time` go by.
 #[derive(Clone, Copy)]
@@ -78,15 +78,15 @@ impl<'a> Scope<'a> {
     }
 
     fn read(&self, input: &Input) -> Result<Quantity> {
-        let found = match &input.source {
-            Source::Constant(quantity) => return Ok(*quantity),
-            Source::Steps(curve) => return Ok(*curve.around(self.time()?).0),
-            Source::Curve(curve) => {
+        let found = match &input.feed {
+            Feed::Constant(quantity) => return Ok(*quantity),
+            Feed::Steps(curve) => return Ok(*curve.around(self.time()?).0),
+            Feed::Curve(curve) => {
                 let (from, to, share) = curve.around(self.time()?);
                 let lanes = from.lanes + (to.lanes - from.lanes) * share;
                 return Ok(Quantity { lanes, share: from.share + (to.share - from.share) * share });
             }
-            Source::Expression(expr, own, reading) => {
+            Feed::Expression(expr, own, reading) => {
                 let time = if (0..OF_CLOCK).any(|index| expr.uses(index)) { self.time()? } else { 0.0 };
                 let used = |(at, input)| {
                     if expr.uses(VARIABLES.len() + at) { self.vector(input) } else { Ok(DVec3::ZERO) }
@@ -104,7 +104,7 @@ impl<'a> Scope<'a> {
                     error.about(format_args!("`{}` at {:.3} s", input.key, self.step.time))
                 })?)
             }
-            Source::Stream(stream, reading) => reading.apply(self.step.streams.value(*stream, self)?),
+            Feed::Stream(stream, reading) => reading.apply(self.step.streams.value(*stream, self)?),
         };
         if !(found.lanes.is_finite() && found.share.is_finite()) {
             bail!("`{}` has no finite value at {:.3} s", input.key, self.step.time);
@@ -147,6 +147,10 @@ impl<'a> Scope<'a> {
     pub fn spin(&self, input: &Input) -> Result<DVec3> {
         let axis = if input.is_vector() { DVec3::ONE } else { self.draw("spin axis").direction() };
         Ok(self.vector(input)? * axis * 1f64.to_radians())
+    }
+
+    pub fn grip(&self, friction: &Input, bounce: &Input) -> Result<Grip> {
+        Ok(Grip { friction: self.number(friction)?, bounce: self.number(bounce)? })
     }
 
     /// `read` for an input that may be missing.

@@ -1,11 +1,11 @@
 //! What a rule's expressions, and Particle Data, can read.
 
+use flinders_mesh::math::angles;
 use flinders_value::Unit;
 use flinders_value::expr::{Measure, Type};
 use glam::DVec3;
 
 use crate::particles::{Facts, Motion, Tick};
-use crate::placement::angles;
 use crate::rule::Step;
 
 /// A particle, as a variable sees it.

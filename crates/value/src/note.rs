@@ -3,7 +3,7 @@
 use crate::text::printable;
 
 /// A warning about a result. The `code` is stable; the `text` is for people.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Note {
     /// A word in snake case that scripts can match, such as `missing_texture`.

@@ -29,7 +29,7 @@ const PRESETS: [(&str, &str); 5] = [
     ("group", DEBRIS),
 ];
 
-/// These also take a glTF file, which a rule of the given kind then reads.
+/// These also take a model's file, which a rule of the given kind then reads.
 const SCENE_FLAGS: [(&str, &str); 2] = [("lights", "light"), ("helpers", "node")];
 
 fn fragment_flags() -> Vec<Flag> {
@@ -77,7 +77,7 @@ fn declare() -> Command {
 .args(flags::args(&[floor_flags(), grip_flags("floor"), collide_flags()].concat(), "Simulation"))
         .args(render::preview_args())
 .after_help(format!(
-            "A number may have a unit (20cm, 2%, 1.5s, 12f, 30deg, 3m/s), be a curve (0s=1,2s=0) or an expression. --lights and --helpers also take a glTF file.\n\n{}",
+            "A number may have a unit (20cm, 2%, 1.5s, 12f, 30deg, 3m/s), be a curve (0s=1,2s=0) or an expression. --lights and --helpers also take a glTF, FBX or USD file.\n\n{}",
             examples(&[
                 "flinders fragment vase.glb -o broken.glb",
                 "flinders fragment wall.glb -o wall.glb --count 500 --thickness 4cm --from-to left_right",
@@ -135,12 +135,12 @@ fn is_on(matches: &ArgMatches, name: &str) -> bool {
         || (!matches.contains_id(name) && implied_by.iter().any(|key| matches.contains_id(key)))
 }
 
-/// The flags of `SCENE_FLAGS` that name a glTF file, each with the kind of rule that reads it.
+/// The flags of `SCENE_FLAGS` that name a model's file, each with the kind of rule that reads it.
 fn scenes(matches: &ArgMatches) -> Vec<(&'static str, &'static str, &String)> {
-    let is_gltf = |text: &&String| [".glb", ".gltf"].iter().any(|end| text.to_lowercase().ends_with(end));
+    let is_model = |text: &&String| flinders_io::Format::of_path(text.as_ref()).is_some();
     SCENE_FLAGS
         .into_iter()
-        .filter_map(|(name, kind)| Some((name, kind, matches.get_one::<String>(name).filter(is_gltf)?)))
+        .filter_map(|(name, kind)| Some((name, kind, matches.get_one::<String>(name).filter(is_model)?)))
         .collect()
 }
 

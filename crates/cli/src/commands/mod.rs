@@ -70,13 +70,17 @@ fn path_of<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a Path> {
     matches.get_one::<PathBuf>(name).map(PathBuf::as_path)
 }
 
+fn required_path<'a>(matches: &'a ArgMatches, name: &str) -> &'a Path {
+    path_of(matches, name).unwrap_or(Path::new(""))
+}
+
+fn unicode(path: &Path) -> Result<&str> {
+    path.to_str().ok_or_else(|| Error::new("the name is not valid Unicode; rename the file").in_file(path))
+}
+
 /// Sets a node's `path` to the one that the argument `name` gives.
 fn set_path(graph: &mut Graph, id: &str, matches: &ArgMatches, name: &str) -> Result<()> {
-    let path = path_of(matches, name).unwrap_or(Path::new(""));
-    let text = path
-        .to_str()
-        .ok_or_else(|| Error::new("the name is not valid Unicode; rename the file").in_file(path))?;
-    graph.preset(id, "path", text)
+    graph.preset(id, "path", unicode(required_path(matches, name))?)
 }
 
 /// A graph that reads the command's model, with a node of this `kind`.
@@ -119,6 +123,23 @@ fn apply_timing(timing: &[Flag], graph: &mut Graph, matches: &ArgMatches) -> Res
 
 fn run_and_save(graph: &Graph, matches: &ArgMatches, runner: &Runner) -> Result<Report> {
     runner.run(graph, path_of(matches, "save-graph"))
+}
+
+/// Ends the graph with the preview and the export of `last`, and runs it. The outcome has the facts of `subject`.
+fn write_pieces(
+    mut graph: Graph,
+    last: &str,
+    subject: &str,
+    matches: &ArgMatches,
+    runner: &Runner,
+) -> Result<Outcome> {
+    render::add_preview(&mut graph, last, matches)?;
+    add_export(&mut graph, OUT, last, matches)?;
+    flags::apply(&export_flags(), matches, &mut graph, OUT)?;
+    let mut report = run_and_save(&graph, matches, runner)?;
+    let facts = report.facts.remove(subject).unwrap_or_default();
+    let status = facts["status"].as_str().unwrap_or_default().to_owned();
+    Ok(Outcome::of(report, facts, vec![status]))
 }
 
 /// A note for each flag about reading that a command without a model was given.

@@ -1,14 +1,14 @@
 //! `flinders render`, and the `--preview` of other commands.
 
-use std::path::Path;
-
 use clap::{Arg, ArgMatches, Command};
 use flinders_graph::{Facts, Graph, Runner};
 use flinders_value::text::counted;
 use flinders_value::{Error, Notes, Result};
 
 use super::run::{apply_changes, apply_to_all, set_arg};
-use super::{MODEL, Subcommand, apply_timing, examples, path_of, reading, set_path, writing_args};
+use super::{
+    MODEL, Subcommand, apply_timing, examples, path_of, reading, required_path, set_path, writing_args,
+};
 use crate::flags::{self, Flag};
 use crate::outcome::Outcome;
 
@@ -52,7 +52,7 @@ fn check_picture(matches: &ArgMatches, name: &str) -> Result<()> {
 
 fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
     check_picture(matches, "out")?;
-    let (input, mut notes) = (path_of(matches, "model").unwrap_or(Path::new("")), Notes::default());
+    let (input, mut notes) = (required_path(matches, "model"), Notes::default());
     let mut graph = if input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
         let mut graph = Graph::load(input, flinders::KINDS)?;
         apply_to_all(&mut graph, &["import", "playback"], &Flag::reading(), matches, &mut notes)?;

@@ -1,14 +1,12 @@
 //! `flinders run`.
 
-use std::path::Path;
-
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use flinders_graph::{Facts, Graph, Kind, Runner};
 use flinders_value::{Error, Notes, Result};
 
 use super::{
-    Subcommand, add_export, apply_timing, check_output, examples, export_flags, path_of, render, set_path,
-    writing_args,
+    Subcommand, add_export, apply_timing, check_output, examples, export_flags, path_of, render,
+    required_path, set_path, writing_args,
 };
 use crate::flags::{self, Flag};
 use crate::outcome::Outcome;
@@ -37,7 +35,7 @@ fn declare() -> Command {
 fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
     check_output(matches, None)?;
     let (mut graph, mut notes) =
-        (Graph::load(path_of(matches, "graph").unwrap_or(Path::new("")), flinders::KINDS)?, Notes::default());
+        (Graph::load(required_path(matches, "graph"), flinders::KINDS)?, Notes::default());
     apply_timing(&Flag::timing(), &mut graph, matches)?;
     redirect(&mut graph, matches)?;
     apply_to_all(&mut graph, &["import", "playback"], &Flag::reading(), matches, &mut notes)?;
@@ -59,7 +57,7 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
         .flat_map(|(id, facts)| describe(facts).into_iter().map(move |line| format!("{id}: {line}")))
         .collect();
     let nodes: Facts = nodes.into_iter().map(|(id, facts)| (id, facts.into())).collect();
-    let inputs = report.inputs.iter().map(|path| path.to_string_lossy()).collect();
+    let inputs = report.inputs.iter().map(|file| file.path.to_string_lossy()).collect();
     Ok(Outcome::of(
         report,
         Facts::from_iter([("nodes".into(), nodes.into()), ("inputs".into(), inputs)]),
@@ -81,12 +79,18 @@ pub fn split_change(name: &str) -> (&str, String) {
     (id, key.replace('-', "_"))
 }
 
+/// The two sides of each `ID.KEY=VALUE` that `flag` was given.
+pub fn pairs<'a>(matches: &'a ArgMatches, flag: &'a str) -> impl Iterator<Item = Result<(&'a str, &'a str)>> {
+    let all = matches.get_many::<String>(flag).into_iter().flatten();
+    all.map(move |text| {
+        text.split_once('=').ok_or_else(|| Error::new(format!("--{flag} {text}: give ID.KEY=VALUE")).usage())
+    })
+}
+
 /// Makes each change of `--set`.
 pub fn apply_changes(graph: &mut Graph, matches: &ArgMatches) -> Result<()> {
-    for change in matches.get_many::<String>("set").into_iter().flatten() {
-        let (name, value) = change
-            .split_once('=')
-            .ok_or_else(|| Error::new(format!("--set {change}: give ID.KEY=VALUE")).usage())?;
+    for pair in pairs(matches, "set") {
+        let (name, value) = pair?;
         let (id, key) = split_change(name);
         graph.set(id, &key, value).map_err(|error| error.about(format_args!("--set {name}")))?;
     }

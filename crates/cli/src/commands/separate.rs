@@ -5,8 +5,8 @@ use flinders_graph::Runner;
 use flinders_value::Result;
 
 use super::{
-    MESH_OUTPUT, MODEL, OUT, Subcommand, add_export, check_output, examples, export_flags, model_arg,
-    reading, render, run_and_save, writing_args,
+    MESH_OUTPUT, MODEL, Subcommand, check_output, examples, export_flags, model_arg, reading, render,
+    write_pieces, writing_args,
 };
 use crate::flags::{self, Flag};
 use crate::outcome::Outcome;
@@ -43,12 +43,5 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
         graph.preset(PIECES, "output", "some")?;
     }
     flags::apply(&piece_flags(), matches, &mut graph, PIECES)?;
-    render::add_preview(&mut graph, PIECES, matches)?;
-    add_export(&mut graph, OUT, PIECES, matches)?;
-    flags::apply(&export_flags(), matches, &mut graph, OUT)?;
-
-    let mut report = run_and_save(&graph, matches, runner)?;
-    let facts = report.facts.remove(PIECES).unwrap_or_default();
-    let status = facts["status"].as_str().unwrap_or_default().to_owned();
-    Ok(Outcome::of(report, facts, vec![status]))
+    write_pieces(graph, PIECES, PIECES, matches, runner)
 }

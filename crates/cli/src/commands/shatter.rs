@@ -5,8 +5,8 @@ use flinders_graph::Runner;
 use flinders_value::Result;
 
 use super::{
-    MESH_OUTPUT, MODEL, OUT, Subcommand, add_export, check_output, examples, export_flags, model_arg,
-    reading, render, run_and_save, writing_args,
+    MESH_OUTPUT, MODEL, Subcommand, check_output, examples, export_flags, model_arg, reading, render,
+    write_pieces, writing_args,
 };
 use crate::flags::{self, Flag};
 use crate::outcome::Outcome;
@@ -55,12 +55,5 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
         graph.preset(APART, "by", "body")?;
         flags::apply(&explode_flags(), matches, &mut graph, APART)?;
     }
-    render::add_preview(&mut graph, last, matches)?;
-    add_export(&mut graph, OUT, last, matches)?;
-    flags::apply(&export_flags(), matches, &mut graph, OUT)?;
-
-    let mut report = run_and_save(&graph, matches, runner)?;
-    let facts = report.facts.remove(SHATTER).unwrap_or_default();
-    let status = facts["status"].as_str().unwrap_or_default().to_owned();
-    Ok(Outcome::of(report, facts, vec![status]))
+    write_pieces(graph, last, SHATTER, matches, runner)
 }

@@ -73,3 +73,25 @@ fn timings_name_each_node_and_add_up_to_less_than_the_run() {
     assert!(desk.run("info wall.glb --timings").err.contains("seconds"));
     assert!(desk.json("info wall.glb").get("timings").is_none());
 }
+
+#[test]
+fn a_helper_can_be_the_moving_object_of_a_usd_file() {
+    let desk = Desk::new();
+    desk.write(
+        "shot.usda",
+        r#"#usda 1.0
+        (metersPerUnit = 1; timeCodesPerSecond = 24; startTimeCode = 0; endTimeCode = 24)
+        def Sphere "Bullet" {
+            double3 xformOp:translate.timeSamples = { 0: (-1, 1, 5), 24: (-1, 1, -5) }
+            uniform token[] xformOpOrder = ["xformOp:translate"]
+        }"#,
+    );
+    let hit = |helpers: &str| {
+        desk.json(&format!(
+            "fragment wall.glb -o a.glb --count 400 --helpers {helpers} --table a.csv --frames 0..30"
+        ));
+        column(&desk.table("a.csv"), "id")
+    };
+    let by_file = hit("shot.usda");
+    assert!(!by_file.is_empty() && by_file == hit("0s=-1,1,5,1s=-1,1,-5"));
+}

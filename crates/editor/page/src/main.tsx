@@ -1,3 +1,5 @@
+// Starts the page, and connects it to its server.
+
 import "./style/index.css";
 
 import { createRoot } from "react-dom/client";

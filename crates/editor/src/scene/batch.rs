@@ -44,10 +44,7 @@ impl Layout {
         };
         let (slots, labels) = match &source {
             Slots::Pieces(_) => by(names::PIECE),
-            Slots::Shapes(set) => (
-                Groups { offsets: set.offsets.clone(), items: (0..mesh.face_count() as u32).collect() },
-                Vec::new(),
-            ),
+            Slots::Shapes(set) => (Groups::runs(set.offsets.clone()), Vec::new()),
         };
         let (by_material, materials) = by(names::MATERIAL);
         let triangles = by_material

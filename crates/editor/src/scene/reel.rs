@@ -5,14 +5,13 @@ use std::sync::{Arc, Mutex};
 
 use axum::body::Bytes;
 use flinders_mesh::{Bounds, Clip, Frame, Pose, Standing, Story};
-use flinders_value::{Key, Progress, Result};
+use flinders_value::{Key, Progress, Result, locked};
 use glam::DVec3;
 use serde_json::{Value, json};
 
 use super::batch::{Batch, Slots};
 use super::shelf::{Blob, Shelf, address};
 use super::{Row, Showing, bounds_json, origin_for, row};
-use crate::session::locked;
 
 /// Frames past this many bytes are not kept, and come from the simulation's checkpoints.
 const BUDGET: usize = 768 << 20;

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use axum::body::Bytes;
+use flinders_value::locked;
 
 use super::batch::Layout;
-use crate::session::locked;
 
 /// What sort of thing it is, and the addresses of the columns that it is made from. It keeps those alive, so no other
 /// column can have their addresses.

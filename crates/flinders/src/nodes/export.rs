@@ -1,6 +1,5 @@
 //! Export.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
@@ -142,12 +141,8 @@ fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
         }),
         limits: cook.surroundings.limits,
     };
-    let exporter = Exporter::new(
-        params.path("path").unwrap_or(Path::new("")),
-        options,
-        staging,
-        &*cook.surroundings.progress,
-    );
+    let exporter =
+        Exporter::new(params.required_path("path"), options, staging, &*cook.surroundings.progress);
     let table = params.path("table");
     match data {
         Data::Mesh(mesh) => {

@@ -1,7 +1,5 @@
 //! Import.
 
-use std::path::Path;
-
 use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
 use flinders_io::{ImportOptions, Weld, import};
 use flinders_value::{Result, Unit};
@@ -65,7 +63,7 @@ pub(super) fn options(cook: &Cook) -> ImportOptions {
 }
 
 pub(super) fn cook(cook: &mut Cook) -> Result<Data> {
-    let imported = import(cook.params.path("path").unwrap_or(Path::new("")), &options(cook))?;
+    let imported = import(cook.params.required_path("path"), &options(cook))?;
     (cook.notes, cook.files) = (imported.notes, imported.files);
     Ok(Data::Mesh(imported.mesh))
 }

@@ -24,8 +24,7 @@ const IMAGES: [(&str, Slot); 3] =
 
 /// The image that `key` names, if any.
 pub(super) fn map(cook: &mut Cook, key: &str) -> Result<Option<Map>> {
-    let Some(path) = cook.params.path(key) else { return Ok(None) };
-    cook.files.push(path.to_owned());
+    let Some(path) = cook.file(key) else { return Ok(None) };
     let (name, bytes) = (path.file_stem().unwrap_or_default().to_string_lossy(), read_file(path)?);
     let image = images::adopt(&name, bytes, &cook.surroundings.limits)
         .and_then(|image| image.ok_or_else(|| Error::new("this is not a readable image")));
@@ -139,12 +138,7 @@ fn new_material(params: &Params, maps: Vec<(Slot, Map)>) -> Result<Material> {
 
 /// Colours go on the corners, not into materials: 200,000 materials would open nowhere.
 fn paint(mesh: &mut Mesh, faces: &FaceSet, name: &str) -> Result<()> {
-    let Some(attribute) = mesh.attribute(name) else {
-        bail!(
-            "the mesh has no attribute `{name}`{}",
-            suggestion(name, mesh.attributes.iter().map(|attribute| &attribute.name))
-        );
-    };
+    let attribute = mesh.required_attribute(name)?;
     let (topology, face_of, old) =
         (&mesh.topology, mesh.topology.corner_faces(), mesh.attribute(&names::color(0)));
     let value = |face: usize| attribute.at_corner(topology, face, topology.start(face)).x;

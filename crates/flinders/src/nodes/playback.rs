@@ -1,7 +1,5 @@
 //! Playback.
 
-use std::path::Path;
-
 use flinders_graph::{Cook, Data, Kind, Output, Type, Work};
 use flinders_io::Playback;
 use flinders_value::Result;
@@ -18,7 +16,7 @@ pub(crate) static KIND: Kind = Kind {
 };
 
 fn cook(cook: &mut Cook) -> Result<Data> {
-    let path = cook.params.path("path").unwrap_or(Path::new(""));
+    let path = cook.params.required_path("path");
     let options = import::options(cook);
     let Some(playback) =
         (if options.pose.is_some() { None } else { Playback::open(path, &options, cook.timeline)? })

@@ -1,7 +1,5 @@
 //! Render.
 
-use std::path::Path;
-
 use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
 use flinders_io::Staging;
 use flinders_mesh::{Filmed, Footage};
@@ -121,7 +119,7 @@ fn settings(cook: &Cook) -> Result<Settings> {
 }
 
 fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
-    let (settings, path) = (settings(cook)?, cook.params.path("path").unwrap_or(Path::new("")));
+    let (settings, path) = (settings(cook)?, cook.params.required_path("path"));
     let footage: &dyn Footage = match cook.data("input")? {
         Data::Mesh(mesh) => mesh,
         Data::Clip(clip) => {

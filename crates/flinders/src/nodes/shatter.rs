@@ -5,7 +5,7 @@ use std::sync::Arc;
 use flinders_geom::measure::Measures;
 use flinders_geom::shatter::{Pattern, Roughness, Settings, shatter};
 use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
-use flinders_mesh::{Attribute, Bounds, Material, Meaning, Mesh, Slot, names};
+use flinders_mesh::{Bounds, Material, Meaning, Mesh, Slot, names};
 use flinders_sim::Given;
 use flinders_value::text::counted;
 use flinders_value::{Random, Result, Unit, bail};
@@ -145,7 +145,7 @@ pub(crate) static KIND: Kind = Kind {
     work: Work::Node(cook),
 };
 
-fn pattern(cook: &Cook, mesh: &Mesh, bounds: &Bounds) -> Result<Pattern> {
+fn pattern(cook: &mut Cook, mesh: &Mesh, bounds: &Bounds) -> Result<Pattern> {
     let params = cook.params;
     let at = if params.text("at") == "middle" { bounds.centre() } else { params.vector("at") };
     Ok(match params.text("pattern") {
@@ -164,7 +164,7 @@ fn pattern(cook: &Cook, mesh: &Mesh, bounds: &Bounds) -> Result<Pattern> {
                 bail!("`{name}` is not a point such as 0,1,0");
             }
             let (listed, inward) = (
-                params.path("sites").map(flinders_io::read_sites).transpose()?,
+                cook.file("sites").map(flinders_io::read_sites).transpose()?,
                 mesh.space.unwrap_or_default().inward(),
             );
             let sites: Vec<DVec3> = listed
@@ -204,10 +204,7 @@ fn inside_material(cook: &mut Cook, mesh: &mut Mesh) -> Result<Option<i32>> {
     };
     let name = if name.is_empty() || known.is_some() { "inside".to_owned() } else { name };
     let like = known.map_or_else(|| Material::plain(""), |at| (*mesh.materials[at]).clone());
-    if mesh.attribute(&names::uv(0)).is_none() {
-        let none = Arc::new(vec![0; mesh.topology.corners().len()]);
-        mesh.set_attribute(Attribute::table(names::uv(0), Meaning::Uv, 2, vec![0.0; 2], none));
-    }
+    mesh.ensure_table(&names::uv(0), Meaning::Uv, 2);
     Ok(Some(mesh.add_material(Arc::new(Material {
         name,
         color: [1.0; 3],
@@ -228,8 +225,9 @@ fn cook(cook: &mut Cook) -> Result<Data> {
         }
     }
     let (pattern, is_masked) = (pattern(cook, &mesh, &bounds)?, SCATTERED.contains(&params.text("pattern")));
+    cook.file("mask");
     let mask = if is_masked { map::mask(cook, "mask")? } else { None };
-    cook.files.extend(["mask", "sites"].iter().filter_map(|key| params.path(key)).map(Into::into));
+
     let settings = Settings {
         count: if let Pattern::Points(sites) = &pattern { sites.len() } else { params.whole("count") },
         pattern,

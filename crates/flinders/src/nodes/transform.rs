@@ -2,8 +2,9 @@
 
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
 use flinders_mesh::Bounds;
+use flinders_mesh::math::rotation;
 use flinders_value::{Result, Unit};
-use glam::{DAffine3, DQuat, DVec3, EulerRot};
+use glam::{DAffine3, DVec3};
 
 use super::{APPLY_TO, INPUT, MESH};
 
@@ -31,17 +32,18 @@ fn cook(cook: &mut Cook) -> Result<Data> {
     let bounds = || Bounds::of(faces.ones().flat_map(|face| mesh.face_positions(face)));
     let pivot = match params.text("pivot") {
         "centre" | "center" => bounds().centre(),
-        "base" => Some(bounds())
-            .map(|bounds| bounds.centre() - DVec3::Y * bounds.extent().y / 2.0)
-            .unwrap_or_default(),
+        "base" => {
+            let bounds = bounds();
+            bounds.centre() - DVec3::Y * bounds.extent().y / 2.0
+        }
         _ => params.vector("pivot"),
     };
-    let [x, y, z] = params.vector("rotate").to_array().map(f64::to_radians);
+
     let new_pivot =
         params.vector("translate") + if params.switch("move_to_origin") { DVec3::ZERO } else { pivot };
     let mut matrix = DAffine3::from_scale_rotation_translation(
         params.vector("scale"),
-        DQuat::from_euler(EulerRot::ZYX, z, y, x),
+        rotation(params.vector("rotate")),
         DVec3::ZERO,
     );
     matrix.translation = new_pivot - matrix.transform_vector3(pivot);

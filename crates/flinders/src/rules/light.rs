@@ -17,7 +17,7 @@ const AIMED: &[&str] = &["spot", "directional"];
 pub(crate) static KIND: Kind = Kind {
     name: "light",
     label: "Light",
-    help: "A light for Fragment's sensors: made here, or those of a glTF file",
+    help: "A light for Fragment's sensors: made here, or those of a file",
     params: &[
         Param::new("type", "Type", TYPE, "point", "What kind of light it is"),
         amount(

@@ -82,7 +82,7 @@ fn named(objects: Vec<Object>, patterns: &[String], noun: &str) -> Result<Vec<Ob
             hint if hint.is_empty() => format!("; a rule is wired as {{ from = \"{name}\" }}"),
             hint => hint,
         };
-        bail!("no glTF file in the simulation has the {noun} `{name}`{hint}");
+        bail!("no file in the simulation has the {noun} `{name}`{hint}");
     }
     Ok(objects
         .into_iter()

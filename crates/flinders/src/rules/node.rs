@@ -10,7 +10,7 @@ use super::{POSITION, ROTATION, named, placement};
 pub(crate) static KIND: Kind = Kind {
     name: "node",
     label: "Node",
-    help: "An object's transform: made here, or that of an object in a glTF file",
+    help: "An object's transform: made here, or that of an object in a file",
     params: &[
         Param::new(
             "mesh",

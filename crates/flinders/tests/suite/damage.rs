@@ -46,7 +46,10 @@ fn no_truncation_or_mutation_of_a_file_makes_a_panic_or_an_invalid_mesh() {
             );
             match flinders_io::import(&job.path(name), &Default::default()) {
                 Ok(imported) => imported.mesh.validate().map(|()| false).unwrap(),
-                Err(error) => Some(true).filter(|_| error.has_file()).unwrap(),
+                Err(error) => {
+                    assert!(error.has_file(), "{error}");
+                    true
+                }
             }
         };
         let refused = (0..600).filter(is_refused).count();

@@ -183,3 +183,12 @@ fn writing_over_an_input_needs_force() {
     job.run().unwrap();
     assert_says(&job.text("model.obj"), &["g piece_1"]);
 }
+
+#[test]
+fn a_report_has_its_inputs_as_they_were_read_even_if_they_changed_meanwhile() {
+    let mut job = pair().add("out", "export", "path=model.obj");
+    job.runner.force = true;
+    let before = flinders_io::Stamp::of(&job.path("model.obj"));
+    assert_eq!(job.run().unwrap().inputs, std::slice::from_ref(&before));
+    assert_ne!(before.renewed(), before);
+}

@@ -143,7 +143,7 @@ fn only_what_changed_is_cooked_again() {
 #[test]
 fn the_bytes_are_the_same_at_any_thread_count_cached_or_cold() {
     let outputs = |threads: usize| {
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+        on_threads(threads, || {
             let shapes = Job::of("torus segments=150; sides=60")
                 .add("b", "box", "segments=30; position=2,0,0")
                 .add("all", "merge", "inputs=shape,b");

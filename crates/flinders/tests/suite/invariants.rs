@@ -121,7 +121,7 @@ proptest! {
     #[test]
     fn the_bytes_are_the_same_on_1_2_and_8_threads(model in messy_obj(), order in order(), thickness in "0|3%") {
         let [one, two, eight] = [1, 2, 8].map(|threads| {
-            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            on_threads(threads, || {
                 let job = busy(&model, &format!("{order}; thickness={thickness}"), "hull");
                 job.export("out.glb", "");
                 job.bytes("out.glb")
@@ -144,7 +144,7 @@ proptest! {
 #[test]
 fn a_large_pile_is_the_same_on_any_threads_and_after_scrubbing() {
     let last = |threads: usize, detour: &[u32]| {
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+        on_threads(threads, || {
             let job = Job::of("sphere")
                 .fragment("count=500; thickness=3%; speed=0; threshold=0s=1,0.3s=0")
                 .set("", "frames=0..16");

@@ -73,7 +73,7 @@ impl Job {
     }
 
     pub fn set(mut self, id: &str, settings: &str) -> Self {
-        for (key, value) in settings.split(';').filter_map(|setting| setting.trim().split_once('=')) {
+        for (key, value) in pairs(settings) {
             let value = if ["path", "table", "sites"].contains(&key) || value.ends_with(".png") {
                 self.path(value).display().to_string()
             } else {
@@ -129,7 +129,7 @@ impl Job {
         graph.add("out", "export");
         graph.preset("out", "input", &self.last).unwrap();
         graph.preset("out", "path", &self.path(name).display().to_string()).unwrap();
-        for (key, value) in settings.split(';').filter_map(|setting| setting.trim().split_once('=')) {
+        for (key, value) in pairs(settings) {
             graph.preset("out", key, value).unwrap();
         }
         self.runner.run(&graph, None).unwrap()
@@ -195,6 +195,14 @@ impl Job {
         self.clip().play(&mut keep).unwrap();
         stills
     }
+}
+
+fn pairs(settings: &str) -> impl Iterator<Item = (&str, &str)> {
+    settings.split(';').filter_map(|setting| setting.trim().split_once('='))
+}
+
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    flinders_graph::thread_pool(threads).unwrap().install(work)
 }
 
 /// The name and the faces of each part.

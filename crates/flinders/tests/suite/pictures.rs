@@ -277,8 +277,7 @@ fn empty_flat_tiny_and_distant_meshes_give_sensible_pictures() {
 #[test]
 fn a_picture_is_the_same_at_any_thread_count() {
     let bytes = |threads: usize| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| shoot(Job::of("torus").fragment("thickness=2%; speed=0.2"), "size=120x90").0)
+        on_threads(threads, || shoot(Job::of("torus").fragment("thickness=2%; speed=0.2"), "size=120x90").0)
     };
     assert!(bytes(1) == bytes(3));
 }

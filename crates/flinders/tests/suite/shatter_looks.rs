@@ -20,11 +20,7 @@ fn count_where(pieces: &[Mesh], holds: impl Fn(DVec3) -> bool) -> usize {
 fn the_seed_decides_and_the_threads_do_not() {
     let bytes = |seed: u32, threads: usize| {
         let job = Job::of("torus").shatter(&format!("seed={seed}; count=40; roughness=1%; levels=2"));
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-            .install(|| job.export("a.glb", ""));
+        on_threads(threads, || job.export("a.glb", ""));
         job.bytes("a.glb")
     };
     assert!(bytes(1, 1) == bytes(1, 8) && bytes(1, 2) != bytes(2, 2));

@@ -2,7 +2,7 @@
 
 use flinders_mesh::{Mesh, tabulate};
 
-use crate::{first_equal, hash_of, triangulate};
+use crate::{first_by_key, triangulate};
 
 /// A triangle of the source.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +49,7 @@ pub(super) fn sort(mesh: &Mesh, pieces: Option<&[i32]>, is_dropped: impl Fn(&Tri
         points.sort_unstable();
         (points, pieces.map(|pieces| pieces[all[at].face as usize]))
     };
-    let mut first = first_equal(all.len(), |at| hash_of(key(at)), |a, b| key(a) == key(b));
+    let mut first = first_by_key(all.len(), key);
     let mut sorted = Sorted::default();
     for (at, triangle) in all.iter().enumerate() {
         let ([a, b, c], original) = (triangle.points(mesh), first[at] as usize);
@@ -77,7 +77,7 @@ fn triangles(mesh: &Mesh) -> Vec<Triangle> {
         return own;
     }
     let key = |face: usize| ring(topology.face(face)).0;
-    let first = first_equal(mesh.face_count(), |face| hash_of(key(face)), |a, b| key(a) == key(b));
+    let first = first_by_key(mesh.face_count(), key);
     let first_triangle = |face: usize| topology.start(face) - 2 * face;
     let mut all = own.clone();
     for face in (0..mesh.face_count()).filter(|&face| first[face] as usize != face) {

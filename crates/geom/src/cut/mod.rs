@@ -12,10 +12,11 @@ mod smooth;
 mod split;
 mod surface;
 mod units;
+mod walk;
 
 use std::sync::OnceLock;
 
-use flinders_mesh::{Bounds, Mesh, NONE, names, tabulate};
+use flinders_mesh::{Bounds, Mesh, NONE, tabulate};
 use flinders_value::{Angle, Limits, Notes, Random, Result};
 use glam::DVec3;
 
@@ -25,7 +26,7 @@ pub(crate) use orient::{Base, orient, part_double_edges};
 pub(crate) use surface::{Surface, fans, next, quality};
 use units::Units;
 
-use crate::pieces::{By, Pieces};
+use crate::pieces::piece_labels;
 use crate::{Groups, Rays};
 
 /// Where the cracks run.
@@ -74,9 +75,7 @@ pub struct Cut {
 
 impl Cut {
     pub fn new(source: &Mesh, settings: &Settings, limits: &Limits) -> Result<Self> {
-        let pieces = (settings.pattern == Pattern::Pieces).then(|| {
-            source.labels(names::PIECE).cloned().unwrap_or_else(|| Pieces::find(source, By::Connected).labels)
-        });
+        let pieces = (settings.pattern == Pattern::Pieces).then(|| piece_labels(source));
         let (base, surface) = orient(source, pieces.as_ref().map(|labels| &labels[..]));
         let mut notes = Notes::default();
         let polygons = settings.visible_edges_only && pieces.is_none();

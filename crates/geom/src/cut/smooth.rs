@@ -107,10 +107,9 @@ pub(super) fn clean_patches(
         label(kept.max_by_key(ends_a_cut_edge).unwrap_or(3 * parent))
     });
     let patches = Sets::joined(cracked.len(), cracked.len(), |sets, own| {
-        let parents = |other: usize| [own, other].map(|triangle| cracked.origins[triangle] as usize);
         let alike = cracked.neighbours(own).filter(|&other| {
-            labels[other] == labels[own]
-                && Some(parents(other)).is_some_and(|[a, b]| a == b || is_smooth(a, b))
+            let [a, b] = [own, other].map(|triangle| cracked.origins[triangle] as usize);
+            labels[other] == labels[own] && (a == b || is_smooth(a, b))
         });
         alike.for_each(|other| sets.join(own as u32, other as u32));
     });

@@ -1,5 +1,6 @@
 //! An oriented, manifold triangle surface. Half-edge `3t + k` runs from corner `k` of triangle `t` to the next.
 
+use flinders_mesh::math::double_area;
 use flinders_mesh::{Blend, NONE};
 use glam::DVec3;
 
@@ -81,8 +82,7 @@ impl Surface {
 
     #[inline]
     pub fn area_vector(&self, triangle: usize) -> DVec3 {
-        let [a, b, c] = self.corners(triangle);
-        (b - a).cross(c - a) / 2.0
+        double_area(self.corners(triangle)) / 2.0
     }
 
     /// The triangles that share an edge with this one.

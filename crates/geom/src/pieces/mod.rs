@@ -74,6 +74,11 @@ impl Pieces {
     }
 }
 
+/// The piece of each face: the one that it has been given, or else by connection.
+pub fn piece_labels(mesh: &Mesh) -> Arc<Vec<i32>> {
+    mesh.labels(names::PIECE).cloned().unwrap_or_else(|| connected(mesh).labels)
+}
+
 fn connected(mesh: &Mesh) -> Pieces {
     let (of_point, count) = point_sets(mesh, None);
     let (of_face, bounds) = rayon::join(

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use flinders_mesh::math::double_area;
 use flinders_mesh::{Bounds, Mesh, by_chunks};
 use glam::DVec3;
 
@@ -47,9 +48,8 @@ pub fn contacts(mesh: &Mesh, labels: &[u32], reach: Option<f64>) -> Vec<Contact>
     let face_of = mesh.topology.corner_faces();
     let pieces: Vec<u32> =
         triangulate(mesh).iter().map(|corners| labels[face_of[corners[0] as usize] as usize]).collect();
-    let normals = flinders_mesh::tabulate(pieces.len(), |at| {
-        Some(rays.corners(at)).map_or(DVec3::ZERO, |[a, b, c]| (b - a).cross(c - a).normalize_or_zero())
-    });
+    let normals =
+        flinders_mesh::tabulate(pieces.len(), |at| double_area(rays.corners(at)).normalize_or_zero());
     let found = by_chunks(pieces.len(), |range| {
         let mut found = Vec::new();
         for own in range {

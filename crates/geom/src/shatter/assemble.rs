@@ -39,11 +39,8 @@ pub(super) fn assemble(
     lumps: &[(Lump, u32)],
     cut_uv_size: Option<f64>,
 ) -> (Mesh, Vec<i32>, Vec<Role>) {
-    let mut old = bodies.mesh.clone();
     // A point of a cut lies between the source's, as a corner does.
-    for attribute in old.attributes.iter_mut().filter(|attribute| attribute.domain == Domain::Point) {
-        *attribute = attribute.on_corners(&bodies.mesh.topology);
-    }
+    let old = bodies.mesh.with_values_on_corners();
     let has_corners = old.attributes.iter().any(|attribute| attribute.domain == Domain::Corner);
     let trace = |(lump, spare): &(Lump, u32)| {
         let (sources, mut corners) = (sources(lump, *spare), Vec::new());

@@ -13,10 +13,6 @@ pub(super) struct Cell {
     pub bounds: Bounds,
 }
 
-pub(super) fn grown(bounds: &Bounds, margin: f64) -> Bounds {
-    Bounds { min: bounds.min - margin, max: bounds.max + margin }
-}
-
 pub(super) fn envelope(bounds: &Bounds) -> AABB<[f64; 3]> {
     AABB::from_corners(bounds.min.to_array(), bounds.max.to_array())
 }
@@ -27,7 +23,7 @@ pub(super) fn voronoi(sites: &[DVec3], squeeze: DMat3, bounds: &Bounds) -> Vec<C
     let tree = RTree::bulk_load(
         sites.iter().zip(0..).map(|(&site, at)| GeomWithData::new(squeezed(site).to_array(), at)).collect(),
     );
-    let (room, metric) = (Solid::of_box(&grown(bounds, 0.01 * bounds.size())), squeeze.transpose() * squeeze);
+    let (room, metric) = (Solid::of_box(&bounds.grown(0.01 * bounds.size())), squeeze.transpose() * squeeze);
     let tolerance = (1e-11 * bounds.size()).max(1e-14 * bounds.reach());
     let cell = |(own, &site): (usize, &DVec3)| {
         let reach = |cell: &Solid| {
@@ -69,7 +65,7 @@ pub(super) fn bricks(count: usize, bounds: &Bounds) -> Vec<Cell> {
     let total = |counts: DVec3| counts.element_product() + (counts.y / 2.0).floor() * counts[2 - along];
     let heights = std::iter::successors(Some(bounds.size()), |height| Some(0.99 * height)).take(4000);
     let counts = heights.map(counts_at).find(|&counts| total(counts) >= count as f64).unwrap_or(DVec3::ONE);
-    let (room, mut cells) = (grown(bounds, 0.01 * bounds.size()), Vec::new());
+    let (room, mut cells) = (bounds.grown(0.01 * bounds.size()), Vec::new());
     for (course, leaf) in (0..counts.y as usize)
         .flat_map(|course| (0..counts[2 - along] as usize).map(move |leaf| (course, leaf)))
     {
@@ -110,7 +106,7 @@ pub(super) fn share_out<T: Send>(
             .into_iter()
             .collect();
     }
-    let around = grown(&Bounds::around(cells.iter().map(|cell| cell.1.bounds)), 1000.0 * tolerance);
+    let around = Bounds::around(cells.iter().map(|cell| cell.1.bounds)).grown(1000.0 * tolerance);
     // A clip that would take little away is not worth its copy.
     let own = Bounds::of(solid.points.iter().copied());
     let overhang = |plane: &Plane| {

@@ -187,8 +187,7 @@ fn thicken(
         shell::Settings { depths: Some(&depths), segments: 1, size_dependence: false, exclude_closed: false };
     let Shells { mut mesh, offsets, .. } = Shells::of_some(&cut, &chosen, &settings, limits)?;
     mesh.selections.0.truncate(mesh.selections.0.len() - shell::Side::ALL.len());
-    let items = (0..mesh.face_count() as u32).collect();
-    let labels = Groups { offsets, items }.labels(mesh.face_count());
+    let labels = Groups::runs(offsets).labels(mesh.face_count());
     Ok((mesh, labels))
 }
 

@@ -13,9 +13,8 @@ mod sites;
 mod solid;
 mod tidy;
 
-use std::sync::Arc;
-
 use cells::Cell;
+use flinders_mesh::math::outer;
 use flinders_mesh::{Attribute, Bounds, FaceSet, Meaning, Mesh, Role, names};
 use flinders_value::text::counted;
 use flinders_value::{Amount, Limits, Notes, Progress, Random, Result, bail, guarded};
@@ -167,11 +166,8 @@ fn split_off(mesh: &Mesh, faces: &FaceSet) -> (Mesh, Option<Mesh>) {
 
 /// With room for the cut faces' tangents, if it has what they go with.
 fn with_tangents(mut mesh: Mesh) -> Mesh {
-    if [names::NORMAL, &names::uv(0)].iter().all(|name| mesh.attribute(name).is_some())
-        && mesh.attribute(names::TANGENT).is_none()
-    {
-        let none = Arc::new(vec![0; mesh.topology.corners().len()]);
-        mesh.set_attribute(Attribute::table(names::TANGENT, Meaning::Tangent, 4, vec![0.0; 4], none));
+    if [names::NORMAL, &names::uv(0)].iter().all(|name| mesh.attribute(name).is_some()) {
+        mesh.ensure_table(names::TANGENT, Meaning::Tangent, 4);
     }
     mesh
 }
@@ -226,11 +222,7 @@ impl Shattering<'_> {
 
     fn voronoi(&self, sites: Vec<DVec3>, bounds: &Bounds) -> Vec<Cell> {
         let squeeze = match self.settings.pattern {
-            Pattern::Wood(grain, stretch) => {
-                DMat3::IDENTITY
-                    - DMat3::from_cols(grain * grain.x, grain * grain.y, grain * grain.z)
-                        * (1.0 - 1.0 / stretch)
-            }
+            Pattern::Wood(grain, stretch) => DMat3::IDENTITY - outer(grain, grain) * (1.0 - 1.0 / stretch),
             _ => DMat3::IDENTITY,
         };
         let loose = Mesh::new(sites, Default::default());
@@ -274,8 +266,7 @@ impl Shattering<'_> {
         if let Some(roughness) = self.settings.roughness {
             // Cubes of equal size would have this much inner area.
             let area = |body: &[u32]| {
-                Some(Skin::new(bodies, body).bounds.extent())
-                    .map_or(0.0, |extent| libm::pow(extent.element_product(), 2.0 / 3.0))
+                libm::pow(Skin::new(bodies, body).bounds.extent().element_product(), 2.0 / 3.0)
             };
             let area = 6.0 * libm::cbrt(cell_count as f64) * bodies.members.iter().map(area).sum::<f64>();
             self.limits

@@ -1,5 +1,6 @@
 //! Where the cells' sites go.
 
+use flinders_mesh::math::{double_area, outer};
 use flinders_mesh::{Bounds, FaceSet, tabulate};
 use flinders_value::{Notes, Random};
 use glam::{DMat3, DVec3};
@@ -20,14 +21,10 @@ pub(super) struct Skin<'a> {
     pub bounds: Bounds,
 }
 
-fn area_vector([a, b, c]: [DVec3; 3]) -> DVec3 {
-    (b - a).cross(c - a)
-}
-
 impl<'a> Skin<'a> {
     pub fn new(bodies: &'a Bodies, triangles: &'a [u32]) -> Self {
         let areas = triangles.iter().scan(0.0, |sum, &triangle| {
-            *sum += area_vector(bodies.corners(triangle)).length();
+            *sum += double_area(bodies.corners(triangle)).length();
             Some(*sum)
         });
         Self {
@@ -60,9 +57,8 @@ impl<'a> Skin<'a> {
     /// The way that most of the area faces.
     fn facing(&self) -> DVec3 {
         let spread = |&triangle: &u32| {
-            let area = area_vector(self.bodies.corners(triangle));
-            let normal = area.normalize_or_zero();
-            DMat3::from_cols(area * normal.x, area * normal.y, area * normal.z)
+            let area = double_area(self.bodies.corners(triangle));
+            outer(area, area.normalize_or_zero())
         };
         let spread: DMat3 = self.triangles.iter().map(spread).sum();
         (0..60).fold(DVec3::new(0.37, 0.21, 0.9), |way, _| (spread * way).normalize_or(way))
@@ -74,7 +70,7 @@ impl<'a> Skin<'a> {
         let ((across, up), at) =
             (normal.any_orthonormal_pair(), at - (at - bounds.centre()).project_onto_normalized(normal));
         let reach = (at - bounds.centre()).abs() + bounds.extent() / 2.0;
-        let (reach, room) = (reach.length(), super::cells::grown(&bounds, 1e-6 * bounds.size()));
+        let (reach, room) = (reach.length(), bounds.grown(1e-6 * bounds.size()));
         let rays = ((2.0 * count as f64).sqrt().ceil() as u64).max(3);
         let web = |rings: u64| -> Vec<DVec3> {
             let site = move |(ring, ray): (u64, u64)| {
@@ -88,8 +84,7 @@ impl<'a> Skin<'a> {
             };
             (0..rings).flat_map(|ring| (0..rays).map(move |ray| (ring, ray))).map(site).collect()
         };
-        let on_pane =
-            |sites: &[DVec3]| sites.iter().filter(|&&site| room.contains(&Bounds::of([site]))).count();
+        let on_pane = |sites: &[DVec3]| sites.iter().filter(|&&site| room.holds(site)).count();
         let least = (count as u64).div_ceil(rays);
         (least..4 * least).map(web).find(|sites| on_pane(sites) >= count).unwrap_or_else(|| web(4 * least))
     }
@@ -144,7 +139,7 @@ pub(super) fn scatter(
     };
     let under_skin = |random: Random| {
         let (triangle, _, point) = skin.draw(random);
-        let (inward, mut depth) = (-area_vector(bodies.corners(triangle)).normalize_or_zero(), f64::INFINITY);
+        let (inward, mut depth) = (-double_area(bodies.corners(triangle)).normalize_or_zero(), f64::INFINITY);
         rays.cast(point, inward, bounds.size(), |hit| {
             depth = if hit.leaving && hit.distance > 0.0 { depth.min(hit.distance) } else { depth }
         });
@@ -158,9 +153,8 @@ pub(super) fn scatter(
             |round: u64| (0..TRIES as u64).map(move |at| random.with(number as u64).with(round).with(at));
         let is_wanted =
             |&(point, random): &(DVec3, Random)| density.is_none_or(|density| density.accepts(point, random));
-        let is_inside = |tried: &(DVec3, Random)| {
-            bounds.contains(&Bounds::of([tried.0])) && is_wanted(tried) && rays.encloses(tried.0)
-        };
+        let is_inside =
+            |tried: &(DVec3, Random)| bounds.holds(tried.0) && is_wanted(tried) && rays.encloses(tried.0);
         // Three in four are near the focus, and their distance from it is even, so they thin out.
         let near = focus.filter(|_| !number.is_multiple_of(4)).and_then(|(at, radius)| {
             let distance = radius * random.with(number as u64).named("distance").unit();

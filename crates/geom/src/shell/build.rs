@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use flinders_mesh::math::offsets;
 use flinders_mesh::{Domain, Mesh, NONE, Remap, Role, Topology, by_chunks, tabulate};
 use flinders_value::{Limits, Result};
 use glam::DVec3;
@@ -129,7 +130,7 @@ impl<'a> Layout<'a> {
             twins,
             fan_of,
             first_corners,
-            columns: vec![0],
+            columns: Vec::new(),
             riders,
         };
 
@@ -145,10 +146,7 @@ impl<'a> Layout<'a> {
         walls
             .iter()
             .for_each(|&half| heights[layout.fan_of[half as usize] as usize] = 1 + settings.segments as u32);
-        layout.columns.extend(heights.iter().scan(0, |end, height| {
-            *end += height;
-            Some(*end)
-        }));
+        layout.columns = offsets(heights.into_iter());
         Ok(layout)
     }
 

@@ -3,6 +3,7 @@
 //! Offsets are found for the points that the source had, and interpolated for those that the cut added. So the back
 //! of a box is a smaller box, however finely it was cut, and no added point can fold it.
 
+use flinders_mesh::math::double_area;
 use flinders_mesh::{indices_where, tabulate};
 use glam::DVec3;
 
@@ -60,8 +61,8 @@ struct Field<'a> {
 impl<'a> Field<'a> {
     fn new(base: &'a Base, positions: &'a [DVec3], rays: Rays<'a>, around: Groups, least: f64) -> Self {
         let normals = tabulate(base.triangles.len(), |triangle| {
-            let corners @ [a, b, c] = base.triangles[triangle].map(|point| positions[point as usize]);
-            ((b - a).cross(c - a).normalize_or_zero(), ((quality(corners) - 1e-6) * 1e4).clamp(0.0, 1.0))
+            let corners = base.triangles[triangle].map(|point| positions[point as usize]);
+            (double_area(corners).normalize_or_zero(), ((quality(corners) - 1e-6) * 1e4).clamp(0.0, 1.0))
         });
         Self { base, positions, rays, around, normals, least, depths: Vec::new(), offsets: Vec::new() }
     }

@@ -1,5 +1,6 @@
 //! The direction in which a point must move for every face around it to move by the same depth.
 
+use flinders_mesh::math::outer;
 use glam::{DMat3, DVec3};
 
 /// At a knife's edge the true mitre is endless. It is cut off at this many depths.
@@ -12,7 +13,7 @@ pub(super) fn mitre(normals: impl Iterator<Item = (DVec3, f64)> + Clone) -> DVec
     let (mut spread, mut mean, mut total) = (DMat3::ZERO, DVec3::ZERO, 0.0);
     for (normal, weight) in normals.clone() {
         let weighted = normal * weight;
-        spread += DMat3::from_cols(weighted * normal.x, weighted * normal.y, weighted * normal.z);
+        spread += outer(weighted, normal);
         (mean, total) = (mean + weighted, total + weight);
     }
     if total <= 0.0 {

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use flinders_mesh::{Attribute, Domain, Meaning, Mesh, Values, names, tabulate};
 use glam::{DMat3, DVec3, DVec4, Vec4Swizzles};
 
-use crate::normals::angle;
-use crate::{first_equal, hash_of, number_firsts};
+use crate::normals::corner_angles;
+use crate::{first_by_key, number_firsts};
 
 /// They hold the first sum, x, and the diagonal of the second; with one of its other three entries each. No file can
 /// give an attribute such a name.
@@ -21,11 +21,8 @@ fn normals(mesh: &Mesh, group_of: &[u32], count: usize) -> Vec<DVec3> {
     let mut sums = vec![DVec3::ZERO; count];
     for face in 0..mesh.face_count() {
         let normal = mesh.area_vector(face).normalize_or_zero();
-        for before in mesh.topology.range(face) {
-            let corner = mesh.topology.next(face, before);
-            let [a, b, c] =
-                [before, corner, mesh.topology.next(face, corner)].map(|at| mesh.corner_position(at));
-            sums[group_of[corner] as usize] += normal * angle(a - b, c - b);
+        for (corner, angle) in corner_angles(mesh, face) {
+            sums[group_of[corner] as usize] += normal * angle;
         }
     }
     // The two sides of a sheet cancel out, but for rounding.
@@ -74,8 +71,7 @@ fn turn_normals(flat: &Mesh, bulged: &mut Mesh) {
     let key = |corner: usize| {
         (points[corner], (old.get(corner).xyz() * 997.0).round().to_array().map(|x| x as i32))
     };
-    let (groups, firsts) =
-        number_firsts(first_equal(points.len(), |at| hash_of(key(at)), |a, b| key(a) == key(b)));
+    let (groups, firsts) = number_firsts(first_by_key(points.len(), key));
     let [before, after] = [flat, &*bulged].map(|mesh| normals(mesh, &groups, firsts.len()));
     let turned = old.with_rows(firsts.len(), |group| match old.get(firsts[group] as usize).xyz() {
         DVec3::ZERO => DVec4::ZERO,

@@ -5,11 +5,12 @@ use glam::DVec3;
 
 use crate::each_triangle;
 use crate::edges::{edges, half_edges};
+use crate::measure::face_centre;
 
 /// The mean of a face's corners, as a mix of those of the triangle of it that holds that point best. So the point
 /// lies in the face as it is drawn, even if that is not flat.
 fn centre(mesh: &Mesh, face: usize) -> Blend {
-    let mean = mesh.face_positions(face).sum::<DVec3>() / mesh.topology.range(face).len() as f64;
+    let mean = face_centre(mesh, face);
     let (normal, mut best) = (mesh.face_normal(face), None::<(f64, Blend)>);
     each_triangle(mesh, face, |corners| {
         let [a, b, c] = corners.map(|corner| mesh.corner_position(corner) - mean);
@@ -61,15 +62,7 @@ pub(super) fn triangulated(mesh: &Mesh, all: bool) -> (Mesh, Vec<u32>) {
             false => push(&topology.range(face).collect::<Vec<_>>()),
         }
     }
-    let points = tabulate(corners.len(), |at| topology.corners()[corners[at] as usize]);
-    let remap = Remap {
-        topology: Topology::polygons(sizes.iter().copied(), points),
-        positions: mesh.positions.to_vec(),
-        corners: Origins::Gathered(corners),
-        faces: Some(faces.clone()),
-        ..Remap::default()
-    };
-    (remap.apply(mesh), faces)
+    (mesh.regrouped(&sizes, corners, faces.clone()), faces)
 }
 
 /// Gives each corner a face of its own: a triangle to the next corner, or a quad to the middles of its two edges.

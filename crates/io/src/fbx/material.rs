@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use flinders_mesh::math::with_v_flipped;
 use flinders_mesh::{Alpha, Image, Map, Material, Slot, Wrap};
 use flinders_value::Result;
-use glam::{DAffine2, DVec2};
+use glam::DAffine2;
 
 use crate::import::Reading;
 
@@ -39,9 +40,8 @@ fn map(own: &ufbx::MaterialMap, images: &mut Images, reading: &mut Reading) -> R
     if let std::collections::btree_map::Entry::Vacant(unread) = images.entry(texture.file_index) {
         unread.insert(image(texture, reading)?);
     }
-    // Its V runs up, and ours down.
-    let (flip, m) = (DAffine2::from_cols(DVec2::X, DVec2::NEG_Y, DVec2::Y), &texture.texture_to_uv);
-    let transform = flip * DAffine2::from_cols_array(&[m.m00, m.m10, m.m01, m.m11, m.m03, m.m13]) * flip;
+    let m = &texture.texture_to_uv;
+    let transform = with_v_flipped(DAffine2::from_cols_array(&[m.m00, m.m10, m.m01, m.m11, m.m03, m.m13]));
     let transform =
         if texture.has_uv_transform && transform.is_finite() { transform } else { DAffine2::IDENTITY };
     let wrap = [texture.wrap_u, texture.wrap_v]

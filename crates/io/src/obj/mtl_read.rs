@@ -50,7 +50,7 @@ impl Library {
                 library.is_complete = false;
             }
             for path in paths {
-                if !reading.files.contains(&path) {
+                if !reading.files.iter().any(|file| file.path == path) {
                     let bytes = reading.read(&path)?;
                     library.parse(&scan::decode_text(&bytes), &path).map_err(|error| error.in_file(&path))?;
                 }

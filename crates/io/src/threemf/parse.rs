@@ -118,75 +118,78 @@ impl Model {
             Some("clamp" | "none") => Wrap::Clamp,
             _ => Wrap::Repeat,
         };
-        let begun = match (name, self.objects.get_mut(&self.open), self.resources.get_mut(&self.open)) {
-            ("basematerials", ..) => Resource::Materials(Vec::new()),
-            ("colorgroup", ..) => Resource::Colors(Vec::new()),
-            ("texture2d", ..) => Resource::Texture(
+        let begun = match name {
+            "basematerials" => Resource::Materials(Vec::new()),
+            "colorgroup" => Resource::Colors(Vec::new()),
+            "texture2d" => Resource::Texture(
                 tag.text("path").unwrap_or_default().to_owned(),
                 ["tilestyleu", "tilestylev"].map(wrap),
             ),
-            ("texture2dgroup", ..) => Resource::Uvs(tag.number("texid")?, Vec::new()),
-            ("multiproperties" | "compositematerials", ..) => Resource::Mixed,
-            (name, object, resource) => {
-                match (name, object, resource) {
-                    ("vertex", Some(object), _) => {
-                        object.points.push(DVec3::new(tag.number("x")?, tag.number("y")?, tag.number("z")?));
-                        limits.check_faces(object.points.len() / 3)?;
-                    }
-                    ("triangle", Some(object), _) => {
-                        for index in [tag.number("v1")?, tag.number("v2")?, tag.number::<u32>("v3")?] {
-                            if index as usize >= object.points.len() {
-                                bail!(
-                                    "the index {index} is out of range: there are {} vertices",
-                                    object.points.len()
-                                );
-                            }
-                            object.corners.push(index);
-                        }
-                        let (group, first) = (
-                            tag.optional("pid")?.unwrap_or(object.default[0]),
-                            tag.optional("p1")?.unwrap_or(object.default[1]),
-                        );
-                        object.properties.push([
-                            group,
-                            first,
-                            tag.optional("p2")?.unwrap_or(first),
-                            tag.optional("p3")?.unwrap_or(first),
-                        ]);
-                        self.triangles += 1;
-                        limits.check_faces(self.triangles)?;
-                    }
-                    ("component", Some(object), _) => object.components.push(tag.placement()?),
-                    ("base", _, Some(Resource::Materials(all))) => all
-                        .push((tag.text("name").unwrap_or("material").to_owned(), tag.color("displaycolor"))),
-                    ("color", _, Some(Resource::Colors(all))) => all.push(tag.color("color")),
-                    ("tex2coord", _, Some(Resource::Uvs(_, all))) => {
-                        all.push([tag.number("u")?, 1.0 - tag.number::<f32>("v")?])
-                    }
-                    ("item", ..) => self.items.push(tag.placement()?),
-                    ("beamlattice", ..) => self.has_beams = true,
-                    ("object", ..) => {
-                        let (name, default) = (
-                            tag.text("name").map(str::to_owned),
-                            [tag.optional("pid")?.unwrap_or(NONE), tag.optional("pindex")?.unwrap_or(0)],
-                        );
-                        self.open = tag.number("id")?;
-                        self.objects.insert(self.open, Object { name, default, ..Object::default() });
-                    }
-                    ("model", ..) => {
-                        let unit = tag.text("unit").unwrap_or("millimeter");
-                        let known = super::UNITS.iter().find(|known| known.0.eq_ignore_ascii_case(unit));
-                        self.unit = Some(
-                            known.ok_or_else(|| Error::new(format!("`{unit}` is not a unit of 3MF")))?.1,
-                        );
-                    }
-                    _ => {}
-                }
-                return Ok(());
-            }
+            "texture2dgroup" => Resource::Uvs(tag.number("texid")?, Vec::new()),
+            "multiproperties" | "compositematerials" => Resource::Mixed,
+            _ => return self.fill_in(name, tag, limits),
         };
         self.open = tag.number("id")?;
         self.resources.insert(self.open, begun);
+        Ok(())
+    }
+
+    /// Takes an element that starts no group of properties.
+    fn fill_in(&mut self, name: &str, tag: &Tag, limits: &Limits) -> Result<()> {
+        match (name, self.objects.get_mut(&self.open), self.resources.get_mut(&self.open)) {
+            ("vertex", Some(object), _) => {
+                object.points.push(DVec3::new(tag.number("x")?, tag.number("y")?, tag.number("z")?));
+                limits.check_faces(object.points.len() / 3)?;
+            }
+            ("triangle", Some(object), _) => {
+                for index in [tag.number("v1")?, tag.number("v2")?, tag.number::<u32>("v3")?] {
+                    if index as usize >= object.points.len() {
+                        bail!(
+                            "the index {index} is out of range: there are {} vertices",
+                            object.points.len()
+                        );
+                    }
+                    object.corners.push(index);
+                }
+                let (group, first) = (
+                    tag.optional("pid")?.unwrap_or(object.default[0]),
+                    tag.optional("p1")?.unwrap_or(object.default[1]),
+                );
+                object.properties.push([
+                    group,
+                    first,
+                    tag.optional("p2")?.unwrap_or(first),
+                    tag.optional("p3")?.unwrap_or(first),
+                ]);
+                self.triangles += 1;
+                limits.check_faces(self.triangles)?;
+            }
+            ("component", Some(object), _) => object.components.push(tag.placement()?),
+            ("base", _, Some(Resource::Materials(all))) => {
+                all.push((tag.text("name").unwrap_or("material").to_owned(), tag.color("displaycolor")))
+            }
+            ("color", _, Some(Resource::Colors(all))) => all.push(tag.color("color")),
+            ("tex2coord", _, Some(Resource::Uvs(_, all))) => {
+                all.push([tag.number("u")?, 1.0 - tag.number::<f32>("v")?])
+            }
+            ("item", ..) => self.items.push(tag.placement()?),
+            ("beamlattice", ..) => self.has_beams = true,
+            ("object", ..) => {
+                let (name, default) = (
+                    tag.text("name").map(str::to_owned),
+                    [tag.optional("pid")?.unwrap_or(NONE), tag.optional("pindex")?.unwrap_or(0)],
+                );
+                self.open = tag.number("id")?;
+                self.objects.insert(self.open, Object { name, default, ..Object::default() });
+            }
+            ("model", ..) => {
+                let unit = tag.text("unit").unwrap_or("millimeter");
+                let known = super::UNITS.iter().find(|known| known.0.eq_ignore_ascii_case(unit));
+                self.unit =
+                    Some(known.ok_or_else(|| Error::new(format!("`{unit}` is not a unit of 3MF")))?.1);
+            }
+            _ => {}
+        }
         Ok(())
     }
 

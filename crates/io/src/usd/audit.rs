@@ -6,7 +6,7 @@ use std::io::Cursor;
 use flinders_value::{Error, Limits, Result, bail};
 use openusd::usdc::CrateFile;
 
-use super::fault;
+use super::{fault, little_endian};
 
 /// LZ4 packs to a 255th at best, and a whole number takes two bits before that.
 const MOST_PACKED: usize = 1024;
@@ -53,7 +53,7 @@ impl<'a> Audit<'a> {
     }
 
     fn number(&mut self, width: usize) -> Result<usize> {
-        Ok(self.take(width)?.iter().rfold(0, |number, &byte| number << 8 | usize::from(byte)))
+        self.take(width).map(little_endian)
     }
 
     fn spend(&mut self, count: usize) -> Result<()> {

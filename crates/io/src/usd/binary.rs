@@ -6,6 +6,8 @@ use std::io::Cursor;
 use openusd::sdf::Value;
 use openusd::usdc::{CrateFile, CrateWriter};
 
+use super::little_endian;
+
 pub(super) type Fault = Box<dyn std::error::Error + Send + Sync>;
 
 /// The oldest version of the format with the layout that is written, so that older programs open it.
@@ -19,7 +21,7 @@ const INLINE_TOKEN: u64 = 1 << 62 | 11 << 48;
 const INTEGER_ARRAY: u64 = 1 << 63 | 3 << 48;
 
 fn number(bytes: &[u8], at: usize) -> usize {
-    bytes[at..at + 8].iter().rfold(0, |number, &byte| number << 8 | usize::from(byte))
+    little_endian(&bytes[at..at + 8])
 }
 
 fn set(bytes: &mut [u8], at: usize, number: u64) {

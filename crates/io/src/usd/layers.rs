@@ -12,14 +12,14 @@ use openusd::ar::{Asset, ResolvedPath, Resolver};
 
 use crate::archive::Archive;
 use crate::import::Reading;
-use crate::{decode_name, decode_text, read_file};
+use crate::{Stamp, decode_name, decode_text, read_file};
 
 #[derive(Default)]
 pub(super) struct Store {
     /// The root layer and the files of a package, as if that were a folder.
     pub held: BTreeMap<PathBuf, Vec<u8>>,
     /// Those that were read from disk, and why one could not be.
-    pub read: Vec<PathBuf>,
+    pub read: Vec<Stamp>,
     pub error: Option<Error>,
 }
 
@@ -116,7 +116,7 @@ impl Layers {
             return prepared(bytes.clone(), &self.limits);
         }
         self.fence.check_companion(&self.model, path)?;
-        store.read.push(path.to_owned());
+        store.read.push(Stamp::of(path));
         prepared(read_file(path)?, &self.limits).map_err(|error| error.in_file(path))
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use flinders_mesh::math::with_v_flipped;
 use flinders_mesh::{Alpha, Image, Map, Material, Slot, Wrap};
 use flinders_value::Result;
 use glam::{DAffine2, DVec2};
@@ -55,15 +56,12 @@ fn transform(texture: &Moment) -> Result<DAffine2> {
         Result::Ok(input(&node, name)?.values.first_chunk().copied().map_or(usual, DVec2::from_array))
     };
     let angle = input(&node, "rotation")?.values.first().map_or(0.0, |degrees| degrees.to_radians());
-    let (own, flip) = (
-        DAffine2::from_scale_angle_translation(
-            pair("scale", DVec2::ONE)?,
-            angle,
-            pair("translation", DVec2::ZERO)?,
-        ),
-        DAffine2::from_cols(DVec2::X, DVec2::NEG_Y, DVec2::Y),
+    let own = DAffine2::from_scale_angle_translation(
+        pair("scale", DVec2::ONE)?,
+        angle,
+        pair("translation", DVec2::ZERO)?,
     );
-    Ok(if own.is_finite() { flip * own * flip } else { DAffine2::IDENTITY })
+    Ok(if own.is_finite() { with_v_flipped(own) } else { DAffine2::IDENTITY })
 }
 
 impl Materials {

@@ -17,3 +17,8 @@ pub(crate) use write::{write_clip, write_still};
 fn fault(error: impl std::fmt::Display) -> flinders_value::Error {
     flinders_value::Error::new(format!("this is not valid USD: {error:#}"))
 }
+
+/// A whole number of the binary format, whose least byte comes first.
+fn little_endian(bytes: &[u8]) -> usize {
+    bytes.iter().rfold(0, |number, &byte| number << 8 | usize::from(byte))
+}

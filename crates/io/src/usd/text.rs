@@ -5,6 +5,7 @@ use std::fmt::Write as _;
 use std::sync::Arc;
 
 use flinders_geom::Groups;
+use flinders_mesh::math::with_v_flipped;
 use flinders_mesh::{Alpha, Attribute, Domain, Image, Material, Meaning, Mesh, Slot, names};
 use flinders_value::Result;
 use glam::{DVec3, DVec4};
@@ -171,8 +172,7 @@ pub(super) fn material(
         );
         let mut uvs = format!("{input}_uv");
         if map.transform != glam::DAffine2::IDENTITY {
-            let flip = glam::DAffine2::from_cols_array(&[1.0, 0.0, 0.0, -1.0, 0.0, 1.0]);
-            let (scale, angle, shift) = (flip * map.transform * flip).to_scale_angle_translation();
+            let (scale, angle, shift) = with_v_flipped(map.transform).to_scale_angle_translation();
             let [scale, angle, shift] =
                 [&scale.to_array()[..], &[angle.to_degrees()], &shift.to_array()].map(tuple);
             let body = format!(

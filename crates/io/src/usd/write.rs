@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::binary::{Fault, binary};
 use super::text::{self, identifier, list, tuple};
-use crate::cargo::Cargo;
+use crate::extras::Extras;
 use crate::objects::{object_name, objects, pivots_of};
 use crate::precision::keep_points_apart;
 use crate::track::{Track, bake};
@@ -31,13 +31,15 @@ fn doubles(vector: DVec3) -> String {
     format!("({:?}, {:?}, {:?})", vector.x, vector.y, vector.z)
 }
 
-fn cargo_lines(cargo: &Cargo) -> String {
-    let mut lines: String =
-        cargo.numbers().map(|(name, value)| format!("custom double flinders:{name} = {value:?}\n")).collect();
-    if !cargo.neighbours.is_empty() {
+fn extras_lines(extras: &Extras) -> String {
+    let mut lines: String = extras
+        .numbers()
+        .map(|(name, value)| format!("custom double flinders:{name} = {value:?}\n"))
+        .collect();
+    if !extras.neighbours.is_empty() {
         let (ids, areas) = (
-            list(cargo.neighbours.iter().map(|one| one.0)),
-            list(cargo.neighbours.iter().map(|one| tuple(&[one.1]))),
+            list(extras.neighbours.iter().map(|one| one.0)),
+            list(extras.neighbours.iter().map(|one| tuple(&[one.1]))),
         );
         _ = writeln!(
             lines,
@@ -48,16 +50,21 @@ fn cargo_lines(cargo: &Cargo) -> String {
 }
 
 impl Prim {
-    fn text(&self, name: &str, cargo: Option<&Cargo>, path_of: impl Fn(&Arc<Material>) -> String) -> String {
+    fn text(
+        &self,
+        name: &str,
+        extras: Option<&Extras>,
+        path_of: impl Fn(&Arc<Material>) -> String,
+    ) -> String {
         let mut mesh = self.mesh.clone();
         keep_points_apart(&mut mesh, |_| (0, self.pivot));
         let head =
             |name: &str| format!("def Mesh \"{name}\" (\nprepend apiSchemas = [\"MaterialBindingAPI\"]\n)");
         let (own, shape) = (
-            self.lines.clone() + &cargo.map(cargo_lines).unwrap_or_default(),
+            self.lines.clone() + &extras.map(extras_lines).unwrap_or_default(),
             text::faces(&mesh, self.pivot) + &text::looks(&mesh, path_of),
         );
-        let Some(colliders) = cargo.map(|cargo| &cargo.colliders).filter(|all| !all.is_empty()) else {
+        let Some(colliders) = extras.map(|extras| &extras.colliders).filter(|all| !all.is_empty()) else {
             return format!("{}\n{{\n{own}{shape}}}\n", head(name));
         };
         // One mesh must not hold another.
@@ -132,13 +139,13 @@ fn write(
         }
     }
     let mut taken = BTreeSet::from(["Materials".to_owned()]);
-    let (names, cargo): (Vec<String>, _) =
-        (prims.iter().map(|prim| identifier(&prim.name, &mut taken)).collect(), &exporter.cargo);
+    let (names, extras): (Vec<String>, _) =
+        (prims.iter().map(|prim| identifier(&prim.name, &mut taken)).collect(), &exporter.extras);
     let path_of = |material: &Arc<Material>| materials[&Arc::as_ptr(material).addr()].clone();
     let meshes: Vec<String> = prims
         .par_iter()
         .zip(&names)
-        .map(|(prim, name)| prim.text(name, cargo.get(&prim.name), path_of))
+        .map(|(prim, name)| prim.text(name, extras.get(&prim.name), path_of))
         .collect();
     let head = format!(
         "#usda 1.0\n(\ndefaultPrim = \"World\"\nmetersPerUnit = {:?}\nupAxis = \"{:?}\"\n{about})\n",

@@ -103,15 +103,7 @@ pub(crate) fn write(
     if mesh.attribute(&names::uv(1)).is_some() {
         exporter.lost.add("the second UV set, beside that of the textures");
     }
-    if mesh.attribute(&names::uv(0)).is_none() {
-        mesh.set_attribute(Attribute::table(
-            names::uv(0),
-            Meaning::Uv,
-            2,
-            vec![0.0; 2],
-            Arc::new(vec![0; mesh.topology.corners().len()]),
-        ));
-    }
+    mesh.ensure_table(&names::uv(0), Meaning::Uv, 2);
     mesh.set_attribute(Attribute::table(
         names::uv(1),
         Meaning::Uv,

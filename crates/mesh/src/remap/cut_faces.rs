@@ -2,21 +2,17 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, DVec3, DVec4, Vec4Swizzles};
+use glam::{DVec2, DVec3, DVec4};
 
-use super::new_faces::{rewrite, tangent};
+use super::new_faces::{LEAST_SPAN, rewrite, tangent, uv_area};
 use crate::{Attribute, Meaning, Mesh, names, tabulate};
 
 /// The UV units for each metre of the faces of each material, the first being those of none.
 fn densities(mesh: &Mesh, uvs: &Attribute) -> Vec<f64> {
     let (labels, mut areas) = (mesh.labels(names::MATERIAL), vec![(0.0, 0.0); mesh.materials.len() + 1]);
     for face in 0..mesh.face_count() {
-        let corners = mesh.topology.range(face);
-        let uv = |corner: usize| (uvs.get(corner) - uvs.get(corners.start)).xy();
         let sums = &mut areas[labels.map_or(0, |labels| labels[face] + 1) as usize];
-        sums.0 +=
-            (corners.start + 1..corners.end - 1).map(|at| uv(at).perp_dot(uv(at + 1))).sum::<f64>().abs()
-                / 2.0;
+        sums.0 += uv_area(mesh, uvs, face);
         sums.1 += mesh.area_vector(face).length();
     }
     areas.into_iter().map(|(flat, real)| if real > 0.0 { (flat / real).sqrt() } else { 0.0 }).collect()
@@ -25,8 +21,6 @@ fn densities(mesh: &Mesh, uvs: &Attribute) -> Vec<f64> {
 /// Each of the `cuts` is laid flat in the texture as one, about the UV that it copied from `old`. A texture's side is
 /// `uv_size` long there, or else as long as on `old`'s faces of that material.
 pub(super) fn dress(new: &mut Mesh, old: &Mesh, cuts: &[Range<u32>], uv_size: Option<f64>) {
-    /// A face that shows one colour of a palette has no density. A cut then gets about a texel of a 4K image.
-    const LEAST_SPAN: f64 = 2e-4;
     let charts = tabulate(cuts.len(), |cut| {
         let faces = cuts[cut].start as usize..cuts[cut].end as usize;
         let normal = faces.clone().map(|face| new.area_vector(face)).sum::<DVec3>().normalize_or(DVec3::Y);

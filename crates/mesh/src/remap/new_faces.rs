@@ -81,6 +81,16 @@ pub(super) fn rewrite(
     Attribute::table(attribute.name.clone(), attribute.meaning, width, table, Arc::new(index))
 }
 
+/// A face that shows one colour of a palette has no density. What hangs from it gets about a texel of a 4K image.
+pub(super) const LEAST_SPAN: f64 = 2e-4;
+
+/// The area that a face has in its texture.
+pub(super) fn uv_area(mesh: &Mesh, uvs: &Attribute, face: usize) -> f64 {
+    let corners = mesh.topology.range(face);
+    let uv = |corner: usize| (uvs.get(corner) - uvs.get(corners.start)).xy();
+    (corners.start + 1..corners.end - 1).map(|at| uv(at).perp_dot(uv(at + 1))).sum::<f64>().abs() / 2.0
+}
+
 /// How a face lies in its texture.
 struct Texels {
     centre: DVec2,
@@ -92,10 +102,7 @@ impl Texels {
     fn of(mesh: &Mesh, uvs: &Attribute, face: usize) -> Self {
         let corners = mesh.topology.range(face);
         let uv = |corner: usize| uvs.get(corner).xy();
-        let first = uv(corners.start);
-        let fan =
-            (corners.start + 1..corners.end - 1).map(|at| (uv(at) - first).perp_dot(uv(at + 1) - first));
-        let density = (fan.sum::<f64>().abs() / 2.0 / mesh.area_vector(face).length()).sqrt();
+        let density = (uv_area(mesh, uvs, face) / mesh.area_vector(face).length()).sqrt();
         let centre = corners.clone().map(uv).sum::<DVec2>() / corners.len() as f64;
         Self { centre, density: if density.is_finite() { density } else { 0.0 } }
     }
@@ -104,8 +111,6 @@ impl Texels {
 /// Lays a wall flat in the texture, folded back over the face that it hangs from, so that it shows that face's
 /// colours and not those of the next UV island.
 fn lay_out(mesh: &Mesh, uvs: &Attribute, face: usize, texels: Texels, rows: &mut Vec<DVec4>) {
-    /// A face that shows one colour of a palette has no density. Its walls get about a texel of a 4K image.
-    const LEAST_SPAN: f64 = 2e-4;
     /// The least height of a wall that 32-bit UVs can tell from none.
     const LEAST_DEPTH: f64 = 2e-6;
 

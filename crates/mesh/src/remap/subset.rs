@@ -42,6 +42,21 @@ impl Mesh {
         if used.contains(&false) { self.filter(|_| true) } else { self.clone() }
     }
 
+    /// Other faces on the same points: each has so many of the old `corners`, and comes from one of the old `faces`.
+    pub fn regrouped(&self, sizes: &[u32], corners: Vec<u32>, faces: Vec<u32>) -> Mesh {
+        let points = tabulate(corners.len(), |at| self.topology.corners()[corners[at] as usize]);
+        let (topology, positions) =
+            (Topology::polygons(sizes.iter().copied(), points), self.positions.to_vec());
+        Remap {
+            topology,
+            positions,
+            corners: Origins::Gathered(corners),
+            faces: Some(faces),
+            ..Remap::default()
+        }
+        .apply(self)
+    }
+
     /// The mesh with the chosen faces wound the other way, each from the same first corner. No value changes.
     pub(crate) fn rewound(&self, chosen: impl Fn(usize) -> bool) -> Mesh {
         let mut corners: Vec<u32> = (0..self.topology.corners().len() as u32).collect();

@@ -1,8 +1,8 @@
 //! Actions: rules that change the particles that they run on.
 
+use flinders_mesh::math::rotation;
 use flinders_value::{Gradient, Result};
 
-use crate::placement::rotation;
 use crate::rule::{Behaviour, Phase, Step};
 use crate::scope::Scope;
 use crate::stream::{Batch, Given};

@@ -44,10 +44,6 @@ impl Deflector {
         };
         Ok(props.posed(&self.placement, scope)?.into_iter().map(|(prop, pose)| (Some(prop), pose)).collect())
     }
-
-    fn grip(&self, scope: &Scope) -> Result<Grip> {
-        Ok(Grip { friction: scope.number(&self.friction)?, bounce: scope.number(&self.bounce)? })
-    }
 }
 
 impl Behaviour for Deflector {
@@ -60,8 +56,9 @@ impl Behaviour for Deflector {
         let (surfaces, earlier) =
             (self.surfaces(&scope)?, self.surfaces(&scope.at(step.time - step.seconds))?);
         let inputs = [&self.radius, &self.friction, &self.bounce];
-        let values =
-            step.each(world, inputs, |scope| Ok((scope.amount(&self.radius)?, self.grip(scope)?)))?;
+        let values = step.each(world, inputs, |scope| {
+            Ok((scope.amount(&self.radius)?, scope.grip(&self.friction, &self.bounce)?))
+        })?;
         for ((prop, pose), (_, previous)) in surfaces.iter().zip(earlier) {
             let mut own = Motion { previous, ..Motion::at(*pose) };
             own.keep_pace(&previous, pose, step.seconds);
@@ -80,7 +77,7 @@ impl Behaviour for Deflector {
             Ok(Barrier {
                 rule: step.place,
                 surfaces,
-                grip: self.grip(&step.scope(world, None))?,
+                grip: step.scope(world, None).grip(&self.friction, &self.bounce)?,
                 rows: Vec::new(),
             })
         })?;

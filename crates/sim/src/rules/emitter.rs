@@ -107,7 +107,7 @@ impl Emitting {
     ) -> Result<()> {
         step.surroundings.limits.check_particles(world.particles.id_count().saturating_add(count))?;
         let (rule, scope) = (self.settings.clone(), step.scope(world, source));
-        let random = Random::new(scope.whole(&rule.seed)? as u64).named(&step.entry().id);
+        let random = step.random(scope.whole(&rule.seed)?);
         let on_surface = scope.whole(&rule.kind)? == 1;
         let surface = rule
             .mesh

@@ -48,7 +48,7 @@ impl<const N: usize, F> Force<N, F> {
 }
 
 fn now(step: &Step) -> Now {
-    Now { time: step.time, seconds: step.seconds, random: Random::new(0).named(&step.entry().id) }
+    Now { time: step.time, seconds: step.seconds, random: step.random(0) }
 }
 
 impl<const N: usize, F, G> Behaviour for Force<N, F>

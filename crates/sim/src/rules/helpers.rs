@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use flinders_mesh::math::angles;
 use flinders_mesh::{Object, Pose};
 use flinders_value::{Gradient, Result};
 use glam::DVec3;
 
-use crate::placement::angles;
 use crate::rule::{Behaviour, Phase, Step};
 use crate::scope::Scope;
 use crate::stream::Batch;

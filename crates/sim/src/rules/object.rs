@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flinders_geom::Groups;
-use flinders_geom::pieces::{By, Pieces};
+use flinders_geom::pieces::piece_labels;
 use flinders_mesh::{Bounds, Mesh, Mover, Pose, names};
 use flinders_value::{Key, Result};
 use glam::DVec3;
@@ -68,9 +68,7 @@ impl Objects {
         let labels = match each {
             Each::Whole => None,
             Each::Part => mesh.labels(names::PART).cloned(),
-            Each::Piece => {
-                mesh.labels(names::PIECE).cloned().or_else(|| Some(Pieces::find(mesh, By::Connected).labels))
-            }
+            Each::Piece => Some(piece_labels(mesh)),
         };
         let groups = labels
             .map_or_else(|| Groups::new(1, mesh.face_count(), |_| 0), |labels| Groups::by_label(&labels).0);

@@ -2,24 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 
+use flinders_io::{Stamp, write_file};
 use flinders_value::{Error, Result};
 use serde_json::{Value, json};
 
-use super::{Task, shown, write};
+use super::{Task, shown};
 
 pub struct Manifest {
     pub path: PathBuf,
     /// By their outputs, from the manifest's folder. Those of earlier batches in that folder stay.
     jobs: BTreeMap<String, Value>,
     saved: Instant,
-}
-
-/// A file's size and time.
-fn stamp(path: &Path) -> Option<String> {
-    let file = std::fs::metadata(path).ok()?;
-    Some(format!("{} {}", file.len(), file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos()))
 }
 
 impl Manifest {
@@ -51,8 +46,9 @@ impl Manifest {
 
     pub fn is_current(&self, task: &Task) -> bool {
         let (entry, folder) = (self.entry(task), self.path.parent().unwrap_or(&self.path));
-        let is_unchanged =
-            |(name, then): (&String, &Value)| stamp(&folder.join(name)).is_some_and(|now| *then == now);
+        let is_unchanged = |(name, then): (&String, &Value)| {
+            Stamp::of(&folder.join(name)).text().is_some_and(|now| *then == now)
+        };
         entry["status"] == "done"
             && entry["recipe"] == task.recipe
             && entry["stamps"].as_object().is_some_and(|all| all.iter().all(is_unchanged))
@@ -64,13 +60,19 @@ impl Manifest {
 
     /// `answer` is the JSON of the job's run. A batch that is cut short has lost at most a second of these.
     pub fn record(&mut self, task: &Task, answer: Value) -> Result<()> {
-        let paths = |key: &str| -> Vec<PathBuf> {
-            let names = answer[key].as_array().into_iter().flatten().filter_map(Value::as_str);
-            names.filter_map(|name| std::path::absolute(name).ok()).collect()
-        };
-        let (files, out) = (paths("files"), self.name(&task.job.out));
-        let stamps: BTreeMap<_, _> =
-            files.iter().chain(&paths("inputs")).map(|path| (self.name(path), stamp(path))).collect();
+        let absolute = |name: &str| std::path::absolute(name).ok();
+        let files: Vec<_> = answer["files"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|name| absolute(name.as_str()?))
+            .collect();
+        // Inputs count as the job found them, so one that has changed since is out of date.
+        let inputs = answer["stamps"].as_object().into_iter().flatten();
+        let mut stamps: BTreeMap<_, _> =
+            inputs.filter_map(|(name, stamp)| Some((self.name(&absolute(name)?), stamp.clone()))).collect();
+        stamps.extend(files.iter().map(|file| (self.name(file), Stamp::of(file).text().into())));
+        let out = self.name(&task.job.out);
         let files: Vec<_> = files
             .iter()
             .filter(|file| Some(*file) != task.picture.as_ref())
@@ -87,6 +89,6 @@ impl Manifest {
     pub fn save(&mut self) -> Result<()> {
         let all =
             json!({ "flinders": env!("CARGO_PKG_VERSION"), "jobs": self.jobs.values().collect::<Vec<_>>() });
-        write(&self.path, format!("{all:#}\n").as_bytes()).map(|()| self.saved = Instant::now())
+        write_file(&self.path, format!("{all:#}\n").as_bytes()).map(|()| self.saved = Instant::now())
     }
 }

@@ -8,19 +8,19 @@ mod openjd;
 mod plan;
 mod workers;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use flinders_graph::{Facts, Runner};
-use flinders_io::Staging;
+use flinders_io::{make_folder, write_file};
 use flinders_value::text::counted;
-use flinders_value::{Error, Key, Result};
+use flinders_value::{Key, Result};
 use manifest::Manifest;
 use plan::{Job, Plan};
 
 use super::{Subcommand, examples, export_flags, path_of, run::set_arg};
 use crate::flags::{self, Flag};
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, shown};
 
 pub const COMMAND: Subcommand = Subcommand { name: "batch", declare, run };
 
@@ -80,26 +80,11 @@ impl Task<'_> {
     }
 }
 
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let mut staging = Staging::default();
-    staging.write(path, |out| out.write_all(bytes))?;
-    staging.commit().map(drop)
-}
-
-fn make_folder(folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder).map_err(|error| Error::io("make", folder, &error))
-}
-
-/// As the user would write it.
-fn shown(path: &Path) -> String {
-    path.strip_prefix(std::env::current_dir().unwrap_or_default()).unwrap_or(path).display().to_string()
-}
-
 fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
     let plan = Plan::of(matches)?;
     plan.jobs.iter().filter_map(|job| job.out.parent()).try_for_each(make_folder)?;
     if let Some(path) = path_of(matches, "openjd") {
-        write(path, format!("{:#}\n", openjd::template(&plan)?).as_bytes())?;
+        write_file(path, format!("{:#}\n", openjd::template(&plan)?).as_bytes())?;
         let json = Facts::from_iter([
             ("jobs".into(), plan.jobs.len().into()),
             ("files".into(), vec![shown(path)].into()),
@@ -140,7 +125,7 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
             None => (task.job.label.clone(), task.picture.clone()),
         };
         files.push(plan.folder.join("sheet.png"));
-        write(
+        write_file(
             &files[1],
             &flinders_render::contact_sheet(&tasks.iter().map(tile).collect::<Vec<_>>(), TILE)?,
         )?;

@@ -8,8 +8,10 @@ use flinders_graph::Graph;
 use flinders_value::text::suggestion;
 use flinders_value::{Error, Result, bail};
 
-use super::super::{path_of, run::split_change};
+use super::super::run::split_change;
 use super::{passed_flags, shown};
+use crate::commands::run::pairs;
+use crate::commands::{check_output, required_path, unicode};
 use crate::flags::{self, Flag};
 
 const MOST_JOBS: usize = 100_000;
@@ -45,10 +47,7 @@ pub struct Plan {
 
 fn absolute(path: &Path) -> Result<String> {
     let whole = std::path::absolute(path).map_err(|error| Error::io("find", path, &error))?;
-    whole
-        .into_os_string()
-        .into_string()
-        .map_err(|_| Error::new("the name is not valid Unicode; rename the file").in_file(path))
+    unicode(&whole).map(str::to_owned)
 }
 
 fn files(pattern: &str) -> Result<Vec<(String, String)>> {
@@ -94,24 +93,15 @@ fn checked(graph: &mut Graph, name: &str, value: &str) -> Result<String> {
     if graph.is_file(id, &key, value) { absolute(Path::new(value)) } else { Ok(value.to_owned()) }
 }
 
-fn pairs<'a>(matches: &'a ArgMatches, flag: &'a str) -> impl Iterator<Item = Result<(&'a str, &'a str)>> {
-    let all = matches.get_many::<String>(flag).into_iter().flatten();
-    all.map(move |text| {
-        text.split_once('=').ok_or_else(|| Error::new(format!("--{flag} {text}: give ID.KEY=…")).usage())
-    })
-}
-
 fn axes(matches: &ArgMatches, graph: &mut Graph) -> Result<Vec<Axis>> {
     let mut axes: Vec<Axis> = Vec::new();
     for flag in ["each", "wedge"] {
         for pair in pairs(matches, flag) {
             let (name, text) = pair?;
-            let values = || -> Result<Vec<_>> {
-                let values = if flag == "each" { files(text)? } else { wedge(text)? };
+            let values = if flag == "each" { files(text) } else { wedge(text) }.and_then(|values| {
                 values.into_iter().map(|(value, word)| Ok((checked(graph, name, &value)?, word))).collect()
-            };
-            let values =
-                { values }().map_err(|error| error.about(format_args!("--{flag} {name}")).usage())?;
+            });
+            let values = values.map_err(|error| error.about(format_args!("--{flag} {name}")).usage())?;
             let key = split_change(name).1;
             if axes.iter().any(|axis| axis.name == name) {
                 return Err(Error::new(format!("`{name}` is varied twice")).usage());
@@ -129,8 +119,8 @@ fn axes(matches: &ArgMatches, graph: &mut Graph) -> Result<Vec<Axis>> {
 
 impl Plan {
     pub fn of(matches: &ArgMatches) -> Result<Self> {
-        let [file, out] = ["graph", "out"].map(|name| path_of(matches, name).unwrap_or(Path::new("")));
-        super::super::check_output(matches, None)?;
+        let [file, out] = ["graph", "out"].map(|name| required_path(matches, name));
+        check_output(matches, None)?;
         let mut graph = Graph::load(file, flinders::KINDS)?;
         let (graph_text, mut shared) = (graph.text(), vec!["run".to_owned(), absolute(file)?]);
         for pair in pairs(matches, "set") {

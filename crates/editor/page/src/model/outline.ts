@@ -75,7 +75,8 @@ export function groupOf(graph: Graph, rule: Member): string | null {
   return (param && String(rule.values[param.key] ?? param.default ?? "")) || null;
 }
 
-export function inputsOf(member: Member): string[] {
+/** The IDs that a member and its rules are wired to. */
+function upstreamOf(member: Member): string[] {
   return [member, ...member.rules].flatMap((one) => Object.values(one.values).flatMap(endsIn)).map(idOf);
 }
 
@@ -84,7 +85,7 @@ export function dependsOn(graph: Graph, id: string, other: string): boolean {
   const reached = new Set([id]);
   for (const each of reached) {
     const member = graph.members.get(each);
-    for (const input of member ? inputsOf(member) : []) reached.add(input);
+    for (const input of member ? upstreamOf(member) : []) reached.add(input);
   }
   return reached.has(other);
 }

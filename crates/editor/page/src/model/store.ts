@@ -2,6 +2,7 @@
 
 import { create } from "zustand";
 
+import { clamp } from "./numbers";
 import { applied, ownerOf, type Graph, graphOf } from "./outline";
 import type { Command, Declarations, State, Timeline } from "./protocol";
 
@@ -83,5 +84,5 @@ export function timelineOf({ state }: Store): Timeline {
 
 export function frameOf(store: Store): number {
   const { first, last } = timelineOf(store);
-  return Math.min(Math.max(store.frame, first), last);
+  return clamp(store.frame, first, last);
 }

@@ -3,12 +3,13 @@
 import { Trash2 } from "lucide-react";
 import { type PointerEvent, type ReactElement, useRef, useState } from "react";
 
+import { clamp } from "../model/numbers";
 import type { Param, Value } from "../model/protocol";
 import { newGesture } from "../model/server";
 import { frameOf, set, timelineOf, useStore } from "../model/store";
 import * as values from "../model/values";
 import { IconButton } from "../shell/IconButton";
-import { clamp, drag, placeIn } from "../shell/keys";
+import { drag, placeIn } from "../shell/pointer";
 import { type Control, TextField } from "./fields";
 
 const [WIDTH, HEIGHT] = [270, 84];

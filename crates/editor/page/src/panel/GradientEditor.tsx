@@ -3,12 +3,13 @@
 import { ArrowLeftRight, Trash2 } from "lucide-react";
 import { type PointerEvent, type ReactElement, useRef, useState } from "react";
 
+import { clamp } from "../model/numbers";
 import { formOf, listOf } from "../model/outline";
 import type { Value } from "../model/protocol";
 import { newGesture } from "../model/server";
 import { parseAmount, rounded, textOf } from "../model/values";
 import { IconButton } from "../shell/IconButton";
-import { clamp, drag, placeIn } from "../shell/keys";
+import { drag, placeIn } from "../shell/pointer";
 import { AmountField, type Control } from "./fields";
 
 type Stop = [place: number, level: number];

@@ -2,6 +2,7 @@
 
 import { type ReactElement, useRef, useState } from "react";
 
+import { clamp } from "../model/numbers";
 import type { Param, Value } from "../model/protocol";
 import { newGesture } from "../model/server";
 import {
@@ -76,7 +77,7 @@ export function AmountField({ param, value, onChange, count }: Control & { count
   const range = count === undefined ? sliderRange(param, symbol, amount?.number ?? 0) : [0, Math.max(count - 1, 0)];
   const [least = 0, most = 1] = held.current?.range ?? range;
   const step = param.type === "integer" ? 1 : 10 ** Math.floor(Math.log10((most - least) / 100));
-  const share = Math.min(Math.max(((amount?.number ?? least) - least) / (most - least || 1), 0), 1);
+  const share = clamp(((amount?.number ?? least) - least) / (most - least || 1), 0, 1);
   return (
     <div className="amounts">
       <input

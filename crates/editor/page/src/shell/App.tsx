@@ -5,14 +5,15 @@ import { type ReactElement, useState } from "react";
 
 import { GraphPane } from "../graph/GraphPane";
 import { drop } from "../model/drop";
+import { clamp } from "../model/numbers";
 import { useStore } from "../model/store";
 import { Panel } from "../panel/Panel";
 import { Table } from "../viewport/Table";
 import { Timeline } from "../viewport/Timeline";
 import { Viewport } from "../viewport/Viewport";
-import { clamp, drag } from "./keys";
 import { Menu } from "./Menu";
 import { Notices } from "./Notices";
+import { drag } from "./pointer";
 import { Start } from "./Start";
 import { TopBar } from "./TopBar";
 

@@ -1,3 +1,5 @@
+// A button that is only an icon, with its name and its keys as a tip.
+
 import type { LucideIcon } from "lucide-react";
 import type { MouseEvent, ReactElement } from "react";
 

@@ -5,7 +5,7 @@ import { type MouseEvent, type ReactElement, useLayoutEffect, useRef, useState }
 import { create } from "zustand";
 
 import type { Point } from "../model/protocol";
-import { clamp } from "./keys";
+import { clamp } from "../model/numbers";
 
 export interface Item {
   label: string;

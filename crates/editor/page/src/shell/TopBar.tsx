@@ -1,3 +1,5 @@
+// The bar at the top: the file, its history, and export.
+
 import { ChevronDown, Download, FolderOpen, Redo2, Undo2 } from "lucide-react";
 import { type ReactElement, useEffect } from "react";
 

@@ -4,25 +4,25 @@ import { type ReactElement, useMemo, useState } from "react";
 
 import { pieceSetter } from "../model/actions";
 import { useStore } from "../model/store";
-import { factsOf, grouped, length, useMeasures } from "./facts";
+import { counted, factsOf, grouped, length, useMeasures } from "./facts";
 import { useShown } from "./follow";
-import { ROW, Showing } from "./shading";
+import { Column, ROW, Showing } from "./shading";
 
 const LINE = 24;
 const LINES_MADE = 60;
 
 export function Table({ tabs }: { tabs: ReactElement }): ReactElement {
   const shown = useShown();
-  const measures = useMeasures(true);
+  const measures = useMeasures();
   const isDrawn = useStore((store) => store.isDrawn);
   const [top, setTop] = useState(0);
   const lines = useMemo(() => {
     const lines: [id: number, batch: number, row: number][] = [];
     shown.rows.forEach((rows, batch) => {
       for (let row = 0; ROW * row < rows.length; row++) {
-        const showing = rows[ROW * row + 10];
+        const showing = rows[ROW * row + Column.Showing];
         if (showing === Showing.Always || showing === Showing.WhileWhole)
-          lines.push([rows[ROW * row + 8] ?? 0, batch, row]);
+          lines.push([rows[ROW * row + Column.Id] ?? 0, batch, row]);
       }
     });
     return lines.sort((a, b) => a[0] - b[0]);
@@ -38,7 +38,7 @@ export function Table({ tabs }: { tabs: ReactElement }): ReactElement {
         <small>
           {shown.scene?.still?.has_pieces === false
             ? "Separate Pieces numbers this mesh's pieces"
-            : `${grouped(lines.length)} ${noun}${lines.length === 1 ? "" : "s"}`}
+            : counted(lines.length, noun)}
         </small>
       </div>
       <div className="table" role="table" onScroll={(event) => setTop(event.currentTarget.scrollTop)}>

@@ -3,11 +3,13 @@
 import { Pause, Play, Repeat, SkipBack } from "lucide-react";
 import { type PointerEvent, type ReactElement, useEffect, useState } from "react";
 
+import { clamp } from "../model/numbers";
 import { frameOf, get, set, timelineOf, useStore } from "../model/store";
 import { keysOf } from "../model/values";
 import { TextField } from "../panel/fields";
 import { IconButton } from "../shell/IconButton";
-import { clamp, drag, placeIn, useKeys } from "../shell/keys";
+import { useKeys } from "../shell/keys";
+import { drag, placeIn } from "../shell/pointer";
 
 /** Moves on by the clock. It skips frames that take too long to draw, and waits for those not yet simulated. */
 function play(loops: boolean, onEnd: () => void): () => void {

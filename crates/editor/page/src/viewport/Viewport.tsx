@@ -8,7 +8,7 @@ import type { Point } from "../model/protocol";
 import { type ColorBy, set, useStore } from "../model/store";
 import { IconButton } from "../shell/IconButton";
 import { useKeys } from "../shell/keys";
-import { factsOf, grouped, length, useMeasures } from "./facts";
+import { counted, factsOf, length, useMeasures } from "./facts";
 import { follow, useShown } from "./follow";
 import { Handles } from "./handles";
 import { look } from "./shading";
@@ -23,11 +23,11 @@ interface Hover {
 
 function Tip({ at, hit }: Hover): ReactElement {
   const shown = useShown();
-  const { id, faces, size } = factsOf(shown, useMeasures(true), ...hit);
+  const { id, faces, size } = factsOf(shown, useMeasures(), ...hit);
   const name = shown.scene?.reel ? `Particle ${id}` : id < 0 ? "Mesh" : `Piece ${id}`;
   return (
     <div className="tip" role="tooltip" style={{ left: at[0] + 14, top: at[1] + 16 }}>
-      <b>{name}</b> {grouped(faces)} faces · {length(size)}
+      <b>{name}</b> {counted(faces, "face")} · {length(size)}
     </div>
   );
 }
@@ -42,7 +42,7 @@ function Caption(): ReactElement {
     <div className="caption">
       {result?.viewed && <b>{result.viewed}</b>}
       {pinned !== null && <IconButton icon={Pin} label="Unpin" isOn onClick={() => set({ pinned: null })} />}
-      {isDrawn && faces !== undefined && <span>{grouped(faces)} faces</span>}
+      {isDrawn && faces !== undefined && <span>{counted(faces, "face")}</span>}
       {!isDrawn && <span className="updating">{task?.name ?? "Updating"}</span>}
     </div>
   );

@@ -16,7 +16,7 @@ export interface Drawn {
 }
 
 /** All of a batch but where its points are. */
-const formOf = (batch: Batch) => JSON.stringify({ ...batch, points: 0, measures: 0 });
+const identityOf = (batch: Batch) => JSON.stringify({ ...batch, points: 0, measures: 0 });
 const imagesOf = (batch: Batch) => batch.runs.flatMap((run) => run.paint.image ?? []);
 
 export class Batches {
@@ -54,10 +54,10 @@ export class Batches {
 
   /** Shows loaded batches, each with its rows. */
   show(batches: Batch[], rows: Float32Array[]): void {
-    const old = new Map(this.drawn.map((drawn) => [formOf(drawn.batch), drawn]));
+    const old = new Map(this.drawn.map((drawn) => [identityOf(drawn.batch), drawn]));
     const spare = new Set(this.drawn);
     this.drawn = batches.map((batch, index) => {
-      const kept = old.get(formOf(batch));
+      const kept = old.get(identityOf(batch));
       const drawn = kept && spare.delete(kept) ? kept : this.build(batch);
       const { lookup, mesh } = drawn;
       if (drawn.batch.points !== batch.points)

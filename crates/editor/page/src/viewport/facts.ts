@@ -4,7 +4,7 @@ import { useEffect, useState } from "react";
 
 import { rounded } from "../model/values";
 import { measuresOf, type Shown, useShown } from "./follow";
-import { ROW } from "./shading";
+import { Column, ROW } from "./shading";
 
 const MEASURES = 5;
 
@@ -17,8 +17,8 @@ export interface Facts {
   isAttached: boolean;
 }
 
-/** The measures of what is in view, fetched only while they are wanted. */
-export function useMeasures(isWanted: boolean): Float32Array[] | null {
+/** The measures of what is in view, fetched only while something shows them. */
+export function useMeasures(): Float32Array[] | null {
   const batches = useShown((shown) => shown.scene?.batches);
   const [known, setKnown] = useState<{ of: string; measures: Float32Array[] }>();
   const of = batches?.map((batch) => batch.measures).join() ?? "";
@@ -26,8 +26,8 @@ export function useMeasures(isWanted: boolean): Float32Array[] | null {
     const batches = useShown.getState().scene?.batches;
     const take = (measures: Float32Array[]) => setKnown({ of, measures });
     // They fail only with their scene, and the next one asks again.
-    if (isWanted && batches) measuresOf(batches).then(take, () => undefined);
-  }, [of, isWanted]);
+    if (batches) measuresOf(batches).then(take, () => undefined);
+  }, [of]);
   return known?.of === of ? known.measures : null;
 }
 
@@ -38,12 +38,12 @@ export function factsOf({ scene, rows }: Shown, measures: Float32Array[] | null,
     measures?.[batch]?.subarray(MEASURES * slot, MEASURES * (slot + 1)) ?? [];
   const centre = [0, 1, 2].map((axis) => (scene?.origin[axis] ?? 0) + (floats[axis] ?? 0) + (offset[axis] ?? 0));
   return {
-    id: floats[8] ?? -1,
+    id: floats[Column.Id] ?? -1,
     faces,
-    size: size * (floats[3] ?? 1),
+    size: size * (floats[Column.Scale] ?? 1),
     centre,
-    sensor: floats[9] ?? -1,
-    isAttached: floats[11] === 1,
+    sensor: floats[Column.Sensor] ?? -1,
+    isAttached: floats[Column.IsAttached] === 1,
   };
 }
 
@@ -57,3 +57,5 @@ export function length(metres: number): string {
 }
 
 export const grouped = (count: number): string => (Number.isNaN(count) ? "…" : count.toLocaleString("en"));
+
+export const counted = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -5,8 +5,15 @@ import * as three from "three";
 
 import type { Paint } from "../model/protocol";
 
-/** The floats of a row: position and scale; rotation; ID, sensor value, showing, and whether it is attached. */
+/** The floats of a row. It begins with a position, and has a rotation after the scale. */
 export const ROW = 12;
+export const enum Column {
+  Scale = 3,
+  Id = 8,
+  Sensor,
+  Showing,
+  IsAttached,
+}
 const TEXTURE_WIDTH = 4096;
 
 export const enum Showing {

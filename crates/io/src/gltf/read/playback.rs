@@ -61,7 +61,7 @@ impl Animated {
                         let mut read = reader.mesh(&file, &trees, node, mesh, reading)?;
                         crate::import::mend_directions(&mut read, &mut reading.notes);
                         read.check_positions()?;
-                        Shapes::whole(read.clone(), read.bounds().centre())
+                        Shapes::centred(read)
                     }
                 };
                 if node.is_rigid() {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flinders_mesh::{Meaning, Mesh, names, tabulate};
+use flinders_mesh::{Mesh, names, tabulate};
 use flinders_value::{Result, bail};
 use glam::{DAffine3, DMat4, DVec3, Mat4, Vec3};
 
@@ -75,9 +75,7 @@ pub(super) fn skin(
     };
     vertices.positions =
         Arc::new(tabulate(sums.len(), |at| matrix(at).transform_point3(vertices.positions[at])));
-    for old in
-        vertices.attributes.iter_mut().filter(|old| matches!(old.meaning, Meaning::Normal | Meaning::Tangent))
-    {
+    for old in vertices.attributes.iter_mut().filter(|old| old.meaning.is_direction()) {
         *old = old.with_rows(sums.len(), |at| {
             DVec3::extend(matrix(at).transform_vector3(old.row(at).truncate()), old.row(at).w)
         });

@@ -8,8 +8,8 @@ use flinders_mesh::{Actor, Attribute, Clip, Space, names};
 use flinders_value::{Error, Result, Timeline};
 use glam::{DAffine3, DVec3};
 
-use super::cargo;
 use super::document::{Document, List, Numbers, Usage, quoted};
+use super::extras;
 use super::geometry::{Geometry, JOINT, Object};
 use super::material::Materials;
 use crate::precision::keep_points_apart;
@@ -42,10 +42,11 @@ pub(crate) fn write_clip(
     let (mut nodes, mut joints) = (List::default(), Vec::new());
     for (at, track) in tracks.iter().enumerate() {
         let name = track.actor.name();
-        let cargo = (cargo::extras(&name, &exporter.cargo), cargo::colliders(&name, exporter, &mut document));
+        let extras =
+            (extras::member(&name, &exporter.extras), extras::colliders(&name, exporter, &mut document));
         nodes.push(format_args!(
             "{}",
-            animation.add_node(track, meshes.get(at).copied(), cargo, &mut document)
+            animation.add_node(track, meshes.get(at).copied(), extras, &mut document)
         ));
         joints.push(document.nodes.len() - 1);
     }
@@ -153,7 +154,7 @@ impl Animation {
         &mut self,
         track: &Track,
         mesh: Option<usize>,
-        (extras, colliders): (String, Vec<usize>),
+        (members, colliders): (String, Vec<usize>),
         document: &mut Document,
     ) -> usize {
         let (positions, rotations, scales) =
@@ -163,16 +164,16 @@ impl Animation {
         let (starts_shown, name, has_child) =
             (track.switches[0] == first, track.actor.name(), scales.len() > 1);
         let body = mesh.map(|mesh| format!(r#","mesh":{mesh}"#)).unwrap_or_default()
-            + &cargo::children_member(&colliders);
+            + &extras::children_member(&colliders);
         let size = if has_child { DVec3::ONE } else { scales[0].1 };
         let scale_member = |scale: DVec3| match scale {
             DVec3::ONE => String::new(),
             _ => format!(r#","scale":[{}]"#, Numbers(&scale.to_array())),
         };
         document.nodes.push(format_args!(
-            r#"{{"name":{}{extras}{},"translation":[{}],"rotation":[{}]{}}}"#,
+            r#"{{"name":{}{members}{},"translation":[{}],"rotation":[{}]{}}}"#,
             quoted(&name),
-            if has_child { cargo::children_member(&[node + 1]) } else { body.clone() },
+            if has_child { extras::children_member(&[node + 1]) } else { body.clone() },
             Numbers(&positions[0].1.to_array()),
             Numbers(&rotations[0].1.to_array()),
             scale_member(size * f64::from(starts_shown)),

@@ -168,7 +168,7 @@ impl<'a> Geometry<'a> {
                 continue;
             }
             let width = values.len() / count;
-            let is_direction = matches!(channel.attribute.meaning, Meaning::Normal | Meaning::Tangent);
+            let is_direction = channel.attribute.meaning.is_direction();
             let coarse = (is_direction && document.compresses).then(|| super::compress::coarse(values));
             let accessor =
                 document.floats(Usage::Vertices(width), coarse.as_ref().unwrap_or(values), width, false);

@@ -1,9 +1,9 @@
 //! Writes glTF: a still with a node for each part, or a clip with a node for each actor.
 
-mod cargo;
 mod clip;
 mod compress;
 mod document;
+mod extras;
 mod geometry;
 mod material;
 
@@ -45,14 +45,14 @@ pub(crate) fn write_still(
         pivot: pivots[at],
     };
     let mut document = Document::new(exporter.options.compress);
-    let (manifest, geometry) = (&exporter.cargo, Geometry::new(&mesh));
+    let (by_name, geometry) = (&exporter.extras, Geometry::new(&mesh));
     let members = |at: usize| {
         let Object { name, pivot, .. } = object(at);
         let moved = match pivot {
             DVec3::ZERO => String::new(),
             _ => format!(r#","translation":[{}]"#, Numbers(&pivot.to_array())),
         };
-        format!(r#""name":{},"mesh":{at}{moved}{}"#, quoted(&name), cargo::extras(&name, manifest))
+        format!(r#""name":{},"mesh":{at}{moved}{}"#, quoted(&name), extras::member(&name, by_name))
     };
     let (_, nodes) = rayon::join(
         || geometry.add(groups.len(), object, &mut document, &mut Materials::default()),
@@ -60,7 +60,7 @@ pub(crate) fn write_still(
     );
     for (members, &part) in nodes.into_iter().zip(&parts) {
         let children =
-            cargo::children_member(&cargo::colliders(object_name(&mesh, part), exporter, &mut document));
+            extras::children_member(&extras::colliders(object_name(&mesh, part), exporter, &mut document));
         let node = document.nodes.push(format_args!("{{{members}{children}}}"));
         document.roots.push(format_args!("{node}"));
     }

@@ -60,10 +60,7 @@ impl Bonds {
             .optional(&self.reach, |scope, input| scope.length(input, own.build().size * pose.scale))?
             .map(|reach| reach / pose.scale);
         let find = || {
-            let fragments = Groups {
-                offsets: slabs.shapes.offsets.clone(),
-                items: (0..mesh.face_count() as u32).collect(),
-            };
+            let fragments = Groups::runs(slabs.shapes.offsets.clone());
             Ok(contacts(mesh, &fragments.labels(mesh.face_count()), reach))
         };
         let bonds = scope.step.surroundings.cache.get_or(
@@ -83,10 +80,7 @@ impl Bonds {
         let floor = scope.world.floor.unwrap_or_else(|| (0..count).map(lowest).fold(f64::INFINITY, f64::min));
         let chosen =
             (!self.anchor_selections.is_empty()).then(|| mesh.select(&self.anchor_selections)).transpose()?;
-        let volumes = self
-            .anchor_volumes
-            .iter()
-            .map(|props| props.posed(&Placement { position: None, rotation: None }, scope));
+        let volumes = self.anchor_volumes.iter().map(|props| props.posed(&Placement::default(), scope));
         let volumes: Vec<_> = volumes.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         let is_anchor = |fragment: usize| {
             (self.anchors_floor && lowest(fragment) <= floor + 1e-3 * own.build().size * pose.scale)
@@ -118,7 +112,7 @@ impl Bonds {
         broken: &mut Vec<usize>,
     ) -> Result<Option<f64>> {
         let Some((island, (pose, pivot))) =
-            web.island_of(hit.id).and_then(|island| Some((island, web.frame(island, scope.world)?)))
+            web.island_of(hit.id).and_then(|island| Some((island, web.pose_of(island, scope.world)?)))
         else {
             return Ok(None);
         };
@@ -245,7 +239,7 @@ impl Behaviour for Bonding {
                 let placed = |&bond: &usize| {
                     let Contact { pieces, centre, .. } = web.bonds[bond];
                     let (pose, pivot) =
-                        pieces.iter().find_map(|&piece| web.frame(web.islands[piece as usize], world))?;
+                        pieces.iter().find_map(|&piece| web.pose_of(web.islands[piece as usize], world))?;
                     Some((pieces, pose.carry(centre - pivot).position))
                 };
                 let placed: Vec<_> = broken.iter().filter_map(placed).collect();

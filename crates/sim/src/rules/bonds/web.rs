@@ -112,7 +112,7 @@ impl Web {
     }
 
     /// The pose of an island's particle, and its pivot among the slabs.
-    pub fn frame(&self, island: u32, world: &World) -> Option<(Pose, DVec3)> {
+    pub fn pose_of(&self, island: u32, world: &World) -> Option<(Pose, DVec3)> {
         let row = world.particles.row(if island == SOURCE { self.source } else { self.id_of(island) })?;
         Some((world.particles.motion[row].pose, world.particles.facts[row].body.pivot()))
     }

@@ -93,9 +93,7 @@ impl Fragmenting {
         let rows: Vec<u32> = step.rows.iter().copied().filter(is_new).collect();
         let orders = step.map(world, &rows, |scope| {
             let row = scope.row.unwrap_or_default();
-            let random = Random::new(scope.whole(&rule.seed)? as u64)
-                .named(&step.entry().id)
-                .with(facts[row].id.0.into());
+            let random = step.random(scope.whole(&rule.seed)?).with(facts[row].id.0.into());
             let scale = world.particles.motion[row].pose.scale.max(1e-9);
             Ok((row, random, Order::read(rule, &Scope { random, ..*scope }, &facts[row].body, scale)?))
         })?;

@@ -1,6 +1,7 @@
 //! Breaks fragments off a source, and makes a particle of each.
 
-use flinders_mesh::Birth;
+use flinders_mesh::math::rotation;
+use flinders_mesh::{Actor, Birth};
 use flinders_value::{Notes, Result};
 use rayon::prelude::*;
 
@@ -10,7 +11,6 @@ use super::source::Source;
 use super::track::Tether;
 use crate::body::{Bodies, Body};
 use crate::particles::{Facts, Id, Motion};
-use crate::placement::rotation;
 use crate::rule::Step;
 use crate::scope::Scope;
 use crate::world::World;
@@ -115,7 +115,7 @@ impl Source {
             for (row, body) in
                 rows.clone().zip(self.own_bodies(fragments, first_row, size, rule, world, step)?)
             {
-                let actor = world.cast("fragment", world.particles.facts[row].id.0, body.shown());
+                let actor = world.cast(Actor::FRAGMENT, world.particles.facts[row].id.0, body.shown());
                 world.particles.motion[row] = riding(&body);
                 world.particles.facts[row].body = body;
                 world.particles.give_role(row, actor);

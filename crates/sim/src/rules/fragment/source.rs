@@ -87,7 +87,7 @@ impl Round {
             (0..count).for_each(|index| _ = world.cast(kind, first_id.0 + index as u32, shape(index)));
             first
         };
-        let first_actor = (!rule.thickness.varies()).then(|| cast_all("fragment", &broken.fragments));
+        let first_actor = (!rule.thickness.varies()).then(|| cast_all(Actor::FRAGMENT, &broken.fragments));
         let has_slabs =
             broken.attached.as_ref().is_some_and(|own| own.slabs.is_some() || first_actor.is_none());
         let first_slab = has_slabs.then(|| cast_all("slab", broken.slabs()));

@@ -41,8 +41,7 @@ impl Fixtures {
         scope: &Scope,
         scene: &mut Scene,
     ) -> Result<Vec<u32>> {
-        let (mut masks, own) =
-            (vec![0; scope.world.particles.len()], Placement { position: None, rotation: None });
+        let (mut masks, own) = (vec![0; scope.world.particles.len()], Placement::default());
         let posed = obstacles.iter().map(|props| props.posed(&own, scope)).collect::<Result<Vec<_>>>()?;
         for (at, (prop, pose)) in posed.into_iter().flatten().enumerate() {
             self.place((scope.step.place, at), Some(&prop), pose, grip, 1, scene);

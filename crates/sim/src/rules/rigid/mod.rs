@@ -60,7 +60,7 @@ struct Colliding {
 
 impl ShapeCollision {
     fn read(&self, scope: &Scope) -> Result<(Form, Grip)> {
-        let grip = Grip { friction: scope.number(&self.friction)?, bounce: scope.number(&self.bounce)? };
+        let grip = scope.grip(&self.friction, &self.bounce)?;
         Ok((Form::ALL[scope.whole(&self.shape)?], grip))
     }
 }

@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use flinders_geom::triangulate;
+use flinders_geom::triangle_points;
+use flinders_mesh::math::outer;
 use flinders_mesh::{Bounds, Mesh, Topology};
 use flinders_value::{Cache, Result, guarded};
 use glam::{DMat3, DQuat, DVec3};
@@ -81,8 +82,8 @@ impl Frame {
     /// Along the directions in which the points spread most and least.
     fn of(points: &[DVec3]) -> Self {
         let mean = points.iter().sum::<DVec3>() / points.len() as f64;
-        let outer = |v: DVec3| DMat3::from_cols(v * v.x, v * v.y, v * v.z);
-        let spread = points.iter().map(|&point| outer(point - mean)).sum::<DMat3>();
+
+        let spread = points.iter().map(|&point| outer(point - mean, point - mean)).sum::<DMat3>();
         let eigen = rapier3d_f64::na::Matrix3::from_column_slice(&spread.to_cols_array()).symmetric_eigen();
         let [x, y] = [0, 1].map(|axis| DVec3::from_slice(eigen.eigenvectors.column(axis).as_slice()));
         let axes = DMat3::from_cols(x, y, x.cross(y));
@@ -180,9 +181,8 @@ fn hull(points: &[DVec3], budget: usize) -> SharedShape {
 }
 
 fn triangles(mesh: &Mesh, pivot: DVec3, scale: f64) -> (Vec<Vector>, Vec<[u32; 3]>) {
-    let points = |corners: [u32; 3]| corners.map(|corner| mesh.topology.corners()[corner as usize]);
     let places = mesh.positions.iter().map(|point| theirs((point - pivot) * scale));
-    (places.collect(), triangulate(mesh).into_iter().map(points).collect())
+    (places.collect(), triangle_points(mesh))
 }
 
 /// The convex shapes that stand for `mesh`, each of at most `budget` points: its hull, or `as_parts`.

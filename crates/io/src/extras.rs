@@ -5,7 +5,7 @@ use std::sync::Arc;
 use flinders_geom::measure::Measures;
 use flinders_geom::pieces::{Contact, contacts};
 use flinders_geom::{EdgeCounts, Groups, Mass};
-use flinders_mesh::{Assembly, Mesh, Shape, Story};
+use flinders_mesh::{Actor, Assembly, Mesh, Shape, Story};
 use flinders_value::Random;
 use glam::DAffine3;
 use rayon::prelude::*;
@@ -43,7 +43,7 @@ impl Engine {
 }
 
 #[derive(Default)]
-pub(crate) struct Cargo {
+pub(crate) struct Extras {
     mass: Option<f64>,
     parent: Option<f64>,
     birth: Option<f64>,
@@ -54,12 +54,12 @@ pub(crate) struct Cargo {
     pub colliders: Vec<Mesh>,
 }
 
-/// By the names of the objects.
-pub(crate) type Manifest = FxHashMap<String, Cargo>;
+/// Those of each object of a file.
+pub(crate) type ExtrasByName = FxHashMap<String, Extras>;
 
-impl Cargo {
+impl Extras {
     fn of(number: u64) -> Self {
-        Self { random: Some(Random::new(number).named("cargo").unit()), ..Self::default() }
+        Self { random: Some(Random::new(number).named("extras").unit()), ..Self::default() }
     }
 
     pub fn numbers(&self) -> impl Iterator<Item = (&'static str, f64)> {
@@ -70,31 +70,36 @@ impl Cargo {
 }
 
 /// Tells each of two things that touch of the other. `of` gives a label's name and number.
-fn introduce(manifest: &mut Manifest, contacts: &[Contact], of: impl Fn(u32) -> Option<(String, u64)>) {
+fn introduce(by_name: &mut ExtrasByName, contacts: &[Contact], of: impl Fn(u32) -> Option<(String, u64)>) {
     for (area, [a, b]) in contacts
         .iter()
         .flat_map(|Contact { pieces: [a, b], area, .. }| [(*area, [*a, *b]), (*area, [*b, *a])])
     {
         if let (Some(own), Some(other)) = (of(a), of(b)) {
-            manifest.entry(own.0).or_default().neighbours.push((other.1, area));
+            by_name.entry(own.0).or_default().neighbours.push((other.1, area));
         }
     }
 }
 
 /// For pieces with these faces and numbers. Finding neighbours is slow, so it is done only `with_neighbours`.
-pub(crate) fn of_pieces(mesh: &Mesh, groups: &Groups, numbers: &[i32], with_neighbours: bool) -> Manifest {
+pub(crate) fn of_pieces(
+    mesh: &Mesh,
+    groups: &Groups,
+    numbers: &[i32],
+    with_neighbours: bool,
+) -> ExtrasByName {
     let of =
         |at: u32| u64::try_from(numbers[at as usize]).ok().map(|number| (format!("piece_{number}"), number));
-    let cargo = |(at, measures): (usize, Measures)| {
+    let extras = |(at, measures): (usize, Measures)| {
         of(at as u32).map(|(name, number)| {
-            (name, Cargo { mass: Some(DENSITY * measures.volume.abs()), ..Cargo::of(number) })
+            (name, Extras { mass: Some(DENSITY * measures.volume.abs()), ..Extras::of(number) })
         })
     };
-    let mut manifest = Measures::of_groups(mesh, groups).into_iter().enumerate().filter_map(cargo).collect();
+    let mut by_name = Measures::of_groups(mesh, groups).into_iter().enumerate().filter_map(extras).collect();
     if with_neighbours {
-        introduce(&mut manifest, &contacts(mesh, &groups.labels(mesh.face_count()), None), of);
+        introduce(&mut by_name, &contacts(mesh, &groups.labels(mesh.face_count()), None), of);
     }
-    manifest
+    by_name
 }
 
 fn about_pivot(colliders: &Colliders, mesh: &Mesh, pivot: glam::DVec3) -> Vec<Mesh> {
@@ -102,7 +107,7 @@ fn about_pivot(colliders: &Colliders, mesh: &Mesh, pivot: glam::DVec3) -> Vec<Me
 }
 
 /// Puts each object's pivot at its centre of mass, and gives it colliders.
-pub(crate) fn add_colliders(assembly: &mut Assembly, colliders: &Colliders, manifest: &mut Manifest) {
+pub(crate) fn add_colliders(assembly: &mut Assembly, colliders: &Colliders, by_name: &mut ExtrasByName) {
     let (groups, parts) = objects(&assembly.mesh);
     let made = groups.map(|_, faces| {
         let mesh = assembly.mesh.subset(faces.to_vec());
@@ -112,23 +117,23 @@ pub(crate) fn add_colliders(assembly: &mut Assembly, colliders: &Colliders, mani
     assembly.pivots.resize(assembly.mesh.parts.len(), Default::default());
     for ((centre, hulls), part) in made.into_iter().zip(parts).filter(|made| made.1 >= 0) {
         assembly.pivots[part as usize] = centre;
-        manifest.entry(object_name(&assembly.mesh, part).to_owned()).or_default().colliders = hulls;
+        by_name.entry(object_name(&assembly.mesh, part).to_owned()).or_default().colliders = hulls;
     }
 }
 
 /// For the fragments among `tracks`. They get neighbours along with `colliders`.
-pub(crate) fn of_fragments(tracks: &[Track], story: &Story, colliders: Option<&Colliders>) -> Manifest {
-    let cargo = |birth: &flinders_mesh::Birth| Cargo {
+pub(crate) fn of_fragments(tracks: &[Track], story: &Story, colliders: Option<&Colliders>) -> ExtrasByName {
+    let extras = |birth: &flinders_mesh::Birth| Extras {
         mass: Some(birth.mass),
         parent: Some(birth.parent as f64),
         birth: Some(birth.time),
-        ..Cargo::of(birth.id)
+        ..Extras::of(birth.id)
     };
-    let mut manifest: Manifest =
-        story.births.iter().map(|birth| (format!("fragment_{}", birth.id), cargo(birth))).collect();
-    let Some(colliders) = colliders else { return manifest };
+    let mut by_name: ExtrasByName =
+        story.births.iter().map(|birth| (format!("fragment_{}", birth.id), extras(birth))).collect();
+    let Some(colliders) = colliders else { return by_name };
     let fragments: Vec<_> =
-        tracks.iter().map(|track| &track.actor).filter(|actor| actor.kind == "fragment").collect();
+        tracks.iter().map(|track| &track.actor).filter(|actor| actor.kind == Actor::FRAGMENT).collect();
     let hulls: Vec<Vec<Mesh>> = fragments
         .par_iter()
         .map(|actor| about_pivot(colliders, &actor.shape.mesh(), actor.shape.pivot()))
@@ -136,22 +141,19 @@ pub(crate) fn of_fragments(tracks: &[Track], story: &Story, colliders: Option<&C
     fragments
         .iter()
         .zip(hulls)
-        .for_each(|(actor, hulls)| manifest.entry(actor.name()).or_default().colliders = hulls);
+        .for_each(|(actor, hulls)| by_name.entry(actor.name()).or_default().colliders = hulls);
     // The fragments of one break have one set of shapes, and IDs that follow its order.
-    let cut_of = |actor: &flinders_mesh::Actor| {
-        (Arc::as_ptr(&actor.shape.set), actor.id.wrapping_sub(actor.shape.index as u64))
-    };
+    let cut_of =
+        |actor: &Actor| (Arc::as_ptr(&actor.shape.set), actor.id.wrapping_sub(actor.shape.index as u64));
     for run in fragments.chunk_by(|a, b| cut_of(a) == cut_of(b)) {
         let (Shape { set, .. }, by_index) = (
             &run[0].shape,
             run.iter().map(|actor| (actor.shape.index as u32, actor)).collect::<FxHashMap<_, _>>(),
         );
-        let labels =
-            Groups { offsets: set.offsets.clone(), items: (0..set.mesh.face_count() as u32).collect() }
-                .labels(set.mesh.face_count());
-        introduce(&mut manifest, &contacts(&set.mesh, &labels, None), |index| {
+        let labels = Groups::runs(set.offsets.clone()).labels(set.mesh.face_count());
+        introduce(&mut by_name, &contacts(&set.mesh, &labels, None), |index| {
             by_index.get(&index).map(|actor| (actor.name(), actor.id))
         });
     }
-    manifest
+    by_name
 }

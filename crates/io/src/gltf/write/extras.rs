@@ -8,15 +8,15 @@ use super::document::{Document, quoted};
 use super::geometry::{Geometry, Object};
 use super::material::Materials;
 use crate::Exporter;
-use crate::cargo::Manifest;
+use crate::extras::ExtrasByName;
 
 /// The member `extras` of the node `name`, after a comma.
-pub(super) fn extras(name: &str, manifest: &Manifest) -> String {
-    let Some(cargo) = manifest.get(name) else { return String::new() };
+pub(super) fn member(name: &str, by_name: &ExtrasByName) -> String {
+    let Some(extras) = by_name.get(name) else { return String::new() };
     let mut text = String::from(r#","extras":{"#);
-    cargo.numbers().for_each(|(name, value)| _ = write!(text, r#""{name}":{},"#, serde_json::json!(value)));
-    if !cargo.neighbours.is_empty() {
-        let (ids, areas): (Vec<u64>, Vec<f64>) = cargo.neighbours.iter().copied().unzip();
+    extras.numbers().for_each(|(name, value)| _ = write!(text, r#""{name}":{},"#, serde_json::json!(value)));
+    if !extras.neighbours.is_empty() {
+        let (ids, areas): (Vec<u64>, Vec<f64>) = extras.neighbours.iter().copied().unzip();
         _ = write!(
             text,
             r#""neighbours":{},"shared_areas":{}"#,
@@ -34,15 +34,15 @@ pub(super) fn colliders(name: &str, exporter: &Exporter, document: &mut Document
         .options
         .colliders
         .as_ref()
-        .and_then(|colliders| Some((colliders.engine, exporter.cargo.get(name)?)));
-    let Some((engine, cargo)) = found else { return Vec::new() };
+        .and_then(|colliders| Some((colliders.engine, exporter.extras.get(name)?)));
+    let Some((engine, extras)) = found else { return Vec::new() };
     let add = |(at, hull): (usize, &Mesh)| {
         let (name, faces) = (engine.collider_name(name, at), Vec::from_iter(0..hull.face_count() as u32));
         let object = |_| Object { name: name.clone(), faces: &faces, pivot: Default::default() };
         let mesh = Geometry::new(hull).add(1, object, document, &mut Materials::default());
         document.nodes.push(format_args!(r#"{{"name":{},"mesh":{mesh}}}"#, quoted(&name)))
     };
-    cargo.colliders.iter().enumerate().map(add).collect()
+    extras.colliders.iter().enumerate().map(add).collect()
 }
 
 pub(super) fn children_member(children: &[usize]) -> String {

@@ -1,0 +1,3 @@
+// Arithmetic that the language lacks.
+
+export const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
