@@ -77,7 +77,7 @@ fn declare() -> Command {
 .args(flags::args(&[floor_flags(), grip_flags("floor"), collide_flags()].concat(), "Simulation"))
         .args(render::preview_args())
 .after_help(format!(
-            "A number may have a unit (20cm, 2%, 1.5s, 12f, 30deg, 3m/s), be a curve (0s=1,2s=0) or an expression. --lights and --helpers also take a glTF, FBX or USD file.\n\n{}",
+            "A number may have a unit (20cm, 2%, 1.5s, 12f, 30deg, 3m/s), be a curve (0s=1,2s=0) or an expression. --helpers also takes a glTF, FBX or USD file, and --lights a glTF or FBX file.\n\n{}",
             examples(&[
                 "flinders fragment vase.glb -o broken.glb",
                 "flinders fragment wall.glb -o wall.glb --count 500 --thickness 4cm --from-to left_right",
