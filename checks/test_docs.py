@@ -17,9 +17,12 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
 
 
+def lines(page):
+    return "".join(blocks(page, "sh")).replace("\\\n", "").replace("cargo run --release --", "flinders").splitlines()
+
+
 def commands(page):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", "").replace("cargo run --release --", "flinders").splitlines()
-    return [line for line in lines if line.startswith("flinders ")]
+    return [line for line in lines(page) if line.startswith("flinders ")]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
@@ -30,6 +33,14 @@ def test_commands_run(page):
     path = f"{BINARY.parent}{os.pathsep}{os.environ['PATH']}"
     for command in commands(page):
         subprocess.run(command, shell=True, check=True, env=os.environ | {"PATH": path})
+
+
+def test_only_builds_and_benchmarks_are_left_to_other_scripts():
+    others = [line for page in PAGES for line in lines(page) if line not in commands(page)]
+    scripts = (ROOT / ".ci/run").read_text() + (ROOT / "checks/installs.sh").read_text().replace(" --quiet", "")
+    assert [line for line in others if line not in scripts] == blocks(ROOT / "docs/performance.md", "sh")[
+        -1
+    ].splitlines()
 
 
 def test_the_readme_has_its_main_command_and_recipes():

@@ -16,7 +16,7 @@ fn declare() -> Command {
         .about(
             "Print a shell's completions, the man page, a JSON Schema for graphs, or the reference of nodes",
         )
-        .arg(Arg::new("what").value_name("WHAT").value_parser(what).required(true))
+        .arg(Arg::new("what").value_name("WHAT").help("What to print").value_parser(what).required(true))
         .after_help(examples(&[
             "flinders generate bash > ~/.local/share/bash-completion/completions/flinders",
             "flinders generate man | man -l -",
@@ -26,7 +26,8 @@ fn declare() -> Command {
 
 /// One page, with a section for each subcommand.
 fn man(out: &mut Vec<u8>) -> std::io::Result<()> {
-    let command = crate::command();
+    let in_full = |command: Command| command.mut_args(|arg| arg.hide_short_help(false));
+    let command = in_full(crate::command()).mut_subcommands(in_full);
     let page = clap_mangen::Man::new(command.clone());
     page.render_title(out)?;
     page.render_name_section(out)?;

@@ -23,15 +23,18 @@ fn declare() -> Command {
     Command::new(COMMAND.name)
         .about("Find and number the pieces of a model, and explode them or keep some")
         .arg(model_arg())
-        .args(flags::args(&piece_flags(), "Pieces (--piece, --count and --invert imply --output some)"))
+        .args(flags::args(&piece_flags(), "Pieces"))
         .args(writing_args(MESH_OUTPUT, true))
         .args(flags::args(&export_flags(), "Writing"))
         .args(render::preview_args())
-        .after_help(examples(&[
-            "flinders separate kit.glb -o exploded.glb --by part --explode 20cm --split",
-            "flinders separate scan.ply -o clean.ply --piece 0",
-            "flinders separate plate.stl -o 'parts/{piece}.stl' --unit mm --by body --table parts.csv",
-        ]))
+        .after_help(format!(
+            "--piece, --count and --invert imply --output some.\n\n{}",
+            examples(&[
+                "flinders separate kit.glb -o exploded.glb --by part --explode 20cm --split",
+                "flinders separate scan.ply -o clean.ply --piece 0",
+                "flinders separate plate.stl -o 'parts/{piece}.stl' --unit mm --by body --table parts.csv",
+            ])
+        ))
 }
 
 fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {

@@ -1,4 +1,4 @@
-//! `flinders batch` on this machine, and `flinders generate`.
+//! `flinders batch` on this machine.
 
 use serde_json::Value;
 
@@ -83,21 +83,4 @@ fn a_batch_that_is_wrong_is_refused_before_any_job_starts() {
     }
     desk.write("manifest.json", "{}");
     assert!(desk.run("batch a.toml -o a.glb").err.contains("move it") && desk.read("manifest.json") == b"{}");
-}
-
-#[test]
-fn completions_and_the_man_page_have_each_flag_and_the_reference_is_current() {
-    let desk = Desk::new();
-    for what in ["bash", "zsh", "fish", "powershell", "elvish", "man"] {
-        assert!(
-            desk.run(&format!("generate {what}")).out.replace('\\', "").contains("crack-spread"),
-            "{what}"
-        );
-    }
-    let page =
-        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference.md")).unwrap();
-    assert!(
-        page == desk.run("generate reference").out,
-        "run `flinders generate reference > docs/reference.md`"
-    );
 }

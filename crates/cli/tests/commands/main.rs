@@ -4,5 +4,6 @@ mod basics;
 mod batch;
 mod desk;
 mod directing;
+mod generated;
 mod limits;
 mod outputs;

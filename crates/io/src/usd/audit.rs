@@ -1,11 +1,13 @@
 //! Checks every count in a binary layer against the file's size. `openusd` takes memory for whatever a count says,
 //! and a failed allocation ends the process.
 
+use std::collections::HashMap;
 use std::io::Cursor;
 
 use flinders_value::{Error, Limits, Result, bail};
 use openusd::usdc::CrateFile;
 
+use super::paths::{Packed, spelled_length};
 use super::{fault, little_endian};
 
 /// LZ4 packs to a 255th at best, and a whole number takes two bits before that.
@@ -84,12 +86,14 @@ impl<'a> Audit<'a> {
     }
 
     fn sections(&mut self) -> Result<()> {
+        let mut blocks = HashMap::new();
         self.at = 16;
         self.at = self.number(8)?;
         for _ in 0..self.count(8)? {
             let (name, start, _size) = (self.take(16)?, self.number(8)?, self.number(8)?);
+            let name = name.split(|&byte| byte == 0).next().unwrap_or_default();
             let next = std::mem::replace(&mut self.at, start);
-            let (skipped, lists) = match name.split(|&byte| byte == 0).next().unwrap_or_default() {
+            let (skipped, lists) = match name {
                 b"TOKENS" => (8, 1),
                 b"FIELDSETS" => (0, 1),
                 b"FIELDS" => (0, 2),
@@ -99,13 +103,20 @@ impl<'a> Audit<'a> {
                 _ => (0, 0),
             };
             if lists > 0 {
-                // The first of two counts is no larger than what the second may be.
-                let count = self.number(skipped)?.max(self.number(8)?);
-                (0..lists).try_for_each(|_| self.packed(count).map(drop))?;
+                let (first, count) = (self.number(skipped)?, self.number(8)?);
+                for list in 0..lists {
+                    // The first of two counts is no larger than what the second may be.
+                    let bytes = self.packed(count.max(first))?;
+                    blocks.entry((name, list)).or_insert(Packed { count, bytes });
+                }
             }
             self.at = next;
         }
-        Ok(())
+        let block = |name: &'a [u8], list| blocks.get(&(name, list)).copied().unwrap_or_default();
+        match spelled_length(block(b"TOKENS", 0), block(b"PATHS", 1), block(b"PATHS", 2)) {
+            Some(length) => self.spend(length / 4),
+            None => bail!("this is not valid USD: its table of paths is damaged"),
+        }
     }
 
     fn array(&mut self, kind: u64, is_packed: bool) -> Result<()> {
@@ -189,4 +200,56 @@ pub(super) fn audit(bytes: &[u8], limits: &Limits) -> Result<()> {
     audit.sections()?;
     let file = CrateFile::open(Cursor::new(bytes)).map_err(fault)?;
     file.fields.iter().try_for_each(|field| audit.value(field.value_rep.0, 0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn long(number: usize) -> Vec<u8> {
+        (number as u64).to_le_bytes().into()
+    }
+
+    fn block(bytes: &[u8]) -> Vec<u8> {
+        let packed = lz4_flex::compress(bytes);
+        [long(packed.len() + 1), vec![0], packed].concat()
+    }
+
+    fn numbers(numbers: &[i32]) -> Vec<u8> {
+        let steps: Vec<i32> = [&[0], numbers].concat().windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let mut widths = vec![0; numbers.len().div_ceil(4)];
+        (0..steps.len()).for_each(|at| widths[at / 4] |= 3 << (at % 4 * 2));
+        let steps = steps.into_iter().flat_map(i32::to_le_bytes).collect();
+        block(&[vec![0; 4], widths, steps].concat())
+    }
+
+    /// Audits a layer that has only a table of paths, whose entries all have one name.
+    fn audit_paths(name: &str, jumps: &[i32]) -> Result<()> {
+        let tokens = [long(1), long(name.len() + 1), block(format!("{name}\0").as_bytes())].concat();
+        let (count, zeros) = (long(jumps.len()), numbers(&vec![0; jumps.len()]));
+        let paths = [count.clone(), count, zeros.clone(), zeros, numbers(jumps)].concat();
+        let entry = |name: &str, start| [format!("{name:\0<16}").into(), long(start), long(0)].concat();
+        let contents = [long(2), entry("TOKENS", 96), entry("PATHS", 96 + tokens.len())].concat();
+        let bytes = &[vec![0; 16], long(24), contents, tokens, paths].concat();
+        Audit { bytes, at: 0, version: 8, unpacked: 0, limits: &Limits::default() }.sections()
+    }
+
+    #[test]
+    fn a_table_of_paths_must_be_a_tree() {
+        assert!(audit_paths("a", &[-1, 3, 0, -2, -2]).is_ok());
+        // Each entry of the first is both child and sibling of the one before, which makes 2^60 ways to the last.
+        for jumps in [[vec![1; 60], vec![-2]].concat(), vec![-1, 9, -2], vec![-1, 0]] {
+            assert!(
+                audit_paths("a", &jumps).unwrap_err().to_string().contains("table of paths"),
+                "{jumps:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn paths_count_at_their_full_length() {
+        // These come to 1,000 × 5,000² / 2 bytes.
+        let error = audit_paths(&"a".repeat(999), &[vec![-1; 5000], vec![-2]].concat()).unwrap_err();
+        assert!(error.to_string().contains("--max-unpacked"), "{error}");
+    }
 }

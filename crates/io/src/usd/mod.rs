@@ -5,6 +5,7 @@ mod binary;
 mod geometry;
 mod layers;
 mod material;
+mod paths;
 mod read;
 mod text;
 mod values;
