@@ -16,6 +16,8 @@ try() {
   # Every build gives the same bytes.
   cmp cargo.glb "$1.glb"
   echo "$1: works"
+  # The builds share their libraries, but each must find its own page.
+  (cd clone && cargo clean --quiet --release --package flinders-editor)
 }
 
 cargo install --quiet --locked --git "file://$work/clone" flinders-cli --root cargo
@@ -34,7 +36,6 @@ python3 -m venv source && PATH=$work/no-npm:$PATH source/bin/pip install --quiet
 try source
 
 # The README's way, from a checkout, on a machine without npm. All but the editor works.
-(cd clone && cargo clean --quiet --release --package flinders-editor)
 (cd clone && PATH=$work/no-npm:$PATH cargo install --quiet --locked --path crates/cli --root ../bare)
 bare/bin/flinders fragment clone/samples/vase.glb -o bare.glb
 cmp cargo.glb bare.glb

@@ -250,7 +250,8 @@ impl Runner {
         };
         match node.kind.work {
             Work::Node(work) => {
-                // A result from the cache counts only if its files are as they were. If not, their new stamps lead to the next key.
+                // A result from the cache counts only if its files are as they were. If not, their new stamps
+                // lead to the next key.
                 loop {
                     let mut is_fresh = false;
                     let cooked =

@@ -46,7 +46,10 @@ impl Checker<'_> {
         let index: BTreeMap<Place, usize> = found.iter().enumerate().map(|(at, one)| (one.0, at)).collect();
         let of_end = |end: &str| self.ids.get(end.split('.').next()?).map(|known| index[&known.0]);
         // No rule takes a clip, so a wire from its own simulation is left to be refused for its type.
-        let is_owner = |place: Place, input: usize| matches!(place, Place::Rule(node, _) if found[input].0 == Place::Node(node));
+        let is_owner = |place: Place, input: usize| match place {
+            Place::Rule(node, _) => found[input].0 == Place::Node(node),
+            _ => false,
+        };
         let inputs_of = |place, table| {
             ends_in(table).filter_map(of_end).filter(|&input| !is_owner(place, input)).collect()
         };

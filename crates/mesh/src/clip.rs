@@ -186,7 +186,8 @@ pub trait Clip: Send + Sync {
     /// Calls `visit` with each frame in turn. Every play gives the same frames.
     fn play(&self, visit: &mut dyn FnMut(&dyn Frame) -> Result<()>) -> Result<()>;
 
-    /// Calls `visit` with one frame, which is the same as in a play. It keeps checkpoints, so that later calls are quick.
+    /// Calls `visit` with one frame, which is the same as in a play. It keeps checkpoints, so that later
+    /// calls are quick.
     fn scrub(&self, frame: u32, visit: &mut dyn FnMut(&dyn Frame) -> Result<()>) -> Result<()>;
 
     /// Plays the clip if that has not been done yet.

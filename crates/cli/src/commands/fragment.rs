@@ -62,31 +62,38 @@ fn export_flags() -> Vec<Flag> {
     Flag::of_kind("export", &["path", "split", "neighbours"])
 }
 
+const OUTPUT: &str =
+    "An animated .glb, .gltf, .usda, .usdc or .usdz; or a name such as out.####.obj for a file a frame";
+const COLLIDE: &str = "Make the fragments rigid bodies, which hit each other and what remains, and pile up";
+const VALUES: &str = "A number may have a unit (20cm, 2%, 1.5s, 12f, 30deg, 3m/s), be a curve (0s=1,2s=0) or an \
+    expression. --helpers also takes a glTF, FBX or USD file, and --lights a glTF or FBX file.";
+
 fn declare() -> Command {
+    let examples = examples(&[
+        "flinders fragment vase.glb -o broken.glb",
+        "flinders fragment wall.glb -o wall.glb --count 500 --thickness 4cm --from-to left_right",
+        "flinders fragment kit.glb -o burst.glb --type pieces --threshold 0 --speed '2 + 3 * random()'",
+        "flinders fragment wall.glb -o wall.glb --mask crack.png --collide",
+        "flinders fragment pane.glb -o shot.glb --helpers 0s=0,1,5,1s=0,1,-5 --crack-spread 1m",
+        "flinders fragment vase.glb -o still.obj --frame 30",
+    ]);
     Command::new(COMMAND.name)
         .about("Break a model into thick fragments that fall to a floor")
         .arg(model_arg())
-        .args(writing_args("An animated .glb, .gltf, .usda, .usdc or .usdz; or a name such as out.####.obj for a file a frame", true))
+        .args(writing_args(OUTPUT, true))
         .args(flags::args(&export_flags(), "Writing"))
         .args(flags::args(&source_flags(), "What breaks"))
         .args(flags::args_under_headings(&fragment_flags(), ""))
-        .args(flags::args(&[Flag::timing(), Flag::of_kind("simulation", &[]), gravity_flags()].concat(), "Simulation"))
+        .args(flags::args(
+            &[Flag::timing(), Flag::of_kind("simulation", &[]), gravity_flags()].concat(),
+            "Simulation",
+        ))
         .mut_arg("frame", |arg| arg.conflicts_with("frames"))
         .arg(flags::switch("floor", true, "Put a floor under the model").help_heading("Simulation"))
-        .arg(flags::switch("collide", false, "Make the fragments rigid bodies, which hit each other and what remains, and pile up").help_heading("Simulation"))
-.args(flags::args(&[floor_flags(), grip_flags("floor"), collide_flags()].concat(), "Simulation"))
+        .arg(flags::switch("collide", false, COLLIDE).help_heading("Simulation"))
+        .args(flags::args(&[floor_flags(), grip_flags("floor"), collide_flags()].concat(), "Simulation"))
         .args(render::preview_args())
-.after_help(format!(
-            "A number may have a unit (20cm, 2%, 1.5s, 12f, 30deg, 3m/s), be a curve (0s=1,2s=0) or an expression. --helpers also takes a glTF, FBX or USD file, and --lights a glTF or FBX file.\n\n{}",
-            examples(&[
-                "flinders fragment vase.glb -o broken.glb",
-                "flinders fragment wall.glb -o wall.glb --count 500 --thickness 4cm --from-to left_right",
-                "flinders fragment kit.glb -o burst.glb --type pieces --threshold 0 --speed '2 + 3 * random()'",
-                "flinders fragment wall.glb -o wall.glb --mask crack.png --collide",
-"flinders fragment pane.glb -o shot.glb --helpers 0s=0,1,5,1s=0,1,-5 --crack-spread 1m",
-"flinders fragment vase.glb -o still.obj --frame 30",
-            ])
-        ))
+        .after_help(format!("{VALUES}\n\n{examples}"))
 }
 
 /// The job's graph, with its defaults scaled to the model.

@@ -225,6 +225,7 @@ fn cook(cook: &mut Cook) -> Result<Data> {
         }
     }
     let (pattern, is_masked) = (pattern(cook, &mesh, &bounds)?, SCATTERED.contains(&params.text("pattern")));
+    // `map::mask` serves the rules too, whose files are stamped for them.
     cook.file("mask");
     let mask = if is_masked { map::mask(cook, "mask")? } else { None };
 

@@ -25,7 +25,8 @@ impl Numbers {
         macro_rules! table {
             ($($one:ident $many:ident $width:literal $($scalar:ty)?),*) => {
                 match value {
-                    $(Value::$one(one) => Self::rows::<$width, _, table!(@ $($scalar)?)>([one]), Value::$many(many) => Self::rows::<$width, _, table!(@ $($scalar)?)>(many),)*
+                    $(Value::$one(one) => Self::rows::<$width, _, table!(@ $($scalar)?)>([one]),)*
+                    $(Value::$many(many) => Self::rows::<$width, _, table!(@ $($scalar)?)>(many),)*
                     Value::Float(one) => Self::rows([[one]]),
                     Value::Double(one) => Self::rows([[one]]),
                     Value::Half(one) => Self::rows([[one]]),
@@ -40,7 +41,11 @@ impl Numbers {
             (@ $scalar:ty) => { $scalar };
             (@) => { _ };
         }
-        table!(Vec2f Vec2fVec 2 f32, Vec3f Vec3fVec 3 f32, Vec4f Vec4fVec 4 f32, Quatf QuatfVec 4 f32, Vec2d Vec2dVec 2 f64, Vec3d Vec3dVec 3 f64, Vec4d Vec4dVec 4 f64, Quatd QuatdVec 4 f64, Matrix4d Matrix4dVec 16 f64, Vec2h Vec2hVec 2, Vec3h Vec3hVec 3, Quath QuathVec 4)
+        table!(
+            Vec2f Vec2fVec 2 f32, Vec3f Vec3fVec 3 f32, Vec4f Vec4fVec 4 f32, Quatf QuatfVec 4 f32,
+            Vec2d Vec2dVec 2 f64, Vec3d Vec3dVec 3 f64, Vec4d Vec4dVec 4 f64, Quatd QuatdVec 4 f64,
+            Vec2h Vec2hVec 2, Vec3h Vec3hVec 3, Quath QuathVec 4, Matrix4d Matrix4dVec 16 f64
+        )
     }
 
     pub fn len(&self) -> usize {

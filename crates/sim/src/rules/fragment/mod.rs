@@ -191,7 +191,10 @@ impl Behaviour for Fragmenting {
 
     fn need(&self, world: &World, step: &Step) -> Need {
         let is_done = self.sources.is_empty() && self.tethers.is_empty();
-        let has_no_source = || matches!(&step.entry().particle, Some(groups @ Selector::Groups(_)) if step.rows_of(groups, world).is_empty());
+        let has_no_source = || match &step.entry().particle {
+            Some(groups @ Selector::Groups(_)) => step.rows_of(groups, world).is_empty(),
+            _ => false,
+        };
         if is_done && (world.coasted || has_no_source()) { Need::Nothing } else { Need::Present }
     }
 
