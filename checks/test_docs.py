@@ -38,9 +38,8 @@ def test_commands_run(page):
 def test_only_builds_and_benchmarks_are_left_to_other_scripts():
     others = [line for page in PAGES for line in lines(page) if line not in commands(page)]
     scripts = (ROOT / ".ci/run").read_text() + (ROOT / "checks/installs.sh").read_text().replace(" --quiet", "")
-    assert [line for line in others if line not in scripts] == blocks(ROOT / "docs/performance.md", "sh")[
-        -1
-    ].splitlines()
+    benchmarks = blocks(ROOT / "docs/performance.md", "sh")[-1].splitlines()
+    assert [line for line in others if line not in scripts] == benchmarks
 
 
 def test_the_readme_has_its_main_command_and_recipes():

@@ -1,5 +1,6 @@
 //! The nearest points of segments and triangles.
 
+use flinders_mesh::math::double_area;
 use glam::DVec3;
 
 fn on_segment(point: DVec3, from: DVec3, to: DVec3) -> DVec3 {
@@ -8,8 +9,8 @@ fn on_segment(point: DVec3, from: DVec3, to: DVec3) -> DVec3 {
 }
 
 /// Whether `point` lies over or under the triangle.
-fn is_over(point: DVec3, [a, b, c]: [DVec3; 3]) -> bool {
-    let normal = (b - a).cross(c - a);
+fn is_over(point: DVec3, corners @ [a, b, c]: [DVec3; 3]) -> bool {
+    let normal = double_area(corners);
     let is_left = |(from, to): (DVec3, DVec3)| (to - from).cross(point - from).dot(normal) >= 0.0;
     normal != DVec3::ZERO && [(a, b), (b, c), (c, a)].into_iter().all(is_left)
 }
@@ -17,7 +18,7 @@ fn is_over(point: DVec3, [a, b, c]: [DVec3; 3]) -> bool {
 /// The point of a triangle that is nearest to `point`.
 pub(crate) fn on_triangle(point: DVec3, corners @ [a, b, c]: [DVec3; 3]) -> DVec3 {
     if is_over(point, corners) {
-        return a + (point - a).reject_from_normalized((b - a).cross(c - a).normalize_or_zero());
+        return a + (point - a).reject_from_normalized(double_area(corners).normalize_or_zero());
     }
     let nearer =
         |x: DVec3, y: DVec3| if x.distance_squared(point) <= y.distance_squared(point) { x } else { y };
@@ -26,7 +27,7 @@ pub(crate) fn on_triangle(point: DVec3, corners @ [a, b, c]: [DVec3; 3]) -> DVec
 
 /// How near the segment `from` to `to` comes to a triangle.
 pub(crate) fn segment_to_triangle(from: DVec3, to: DVec3, corners @ [a, b, c]: [DVec3; 3]) -> f64 {
-    let [start, end] = [from, to].map(|point| (point - a).dot((b - a).cross(c - a)));
+    let [start, end] = [from, to].map(|point| (point - a).dot(double_area(corners)));
     if start * end < 0.0 && is_over(from.lerp(to, start / (start - end)), corners) {
         return 0.0;
     }

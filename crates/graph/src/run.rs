@@ -256,12 +256,12 @@ impl Runner {
                     let mut is_fresh = false;
                     let cooked =
                         self.cache.get_or(key, Cooked::bytes, || make(work).inspect(|_| is_fresh = true))?;
-                    let now: Vec<Stamp> = cooked.files.iter().map(Stamp::renewed).collect();
-                    if is_fresh || now == cooked.files {
-                        key = key.and(&cooked.files);
+                    let renew = if is_fresh { Stamp::clone } else { Stamp::renewed };
+                    let now: Vec<Stamp> = cooked.files.iter().map(renew).collect();
+                    key = key.and(&now);
+                    if now == cooked.files {
                         return Ok((cooked, key));
                     }
-                    key = key.and(&now);
                 }
             }
             // A simulation is only rules until it is played. It caches its cuts itself.

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use flinders_geom::{EdgeCounts, Groups, Mass, Tessellation, each_triangle};
-use flinders_mesh::math::offsets;
+use flinders_mesh::math::{double_area, offsets};
 use flinders_mesh::{Bounds, Mesh, Shape, Shapes};
 use flinders_value::{Key, Limits, Random, Result};
 use glam::{DMat3, DVec3};
@@ -167,11 +167,11 @@ impl Body {
         let mut chosen = [self.pivot(); 3];
         share -= areas[face];
         each_triangle(mesh, face, |corners| {
-            let corners @ [a, b, c] = corners.map(|corner| mesh.corner_position(corner));
+            let corners = corners.map(|corner| mesh.corner_position(corner));
             if share >= 0.0 {
                 chosen = corners;
             }
-            share -= (b - a).cross(c - a).length() / 2.0;
+            share -= double_area(corners).length() / 2.0;
         });
         let [a, b, c] = chosen;
         (a.lerp(b.lerp(c, random.with(1).unit()), random.with(2).unit().sqrt()), mesh.face_normal(face))

@@ -18,7 +18,6 @@ pub(crate) struct Run {
     streams: Streams,
     pub world: World,
     pub next_tick: Tick,
-
     backlog: Backlog,
     next_death: Tick,
 }
@@ -31,7 +30,6 @@ impl Run {
             rules,
             world: World::default(),
             next_tick: Tick(0),
-
             backlog: Backlog::default(),
             next_death: Tick(0),
         }

@@ -207,14 +207,14 @@ impl<'a> Walk<'a> {
             Bounds::of(run(range).flat_map(|triangle| self.corners(triangle)))
         }));
         let measure = |triangle: usize| {
-            let [a, b, c] = self.corners(triangle);
-            let normal = (b - a).cross(c - a);
+            let corners = self.corners(triangle);
+            let normal = double_area(corners);
             let (vote, undecided) = match (two_sided[triangle], self.sorted.distinct[triangle].turned) {
                 (true, _) => (0.0, normal.length()),
                 (_, true) => (-normal.length(), 0.0),
                 _ => (normal.length(), 0.0),
             };
-            DVec3::new((a - bounds.centre()).dot(normal) / 6.0, vote, undecided)
+            DVec3::new((corners[0] - bounds.centre()).dot(normal) / 6.0, vote, undecided)
         };
         let sums = by_chunks(triangles.len(), |range| run(range).map(measure).sum::<DVec3>());
         let [volume, votes, undecided] = sums.into_iter().sum::<DVec3>().to_array();

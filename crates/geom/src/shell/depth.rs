@@ -154,7 +154,7 @@ impl<'a> Field<'a> {
         let corners @ [a, b, c] = points.map(|point| self.positions[point as usize]);
         let [u, v, w] = points.map(|point| self.offsets[point as usize]);
         // Twice the area, seen along the normal, at a share s of the way: start + linear s + square s².
-        let start = (b - a).cross(c - a).dot(normal);
+        let start = double_area(corners).dot(normal);
         let linear = ((b - a).cross(w - u) + (v - u).cross(c - a)).dot(normal);
         let square = (v - u).cross(w - u).dot(normal);
         let s = if square > 0.0 { (-linear / (2.0 * square)).clamp(0.0, 1.0) } else { 1.0 };

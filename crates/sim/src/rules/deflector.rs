@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use flinders_mesh::Pose;
+use flinders_mesh::math::double_area;
 use flinders_value::Result;
 use glam::{DQuat, DVec3};
 
@@ -110,10 +111,10 @@ fn keep_out(
                 first = Some((hit.distance, hit.triangle));
             }
         });
-        if let Some([a, b, c]) = first.map(|first| rays.corners(first.1)) {
-            let normal = (b - a).cross(c - a).normalize_or_zero();
+        if let Some(corners) = first.map(|first| rays.corners(first.1)) {
+            let normal = double_area(corners).normalize_or_zero();
             let normal = normal * -(to - from).dot(normal).signum();
-            return Some((normal, radius - (to - a).dot(normal)));
+            return Some((normal, radius - (to - corners[0]).dot(normal)));
         }
         let (normal, distance) = (to - rays.nearest(to, radius * (1.0 - 1e-6))?).normalize_and_length();
         Some((normal, radius - distance))

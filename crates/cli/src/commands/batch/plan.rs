@@ -8,9 +8,8 @@ use flinders_graph::Graph;
 use flinders_value::text::suggestion;
 use flinders_value::{Error, Result, bail};
 
-use super::super::run::split_change;
 use super::{passed_flags, shown};
-use crate::commands::run::pairs;
+use crate::commands::run::{pairs, split_change};
 use crate::commands::{check_output, required_path, unicode};
 use crate::flags::{self, Flag};
 

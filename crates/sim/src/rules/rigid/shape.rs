@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use flinders_geom::triangle_points;
-use flinders_mesh::math::outer;
+use flinders_mesh::math::{double_area, outer};
 use flinders_mesh::{Bounds, Mesh, Topology};
 use flinders_value::{Cache, Result, guarded};
 use glam::{DMat3, DQuat, DVec3};
@@ -82,7 +82,6 @@ impl Frame {
     /// Along the directions in which the points spread most and least.
     fn of(points: &[DVec3]) -> Self {
         let mean = points.iter().sum::<DVec3>() / points.len() as f64;
-
         let spread = points.iter().map(|&point| outer(point - mean, point - mean)).sum::<DMat3>();
         let eigen = rapier3d_f64::na::Matrix3::from_column_slice(&spread.to_cols_array()).symmetric_eigen();
         let [x, y] = [0, 1].map(|axis| DVec3::from_slice(eigen.eigenvectors.column(axis).as_slice()));
@@ -138,9 +137,9 @@ fn fewer(points: &[DVec3], frame: &Frame, budget: usize, tolerance: f64) -> Opti
             try_convex_hull(&chosen.iter().copied().map(theirs).collect::<Vec<_>>()).ok()?;
         chosen = corners.into_iter().map(ours).collect();
         let outside = |face: &[u32; 3]| {
-            let [a, b, c] = face.map(|corner| chosen[corner as usize]);
-            let normal = (b - a).cross(c - a).try_normalize()?;
-            Some(furthest(points, normal)).map(|point| ((point - a).dot(normal), point))
+            let corners = face.map(|corner| chosen[corner as usize]);
+            let normal = double_area(corners).try_normalize()?;
+            Some(furthest(points, normal)).map(|point| ((point - corners[0]).dot(normal), point))
         };
         let mut missed: Vec<_> = faces
             .iter()
