@@ -7,8 +7,9 @@ use std::sync::{Arc, LazyLock};
 
 use flinders_graph::{Data, Graph, Runner};
 use flinders_io::ImportOptions;
+use flinders_job::{Context, Limits, PathPolicy};
 use flinders_value::expr::{Datum, Expr, Type};
-use flinders_value::{Amount, Color, Fence, Gradient, Limits, Random, Timeline, Unit};
+use flinders_value::{Amount, Color, Gradient, Random, Timeline, Unit};
 
 static TARGET: LazyLock<String> = LazyLock::new(|| std::env::var("FUZZ_TARGET").expect("FUZZ_TARGET is set"));
 
@@ -24,14 +25,17 @@ fn limits() -> Limits {
     }
 }
 
-fn fence() -> Arc<Fence> {
-    Arc::new(Fence::new(&[".".into()], &[]))
+fn context() -> Context {
+    let paths = Arc::new(PathPolicy::new(&[".".into()], &[]));
+    Context { limits: limits(), paths, ..Context::default() }
 }
 
 fn model(name: &str, bytes: &[u8]) {
     std::fs::write(name, bytes).unwrap();
-    let options = ImportOptions { objects: true, limits: limits(), fence: fence(), ..Default::default() };
-    flinders_io::import(Path::new(name), &options).iter().for_each(|read| read.mesh.validate().unwrap());
+    let options = ImportOptions { objects: true, ..Default::default() };
+    flinders_io::import(Path::new(name), &options, &context())
+        .iter()
+        .for_each(|read| read.mesh.validate().unwrap());
 }
 
 /// What follows a zero byte is the MTL file.
@@ -52,7 +56,7 @@ fn threemf(xml: &[u8]) {
 
 fn graph(text: &str) {
     let Ok(graph) = Graph::parse(text, Path::new("."), flinders::KINDS) else { return };
-    let runner = Runner { limits: limits(), fence: fence(), ..Runner::default() };
+    let runner = Runner { context: context(), ..Runner::default() };
     if let Some(Ok((Data::Mesh(mesh), _))) = graph.result_id().map(|id| runner.cook(&graph, &id)) {
         mesh.validate().unwrap();
     }

@@ -9,8 +9,9 @@ use flinders_geom::pieces::{By, Pieces, connected_labels};
 use flinders_geom::{cut, shatter};
 use flinders_graph::{Data, Graph, Runner};
 use flinders_io::{ImportOptions, import, read_sites};
+use flinders_job::{Context, Error, Result, bail};
 use flinders_mesh::{Mesh, Topology, names};
-use flinders_value::{Amount, Error, Limits, Notes, Random, Result, Silent, bail};
+use flinders_value::{Amount, Random};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -40,7 +41,7 @@ fn floor(input: usize, output: usize) -> Result<f64> {
 }
 
 fn read(path: &Path) -> Result<Mesh> {
-    Ok(import(path, &ImportOptions::default())?.mesh)
+    Ok(import(path, &ImportOptions::default(), &Context::default())?.mesh)
 }
 
 fn shape_bytes(mesh: &Mesh) -> usize {
@@ -62,8 +63,7 @@ fn voronoi(mesh: &Mesh, sites: &Path) -> Result<Value> {
         inside_material: None,
         inside_uv_size: None,
     };
-    let (seconds, broken) =
-        best(|| shatter::shatter(mesh, &settings, &Limits::default(), &Silent, &mut Notes::default()))?;
+    let (seconds, broken) = best(|| shatter::shatter(mesh, &settings, &Context::default()))?;
     let pieces =
         broken.labels(names::PIECE).and_then(|labels| labels.iter().max()).map_or(0, |last| last + 1);
     let volume = Measures::of(&broken).volume / Measures::of(mesh).volume;
@@ -118,7 +118,8 @@ fn time(job: &str, path: &Path, more: &str) -> Result<Value> {
         "number" => {
             let mesh = read(path)?;
             let (seconds, (_, pieces)) = best(|| {
-                let (mut labelled, pieces) = (mesh.clone(), Pieces::find(&mesh, By::Connected));
+                let (mut labelled, pieces) =
+                    (mesh.clone(), Pieces::find(&mesh, By::Connected, &Context::default())?);
                 labelled.set_pieces(pieces.labels.clone());
                 Ok((labelled, pieces))
             })?;
@@ -142,7 +143,7 @@ fn time(job: &str, path: &Path, more: &str) -> Result<Value> {
             let (mesh, count) = (read(path)?, more.parse().map_err(|_| Error::new("give a count"))?);
             let pattern = cut::Pattern::Count { count, clean_edges: true };
             let settings = cut::Settings { pattern, visible_edges_only: false, random: Random::new(0) };
-            let (seconds, cut) = best(|| cut::Cut::new(&mesh, &settings, &Limits::default()))?;
+            let (seconds, cut) = best(|| cut::Cut::new(&mesh, &settings, &Context::default()))?;
             json!({ "seconds": seconds, "floor": floor(shape_bytes(&mesh), cut.bytes())? })
         }
         "voronoi" => voronoi(&read(path)?, Path::new(more))?,

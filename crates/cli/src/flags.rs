@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use flinders_graph::{Graph, Kind, Param, TIMELINE, Type};
-use flinders_value::{Limits, Result, Unit};
+use flinders_job::{Limits, Result};
+use flinders_value::Unit;
 
 /// A flag that sets one parameter.
 #[derive(Clone, Copy)]

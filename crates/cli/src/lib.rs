@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use clap::{ArgMatches, Command};
 use flinders_graph::{Graph, Runner, thread_pool};
-use flinders_value::{Error, Notes, Progress, Result};
+use flinders_job::{Context, Error, Notes, Progress, Result};
 use outcome::{Outcome, Printer};
 
 fn command() -> Command {
@@ -44,6 +44,7 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
     };
     // Without a handler an interrupt would still leave the old files alone, but the temporary ones too.
     _ = ctrlc::set_handler(|| flinders_io::abandon_outputs(130));
+    flinders_job::silence_guarded_panics();
     let printer = Printer::of(&matches);
     let bar = Arc::new(progress::Bar::new(!printer.quiet && matches.subcommand_name() != Some("edit")));
     let outcome = run(&matches, bar.clone());
@@ -58,8 +59,8 @@ fn parse(arguments: &[String]) -> Result<ArgMatches> {
 
 /// Runs a subcommand with its flags, and returns what `--json` would print, with the `stamps` of its inputs.
 pub fn answer(arguments: &[String]) -> serde_json::Value {
-    let outcome = || run(&parse(arguments)?, Arc::new(flinders_value::Silent));
-    match flinders_value::guarded("the job", outcome).flatten() {
+    let outcome = || run(&parse(arguments)?, Arc::new(flinders_job::Silent));
+    match flinders_job::guarded("the job", outcome).flatten() {
         Ok(outcome) => {
             let mut json = outcome.to_json();
             let stamp = |file: &flinders_io::Stamp| (file.path.to_string_lossy().into_owned(), file.text());
@@ -90,9 +91,8 @@ fn run(matches: &ArgMatches, progress: Arc<dyn Progress>) -> Result<Outcome> {
     let chosen = commands::ALL.iter().find_map(|one| Some((one, matches.subcommand_matches(one.name)?)));
     let (subcommand, matches) = chosen.ok_or_else(|| Error::new("give a command").usage())?;
     let runner = Runner {
-        limits: flags::limits(matches),
+        context: Context { limits: flags::limits(matches), progress, ..Context::default() },
         force: flags::is_set(matches, "force"),
-        progress,
         timings: flags::is_set(matches, "timings").then(Arc::default),
         ..Runner::default()
     };

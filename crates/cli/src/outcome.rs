@@ -6,8 +6,8 @@ use std::path::Path;
 
 use flinders_graph::{Facts, Report, Timing};
 use flinders_io::Stamp;
-use flinders_value::text::counted;
-use flinders_value::{Notes, Result};
+use flinders_job::text::counted;
+use flinders_job::{Notes, Result};
 use serde_json::{Value, json};
 
 const BAD_INPUT: u8 = 1;

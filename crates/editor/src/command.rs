@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flinders_graph::{Edit, Graph, Pick};
-use flinders_value::{Result, bail};
+use flinders_job::{Result, bail};
 use serde::Deserialize;
 
 use crate::document::{Document, draft_path};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use flinders_graph::{Data, Graph, Runner, Survey, Work};
 use flinders_io::Stamp;
-use flinders_value::{Result, guarded};
+use flinders_job::{Result, guarded};
 
 use crate::scene::{Reel, Scene};
 use crate::session::{Session, State, Watcher};
@@ -79,7 +79,7 @@ impl Job<'_> {
             (state.outcome, state.stamps, state.survey) = (Some(outcome(&whole)), stamps, whole.clone())
         });
         if let Some(Scene::Reel(reel)) = &scene {
-            reel.play(&self.session.shelf, &*self.runner.progress);
+            reel.play(&self.session.shelf, &*self.runner.context.progress);
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use flinders_graph::Graph;
 use flinders_io::{Stamp, folder_of, read_file, read_text, write_file};
-use flinders_value::{Error, Result};
+use flinders_job::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! The page, the examples and their samples, as the build script has listed them.
 
-use flinders_value::{Result, bail};
+use flinders_job::{Result, bail};
 
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flinders_graph::Kind;
-use flinders_value::{Progress, Result, bail, guarded};
+use flinders_job::{Progress, Result, bail, guarded};
 use serde::Serialize;
 
 use crate::folder::relative;
@@ -43,7 +43,7 @@ pub(crate) fn start(session: &Arc<Session>, state: &mut State, id: Option<String
         let ran = guarded("the export", || session.pool.install(|| runner.run_ends(&graph, is_wanted, None)))
             .flatten();
         session.update(|state| {
-            let Some(export) = state.export.as_mut().filter(|_| watcher.check().is_ok()) else { return };
+            let Some(export) = state.export.as_mut().filter(|_| !watcher.is_cancelled()) else { return };
             export.task = None;
             match ran {
                 Ok(report) => {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use flinders_graph::Pick;
 use flinders_io::{Format, safe_name, temporary_in};
-use flinders_value::{Error, Fence, Result, bail};
+use flinders_job::{Error, PathPolicy, Result, bail};
 use tempfile::NamedTempFile;
 
 const IMAGES: [&str; 8] = ["png", "jpg", "jpeg", "webp", "tga", "tif", "tiff", "bmp"];
@@ -80,7 +80,7 @@ pub(crate) struct Arrival {
 }
 
 impl Arrival {
-    pub fn new(folder: PathBuf, name: &str, fence: &Fence) -> Result<Self> {
+    pub fn new(folder: PathBuf, name: &str, fence: &PathPolicy) -> Result<Self> {
         let extension = Path::new(name).extension().unwrap_or_default().to_ascii_lowercase();
         if name.starts_with('.') || name.contains(['/', '\\', ':']) {
             bail!("`{name}` is not the plain name of a file");

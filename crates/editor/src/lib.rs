@@ -25,7 +25,7 @@ use std::sync::Arc;
 
 pub use embedded::check_page;
 use flinders_graph::Runner;
-use flinders_value::{Error, Result};
+use flinders_job::{Error, Result};
 use session::Session;
 
 #[derive(Default)]

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use flinders_graph::{Pick, Runner, STACK, Survey, thread_pool};
 use flinders_io::{Stamp, folder_of};
-use flinders_value::{Error, Fence, Progress, Result, bail, locked};
+use flinders_job::{Context, Error, PathPolicy, Progress, Result, locked};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::sync::watch;
@@ -32,7 +32,7 @@ pub(crate) struct State {
     pub document: Document,
     /// It rises when another graph is opened; 0 is before any was chosen.
     pub opening: u64,
-    pub fence: Arc<Fence>,
+    pub fence: Arc<PathPolicy>,
     pub viewed: Option<String>,
     /// It rises with each change that outdates the result.
     pub asked: u64,
@@ -115,7 +115,7 @@ impl Session {
         let state = State {
             opening: u64::from(options.file.is_some() || draft_path(&document.path).exists()),
             document,
-            fence: Arc::new(Fence::new(&folders, &named)),
+            fence: Arc::new(PathPolicy::new(&folders, &named)),
             viewed: None,
             asked: 1,
             cook: None,
@@ -169,7 +169,9 @@ impl Session {
 
     /// A runner on the shared cache, which reports to `watcher`.
     pub fn runner(&self, state: &State, watcher: Arc<Watcher>, draft: bool) -> Runner {
-        Runner { progress: watcher, draft, fence: state.fence.clone(), ..self.runner.clone() }
+        let context =
+            Context { progress: watcher, draft, paths: state.fence.clone(), ..self.runner.context.clone() };
+        Runner { context, ..self.runner.clone() }
     }
 
     fn watch_files(&self) {
@@ -220,15 +222,12 @@ impl Watcher {
 
 impl Progress for Watcher {
     fn report(&self, task: &str, done: usize, total: usize) {
-        if let Some(session) = self.session.upgrade().filter(|_| self.check().is_ok()) {
+        if let Some(session) = self.session.upgrade().filter(|_| !self.is_cancelled()) {
             session.update(|state| (self.show)(state, Task { name: task.to_owned(), done, total }));
         }
     }
 
-    fn check(&self) -> Result<()> {
-        if self.is_cancelled.load(Ordering::Relaxed) {
-            bail!("it was cancelled");
-        }
-        Ok(())
+    fn is_cancelled(&self) -> bool {
+        self.is_cancelled.load(Ordering::Relaxed)
     }
 }

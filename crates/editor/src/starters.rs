@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use flinders_graph::{Edit, Graph};
-use flinders_value::{Error, Fence, Result};
+use flinders_job::{Error, PathPolicy, Result};
 
 use crate::embedded;
 use crate::folder::{Arrival, free_path, relative};
@@ -36,7 +36,7 @@ pub(crate) fn separate(
 }
 
 /// The text of an example. The samples that it reads are copied into `folder`, and its picture gets a free name there.
-pub(crate) fn example(name: &str, folder: &Path, fence: &Fence) -> Result<String> {
+pub(crate) fn example(name: &str, folder: &Path, fence: &PathPolicy) -> Result<String> {
     let found = embedded::examples().find(|example| example.0 == name);
     let mut text = found.ok_or_else(|| Error::new(format!("there is no example `{name}`")))?.1.to_owned();
     for (sample, bytes) in embedded::samples() {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use flinders_graph::{Facts, Survey};
-use flinders_value::{Error, Notes, Timeline};
+use flinders_job::{Error, Notes};
+use flinders_value::Timeline;
 use serde_json::{Value, json};
 
 use crate::scene::Scene;
@@ -91,7 +92,7 @@ impl Outcome {
                 if !story.births.is_empty() {
                     status.facts.insert(
                         "status".into(),
-                        flinders_value::text::counted(story.births.len(), "fragment").into(),
+                        flinders_job::text::counted(story.births.len(), "fragment").into(),
                     );
                 }
             }

@@ -39,7 +39,7 @@ mod rules;
 
 use std::path::{Path, PathBuf};
 
-pub use flinders_value::{Error, Note};
+pub use flinders_job::{Error, Note};
 #[doc(hidden)]
 pub use registry::KINDS;
 

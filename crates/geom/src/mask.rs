@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use flinders_job::{Error, Result, bail};
 use flinders_mesh::{Attribute, Image, Map, Meaning, Mesh, Slot, Wrap, names};
-use flinders_value::{Amount, Color, Error, Random, Result, bail, srgb_from_linear};
+use flinders_value::{Amount, Color, Random, srgb_from_linear};
 use glam::{DAffine2, DVec2, DVec3, DVec4, Vec4Swizzles};
 
 use crate::cut::Facet;

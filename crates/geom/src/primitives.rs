@@ -6,7 +6,7 @@ use std::sync::Arc;
 use flinders_mesh::{Attribute, Meaning, Mesh, Topology, names};
 use glam::{DVec2, DVec3};
 
-use crate::weld::weld;
+use crate::weld::weld_now;
 
 /// Collects patches of quads, and joins them where their points are equal.
 #[derive(Default)]
@@ -48,7 +48,7 @@ impl Patches {
         let index: Arc<Vec<u32>> = mesh.topology.corners().clone();
         mesh.set_attribute(Attribute::table(names::NORMAL, Meaning::Normal, 3, self.normals, index.clone()));
         mesh.set_attribute(Attribute::table(names::uv(0), Meaning::Uv, 2, self.uvs, index));
-        weld(&mesh, 0.0, |_| 0).without_loose_points()
+        weld_now(&mesh, 0.0, |_| 0).without_loose_points()
     }
 
     /// A rectangle of a box of `size` with `segments` along each axis, `lift` sizes from the origin.

@@ -1,5 +1,6 @@
 //! Joins points. Faces are never removed, not even those that collapse.
 
+use flinders_job::{Context, Result};
 use flinders_mesh::{Mesh, NONE, Origins, Remap, tabulate};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
@@ -14,7 +15,17 @@ pub fn position_key(position: DVec3) -> [u64; 3] {
 
 /// Joins the points of one `class` that lie within `distance`; at 0, those at exactly one position. Each point
 /// joins the first earlier one that stayed, so a long chain of near points does not collapse into one.
-pub fn weld(mesh: &Mesh, distance: f64, class: impl Fn(usize) -> u64 + Sync + Send) -> Mesh {
+pub fn weld(
+    mesh: &Mesh,
+    distance: f64,
+    class: impl Fn(usize) -> u64 + Sync + Send,
+    context: &Context,
+) -> Result<Mesh> {
+    context.check()?;
+    Ok(weld_now(mesh, distance, class))
+}
+
+pub(crate) fn weld_now(mesh: &Mesh, distance: f64, class: impl Fn(usize) -> u64 + Sync + Send) -> Mesh {
     let key = |point: usize| (position_key(mesh.positions[point]), class(point));
     let mut earlier = first_by_key(mesh.positions.len(), key);
     if distance > 0.0 {

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flinders_io::Stamp;
+use flinders_job::{Context, Error, Key, Result};
 use flinders_mesh::{Clip, Footage, Mesh, Object};
-use flinders_sim::{Entry, Surroundings};
-use flinders_value::{Error, Key, Notes, Result, Timeline};
+use flinders_sim::Entry;
+use flinders_value::Timeline;
 
 use crate::plan::Member;
 use crate::value::Value;
@@ -26,8 +27,7 @@ pub(crate) type Results = [Option<(Data, Key)>];
 pub struct Cook<'a> {
     pub params: &'a Params,
     pub timeline: Timeline,
-    pub surroundings: &'a Surroundings,
-    pub notes: Notes,
+    pub context: Context,
     /// For an interface to show, such as a status line.
     pub facts: Facts,
     /// The files that the result depends on.
@@ -43,20 +43,10 @@ impl<'a> Cook<'a> {
         member: &'a Member,
         results: &'a Results,
         timeline: Timeline,
-        surroundings: &'a Surroundings,
+        context: Context,
     ) -> Self {
-        let (notes, facts, files) = Default::default();
-        Self {
-            params: &member.params,
-            timeline,
-            surroundings,
-            notes,
-            facts,
-            files,
-            member,
-            siblings: &[],
-            results,
-        }
+        let (facts, files) = Default::default();
+        Self { params: &member.params, timeline, context, facts, files, member, siblings: &[], results }
     }
 
     fn wired(&self, key: &str) -> impl Iterator<Item = &'a (Data, Key)> + use<'a> {
@@ -139,7 +129,7 @@ impl<'a> Cook<'a> {
                 id: rule.id.clone(),
                 rule: build(&Cook {
                     siblings: rules,
-                    ..Cook::new(rule, self.results, self.timeline, self.surroundings)
+                    ..Cook::new(rule, self.results, self.timeline, self.context.clone())
                 })?,
                 turn: rule.turn,
                 particle: declared("particle").and_then(|key| params.particles(key)),

@@ -1,9 +1,10 @@
 //! The one declaration of a node or a rule. Flags, help, checking and the reference all derive from it.
 
 use flinders_io::Staging;
+use flinders_job::Result;
 use flinders_sim::Rule;
+use flinders_value::Unit;
 use flinders_value::expr::{self, Measure};
-use flinders_value::{Result, Unit};
 
 use crate::{Cook, Data};
 

@@ -3,9 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use flinders_io::folder_of;
+use flinders_job::text::suggestion;
+use flinders_job::{Error, Limits, Result, bail};
 use flinders_sim::Input;
-use flinders_value::text::suggestion;
-use flinders_value::{Error, Limits, Result, bail};
 use toml_edit::{ArrayOfTables, Item, Table};
 
 use crate::declare::BYPASS;

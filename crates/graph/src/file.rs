@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use flinders_io::{folder_of, read_text};
-use flinders_value::{Error, Result};
+use flinders_job::{Error, Result};
 use toml_edit::{Document, DocumentMut, Item, Table};
 
 use crate::{Kind, Work};

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use flinders_job::text::suggestion;
+use flinders_job::{Error, Result};
 use flinders_sim::Selector;
-use flinders_value::text::suggestion;
-use flinders_value::{Error, Result};
 
 use crate::order::after_inputs;
 use crate::plan::Member;

@@ -1,9 +1,10 @@
 //! Reads the numbers of a parameter: literals with their units, curves and expressions.
 
+use flinders_job::text::suggestion;
+use flinders_job::{Result, bail};
 use flinders_sim::{Feed, Input, Quantity, Reading};
 use flinders_value::expr::{self, Datum, Expr, Measure};
-use flinders_value::text::suggestion;
-use flinders_value::{Amount, Curve, Random, Result, Unit, bail};
+use flinders_value::{Amount, Curve, Random, Unit};
 use glam::DVec3;
 use toml_edit::Value as Toml;
 
@@ -110,7 +111,7 @@ impl Context<'_> {
                 }
             }
             _ => amount(text)
-                .map_err(|error| flinders_value::Error::new(format!("{error}{}", or_words(param))))?,
+                .map_err(|error| flinders_job::Error::new(format!("{error}{}", or_words(param))))?,
         };
         Ok((check_range(param, number.into(), text)?, false))
     }

@@ -1,7 +1,7 @@
 //! A graph as JSON, and the edits that an interface makes to it. They keep the file's comments and order, and check
 //! nothing but the structure: a wrong value is stored, and shows as an error when the graph is cooked.
 
-use flinders_value::{Error, Result, bail};
+use flinders_job::{Error, Result, bail};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 use toml_edit::{ArrayOfTables, InlineTable, Item, Table, Value as Toml};

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use flinders_value::text::suggestion;
-use flinders_value::{Error, Limits, Notes, Result, Timeline};
+use flinders_job::text::suggestion;
+use flinders_job::{Error, Limits, Notes, Result};
+use flinders_value::Timeline;
 use toml_edit::Table;
 
 use crate::declare::BYPASS;

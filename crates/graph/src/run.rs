@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use flinders_io::{Staging, Stamp, folder_of};
+use flinders_job::{Context, Error, Key, Notes, Result};
 use flinders_mesh::Mesh;
-use flinders_sim::Surroundings;
-use flinders_value::{Cache, Error, Fence, Key, Limits, Notes, Progress, Result, Silent};
 
 use crate::cook::Results;
 use crate::plan::{Member, Plan};
@@ -30,16 +29,11 @@ pub struct Report {
 }
 
 /// Runs graphs, and keeps their results for the next run.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Runner {
-    pub limits: Limits,
+    pub context: Context,
     /// Outputs may replace inputs.
     pub force: bool,
-    pub progress: Arc<dyn Progress>,
-    pub cache: Arc<Cache>,
-    /// Cook for a viewport: what is refined only for rendering stays coarse.
-    pub draft: bool,
-    pub fence: Arc<Fence>,
     /// Where to add each node's time.
     pub timings: Option<Arc<Timings>>,
     /// Meshes from memory that take the place of the nodes with these IDs, each with a key of its own.
@@ -55,21 +49,6 @@ pub fn thread_pool(threads: usize) -> Result<rayon::ThreadPool> {
     pool.map_err(|error| Error::new(format!("can't start the threads: {error}")))
 }
 
-impl Default for Runner {
-    fn default() -> Self {
-        Self {
-            limits: Limits::default(),
-            force: false,
-            progress: Arc::new(Silent),
-            cache: Arc::default(),
-            draft: false,
-            fence: Arc::default(),
-            timings: None,
-            given: BTreeMap::new(),
-        }
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct Cooked {
     pub data: Option<Data>,
@@ -80,7 +59,7 @@ pub(crate) struct Cooked {
 
 impl Cooked {
     fn of(data: Option<Data>, cook: Cook) -> Self {
-        Self { data, notes: cook.notes, facts: cook.facts, files: cook.files }
+        Self { data, notes: cook.context.notes(), facts: cook.facts, files: cook.files }
     }
 
     fn bytes(&self) -> usize {
@@ -102,7 +81,7 @@ impl Runner {
         saved_as: Option<&Path>,
     ) -> Result<Report> {
         let (plan, mut staging) =
-            (Plan::of(graph, &self.limits)?, Staging::new(self.force, self.fence.clone()));
+            (Plan::of(graph, &self.context.limits)?, Staging::new(self.force, self.context.paths.clone()));
         let is_end = |node: &Member| {
             matches!(node.kind.work, Work::Sink(_)) && !node.is_bypassed && is_wanted(&node.id, node.kind)
         };
@@ -117,14 +96,14 @@ impl Runner {
             staging.write(path, |out| out.write_all(graph.to_toml(folder_of(path)).as_bytes()))?;
         }
         let (mut report, _) = self.cook_all(graph, &plan, is_end, &mut staging)?;
-        self.progress.check()?;
+        self.context.check()?;
         report.files = staging.commit()?;
         Ok(report)
     }
 
     /// Cooks one node that is no end of the graph, and what it needs.
     pub fn cook(&self, graph: &Graph, id: &str) -> Result<(Data, Report)> {
-        let plan = Plan::of(graph, &self.limits)?;
+        let plan = Plan::of(graph, &self.context.limits)?;
         let (report, mut results) =
             self.cook_all(graph, &plan, |node| node.id == id, &mut Staging::default())?;
         let result = plan.nodes.iter().position(|node| node.id == id).and_then(|at| results[at].take());
@@ -197,7 +176,7 @@ impl Runner {
         // A simulation makes a node read more of its file.
         let reads_more =
             node.is_simulated && node.inputs().next().is_none() && node.params.paths().next().is_some();
-        let own = Key::default().and((node.kind.name, node.is_bypassed, self.limits, reads_more));
+        let own = Key::default().and((node.kind.name, node.is_bypassed, self.context.limits, reads_more));
         let with_rules =
             node.rules.iter().fold(own, |key, rule| key.and((&rule.id, rule.turn, self.key(rule, results))));
         shown.fold(with_rules, |key, (_, value)| match value {
@@ -209,9 +188,9 @@ impl Runner {
     }
 
     pub(crate) fn check_paths(&self, node: &Member) -> Result<()> {
-        node.files_read().try_for_each(|path| self.fence.check_read(path))?;
+        node.files_read().try_for_each(|path| self.context.paths.check_read(path))?;
         let written = node.params.paths().filter(|_| matches!(node.kind.work, Work::Sink(_)));
-        written.into_iter().try_for_each(|path| self.fence.check_write(path))
+        written.into_iter().try_for_each(|path| self.context.paths.check_write(path))
     }
 
     pub(crate) fn cook_node(
@@ -221,7 +200,7 @@ impl Runner {
         results: &Results,
         staging: &mut Staging,
     ) -> Result<(Arc<Cooked>, Key)> {
-        self.progress.check()?;
+        self.context.check()?;
         if let Some((mesh, key)) = self.given.get(&node.id) {
             return Ok((
                 Arc::new(Cooked { data: Some(Data::Mesh(mesh.clone())), ..Cooked::default() }),
@@ -235,11 +214,9 @@ impl Runner {
             let (data, key) = input.unwrap_or((Data::Mesh(Default::default()), key));
             return Ok((Arc::new(Cooked { data: Some(data), ..Cooked::default() }), key));
         }
-        let Self { limits, progress, cache, draft, fence, .. } = self.clone();
-        let surroundings = Surroundings { limits, cache, progress, draft, fence };
-        let start = || Cook::new(node, results, plan.timeline, &surroundings);
+        let start = || Cook::new(node, results, plan.timeline, self.context.with_own_notes());
         let make = |work: fn(&mut Cook) -> Result<Data>| {
-            self.progress.report(node.kind.label, 0, 0);
+            self.context.report(node.kind.label, 0, 0);
             let mut cook = start();
             let data = work(&mut cook)?;
             if let Data::Mesh(mesh) = &data {
@@ -254,8 +231,9 @@ impl Runner {
                 // lead to the next key.
                 loop {
                     let mut is_fresh = false;
-                    let cooked =
-                        self.cache.get_or(key, Cooked::bytes, || make(work).inspect(|_| is_fresh = true))?;
+                    let cooked = self
+                        .context
+                        .cached(key, Cooked::bytes, || make(work).inspect(|_| is_fresh = true))?;
                     let renew = if is_fresh { Stamp::clone } else { Stamp::renewed };
                     let now: Vec<Stamp> = cooked.files.iter().map(renew).collect();
                     key = key.and(&now);

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use flinders_job::text::suggestion;
+use flinders_job::{Limits, Result, bail};
 use flinders_sim::{Feed, Input, Selector, Stream};
-use flinders_value::text::suggestion;
-use flinders_value::{Gradient, Limits, Result, Unit, bail, expr};
+use flinders_value::{Gradient, Unit, expr};
 use toml_edit::{InlineTable, Value as Toml};
 
 use crate::value::Value;

@@ -1,6 +1,7 @@
 //! Turns the text of a flag into what a graph file holds.
 
-use flinders_value::{Result, Unit};
+use flinders_job::Result;
+use flinders_value::Unit;
 use toml_edit::{Array, InlineTable, Value as Toml};
 
 use crate::setting::Context;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use flinders_io::Staging;
-use flinders_value::{Error, Key, Notes, Result, Timeline};
+use flinders_job::{Error, Key, Notes, Result};
+use flinders_value::Timeline;
 
 use crate::cook::Results;
 use crate::plan::{Member, Plan};
@@ -36,7 +37,7 @@ pub struct Survey {
 impl Runner {
     /// Cooks the node `only` and what it needs, or else every node. It fails only if the graph as a whole is at fault.
     pub fn survey(&self, graph: &Graph, only: Option<&str>) -> Result<Survey> {
-        let plan = Plan::with_faults(graph, &self.limits)?;
+        let plan = Plan::with_faults(graph, &self.context.limits)?;
         let needed = plan.needed(|node| only.is_none_or(|id| node.id == id));
         let mut results: Box<Results> = vec![None; needed.len()].into();
         let mut survey = Survey { timeline: plan.timeline, errors: plan.faults.clone(), ..Survey::default() };
@@ -55,7 +56,7 @@ impl Runner {
                 true => self.check_paths(node).map(|()| None),
                 false => self.cook_node(node, &plan, &results, &mut Staging::default()).map(Some),
             };
-            self.progress.check()?;
+            self.context.check()?;
             match outcome {
                 Ok(Some((cooked, key))) => {
                     survey.files.extend(cooked.files.iter().map(|file| file.path.clone()));

@@ -3,8 +3,9 @@
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use flinders_job::{Result, locked};
 use flinders_mesh::{Clip, Frame, Story};
-use flinders_value::{Result, Timeline, locked};
+use flinders_value::Timeline;
 
 #[derive(Clone, Debug, Default)]
 pub struct Timing {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use flinders_sim::{Feed, Given, Input, Quantity, Selector, Stream};
-use flinders_value::{Amount, Gradient};
+use flinders_value::{Amount, Choice, Gradient};
 use glam::DVec3;
 
 use crate::{Param, Type};
@@ -116,6 +116,15 @@ impl Params {
 
     pub fn whole(&self, key: &str) -> usize {
         self.number(key) as usize
+    }
+
+    /// The option that was chosen, unless the parameter has no value.
+    pub fn optional_choice<T: Choice>(&self, key: &str) -> Option<T> {
+        self.optional_number(key).map(|index| T::from_index(index as usize))
+    }
+
+    pub fn choice<T: Choice>(&self, key: &str) -> T {
+        T::from_index(self.whole(key))
     }
 
     pub fn switch(&self, key: &str) -> bool {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use flinders_job::text::suggestion;
+use flinders_job::{Error, Result, bail};
 use flinders_sim::Stream;
 use flinders_value::expr::{self, Measure};
-use flinders_value::text::suggestion;
-use flinders_value::{Error, Result, bail};
 use toml_edit::{Item, Table, Value as Toml};
 
 use crate::file::Place;

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read};
 
-use flinders_value::{Error, Limits, Result};
+use flinders_job::{Error, Limits, Result};
 use zip::ZipArchive;
 
 pub(crate) struct Archive<'a>(ZipArchive<Cursor<&'a [u8]>>);

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use flinders_job::{Context, Error, Result};
 use flinders_mesh::{Assembly, Clip, Image, Meaning, Mesh, Selection, Space, Up, names};
-use flinders_value::{Error, Limits, Notes, Progress, Result, Timeline};
+use flinders_value::Timeline;
 
 use crate::extras::{self, ExtrasByName};
 use crate::leftovers::Leftovers;
@@ -35,7 +36,6 @@ pub struct ExportOptions {
     pub layout: Layout,
     pub compress: bool,
     pub colliders: Option<Colliders>,
-    pub limits: Limits,
 }
 
 /// The format for `path`, or the `chosen` one, if it can take a mesh, or with a `timeline`, a clip.
@@ -77,7 +77,7 @@ pub struct Exporter<'a> {
     path: &'a Path,
     pub(crate) options: ExportOptions,
     pub(crate) staging: &'a mut Staging,
-    pub(crate) progress: &'a dyn Progress,
+    pub(crate) context: &'a Context,
     /// What the format cannot hold.
     pub(crate) lost: Leftovers,
     /// For the file that is being written.
@@ -91,43 +91,43 @@ impl<'a> Exporter<'a> {
         path: &'a Path,
         options: ExportOptions,
         staging: &'a mut Staging,
-        progress: &'a dyn Progress,
+        context: &'a Context,
     ) -> Self {
         Self {
             path,
             options,
             staging,
-            progress,
+            context,
             lost: Leftovers::default(),
             extras: ExtrasByName::default(),
             textures: BTreeMap::new(),
         }
     }
 
-    pub fn mesh(mut self, mesh: &Mesh, notes: &mut Notes) -> Result<()> {
+    pub fn mesh(mut self, mesh: &Mesh) -> Result<()> {
         let (format, pattern) = (check_output(self.path, self.options.format, None)?, Pattern(self.path));
-        self.progress.report("Writing", 0, 0);
+        self.context.report("Writing", 0, 0);
         self.lose_selections(mesh, format);
-        self.note_idle_options(format, false, notes);
+        self.note_idle_options(format, false);
         if pattern.has_pieces() {
             let (groups, numbers) = piece_groups(mesh);
             for (at, &number) in numbers.iter().enumerate() {
                 let mut piece = mesh.subset(groups.get(at).to_vec());
                 piece.set_pieces(Arc::new(vec![number; piece.face_count()]));
                 self.pieces(&piece, false, &pattern.piece(number)?, format)?;
-                self.progress.report("Writing", at + 1, numbers.len());
-                self.progress.check()?;
+                self.context.report("Writing", at + 1, numbers.len());
+                self.context.check()?;
             }
         } else if self.options.split || self.options.colliders.is_some() {
             self.pieces(mesh, true, self.path, format)?;
         } else {
             self.objects(Assembly { mesh: mesh.clone(), pivots: Vec::new() }, self.path, format)?;
         }
-        self.finish(format, notes);
+        self.finish(format);
         Ok(())
     }
 
-    pub fn clip(mut self, clip: &dyn Clip, notes: &mut Notes) -> Result<()> {
+    pub fn clip(mut self, clip: &dyn Clip) -> Result<()> {
         let (format, pattern) =
             (check_output(self.path, self.options.format, Some(&clip.timeline()))?, Pattern(self.path));
         if !pattern.has_frames() {
@@ -136,7 +136,7 @@ impl<'a> Exporter<'a> {
         }
         let (path, space, moves) =
             (self.path, self.space(None), !clip.timeline().still && !pattern.has_frames());
-        self.note_idle_options(format, moves, notes);
+        self.note_idle_options(format, moves);
         match (moves, self.options.layout) {
             (false, _) => {
                 clip.play(&mut |frame| self.objects(frame.still()?, &pattern.frame(frame.number())?, format))?
@@ -145,26 +145,26 @@ impl<'a> Exporter<'a> {
             (_, Layout::Textures) => crate::vat::write(clip, space, path, format, &mut self)?,
             _ => crate::gltf::write_clip(clip, space, path, format, &mut self)?,
         }
-        self.finish(format, notes);
+        self.finish(format);
         Ok(())
     }
 
     /// Drops the options that this output has no use for, with a note.
-    fn note_idle_options(&mut self, format: Format, moves: bool, notes: &mut Notes) {
+    fn note_idle_options(&mut self, format: Format, moves: bool) {
         let options = &mut self.options;
         if options.layout != Layout::Nodes && !(moves && format.is_gltf()) {
-            notes.add("no_effect", "`layout` has no effect but on an animation in glTF");
+            self.context.note("no_effect", "`layout` has no effect but on an animation in glTF");
             options.layout = Layout::Nodes;
         }
         if options.compress && !format.is_gltf() {
-            notes.add("no_effect", "`compress` has no effect but on glTF");
+            self.context.note("no_effect", "`compress` has no effect but on glTF");
         }
         if options
             .colliders
             .take_if(|_| options.layout == Layout::Textures || !(format.is_gltf() || format.is_usd()))
             .is_some()
         {
-            notes.add("no_effect", "`colliders` has no effect but on the objects of glTF and USD");
+            self.context.note("no_effect", "`colliders` has no effect but on the objects of glTF and USD");
         }
     }
 
@@ -190,13 +190,13 @@ impl<'a> Exporter<'a> {
                 &groups,
                 &numbers,
                 groups.len() > 1 && (mesh.made_solid || has_colliders),
-            );
+                self.context,
+            )?;
         }
         let mut assembly = split(mesh, &groups, &numbers);
-        self.options
-            .colliders
-            .iter()
-            .for_each(|colliders| extras::add_colliders(&mut assembly, colliders, &mut self.extras));
+        if let Some(colliders) = &self.options.colliders {
+            extras::add_colliders(&mut assembly, colliders, &mut self.extras, self.context)?;
+        }
         if has_colliders && may_be_intact {
             let inside = mesh.select(&[flinders_geom::shatter::INSIDE.into()]).unwrap_or_default();
             let mut intact = mesh.filter(|face| !inside.contains(face));
@@ -209,15 +209,14 @@ impl<'a> Exporter<'a> {
 
     /// Writes an object for each part.
     fn objects(&mut self, mut assembly: Assembly, path: &Path, format: Format) -> Result<()> {
-        self.options
-            .colliders
-            .iter()
-            .for_each(|colliders| extras::add_colliders(&mut assembly, colliders, &mut self.extras));
+        if let Some(colliders) = &self.options.colliders {
+            extras::add_colliders(&mut assembly, colliders, &mut self.extras, self.context)?;
+        }
         self.still(assembly, path, format)
     }
 
-    fn finish(self, format: Format, notes: &mut Notes) {
-        self.lost.note(notes, "not_written", &format!("{} can't hold", format.name()));
+    fn finish(self, format: Format) {
+        self.lost.note(self.context, "not_written", &format!("{} can't hold", format.name()));
     }
 
     fn space(&self, input: Option<Space>) -> Space {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use flinders_geom::measure::Measures;
 use flinders_geom::pieces::{Contact, contacts};
 use flinders_geom::{EdgeCounts, Groups, Mass};
+use flinders_job::{Context, Result};
 use flinders_mesh::{Actor, Assembly, Mesh, Shape, Story};
 use flinders_value::Random;
 use glam::DAffine3;
@@ -25,7 +26,7 @@ pub enum Engine {
 }
 
 /// Gives the convex shapes that stand for a mesh.
-type MakeHulls = dyn Fn(&Mesh) -> Vec<Mesh> + Send + Sync;
+type MakeHulls = dyn Fn(&Mesh, &Context) -> Result<Vec<Mesh>> + Send + Sync;
 
 #[derive(Clone)]
 pub struct Colliders {
@@ -87,7 +88,8 @@ pub(crate) fn of_pieces(
     groups: &Groups,
     numbers: &[i32],
     with_neighbours: bool,
-) -> ExtrasByName {
+    context: &Context,
+) -> Result<ExtrasByName> {
     let of =
         |at: u32| u64::try_from(numbers[at as usize]).ok().map(|number| (format!("piece_{number}"), number));
     let extras = |(at, measures): (usize, Measures)| {
@@ -97,32 +99,51 @@ pub(crate) fn of_pieces(
     };
     let mut by_name = Measures::of_groups(mesh, groups).into_iter().enumerate().filter_map(extras).collect();
     if with_neighbours {
-        introduce(&mut by_name, &contacts(mesh, &groups.labels(mesh.face_count()), None), of);
+        introduce(&mut by_name, &contacts(mesh, &groups.labels(mesh.face_count()), None, context)?, of);
     }
-    by_name
+    Ok(by_name)
 }
 
-fn about_pivot(colliders: &Colliders, mesh: &Mesh, pivot: glam::DVec3) -> Vec<Mesh> {
-    (colliders.make)(mesh).iter().map(|hull| hull.transformed(&DAffine3::from_translation(-pivot))).collect()
+fn about_pivot(
+    colliders: &Colliders,
+    mesh: &Mesh,
+    pivot: glam::DVec3,
+    context: &Context,
+) -> Result<Vec<Mesh>> {
+    Ok((colliders.make)(mesh, context)?
+        .iter()
+        .map(|hull| hull.transformed(&DAffine3::from_translation(-pivot)))
+        .collect())
 }
 
 /// Puts each object's pivot at its centre of mass, and gives it colliders.
-pub(crate) fn add_colliders(assembly: &mut Assembly, colliders: &Colliders, by_name: &mut ExtrasByName) {
+pub(crate) fn add_colliders(
+    assembly: &mut Assembly,
+    colliders: &Colliders,
+    by_name: &mut ExtrasByName,
+    context: &Context,
+) -> Result<()> {
     let (groups, parts) = objects(&assembly.mesh);
     let made = groups.map(|_, faces| {
         let mesh = assembly.mesh.subset(faces.to_vec());
         let centre = Mass::of(&mesh, 0..mesh.face_count(), EdgeCounts::of(&mesh).is_closed()).centre;
-        (centre, about_pivot(colliders, &mesh, centre))
+        (centre, about_pivot(colliders, &mesh, centre, context))
     });
     assembly.pivots.resize(assembly.mesh.parts.len(), Default::default());
     for ((centre, hulls), part) in made.into_iter().zip(parts).filter(|made| made.1 >= 0) {
         assembly.pivots[part as usize] = centre;
-        by_name.entry(object_name(&assembly.mesh, part).to_owned()).or_default().colliders = hulls;
+        by_name.entry(object_name(&assembly.mesh, part).to_owned()).or_default().colliders = hulls?;
     }
+    Ok(())
 }
 
 /// For the fragments among `tracks`. They get neighbours along with `colliders`.
-pub(crate) fn of_fragments(tracks: &[Track], story: &Story, colliders: Option<&Colliders>) -> ExtrasByName {
+pub(crate) fn of_fragments(
+    tracks: &[Track],
+    story: &Story,
+    colliders: Option<&Colliders>,
+    context: &Context,
+) -> Result<ExtrasByName> {
     let extras = |birth: &flinders_mesh::Birth| Extras {
         mass: Some(birth.mass),
         parent: Some(birth.parent as f64),
@@ -131,13 +152,13 @@ pub(crate) fn of_fragments(tracks: &[Track], story: &Story, colliders: Option<&C
     };
     let mut by_name: ExtrasByName =
         story.births.iter().map(|birth| (format!("fragment_{}", birth.id), extras(birth))).collect();
-    let Some(colliders) = colliders else { return by_name };
+    let Some(colliders) = colliders else { return Ok(by_name) };
     let fragments: Vec<_> =
         tracks.iter().map(|track| &track.actor).filter(|actor| actor.kind == Actor::FRAGMENT).collect();
     let hulls: Vec<Vec<Mesh>> = fragments
         .par_iter()
-        .map(|actor| about_pivot(colliders, &actor.shape.mesh(), actor.shape.pivot()))
-        .collect();
+        .map(|actor| about_pivot(colliders, &actor.shape.mesh(), actor.shape.pivot(), context))
+        .collect::<Result<_>>()?;
     fragments
         .iter()
         .zip(hulls)
@@ -151,9 +172,9 @@ pub(crate) fn of_fragments(tracks: &[Track], story: &Story, colliders: Option<&C
             run.iter().map(|actor| (actor.shape.index as u32, actor)).collect::<FxHashMap<_, _>>(),
         );
         let labels = Groups::runs(set.offsets.clone()).labels(set.mesh.face_count());
-        introduce(&mut by_name, &contacts(&set.mesh, &labels, None), |index| {
+        introduce(&mut by_name, &contacts(&set.mesh, &labels, None, context)?, |index| {
             by_index.get(&index).map(|actor| (actor.name(), actor.id))
         });
     }
-    by_name
+    Ok(by_name)
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use flinders_value::{Error, Result};
+use flinders_job::{Error, Result};
 
 use crate::{Staging, decode_name, decode_text};
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use flinders_value::{Result, bail};
+use flinders_job::{Result, bail};
 
 use crate::scan::{Words, decode_text, lines};
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flinders_geom::mask::Grey;
+use flinders_job::{Limits, Result, bail};
 use flinders_mesh::{Image, ImageFormat, Map};
-use flinders_value::{Limits, Result, bail};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{DynamicImage, ImageReader, RgbaImage};
 

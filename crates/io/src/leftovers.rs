@@ -1,7 +1,7 @@
 //! What a reader ignored or a writer could not hold, gathered into one note.
 
-use flinders_value::Notes;
-use flinders_value::text::counted;
+use flinders_job::Context;
+use flinders_job::text::counted;
 
 #[derive(Default)]
 pub(crate) struct Leftovers(Vec<(String, usize)>);
@@ -27,14 +27,14 @@ impl Leftovers {
         &mut self.0[at].1
     }
 
-    pub fn note(&self, notes: &mut Notes, code: &'static str, lead: &str) {
+    pub fn note(&self, context: &Context, code: &'static str, lead: &str) {
         let items: Vec<_> = self
             .0
             .iter()
             .map(|(what, count)| if *count == 0 { what.clone() } else { counted(*count, what) })
             .collect();
         if !items.is_empty() {
-            notes.add(code, format!("{lead}: {}", items.join(", ")));
+            context.note(code, format!("{lead}: {}", items.join(", ")));
         }
     }
 }

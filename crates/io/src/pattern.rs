@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use flinders_value::Result;
+use flinders_job::Result;
 
 use crate::{folder_of, make_folder};
 

@@ -3,15 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use flinders_job::{Context, Limits, Result};
 use flinders_mesh::Footage;
-use flinders_value::{Limits, Notes, Result, Timeline};
+use flinders_value::Timeline;
 
-use crate::import::{Reading, scene_of};
+use crate::import::scene_of;
+use crate::reading::Reading;
 use crate::{Format, ImportOptions, Stamp};
 
 pub struct Playback {
     pub footage: Arc<dyn Footage>,
-    pub notes: Notes,
     /// Every file that was read.
     pub files: Vec<Stamp>,
 }
@@ -26,8 +27,13 @@ pub(crate) fn fitted(mut timeline: Timeline, end: f64, limits: &Limits) -> Resul
 
 impl Playback {
     /// The file's animation, if it has one.
-    pub fn open(path: &Path, options: &ImportOptions, timeline: Timeline) -> Result<Option<Self>> {
-        let mut reading = Reading::new(path, options);
+    pub fn open(
+        path: &Path,
+        options: &ImportOptions,
+        timeline: Timeline,
+        context: &Context,
+    ) -> Result<Option<Self>> {
+        let mut reading = Reading::new(path, options, context);
         let mut open = || -> Result<Option<Arc<dyn Footage>>> {
             let bytes = reading.read_model()?;
             let Ok(format) = Format::detect(path, &bytes) else { return Ok(None) };
@@ -42,11 +48,11 @@ impl Playback {
             };
             Ok(Some(Arc::new(scene.into_footage(
                 reading.space().inward(),
-                fitted(timeline, end, reading.limits)?,
+                fitted(timeline, end, &reading.context.limits)?,
                 &mut reading,
             )?)))
         };
         let footage = open().map_err(|error| error.in_file(path))?;
-        Ok(footage.map(|footage| Self { footage, notes: reading.notes, files: reading.files }))
+        Ok(footage.map(|footage| Self { footage, files: reading.files }))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use flinders_value::{Error, Result};
+use flinders_job::{Error, Result};
 use rayon::prelude::*;
 
 /// The text as bytes in which ASCII is itself: without a byte order mark, and as UTF-8 if it was UTF-16.

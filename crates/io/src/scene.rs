@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use flinders_job::Result;
 use flinders_mesh::{
     Animation, Footage, Instance, Light, Mesh, Mover, Object, Shape, Shapes, Topology, Viewer,
 };
-use flinders_value::{Result, Timeline};
+use flinders_value::Timeline;
 use glam::DAffine3;
 
-use crate::import::Reading;
+use crate::reading::Reading;
 
 #[derive(Default)]
 pub(crate) struct Joint {
@@ -110,7 +111,7 @@ impl Scene {
         let pose = self.joints.pose(None);
         let (shown, hidden): (Vec<&Placed>, Vec<_>) =
             self.placed.iter().partition(|placed| pose[placed.joint].1);
-        reading.limits.check_faces(shown.iter().map(|placed| placed.mesh.face_count()).sum())?;
+        reading.context.limits.check_faces(shown.iter().map(|placed| placed.mesh.face_count()).sum())?;
         reading.ignored.count(hidden.len(), "hidden object");
         let part = |placed: &&Placed| {
             let mut part = placed.mesh.transformed(&(pose[placed.joint].0 * placed.matrix));
@@ -153,11 +154,14 @@ impl Scene {
         timeline: Timeline,
         reading: &mut Reading,
     ) -> Result<Puppets> {
-        reading.limits.check_faces(self.placed.iter().map(|placed| placed.mesh.face_count()).sum())?;
+        reading
+            .context
+            .limits
+            .check_faces(self.placed.iter().map(|placed| placed.mesh.face_count()).sum())?;
         let mut shapes = Vec::new();
         for placed in self.placed.into_iter().filter(|placed| placed.mesh.face_count() > 0) {
             let mut mesh = Arc::unwrap_or_clone(placed.mesh);
-            crate::import::mend_directions(&mut mesh, &mut reading.notes);
+            crate::reading::mend_directions(&mut mesh, reading.context);
             mesh.check_positions()?;
             shapes.push((placed.joint, placed.matrix, Shapes::centred(mesh)));
         }
@@ -235,11 +239,11 @@ impl Polygons {
     ) -> Result<Vec<u32>> {
         let checked = |&corner: &u32| match of_corner(corner as usize) {
             Some(index) if (index as usize) < limit => Ok(index),
-            Some(index) => flinders_value::bail!(
+            Some(index) => flinders_job::bail!(
                 "an index of its {what}, {}, is out of range: there are {limit}",
                 index as i32
             ),
-            None => flinders_value::bail!("it has too few {what} for its faces"),
+            None => flinders_job::bail!("it has too few {what} for its faces"),
         };
         self.corners.iter().map(checked).collect()
     }
@@ -256,7 +260,8 @@ pub(crate) fn check_finite(mesh: &Mesh) -> Result<()> {
         matches!(attribute.meaning, Uv | Color)
             && (0..attribute.values.len()).any(|at| !attribute.values.get(at).is_finite())
     };
-    mesh.attributes.iter().find(has_fault).map_or(Ok(()), |attribute| {
-        flinders_value::bail!("a value of `{}` is NaN or infinite", attribute.name)
-    })
+    mesh.attributes
+        .iter()
+        .find(has_fault)
+        .map_or(Ok(()), |attribute| flinders_job::bail!("a value of `{}` is NaN or infinite", attribute.name))
 }

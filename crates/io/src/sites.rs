@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use flinders_value::{Error, Result};
+use flinders_job::{Error, Result};
 use glam::DVec3;
 
 use crate::read_file;

@@ -6,7 +6,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use flinders_value::{Error, Fence, Result, bail, locked};
+use flinders_job::{Error, PathPolicy, Result, bail, locked};
 
 use crate::{folder_of, temporary_in};
 
@@ -38,7 +38,7 @@ struct Staged {
 #[derive(Default)]
 pub struct Staging {
     force: bool,
-    fence: Arc<Fence>,
+    fence: Arc<PathPolicy>,
     inputs: BTreeSet<PathBuf>,
     targets: BTreeSet<PathBuf>,
     files: Vec<Staged>,
@@ -46,7 +46,7 @@ pub struct Staging {
 
 impl Staging {
     /// With `force`, an output may replace an input.
-    pub fn new(force: bool, fence: Arc<Fence>) -> Self {
+    pub fn new(force: bool, fence: Arc<PathPolicy>) -> Self {
         let mut staging = Self::default();
         (staging.force, staging.fence) = (force, fence);
         staging

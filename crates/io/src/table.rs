@@ -1,11 +1,14 @@
 //! The CSV tables of pieces and of fragments. They are in metres, seconds and kilograms, with Y up.
 
 use std::io::Write;
+use std::path::Path;
 
 use flinders_geom::measure::Measures;
+use flinders_job::{Context, Result};
 use flinders_mesh::{Birth, Mesh};
 use glam::DVec3;
 
+use crate::Staging;
 use crate::objects::piece_groups;
 
 /// A row for each piece of `mesh`.
@@ -21,16 +24,23 @@ pub fn write_piece_table(mesh: &Mesh, out: &mut dyn Write) -> std::io::Result<()
 }
 
 /// A row for each piece of `mesh` and each of its neighbours.
-pub fn write_neighbour_table(mesh: &Mesh, out: &mut dyn Write) -> std::io::Result<()> {
+pub fn write_neighbour_table(
+    mesh: &Mesh,
+    path: &Path,
+    staging: &mut Staging,
+    context: &Context,
+) -> Result<()> {
     let (groups, numbers) = piece_groups(mesh);
-    let contacts = flinders_geom::pieces::contacts(mesh, &groups.labels(mesh.face_count()), None);
+    let contacts = flinders_geom::pieces::contacts(mesh, &groups.labels(mesh.face_count()), None, context)?;
     let both_ways = contacts.iter().flat_map(|contact| {
         [[0, 1], [1, 0]].map(|order| (order.map(|k| numbers[contact.pieces[k] as usize]), contact.area))
     });
     let mut rows: Vec<([i32; 2], f64)> = both_ways.filter(|row| !row.0.contains(&-1)).collect();
     rows.sort_by_key(|row| row.0);
-    writeln!(out, "piece,neighbour,area")?;
-    rows.iter().try_for_each(|([piece, neighbour], area)| writeln!(out, "{piece},{neighbour},{area:?}"))
+    staging.write(path, |out| {
+        writeln!(out, "piece,neighbour,area")?;
+        rows.iter().try_for_each(|([piece, neighbour], area)| writeln!(out, "{piece},{neighbour},{area:?}"))
+    })
 }
 
 /// A row for each fragment born, by ID.
@@ -57,7 +67,7 @@ pub fn write_birth_table(births: &[Birth], out: &mut dyn Write) -> std::io::Resu
 
 /// Text that a spreadsheet takes as one cell, and never as a formula.
 fn cell(text: &str) -> String {
-    let text = flinders_value::text::printable(text);
+    let text = flinders_job::text::printable(text);
     let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
     if text.contains([',', ';', '"']) {
         format!("\"{guard}{}\"", text.replace('"', "\"\""))

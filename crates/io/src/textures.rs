@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use flinders_job::Result;
 use flinders_mesh::Image;
-use flinders_value::Result;
 
 use crate::images;
-use crate::import::Reading;
+use crate::reading::Reading;
 
 /// The regular file that `name` means, seen from `folder`. Names are often wrong in their slashes, escapes or letter
 /// case, or are paths on the artist's machine, so each shorter tail of the path is tried too.
@@ -46,13 +46,13 @@ impl Reading<'_> {
     /// The texture that `name` means. One that is missing, or no image, is a note.
     pub fn texture(&mut self, folder: &Path, name: &str) -> Result<Option<Arc<Image>>> {
         let Some(path) = find(folder, name) else {
-            self.notes
-                .add("missing_texture", format!("the texture `{name}` was not found; went on without it"));
+            self.context
+                .note("missing_texture", format!("the texture `{name}` was not found; went on without it"));
             return Ok(None);
         };
-        if let Err(error) = self.options.fence.check_companion(self.path, &path) {
-            self.notes
-                .add("missing_texture", format!("went on without the texture `{name}`: {}", error.cause()));
+        if let Err(error) = self.context.paths.check_companion(self.path, &path) {
+            self.context
+                .note("missing_texture", format!("went on without the texture `{name}`: {}", error.cause()));
             return Ok(None);
         }
         let bytes = if images::starts_like_an_image(&path) {
@@ -66,9 +66,9 @@ impl Reading<'_> {
 
     /// `bytes` as an image called `name`. If they are none, a note says so of `origin`.
     pub fn image(&mut self, name: &str, origin: &str, bytes: Vec<u8>) -> Result<Option<Arc<Image>>> {
-        let image = images::adopt(name, bytes, self.limits)?;
+        let image = images::adopt(name, bytes, &self.context.limits)?;
         if image.is_none() {
-            self.notes.add(
+            self.context.note(
                 "missing_texture",
                 format!("the texture `{origin}` is not a readable image; went on without it"),
             );

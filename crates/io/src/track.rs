@@ -1,7 +1,7 @@
 //! Turns an actor's pose in each frame into the few keys that its motion needs, as the frames go by.
 
+use flinders_job::Result;
 use flinders_mesh::{Actor, Assembly, Clip, Mesh, Pose};
-use flinders_value::Result;
 use glam::{DQuat, DVec3};
 use rayon::prelude::*;
 
@@ -160,11 +160,16 @@ pub(crate) fn bake(clip: &dyn Clip, exporter: &mut Exporter) -> Result<Vec<Track
             .for_each(|(track, actor)| track.add(number, actor, has_keys));
         Ok(())
     })?;
-    exporter.progress.report("Writing", 0, 0);
+    exporter.context.report("Writing", 0, 0);
     tracks.retain(|track| !track.switches.is_empty() && !track.actor.shape.faces().is_empty());
     tracks.iter_mut().for_each(Track::finish);
     if has_keys {
-        exporter.extras = extras::of_fragments(&tracks, &*clip.story()?, exporter.options.colliders.as_ref());
+        exporter.extras = extras::of_fragments(
+            &tracks,
+            &*clip.story()?,
+            exporter.options.colliders.as_ref(),
+            exporter.context,
+        )?;
     }
     Ok(tracks)
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use flinders_value::{Notes, Result, Timeline};
+use flinders_job::{Notes, Result};
+use flinders_value::Timeline;
 use glam::{DAffine3, DVec3};
 
 use crate::{Bounds, Mesh, Pose, tabulate};

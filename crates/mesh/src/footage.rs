@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use flinders_value::{Result, Timeline};
+use flinders_job::Result;
+use flinders_value::Timeline;
 use glam::DAffine3;
 
 use crate::{Bounds, Clip, Mesh, Shape, Shapes, Standing};

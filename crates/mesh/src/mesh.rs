@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use flinders_value::text::suggestion;
-use flinders_value::{Error, Result};
+use flinders_job::text::suggestion;
+use flinders_job::{Error, Result};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use flinders_value::text::suggestion;
-use flinders_value::{Result, bail};
+use flinders_job::text::suggestion;
+use flinders_job::{Result, bail};
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 

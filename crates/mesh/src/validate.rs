@@ -1,6 +1,6 @@
 //! The invariants of a mesh, in one checker.
 
-use flinders_value::{Result, bail};
+use flinders_job::{Result, bail};
 
 use crate::{Attribute, Domain, Meaning, Mesh, Selection, Values, by_chunks, names};
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use flinders_graph::{Data, Graph, Report, Runner};
+use flinders_job::{Context, Error, Notes, Result, bail};
 use flinders_mesh::{Actor, Clip};
-use flinders_value::{Error, Notes, Result, bail};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use serde_json::json;
@@ -37,7 +37,9 @@ impl Job {
         job: impl FnOnce(&Graph, &Runner) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let Self { graph, runner } = self.clone();
-        work(py, move |progress| job(&graph, &Runner { progress, ..runner }))
+        work(py, move |progress| {
+            job(&graph, &Runner { context: Context { progress, ..runner.context }, ..runner })
+        })
     }
 
     fn with_clip<T: Send + 'static>(

@@ -31,6 +31,8 @@ fn fragment_flags() -> Vec<(String, String)> {
 
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
+    // The module has its own copy of the standard library, so the hook is no other program's.
+    flinders_job::silence_guarded_panics();
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<shape::Shape>()?;
     module.add_class::<job::Job>()?;

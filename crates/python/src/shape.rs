@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use flinders_job::{Error, Key, Result, bail};
 use flinders_mesh::{Attribute, Domain, Meaning, Mesh, Topology, Values, names, tabulate};
-use flinders_value::{Error, Key, Result, bail};
 use glam::DVec3;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;

@@ -5,7 +5,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use flinders_value::{Error, Progress, Result, guarded, locked};
+use flinders_job::{Error, Progress, Result, guarded, locked};
 use pyo3::prelude::*;
 
 pyo3::import_exception!(flinders.errors, UsageError);
@@ -26,8 +26,8 @@ struct Interrupt(AtomicBool);
 impl Progress for Interrupt {
     fn report(&self, _: &str, _: usize, _: usize) {}
 
-    fn check(&self) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) { Err(Error::new("interrupted")) } else { Ok(()) }
+    fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The camera, and how a user says where it stands.
 
-use flinders_value::{Amount, Result, Unit, bail};
+use flinders_job::{Result, bail};
+use flinders_value::{Amount, Unit};
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
 /// Where the camera stands.

@@ -8,7 +8,7 @@ use crate::overlay::Sheet;
 pub fn contact_sheet(
     pictures: &[(String, Option<std::path::PathBuf>)],
     tile: [u32; 2],
-) -> flinders_value::Result<Vec<u8>> {
+) -> flinders_job::Result<Vec<u8>> {
     const WIDEST: u32 = 8192;
     let (columns, rows) = Sheet::grid(pictures.len().max(1));
     let [width, height] = tile.map(|side| (side * (WIDEST / columns).min(tile[0]) / tile[0]).max(8));

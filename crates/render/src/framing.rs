@@ -1,7 +1,7 @@
 //! Looks over all the frames once, to find where the action is and a camera that holds all of it.
 
+use flinders_job::{Result, bail};
 use flinders_mesh::{Bounds, Footage, Instance, by_chunks};
-use flinders_value::{Result, bail};
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 

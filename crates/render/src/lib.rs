@@ -21,8 +21,9 @@ use std::path::Path;
 pub use camera::{Camera, View};
 pub use contact::contact_sheet;
 use flinders_io::{Pattern, Staging};
+use flinders_job::{Context, Error, Limits, Result, bail};
 use flinders_mesh::Footage;
-use flinders_value::{Color, Error, Limits, Notes, Progress, Result, Timeline, bail};
+use flinders_value::{Color, Timeline};
 use framing::Action;
 use glam::DVec3;
 use image::RgbaImage;
@@ -81,8 +82,7 @@ pub struct Rendered {
 pub struct Destination<'a> {
     pub path: &'a Path,
     pub staging: &'a mut Staging,
-    pub progress: &'a dyn Progress,
-    pub notes: &'a mut Notes,
+    pub context: &'a Context,
 }
 
 /// Renders `footage`. One that does not move takes its frames from `timeline`, if it is on a turntable.
@@ -92,7 +92,7 @@ pub fn render(
     settings: &Settings,
     to: Destination,
 ) -> Result<Rendered> {
-    let Destination { path, staging, progress, notes } = to;
+    let Destination { path, staging, context } = to;
     let moves = footage.timeline().is_some();
     let timeline = footage.timeline().unwrap_or(match settings.frame {
         _ if settings.turntable => timeline,
@@ -106,10 +106,10 @@ pub fn render(
         .transpose()?;
     let size = sheet.as_ref().map_or(settings.size, overlay::Sheet::tile_size);
 
-    progress.report("Framing", 0, 0);
+    context.report("Framing", 0, 0);
     let action = Action::of(footage)?;
     if action.is_empty() {
-        notes.add("nothing_shown", "there are no faces to show, so the picture is empty");
+        context.note("nothing_shown", "there are no faces to show, so the picture is empty");
     }
     let camera = action.camera(settings, f64::from(size[0]) / f64::from(size[1]))?;
     let mut paint = Paint::new(settings, &action)?;
@@ -126,18 +126,18 @@ pub fn render(
         } else {
             0.0
         };
-        let scene = stock.scene(instances, &mut paint, notes);
+        let scene = stock.scene(instances, &mut paint, context);
         let (mut picture, pieces) =
             shade::picture(&scene, &paint, &camera.turned(turns), size, samples, settings);
         if settings.labels && overlay::label_pieces(&mut picture, &pieces) > 0 {
-            notes.add(
+            context.note(
                 "labels_left_out",
                 "some pieces are too crowded to label; try a larger --size, or explode them",
             );
         }
         done += 1;
-        progress.report("Rendering", done, frames.len());
-        progress.check()?;
+        context.report("Rendering", done, frames.len());
+        context.check()?;
         let Some(sheet) = &mut sheet else { return output.add(frame, with_legend(picture, &paint), staging) };
         sheet.add(&frame.to_string(), picture);
         Ok(())

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, ScaleFont, point};
-use flinders_value::text::rounded;
-use flinders_value::{Color, Result, bail};
+use flinders_job::text::rounded;
+use flinders_job::{Result, bail};
+use flinders_value::Color;
 use glam::{Vec2, Vec3};
 use image::RgbaImage;
 

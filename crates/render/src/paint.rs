@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use flinders_geom::pieces::piece_labels;
 use flinders_geom::shell::Side;
+use flinders_job::text::suggestion;
+use flinders_job::{Result, bail};
 use flinders_mesh::{Attribute, Domain, Instance, Mesh, Values, names};
-use flinders_value::text::suggestion;
-use flinders_value::{Color, Result, bail};
+use flinders_value::Color;
 use glam::{DVec3, Vec3A};
 
 use crate::Settings;

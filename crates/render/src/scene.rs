@@ -6,8 +6,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use flinders_geom::each_triangle;
+use flinders_job::Context;
 use flinders_mesh::{Instance, Shape};
-use flinders_value::{Notes, Random};
+use flinders_value::Random;
 use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3A};
 use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
@@ -155,7 +156,7 @@ impl Stock {
         &'a mut self,
         instances: &'a [Instance],
         paint: &mut Paint,
-        notes: &mut Notes,
+        context: &Context,
     ) -> Scene<'a> {
         let shapes: HashMap<_, _> =
             instances.iter().map(|instance| (key(&instance.shape), &instance.shape)).collect();
@@ -174,7 +175,7 @@ impl Stock {
         for Instance { shape, .. } in instances {
             self.skins
                 .entry(key(shape).0)
-                .or_insert_with(|| Skin::new(&shape.set, paint, &mut self.textures, notes));
+                .or_insert_with(|| Skin::new(&shape.set, paint, &mut self.textures, context));
         }
         let place = |instance: &'a Instance| {
             let (shape, model) = (&instance.shape, &self.models[&key(&instance.shape)]);

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use flinders_job::Context;
 use flinders_mesh::{Alpha, Attribute, Material, Shapes, Slot, names};
-use flinders_value::Notes;
 use glam::{DVec2, DVec3, DVec4, Vec3A, Vec4Swizzles};
 
 use crate::paint::Paint;
@@ -33,7 +33,7 @@ pub(crate) struct Skin {
 }
 
 impl Skin {
-    pub fn new(set: &Arc<Shapes>, paint: &Paint, textures: &mut Textures, notes: &mut Notes) -> Self {
+    pub fn new(set: &Arc<Shapes>, paint: &Paint, textures: &mut Textures, context: &Context) -> Self {
         let (mesh, named) = (&set.mesh, |name: &str| set.mesh.attribute(name).cloned());
         let colors = named(&names::color(0));
         let clay = Material {
@@ -46,7 +46,7 @@ impl Skin {
                 .maps
                 .iter()
                 .filter(|map| map.0 != Slot::Normal)
-                .for_each(|(slot, map)| decoded[*slot as usize] = textures.get(map, notes));
+                .for_each(|(slot, map)| decoded[*slot as usize] = textures.get(map, context));
             Finish { material, textures: decoded }
         };
         let pieces = paint.pieces(mesh);

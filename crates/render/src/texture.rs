@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
+use flinders_job::Context;
 use flinders_mesh::{Image, Map, Wrap};
-use flinders_value::{Notes, linear_from_srgb};
+use flinders_value::linear_from_srgb;
 use glam::{DVec2, Vec4};
 use image::RgbaImage;
 
@@ -18,7 +19,7 @@ type Levels = Arc<Vec<RgbaImage>>;
 pub(crate) struct Textures(HashMap<usize, (Arc<Image>, Option<Levels>)>);
 
 impl Textures {
-    pub fn get(&mut self, map: &Map, notes: &mut Notes) -> Option<Texture> {
+    pub fn get(&mut self, map: &Map, context: &Context) -> Option<Texture> {
         let (_, levels) = self.0.entry(Arc::as_ptr(&map.image) as usize).or_insert_with(|| {
             let halve = |level: &RgbaImage| {
                 let (width, height) = level.dimensions();
@@ -30,7 +31,7 @@ impl Textures {
             (map.image.clone(), full.map(|full| Arc::new(std::iter::successors(Some(full), halve).collect())))
         });
         if levels.is_none() {
-            notes.add(
+            context.note(
                 "missing_texture",
                 format!("the texture `{}` can't be decoded; drawn without it", map.image.name),
             );

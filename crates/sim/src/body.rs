@@ -3,9 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use flinders_geom::{EdgeCounts, Groups, Mass, Tessellation, each_triangle};
+use flinders_job::{Context, Key, Result};
 use flinders_mesh::math::{double_area, offsets};
 use flinders_mesh::{Bounds, Mesh, Shape, Shapes};
-use flinders_value::{Key, Limits, Random, Result};
+use flinders_value::Random;
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 
@@ -65,8 +66,8 @@ pub(crate) struct Bodies {
 }
 
 /// `shapes` after the last step of a tessellation.
-pub(crate) fn refine(shapes: &Shapes, tessellation: &Tessellation, limits: &Limits) -> Result<Arc<Shapes>> {
-    let (mesh, origins) = tessellation.finish(&shapes.mesh, limits)?;
+pub(crate) fn refine(shapes: &Shapes, tessellation: &Tessellation, context: &Context) -> Result<Arc<Shapes>> {
+    let (mesh, origins) = tessellation.finish(&shapes.mesh, context)?;
     let offsets =
         shapes.offsets.iter().map(|&old| origins.partition_point(|&origin| origin < old) as u32).collect();
     Ok(Arc::new(Shapes { mesh, offsets, pivots: shapes.pivots.clone() }))

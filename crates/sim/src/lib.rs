@@ -20,7 +20,7 @@ mod world;
 
 pub use input::{Feed, Input, Quantity, Reading};
 pub use placement::Placement;
-pub use play::{Simulation, Surroundings};
+pub use play::Simulation;
 pub use prop::Props;
 pub use rule::{Entry, Rule, Selector};
 pub use stream::{Given, Stream};

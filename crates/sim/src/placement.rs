@@ -1,8 +1,8 @@
 //! Where an object is: by its file's animation, or by a rule's values.
 
+use flinders_job::Result;
 use flinders_mesh::math::rotation;
 use flinders_mesh::{Mover, Pose};
-use flinders_value::Result;
 use glam::DVec3;
 
 use crate::Input;

@@ -3,24 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use flinders_job::{Context, Result, bail, locked};
 use flinders_mesh::{Clip, Frame, Story};
-use flinders_value::{Cache, Fence, Limits, Progress, Result, Timeline, bail, locked};
+use flinders_value::Timeline;
 
 use crate::particles::Tick;
 use crate::rule::{Entry, Phase};
 use crate::run::Run;
 use crate::world::{Level, World};
-
-/// What a job shares among its parts.
-#[derive(Clone)]
-pub struct Surroundings {
-    pub limits: Limits,
-    pub cache: Arc<Cache>,
-    pub progress: Arc<dyn Progress>,
-    /// The result is for a viewport, so what is refined only for rendering stays coarse.
-    pub draft: bool,
-    pub fence: Arc<Fence>,
-}
 
 /// Rules and a clock. Nothing runs until it is played.
 pub struct Simulation {
@@ -32,7 +22,7 @@ pub struct Simulation {
     pub(crate) rate: f64,
     /// The time of the first tick, in seconds.
     pub(crate) start: f64,
-    pub(crate) surroundings: Surroundings,
+    pub(crate) context: Context,
     story: OnceLock<Arc<Story>>,
     checkpoints: Mutex<Checkpoints>,
 }
@@ -74,13 +64,13 @@ impl Simulation {
         timeline: Timeline,
         rate: f64,
         start: f64,
-        surroundings: Surroundings,
+        context: Context,
     ) -> Result<Self> {
         /// The ticks that the limit on frames allows for each frame.
         const TICKS_PER_FRAME: f64 = 100.0;
         let length = timeline.seconds(timeline.last) - start;
-        surroundings.limits.check_frames(timeline.frame_count().max((length * timeline.fps) as usize))?;
-        if length * rate > surroundings.limits.frames as f64 * TICKS_PER_FRAME {
+        context.limits.check_frames(timeline.frame_count().max((length * timeline.fps) as usize))?;
+        if length * rate > context.limits.frames as f64 * TICKS_PER_FRAME {
             bail!(
                 "{length:.0} s at a `rate` of {rate} are too many ticks; lower the rate, or raise --max-frames"
             );
@@ -94,7 +84,7 @@ impl Simulation {
         let mut turns: Vec<_> = entries.iter().enumerate().flat_map(phases).collect();
         turns.sort_by_key(|&(phase, place)| (phase, entries[place].turn));
         let (story, checkpoints) = Default::default();
-        Ok(Self { entries, turns, timeline, rate, start, surroundings, story, checkpoints })
+        Ok(Self { entries, turns, timeline, rate, start, context, story, checkpoints })
     }
 
     pub(crate) fn time_of(&self, tick: Tick) -> f64 {
@@ -124,7 +114,7 @@ impl Simulation {
             let between = self.reach(&mut run, frame, |_| {})?;
             levels.push(run.world.level);
             visit(&mut run, frame, between)?;
-            self.surroundings.progress.report("Simulating", levels.len(), self.timeline.frame_count());
+            self.context.report("Simulating", levels.len(), self.timeline.frame_count());
         }
         let World { births, home, notes, level: Level { area, .. }, .. } = run.world;
         // A source counts from the start, as whole, however late it is cut.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use flinders_geom::Rays;
+use flinders_job::{Context, Key, Result};
 use flinders_mesh::{Mesh, Mover, Pose, names};
-use flinders_value::{Cache, Key, Result};
 use glam::DVec3;
 
 use crate::Placement;
@@ -59,7 +59,7 @@ pub struct Props(pub(crate) Arc<Vec<Arc<Prop>>>);
 
 impl Props {
     /// `key` stands for the content of `mesh`.
-    pub fn of(mesh: &Mesh, key: Key, cache: &Cache) -> Result<Self> {
+    pub fn of(mesh: &Mesh, key: Key, context: &Context) -> Result<Self> {
         let make = || {
             let ((movers, labels), bounds) = (motions(mesh), mesh.bounds());
             let (groups, _) = flinders_geom::Groups::by_label(&labels);
@@ -75,7 +75,7 @@ impl Props {
             };
             Ok(groups.iter().zip(movers).map(prop).collect::<Vec<_>>())
         };
-        cache.get_or(key.and("props"), |_| 4 * mesh.bytes(), make).map(Self)
+        context.cached(key.and("props"), |_| 4 * mesh.bytes(), make).map(Self)
     }
 
     /// Each prop, and where it is.

@@ -1,13 +1,14 @@
 //! What a rule is, and what it is given in each tick.
 
+use flinders_job::{Context, Result};
 use flinders_mesh::Actor;
-use flinders_value::{Random, Result};
+use flinders_value::Random;
 use rayon::prelude::*;
 
 use crate::coast::Need;
 use crate::input::Input;
 use crate::particles::Tick;
-use crate::play::{Simulation, Surroundings};
+use crate::play::Simulation;
 use crate::scope::{Clock, Scope};
 use crate::stream::{Batch, Stream, Streams};
 use crate::world::World;
@@ -141,13 +142,13 @@ pub(crate) struct Step<'a> {
     /// For a rule that takes no particles: whether it is on.
     pub on: bool,
     pub streams: &'a Streams,
-    pub surroundings: &'a Surroundings,
+    pub context: &'a Context,
 }
 
 impl<'a> Step<'a> {
     /// With no rows yet.
     pub fn new(simulation: &'a Simulation, tick: Tick, place: usize, streams: &'a Streams) -> Self {
-        let Simulation { entries, timeline, rate, surroundings, .. } = simulation;
+        let Simulation { entries, timeline, rate, context, .. } = simulation;
         let (time, seconds, (rows, idle)) = (simulation.time_of(tick), 1.0 / rate, Default::default());
         Self {
             tick,
@@ -160,7 +161,7 @@ impl<'a> Step<'a> {
             idle,
             on: true,
             streams,
-            surroundings,
+            context,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! One run of a simulation: its state, a tick, and the frame that it shows.
 
+use flinders_job::{Result, bail};
 use flinders_mesh::{Actor, Assembly, Frame, NONE, Standing};
-use flinders_value::{Result, bail};
 use rayon::prelude::*;
 
 use crate::coast::{Backlog, Need};
@@ -47,8 +47,8 @@ impl Run {
     }
 
     pub fn tick(&mut self, simulation: &Simulation) -> Result<()> {
-        let Simulation { entries, turns, rate, surroundings, .. } = simulation;
-        surroundings.progress.check()?;
+        let Simulation { entries, turns, rate, context, .. } = simulation;
+        context.check()?;
         let (tick, seconds, born_before) = (self.next_tick, 1.0 / rate, self.world.births.len());
 
         let need = |(place, rule): (usize, &Rule)| {

@@ -1,7 +1,8 @@
 //! Reads a rule's values, for one moment and one particle.
 
+use flinders_job::{Result, bail};
 use flinders_value::expr::Datum;
-use flinders_value::{Amount, Random, Result, bail};
+use flinders_value::{Amount, Random};
 use glam::DVec3;
 
 use crate::input::{Feed, Input, Quantity};

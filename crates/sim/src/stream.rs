@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use flinders_geom::mask::Mask;
+use flinders_job::Result;
 use flinders_mesh::Light;
-use flinders_value::{Gradient, Random, Result};
+use flinders_value::{Gradient, Random};
 use glam::DVec3;
 
 use crate::particles::Id;

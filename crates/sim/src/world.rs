@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use flinders_job::Notes;
 use flinders_mesh::{Actor, Birth, Bounds, Pose, Shape};
-use flinders_value::Notes;
 use glam::DVec3;
 
 use crate::body::{Bodies, Body};
@@ -160,8 +160,8 @@ impl World {
     pub fn raise(
         &mut self,
         rows: &[u32],
-        barrier: impl FnOnce(&Self) -> flinders_value::Result<Barrier>,
-    ) -> flinders_value::Result<()> {
+        barrier: impl FnOnce(&Self) -> flinders_job::Result<Barrier>,
+    ) -> flinders_job::Result<()> {
         let rows: Vec<u32> =
             rows.iter().copied().filter(|&row| self.particles.motion[row as usize].is_rigid).collect();
         if !rows.is_empty() {

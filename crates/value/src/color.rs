@@ -1,6 +1,6 @@
 //! Colours as people write them, and the sRGB curve.
 
-use crate::{Result, bail};
+use flinders_job::{Result, bail};
 
 /// Decodes an sRGB level from 0 to 1.
 pub fn linear_from_srgb(level: f64) -> f64 {
@@ -13,7 +13,7 @@ pub fn srgb_from_linear(level: f64) -> f64 {
 }
 
 /// Red, green and blue from 0 to 1, in sRGB.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Color(pub [f64; 3]);
 
 const NAMED: [(&str, u32); 12] = [

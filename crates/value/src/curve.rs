@@ -1,9 +1,9 @@
 //! Values keyed over time.
 
-use crate::{Result, bail};
+use flinders_job::{Result, bail};
 
 /// Keys in order of time. Before the first and after the last, the value holds.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Curve<T>(pub(crate) Vec<(f64, T)>);
 
 impl<T> Curve<T> {

@@ -1,9 +1,11 @@
 //! Ramps of grey, which remap a value from 0 to 1.
 
-use crate::{Color, Curve, Result, bail};
+use flinders_job::{Result, bail};
+
+use crate::{Color, Curve};
 
 /// Stops, each a place from 0 to 1 and a level. The default runs from black to white, and changes nothing.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Gradient(Curve<f64>);
 
 impl Default for Gradient {

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 /// A position in a tree of random numbers. Equal paths give equal numbers, on any thread and any machine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct Random(u64);
 
 impl Random {

@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Result, bail};
+use flinders_job::{Result, bail};
 
 /// Which frames are made, and how fast they play. Frame 0 is time 0.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Timeline {
     pub fps: f64,
     pub first: u32,

@@ -2,10 +2,10 @@
 //!
 //! Inside, amounts are SI, except that angles are degrees, as a bare number is.
 
-use crate::{Result, bail};
+use flinders_job::{Result, bail};
 
 /// An angle.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Angle {
     pub degrees: f64,
 }
@@ -17,7 +17,7 @@ impl Angle {
 }
 
 /// The powers of length, time, mass and angle in a quantity.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Dim(pub [i8; 4]);
 
 impl Dim {
@@ -36,7 +36,7 @@ impl Dim {
 }
 
 /// What a parameter measures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub enum Unit {
     Plain,
     /// A bare number counts hundredths. The amount is a fraction: 50 and 50% are 0.5.
@@ -132,7 +132,7 @@ fn powered_unit(symbol: &str, fps: f64) -> Option<(f64, Dim)> {
 }
 
 /// A fixed amount plus a share of something that is known only later, such as a model's size.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 pub struct Amount {
     pub fixed: f64,
     pub share: f64,

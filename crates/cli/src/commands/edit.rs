@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use flinders_editor::{Editor, Options};
 use flinders_graph::Runner;
-use flinders_value::Result;
+use flinders_job::Result;
 
 use super::{Subcommand, examples, path_of};
 use crate::flags::{self, Flag};

@@ -2,8 +2,9 @@
 
 use clap::{ArgMatches, Command};
 use flinders_graph::{Data, Facts, Graph, Runner};
-use flinders_value::text::{counted, rounded};
-use flinders_value::{Notes, Result, Timeline};
+use flinders_job::text::{counted, rounded};
+use flinders_job::{Notes, Result};
+use flinders_value::Timeline;
 
 use super::{
     MODEL, OUT, Subcommand, add_export, apply_timing, check_output, examples, model_arg, reading, render,

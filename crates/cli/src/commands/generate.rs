@@ -3,7 +3,7 @@
 use clap::{Arg, ArgMatches, Command};
 use clap_complete::Shell;
 use flinders_graph::{Facts, Runner};
-use flinders_value::{Error, Result};
+use flinders_job::{Error, Result};
 
 use super::{Subcommand, examples, nodes};
 use crate::outcome::Outcome;

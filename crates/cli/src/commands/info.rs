@@ -2,8 +2,8 @@
 
 use clap::{ArgMatches, Command};
 use flinders_graph::{Facts, Runner};
-use flinders_value::Result;
-use flinders_value::text::{counted, grouped, rounded};
+use flinders_job::Result;
+use flinders_job::text::{counted, grouped, rounded};
 
 use super::{MODEL, Subcommand, examples, model_arg, reading};
 use crate::outcome::Outcome;

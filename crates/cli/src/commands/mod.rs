@@ -16,7 +16,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches, Command};
 use flinders_graph::{Graph, Report, Runner};
-use flinders_value::{Error, Notes, Result, Timeline};
+use flinders_job::{Error, Notes, Result};
+use flinders_value::Timeline;
 
 use crate::flags::{self, Flag};
 use crate::outcome::Outcome;

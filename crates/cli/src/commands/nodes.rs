@@ -2,8 +2,8 @@
 
 use clap::{Arg, ArgMatches, Command};
 use flinders_graph::{Facts, Kind, Runner, Type};
-use flinders_value::text::suggestion;
-use flinders_value::{Error, Result};
+use flinders_job::text::suggestion;
+use flinders_job::{Error, Result};
 use serde_json::Value;
 
 use super::{Subcommand, examples};

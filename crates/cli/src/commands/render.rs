@@ -2,8 +2,8 @@
 
 use clap::{Arg, ArgMatches, Command};
 use flinders_graph::{Facts, Graph, Runner};
-use flinders_value::text::counted;
-use flinders_value::{Error, Notes, Result};
+use flinders_job::text::counted;
+use flinders_job::{Error, Notes, Result};
 
 use super::run::{apply_changes, apply_to_all, set_arg};
 use super::{

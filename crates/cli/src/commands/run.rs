@@ -2,7 +2,7 @@
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use flinders_graph::{Facts, Graph, Kind, Runner};
-use flinders_value::{Error, Notes, Result};
+use flinders_job::{Error, Notes, Result};
 
 use super::{
     Subcommand, add_export, apply_timing, check_output, examples, export_flags, path_of, render,

@@ -2,7 +2,7 @@
 
 use clap::{ArgMatches, Command};
 use flinders_graph::Runner;
-use flinders_value::Result;
+use flinders_job::Result;
 
 use super::{
     MESH_OUTPUT, MODEL, Subcommand, check_output, examples, export_flags, model_arg, reading, render,

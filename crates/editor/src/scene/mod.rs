@@ -7,8 +7,8 @@ mod shelf;
 use std::sync::Arc;
 
 use batch::{Batch, Slots};
+use flinders_job::Result;
 use flinders_mesh::{Bounds, Mesh, Pose, Story, names};
-use flinders_value::Result;
 use glam::DVec3;
 pub(crate) use reel::Reel;
 use serde_json::{Value, json};

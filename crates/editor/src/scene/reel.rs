@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use axum::body::Bytes;
+use flinders_job::{Key, Progress, Result, locked};
 use flinders_mesh::{Bounds, Clip, Frame, Pose, Standing, Story};
-use flinders_value::{Key, Progress, Result, locked};
 use glam::DVec3;
 use serde_json::{Value, json};
 
@@ -149,7 +149,7 @@ impl Reel {
             Ok(())
         });
         shelf.restock(self.blobs());
-        if result.is_ok() || progress.check().is_ok() {
+        if result.is_ok() || !progress.is_cancelled() {
             let ending = result.and_then(|()| self.clip.story());
             locked(&self.played).ending = Some(ending);
         }

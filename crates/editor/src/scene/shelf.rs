@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use axum::body::Bytes;
-use flinders_value::locked;
+use flinders_job::locked;
 
 use super::batch::Layout;
 

@@ -15,7 +15,7 @@ use axum::routing::{get, post, put};
 use axum::serve::ListenerExt;
 use axum::{Json, Router, middleware};
 use flinders_graph::Pick;
-use flinders_value::Error;
+use flinders_job::Error;
 use http_body_util::BodyExt;
 use serde::Deserialize;
 use serde_json::Value;
@@ -76,7 +76,7 @@ fn gone() -> (StatusCode, String) {
 /// Runs `work` apart from the thread that answers requests.
 async fn aside<T: Send + 'static>(
     session: Arc<Session>,
-    work: impl FnOnce(&Arc<Session>) -> flinders_value::Result<T> + Send + 'static,
+    work: impl FnOnce(&Arc<Session>) -> flinders_job::Result<T> + Send + 'static,
 ) -> Answer<T> {
     let done =
         tokio::task::spawn_blocking(move || work(&session).map_err(|error| refused(&session, &error))).await;

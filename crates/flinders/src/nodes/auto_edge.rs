@@ -2,7 +2,8 @@
 
 use flinders_geom::auto_edge;
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
-use flinders_value::{Angle, Result, Unit};
+use flinders_job::Result;
+use flinders_value::{Angle, Unit};
 
 use super::{INPUT, MESH};
 

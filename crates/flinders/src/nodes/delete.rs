@@ -1,7 +1,7 @@
 //! Delete.
 
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
-use flinders_value::Result;
+use flinders_job::Result;
 
 use super::{APPLY_TO, INPUT, MESH};
 
@@ -23,7 +23,7 @@ fn cook(cook: &mut Cook) -> Result<Data> {
     let faces = mesh.select(cook.params.names("apply_to"))?;
     let left = mesh.filter(|face| faces.contains(face) == invert);
     if left.face_count() == 0 {
-        cook.notes.add("nothing_kept", "Delete left no faces, so the result is empty");
+        cook.context.note("nothing_kept", "Delete left no faces, so the result is empty");
     }
     Ok(Data::Mesh(left))
 }

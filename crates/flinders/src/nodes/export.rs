@@ -7,8 +7,8 @@ use flinders_io::{
     Colliders, Engine, ExportOptions, Exporter, Format, Layout, Staging, write_birth_table,
     write_neighbour_table, write_piece_table,
 };
+use flinders_job::{Result, bail};
 use flinders_sim::rules::convex_shapes;
-use flinders_value::{Result, bail};
 
 use super::{UP, up};
 
@@ -124,8 +124,8 @@ fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
     let (params, data) = (cook.params, cook.data("input")?);
     let split = params.switch("split") && matches!(data, Data::Mesh(_));
     if params.switch("split") && !split {
-        cook.notes
-            .add("no_effect", "`split` has no effect on a simulation, whose fragments are objects already");
+        cook.context
+            .note("no_effect", "`split` has no effect on a simulation, whose fragments are objects already");
     }
     let (as_parts, most_points) = (params.text("colliders") == "parts", params.whole("hull_points"));
     let options = ExportOptions {
@@ -136,26 +136,24 @@ fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
         layout: [Layout::Nodes, Layout::Skin, Layout::Textures][params.whole("layout")],
         compress: params.switch("compress"),
         colliders: (params.text("colliders") != "none").then(|| Colliders {
-            make: Arc::new(move |mesh| convex_shapes(mesh, as_parts, most_points)),
+            make: Arc::new(move |mesh, context| convex_shapes(mesh, as_parts, most_points, context)),
             engine: [Engine::Godot, Engine::Unreal][params.whole("engine")],
         }),
-        limits: cook.surroundings.limits,
     };
-    let exporter =
-        Exporter::new(params.required_path("path"), options, staging, &*cook.surroundings.progress);
+    let exporter = Exporter::new(params.required_path("path"), options, staging, &cook.context);
     let table = params.path("table");
     match data {
         Data::Mesh(mesh) => {
-            exporter.mesh(mesh, &mut cook.notes)?;
-            params
-                .path("neighbours")
-                .map_or(Ok(()), |table| staging.write(table, |out| write_neighbour_table(mesh, out)))?;
+            exporter.mesh(mesh)?;
+            if let Some(table) = params.path("neighbours") {
+                write_neighbour_table(mesh, table, staging, &cook.context)?;
+            }
             table.map_or(Ok(()), |table| staging.write(table, |out| write_piece_table(mesh, out)))
         }
         Data::Clip(clip) => {
-            exporter.clip(&**clip, &mut cook.notes)?;
+            exporter.clip(&**clip)?;
             if params.path("neighbours").is_some() {
-                cook.notes.add("no_effect", "`neighbours` has no effect on a simulation");
+                cook.context.note("no_effect", "`neighbours` has no effect on a simulation");
             }
             let story = clip.story()?;
             table.map_or(Ok(()), |table| staging.write(table, |out| write_birth_table(&story.births, out)))

@@ -2,7 +2,8 @@
 
 use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
 use flinders_io::{ImportOptions, Weld, import};
-use flinders_value::{Result, Unit};
+use flinders_job::Result;
+use flinders_value::Unit;
 
 use super::{MESH, UP, up};
 
@@ -57,13 +58,11 @@ pub(super) fn options(cook: &Cook) -> ImportOptions {
         weld,
         pose: params.optional_number("pose"),
         objects: cook.is_simulated(),
-        limits: cook.surroundings.limits,
-        fence: cook.surroundings.fence.clone(),
     }
 }
 
 pub(super) fn cook(cook: &mut Cook) -> Result<Data> {
-    let imported = import(cook.params.required_path("path"), &options(cook))?;
-    (cook.notes, cook.files) = (imported.notes, imported.files);
+    let imported = import(cook.params.required_path("path"), &options(cook), &cook.context)?;
+    cook.files = imported.files;
     Ok(Data::Mesh(imported.mesh))
 }

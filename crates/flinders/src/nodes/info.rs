@@ -5,8 +5,8 @@ use flinders_geom::measure::Measures;
 use flinders_geom::pieces::{By, Pieces};
 use flinders_graph::{Cook, Kind, Work};
 use flinders_io::Staging;
+use flinders_job::Result;
 use flinders_mesh::{Mesh, names};
-use flinders_value::Result;
 use serde_json::json;
 
 use super::INPUT;
@@ -35,8 +35,9 @@ fn report(cook: &mut Cook, _: &mut Staging) -> Result<()> {
     let mesh = cook.mesh("input");
     let (edges, (pieces, Measures { faces, bounds, area, volume })) = rayon::join(
         || EdgeCounts::of(&mesh),
-        || (Pieces::find(&mesh, By::Connected).len(), Measures::of(&mesh)),
+        || (Pieces::find(&mesh, By::Connected, &cook.context), Measures::of(&mesh)),
     );
+    let pieces = pieces?.len();
     let [min, max] =
         [bounds.min, bounds.max].map(|corner| if bounds.is_empty() { [0.0; 3] } else { corner.to_array() });
     cook.fact("faces", faces);

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use flinders_graph::{Cook, Data, Kind, Param, Params, Pick, Type, Work};
 use flinders_io::{images, read_file};
+use flinders_job::text::suggestion;
+use flinders_job::{Error, Result, bail};
 use flinders_mesh::{Alpha, Attribute, FaceSet, Map, Material, Meaning, Mesh, Slot, names, tabulate};
-use flinders_value::text::suggestion;
-use flinders_value::{Color, Error, Result, Unit, bail};
+use flinders_value::{Color, Unit};
 use glam::DVec4;
 
 use super::{APPLY_TO, INPUT, MESH};
@@ -26,7 +27,7 @@ const IMAGES: [(&str, Slot); 3] =
 pub(super) fn map(cook: &mut Cook, key: &str) -> Result<Option<Map>> {
     let Some(path) = cook.file(key) else { return Ok(None) };
     let (name, bytes) = (path.file_stem().unwrap_or_default().to_string_lossy(), read_file(path)?);
-    let image = images::adopt(&name, bytes, &cook.surroundings.limits)
+    let image = images::adopt(&name, bytes, &cook.context.limits)
         .and_then(|image| image.ok_or_else(|| Error::new("this is not a readable image")));
     Ok(Some(Map::new(Arc::new(image.map_err(|error| error.in_file(path))?))))
 }

@@ -1,8 +1,8 @@
 //! Merge.
 
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
+use flinders_job::Result;
 use flinders_mesh::Mesh;
-use flinders_value::Result;
 
 use super::MESH;
 
@@ -17,6 +17,6 @@ pub(crate) static KIND: Kind = Kind {
 
 fn cook(cook: &mut Cook) -> Result<Data> {
     let meshes = cook.meshes("inputs");
-    cook.surroundings.limits.check_faces(meshes.iter().map(Mesh::face_count).sum())?;
+    cook.context.limits.check_faces(meshes.iter().map(Mesh::face_count).sum())?;
     Ok(Data::Mesh(Mesh::merge(&meshes)))
 }

@@ -2,7 +2,7 @@
 
 use flinders_graph::{Cook, Data, Kind, Output, Type, Work};
 use flinders_io::Playback;
-use flinders_value::Result;
+use flinders_job::Result;
 
 use super::import;
 
@@ -18,14 +18,16 @@ pub(crate) static KIND: Kind = Kind {
 fn cook(cook: &mut Cook) -> Result<Data> {
     let path = cook.params.required_path("path");
     let options = import::options(cook);
-    let Some(playback) =
-        (if options.pose.is_some() { None } else { Playback::open(path, &options, cook.timeline)? })
-    else {
+    let Some(playback) = (if options.pose.is_some() {
+        None
+    } else {
+        Playback::open(path, &options, cook.timeline, &cook.context)?
+    }) else {
         return import::cook(cook);
     };
-    (cook.notes, cook.files) = (playback.notes, playback.files);
+    cook.files = playback.files;
     if cook.params.text("weld") != "auto" {
-        cook.notes.add("no_effect", "`weld` has no effect on the picture of an animation");
+        cook.context.note("no_effect", "`weld` has no effect on the picture of an animation");
     }
     Ok(Data::Footage(playback.footage))
 }

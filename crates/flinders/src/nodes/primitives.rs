@@ -2,8 +2,9 @@
 
 use flinders_geom::primitives::{cuboid, cylinder, grid, sphere, torus};
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
+use flinders_job::Result;
 use flinders_mesh::Mesh;
-use flinders_value::{Result, Unit};
+use flinders_value::Unit;
 use glam::DAffine3;
 
 use super::MESH;
@@ -30,7 +31,7 @@ const fn count(
 
 /// Builds a shape whose number of faces is the product of `factors`, at its position.
 fn place(cook: &Cook, factors: &[usize], build: impl FnOnce() -> Mesh) -> Result<Data> {
-    cook.surroundings.limits.check_faces(factors.iter().copied().fold(1, usize::saturating_mul))?;
+    cook.context.limits.check_faces(factors.iter().copied().fold(1, usize::saturating_mul))?;
     Ok(Data::Mesh(build().transformed(&DAffine3::from_translation(cook.params.vector("position")))))
 }
 

@@ -2,9 +2,10 @@
 
 use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
 use flinders_io::Staging;
+use flinders_job::{Limits, Result};
 use flinders_mesh::{Filmed, Footage};
 use flinders_render::{ColorBy, Destination, Settings, View, parse_size, render};
-use flinders_value::{Color, Limits, Result, Unit};
+use flinders_value::{Color, Unit};
 use serde_json::json;
 
 pub(crate) static KIND: Kind = Kind {
@@ -98,7 +99,7 @@ pub(crate) static KIND: Kind = Kind {
 fn settings(cook: &Cook) -> Result<Settings> {
     let (params, matte) = (cook.params, cook.params.switch("matte"));
     Ok(Settings {
-        size: parse_size(params.text("size"), &cook.surroundings.limits)?,
+        size: parse_size(params.text("size"), &cook.context.limits)?,
         view: View::parse(params.text("camera"))?,
         look_at: params.optional_number("look_at").map(|_| params.vector("look_at")),
         fov: params.number("fov"),
@@ -128,9 +129,9 @@ fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
         Data::Footage(footage) => &**footage,
     };
     if settings.turntable {
-        cook.surroundings.limits.check_frames(cook.timeline.frame_count())?;
+        cook.context.limits.check_frames(cook.timeline.frame_count())?;
     }
-    let to = Destination { path, staging, progress: &*cook.surroundings.progress, notes: &mut cook.notes };
+    let to = Destination { path, staging, context: &cook.context };
     let rendered = render(footage, cook.timeline, &settings, to)?;
     let camera = rendered.camera;
     cook.fact("camera", json!({ "position": camera.position.to_array(), "look_at": camera.look_at.to_array(), "fov": camera.fov }));

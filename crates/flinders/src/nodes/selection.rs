@@ -3,9 +3,10 @@
 use flinders_geom::Groups;
 use flinders_geom::measure::{Measures, face_area, face_centre};
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
+use flinders_job::{Result, bail};
 use flinders_mesh::{Attribute, FaceSet, Mesh, indices_where, names};
 use flinders_value::expr::{self, Datum, Expr, Measure};
-use flinders_value::{Random, Result, Unit, bail};
+use flinders_value::{Random, Unit};
 use glam::DVec4;
 
 use super::{INPUT, MESH};
@@ -79,7 +80,7 @@ fn cook(cook: &mut Cook) -> Result<Data> {
     let variables = variables(&mesh);
     let types: Vec<_> = variables.iter().map(|variable| (variable.0, variable.1)).collect();
     let expr =
-        Expr::compile(cook.params.text("expression"), &types, cook.timeline.fps, &cook.surroundings.limits)?;
+        Expr::compile(cook.params.text("expression"), &types, cook.timeline.fps, &cook.context.limits)?;
     if expr.result() != expr::Type::Bool {
         bail!("the expression gives {}, not true or false", expr.result().describe());
     }
@@ -115,7 +116,7 @@ fn cook(cook: &mut Cook) -> Result<Data> {
         expr.evaluate(random.with(face as u64), |at| value(variables[at].2, face)).x != 0.0
     });
     if chosen.is_empty() {
-        cook.notes.add("empty_selection", format!("no face matches the selection `{name}`"));
+        cook.context.note("empty_selection", format!("no face matches the selection `{name}`"));
     }
     cook.fact("faces", chosen.len());
     let (mut result, mut faces) = (mesh.clone(), FaceSet::with_capacity(mesh.face_count()));

@@ -7,9 +7,10 @@ use flinders_geom::Groups;
 use flinders_geom::measure::Measures;
 use flinders_geom::pieces::{By, Explosion, Pieces};
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
+use flinders_job::Result;
+use flinders_job::text::{counted, grouped};
 use flinders_mesh::{Bounds, Mesh, names};
-use flinders_value::text::{counted, grouped};
-use flinders_value::{Amount, Result, Unit};
+use flinders_value::{Amount, Unit};
 
 use super::{INPUT, MESH};
 
@@ -91,9 +92,9 @@ fn cook(cook: &mut Cook) -> Result<Data> {
         mesh = mesh.filter(|face| kept[pieces.labels[face] as usize]);
     }
     if pieces.is_empty() {
-        cook.notes.add("no_faces", "the mesh has no faces, so it has no pieces");
+        cook.context.note("no_faces", "the mesh has no faces, so it has no pieces");
     } else if count == 0 {
-        cook.notes.add("nothing_kept", "no piece is kept, so the result is empty");
+        cook.context.note("nothing_kept", "no piece is kept, so the result is empty");
     } else if run.is_none() {
         move_apart(cook, &mut mesh, pieces, &kept)?;
     }
@@ -111,12 +112,12 @@ fn cook(cook: &mut Cook) -> Result<Data> {
 /// dragging Piece or Explode does not search again.
 fn find(cook: &mut Cook, mesh: &Mesh) -> Result<Arc<(Pieces, usize)>> {
     let by = [By::Connected, By::Part, By::Body][cook.params.whole("by")];
-    let found = cook.surroundings.cache.get_or(
+    let found = cook.context.cached(
         cook.key_of("input").and(by),
         |found: &(Pieces, usize)| found.0.bytes(),
         || {
-            let pieces = Pieces::find(mesh, by);
-            let cavities = if by == By::Connected { pieces.count_cavities(mesh) } else { 0 };
+            let pieces = Pieces::find(mesh, by, &cook.context)?;
+            let cavities = if by == By::Connected { pieces.count_cavities(mesh, &cook.context)? } else { 0 };
             Ok((pieces, cavities))
         },
     )?;
@@ -126,7 +127,7 @@ fn find(cook: &mut Cook, mesh: &Mesh) -> Result<Arc<(Pieces, usize)>> {
         } else {
             format!("{} pieces are cavities", grouped(found.1))
         };
-        cook.notes.add(
+        cook.context.note(
             "cavity_parted",
             format!("{subject} inside another; --by body keeps a cavity with its body"),
         );
@@ -147,18 +148,16 @@ fn large_enough(cook: &mut Cook, mesh: &Mesh, pieces: &Pieces) -> Result<Vec<boo
                 .collect(),
         };
         let cached_as = cook.key_of("input").and((cook.params.text("by"), key));
-        let values = cook.surroundings.cache.get_or(
-            cached_as,
-            |values: &Vec<f64>| 8 * values.len(),
-            || Ok(measure()),
-        )?;
+        let values =
+            cook.context.cached(cached_as, |values: &Vec<f64>| 8 * values.len(), || Ok(measure()))?;
         // A piece that equals the minimum but for rounding is not below it.
         let least = cook.params.amount(key).of(values.iter().copied().fold(0.0, f64::max)) * (1.0 - 1e-12);
         kept.iter_mut().zip(values.iter()).for_each(|(kept, value)| *kept &= *value >= least);
     }
     let dropped = kept.iter().filter(|kept| !**kept).count();
     if dropped > 0 {
-        cook.notes.add("pieces_dropped", format!("dropped {} below the minimum", counted(dropped, "piece")));
+        cook.context
+            .note("pieces_dropped", format!("dropped {} below the minimum", counted(dropped, "piece")));
     }
     Ok(kept)
 }
@@ -169,7 +168,7 @@ fn run(cook: &mut Cook, total: usize) -> Range<usize> {
     if asked > last {
         let text =
             format!("piece {asked} doesn't exist ({}); using piece {last} instead", counted(total, "piece"));
-        cook.notes.add("piece_out_of_range", text);
+        cook.context.note("piece_out_of_range", text);
     }
     asked.min(last)..total.min(asked.min(last) + cook.params.whole("count"))
 }
@@ -196,13 +195,13 @@ fn move_apart(cook: &mut Cook, mesh: &mut Mesh, pieces: &Pieces, kept: &[bool]) 
         cook.params.text("by"),
         MINIMUMS.map(|key| cook.params.amount(key)),
     ));
-    let explosion = cook.surroundings.cache.get_or(key, Explosion::bytes, || {
+    let explosion = cook.context.cached(key, Explosion::bytes, || {
         let bounds =
             pieces.bounds.iter().zip(kept).map(|(bounds, kept)| if *kept { *bounds } else { Bounds::EMPTY });
         Ok(Explosion::new(mesh, labels, &bounds.collect::<Vec<_>>()))
     })?;
     if explosion.tied > 0 {
-        cook.notes.add(
+        cook.context.note(
             "pieces_tied",
             format!("{} have points in common, and travel together", counted(explosion.tied, "piece")),
         );

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use flinders_geom::measure::Measures;
 use flinders_geom::shatter::{Pattern, Roughness, Settings, shatter};
 use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
+use flinders_job::text::counted;
+use flinders_job::{Result, bail};
 use flinders_mesh::{Bounds, Material, Meaning, Mesh, Slot, names};
 use flinders_sim::Given;
-use flinders_value::text::counted;
-use flinders_value::{Random, Result, Unit, bail};
+use flinders_value::{Random, Unit};
 use glam::DVec3;
 
 use super::{APPLY_TO, INPUT, MESH, material};
@@ -194,7 +195,7 @@ fn inside_material(cook: &mut Cook, mesh: &mut Mesh) -> Result<Option<i32>> {
     let name = if id > 0 { format!("material_{id}") } else { name.to_owned() };
     let Some(texture) = material::map(cook, "inside_texture")? else {
         if known.is_none() && !name.is_empty() {
-            cook.notes.add(
+            cook.context.note(
                 "new_material",
                 format!("the inside material doesn't exist yet; made a plain one, `{name}`"),
             );
@@ -245,8 +246,7 @@ fn cook(cook: &mut Cook) -> Result<Data> {
             .filter(|size| *size > 0.0)
             .or((!had_uvs).then_some(bounds.size() / 4.0)),
     };
-    let mesh =
-        shatter(&mesh, &settings, &cook.surroundings.limits, &*cook.surroundings.progress, &mut cook.notes)?;
+    let mesh = shatter(&mesh, &settings, &cook.context)?;
     let pieces =
         mesh.labels(names::PIECE).and_then(|labels| labels.iter().max()).map_or(0, |last| *last as usize + 1);
     cook.fact("status", counted(pieces, "piece"));

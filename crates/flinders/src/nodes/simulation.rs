@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use flinders_graph::{Cook, Data, Kind, Output, Param, Type, Work};
+use flinders_job::Result;
 use flinders_sim::Simulation;
-use flinders_value::{Result, Unit};
+use flinders_value::Unit;
 
 pub(crate) static KIND: Kind = Kind {
     name: "simulation",
@@ -39,6 +40,6 @@ fn cook(cook: &mut Cook) -> Result<Data> {
         cook.timeline,
         rate,
         start,
-        cook.surroundings.clone(),
+        cook.context.clone(),
     )?)))
 }

@@ -2,7 +2,8 @@
 
 use flinders_geom::Tessellation;
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
-use flinders_value::{Result, Unit};
+use flinders_job::Result;
+use flinders_value::Unit;
 
 use super::{INPUT, MESH};
 
@@ -48,5 +49,5 @@ fn cook(cook: &mut Cook) -> Result<Data> {
         tension: params.number("tension") / 100.0,
         iterations: params.whole("iterations"),
     };
-    tessellation.apply(&cook.mesh("input"), &cook.surroundings.limits).map(Data::Mesh)
+    tessellation.apply(&cook.mesh("input"), &cook.context).map(Data::Mesh)
 }

@@ -1,9 +1,10 @@
 //! Transform.
 
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
+use flinders_job::Result;
 use flinders_mesh::Bounds;
 use flinders_mesh::math::rotation;
-use flinders_value::{Result, Unit};
+use flinders_value::Unit;
 use glam::{DAffine3, DVec3};
 
 use super::{APPLY_TO, INPUT, MESH};

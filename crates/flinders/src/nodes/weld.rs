@@ -2,7 +2,8 @@
 
 use flinders_geom::weld::weld;
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
-use flinders_value::{Result, Unit};
+use flinders_job::Result;
+use flinders_value::Unit;
 
 use super::{INPUT, MESH};
 
@@ -29,7 +30,7 @@ pub(crate) static KIND: Kind = Kind {
 
 fn cook(cook: &mut Cook) -> Result<Data> {
     let mesh = cook.mesh("input");
-    let welded = weld(&mesh, cook.params.amount("distance").of(mesh.bounds().size()), |_| 0);
+    let welded = weld(&mesh, cook.params.amount("distance").of(mesh.bounds().size()), |_| 0, &cook.context)?;
     cook.fact("points_joined", mesh.positions.len() - welded.positions.len());
     Ok(Data::Mesh(welded))
 }

@@ -1,9 +1,10 @@
 //! Bonds.
 
 use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
+use flinders_job::Result;
 use flinders_sim::Rule;
 use flinders_sim::rules::Bonds;
-use flinders_value::{Result, Unit};
+use flinders_value::Unit;
 
 use super::{ON, amount, props};
 

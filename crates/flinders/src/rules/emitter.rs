@@ -1,9 +1,10 @@
 //! Emitter.
 
 use flinders_graph::{Cook, Kind, Output, Param, Type, Work};
+use flinders_job::Result;
 use flinders_sim::rules::Emitter;
 use flinders_sim::{Input, Rule};
-use flinders_value::{Result, Unit};
+use flinders_value::Unit;
 
 use super::launch::*;
 use super::{ON, SEED, amount, vector};

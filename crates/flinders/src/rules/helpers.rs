@@ -1,9 +1,10 @@
 //! Helpers that give a value, for wiring to any other rule's.
 
 use flinders_graph::{Cook, Kind, Output, Param, Sort, Type, Work};
+use flinders_job::{Result, bail};
 use flinders_sim::rules::{Curve, Draw, Ramp, Time, Value};
 use flinders_sim::{Given, Rule};
-use flinders_value::{Result, Unit, bail};
+use flinders_value::Unit;
 
 use super::{SEED, Text, number, switch};
 

@@ -1,10 +1,11 @@
 //! Light.
 
 use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
+use flinders_job::{Result, bail};
 use flinders_mesh::Object;
 use flinders_sim::Rule;
 use flinders_sim::rules::{Lamp, Lights};
-use flinders_value::{Result, Unit, bail};
+use flinders_value::Unit;
 
 use super::{ON, amount, named, number, share, vector};
 

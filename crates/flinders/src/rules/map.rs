@@ -6,10 +6,11 @@ use std::sync::Arc;
 use flinders_geom::mask::{Decode, Grey, Mask};
 use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
 use flinders_io::{images, read_file};
+use flinders_job::{Context, Key, Result};
 use flinders_mesh::names;
 use flinders_sim::rules::Map;
-use flinders_sim::{Given, Rule, Surroundings};
-use flinders_value::{Amount, Key, Random, Result, Unit};
+use flinders_sim::{Given, Rule};
+use flinders_value::{Amount, Random, Unit};
 
 use super::{SEED, amount, vector};
 
@@ -60,24 +61,24 @@ pub(crate) static KIND: Kind = Kind {
 /// The maps that a word stands for, each with the defaults of the rule.
 pub(crate) const WORDS: &[&str] = &["checker", "noise", "radial", "texture", "color"];
 
-fn decode(bytes: &[u8], Surroundings { cache, limits, .. }: &Surroundings) -> Result<Arc<Grey>> {
-    cache.get_or(
-        Key::of_bytes(bytes).and(limits),
+fn decode(bytes: &[u8], context: &Context) -> Result<Arc<Grey>> {
+    context.cached(
+        Key::of_bytes(bytes).and(context.limits),
         |grey: &Grey| 2 * grey.levels.len(),
-        || images::levels(bytes, limits),
+        || images::levels(bytes, &context.limits),
     )
 }
 
 fn decoder(cook: &Cook) -> Arc<Decode> {
-    let surroundings = cook.surroundings.clone();
+    let context = cook.context.clone();
     Arc::new(move |image| {
-        decode(&image.bytes, &surroundings)
+        decode(&image.bytes, &context)
             .map_err(|error| error.about(format_args!("the texture `{}`", image.name)))
     })
 }
 
 fn read(path: &Path, cook: &Cook) -> Result<Arc<Grey>> {
-    decode(&read_file(path)?, cook.surroundings).map_err(|error| error.in_file(path))
+    decode(&read_file(path)?, &cook.context).map_err(|error| error.in_file(path))
 }
 
 /// The value of a parameter that takes a map.

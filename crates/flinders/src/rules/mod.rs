@@ -17,10 +17,11 @@ pub(crate) mod object_to_particle;
 pub(crate) mod particle_data;
 
 use flinders_graph::{Cook, Param, Type};
+use flinders_job::text::suggestion;
+use flinders_job::{Result, bail};
 use flinders_mesh::Object;
 use flinders_sim::{Placement, Props};
-use flinders_value::text::suggestion;
-use flinders_value::{Result, Unit, bail};
+use flinders_value::Unit;
 use wildmatch::WildMatch;
 
 const ON: Param = switch("on", "On", "true", "While false, the rule is suspended");
@@ -69,7 +70,7 @@ fn placement(cook: &Cook) -> Placement {
 
 /// The meshes that are wired to `key`, for particles to be tested against.
 fn props(cook: &Cook, key: &str) -> Result<Vec<Props>> {
-    cook.keyed_meshes(key).iter().map(|(mesh, key)| Props::of(mesh, *key, &cook.surroundings.cache)).collect()
+    cook.keyed_meshes(key).iter().map(|(mesh, key)| Props::of(mesh, *key, &cook.context)).collect()
 }
 
 /// Those of `objects` whose names match any of `patterns`. Each must match one. `noun` says what they are.

@@ -1,9 +1,10 @@
 //! Node.
 
 use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
+use flinders_job::{Result, bail};
 use flinders_sim::Rule;
 use flinders_sim::rules::Node;
-use flinders_value::{Result, Unit, bail};
+use flinders_value::Unit;
 
 use super::{POSITION, ROTATION, named, placement};
 

@@ -1,11 +1,12 @@
 //! Object to Particle.
 
 use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
+use flinders_job::text::suggestion;
+use flinders_job::{Result, bail};
 use flinders_mesh::{Mesh, names};
 use flinders_sim::Rule;
 use flinders_sim::rules::ObjectToParticle;
-use flinders_value::text::suggestion;
-use flinders_value::{Result, Unit, bail};
+use flinders_value::Unit;
 use wildmatch::WildMatch;
 
 use super::launch::{DENSITY, MASS, SPIN, weight};

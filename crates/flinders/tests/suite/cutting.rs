@@ -8,7 +8,7 @@ use flinders_mesh::Mesh;
 use crate::job::*;
 
 fn is_connected(mesh: &Mesh) -> bool {
-    Pieces::find(mesh, By::Connected).len() == 1
+    Pieces::find(mesh, By::Connected, &Default::default()).unwrap().len() == 1
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_box_of_twelve_triangles_gives_five_hundred_chunks() {
             assert!(area(fragment) > 0.12 * size * size);
         }
         // Closed again once welded, so there are no T-junctions.
-        let together = weld(&Mesh::merge(&fragments), 0.0, |_| 0);
+        let together = weld(&Mesh::merge(&fragments), 0.0, |_| 0, &Default::default()).unwrap();
         assert!(is_closed(&together));
         assert_near(area(&together), 6.0, 1e-9);
         assert_near(volume(&together), 1.0, 1e-9);
@@ -125,9 +125,9 @@ fn the_seed_decides_the_pattern_and_two_sources_differ() {
 fn changing_the_motion_does_not_cut_again() {
     let job = Job::of("sphere").fragment("thickness=2%");
     job.births();
-    let made = job.runner.cache.made();
+    let made = job.runner.context.cache.made();
     let job = job.set("break", "speed=3; threshold=0s=1,1s=0");
-    assert_eq!((job.births().len(), job.runner.cache.made()), (100, made));
+    assert_eq!((job.births().len(), job.runner.context.cache.made()), (100, made));
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn no_truncation_or_mutation_of_a_file_makes_a_panic_or_an_invalid_mesh() {
                     bytes
                 },
             );
-            match flinders_io::import(&job.path(name), &Default::default()) {
+            match flinders_io::import(&job.path(name), &Default::default(), &Default::default()) {
                 Ok(imported) => imported.mesh.validate().map(|()| false).unwrap(),
                 Err(error) => {
                     assert!(error.has_file(), "{error}");

@@ -146,8 +146,8 @@ fn a_name_from_a_file_is_only_ever_text() {
     mesh.set_material(flinders_mesh::Material { maps, ..(*mesh.materials[0]).clone() }.into());
     mesh.set_part(hostile);
     let (mut staging, path) = (flinders_io::Staging::default(), job.path("out.obj"));
-    flinders_io::Exporter::new(&path, Default::default(), &mut staging, &flinders_value::Silent)
-        .mesh(&mesh, &mut Default::default())
+    flinders_io::Exporter::new(&path, Default::default(), &mut staging, &Default::default())
+        .mesh(&mesh)
         .unwrap();
     assert!(staging.commit().unwrap().iter().all(|file| file.parent() == Some(job.folder.path())));
     let read = job.import("out.obj");

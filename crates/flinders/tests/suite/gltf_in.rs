@@ -152,6 +152,6 @@ fn an_image_over_the_limit_is_refused_until_the_limit_is_raised() {
         .with("images", images)
         .job();
     assert_says(&job.error(), &["32,769 pixels", "--max-image-size"]);
-    job.runner.limits.image_size = 40_000;
+    job.runner.context.limits.image_size = 40_000;
     assert!(job.mesh().materials[0].map(Slot::Emission).is_some());
 }

@@ -47,7 +47,7 @@ path = "broken.glb"
 vase = [10, 20]
 "#;
 
-fn loaded(text: impl AsRef<[u8]>) -> flinders_value::Result<Job> {
+fn loaded(text: impl AsRef<[u8]>) -> flinders_job::Result<Job> {
     let mut job = Job::new();
     job.file("graph.toml", text);
     job.graph = Graph::load(&job.path("graph.toml"), flinders::KINDS)?;
@@ -128,8 +128,8 @@ fn saving_keeps_comments_and_moves_paths_with_the_file() {
 fn only_what_changed_is_cooked_again() {
     let job = Job::obj(&cube([0.0; 3], 1.0)).add("move", "transform", "scale=2").separate("");
     let cooked = |job: &Job| {
-        let before = job.runner.cache.made();
-        (job.mesh().bounds().max.x, job.runner.cache.made() - before)
+        let before = job.runner.context.cache.made();
+        (job.mesh().bounds().max.x, job.runner.context.cache.made() - before)
     };
     assert_eq!((cooked(&job), cooked(&job)), ((1.0, 4), (1.0, 0)));
     let job = job.set("pieces", "piece=3");

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use flinders_geom::measure::Measures;
 use flinders_geom::{EdgeCounts, Groups};
 use flinders_graph::{Data, Graph, Report, Runner};
-use flinders_io::{ImportOptions, Imported};
+use flinders_io::ImportOptions;
+use flinders_job::Result;
 use flinders_mesh::{Actor, Birth, Clip, Mesh, Story, names};
-use flinders_value::Result;
 use glam::DVec3;
 
 pub struct Job {
@@ -136,9 +136,10 @@ impl Job {
     }
 
     pub fn import(&self, name: &str) -> Imported {
-        let imported = flinders_io::import(&self.path(name), &ImportOptions::default()).unwrap();
-        imported.mesh.validate().unwrap();
-        imported
+        let context = flinders_job::Context::default();
+        let mesh = flinders_io::import(&self.path(name), &ImportOptions::default(), &context).unwrap().mesh;
+        mesh.validate().unwrap();
+        Imported { mesh, notes: context.notes() }
     }
 
     /// A file of this job, as an Import node with `settings` reads it.
@@ -276,4 +277,10 @@ pub fn cube(centre: [f64; 3], side: f64) -> String {
 /// A PNG of one colour.
 pub fn png(color: [u8; 4]) -> Vec<u8> {
     flinders_io::images::png("", &image::RgbaImage::from_pixel(2, 2, color.into()).into()).bytes
+}
+
+/// A model that was read back, with the notes that reading it raised.
+pub struct Imported {
+    pub mesh: Mesh,
+    pub notes: flinders_job::Notes,
 }

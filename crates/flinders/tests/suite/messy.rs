@@ -67,6 +67,6 @@ proptest! {
             prop_assert_eq!(read.topology.triangle_count(), source.topology.triangle_count());
             prop_assert!(read.bounds().min.abs_diff_eq(source.bounds().min, 1e-5));
         }
-        prop_assert_eq!(Pieces::find(&job.import("out.obj").mesh, By::Connected).len(), Pieces::find(&source, By::Connected).len());
+        prop_assert_eq!(Pieces::find(&job.import("out.obj").mesh, By::Connected, &Default::default()).unwrap().len(), Pieces::find(&source, By::Connected, &Default::default()).unwrap().len());
     }
 }

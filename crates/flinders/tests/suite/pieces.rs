@@ -59,7 +59,11 @@ fn seams_hard_edges_and_materials_never_split_a_piece() {
         "apply_to=selection; color=red",
     );
     for name in ["box.glb", "box.ply", "box.stl", "box.obj"] {
-        assert_eq!(Pieces::find(&job.round_trip(name), By::Connected).len(), 1, "{name}");
+        assert_eq!(
+            Pieces::find(&job.round_trip(name), By::Connected, &Default::default()).unwrap().len(),
+            1,
+            "{name}"
+        );
     }
 }
 
@@ -106,9 +110,9 @@ fn lattice() -> Mesh {
 fn numbers_survive_a_translation_even_through_32_bit_floats() {
     let expected: Vec<i32> = (0..6000).map(|face| face / 6).collect();
     let mut moved = lattice().transformed(&DAffine3::from_translation(DVec3::splat(1000.1)));
-    assert_eq!(*Pieces::find(&moved, By::Connected).labels, expected);
+    assert_eq!(*Pieces::find(&moved, By::Connected, &Default::default()).unwrap().labels, expected);
     moved.positions = moved.positions.iter().map(|at| at.as_vec3().as_dvec3()).collect::<Vec<_>>().into();
-    assert_eq!(*Pieces::find(&moved, By::Connected).labels, expected);
+    assert_eq!(*Pieces::find(&moved, By::Connected, &Default::default()).unwrap().labels, expected);
 }
 
 proptest! {
@@ -127,7 +131,7 @@ proptest! {
         let corners = faces.iter().flat_map(|&face| mesh.topology.face(face as usize)).map(|&point| places[point as usize]);
         let mixed = Mesh::new(positions, Topology::polygons(mesh.topology.sizes(), corners.collect()));
         let expected: Vec<i32> = faces.iter().map(|&face| face as i32 / 6).collect();
-        prop_assert_eq!(&*Pieces::find(&mixed, By::Connected).labels, &expected);
+        prop_assert_eq!(&*Pieces::find(&mixed, By::Connected, &Default::default()).unwrap().labels, &expected);
     }
 }
 
@@ -249,10 +253,14 @@ fn dragging_piece_or_explode_does_not_search_again() {
     let mut job = row_of_cubes(4).separate("explode=5mm");
     job.mesh();
     for settings in ["explode=1cm", "explode=2cm", "output=some", "piece=1"] {
-        let made = job.runner.cache.made();
+        let made = job.runner.context.cache.made();
         job = job.set("pieces", settings);
         job.mesh();
-        assert_eq!(job.runner.cache.made(), made + 1, "only the node itself is cooked for {settings}");
+        assert_eq!(
+            job.runner.context.cache.made(),
+            made + 1,
+            "only the node itself is cooked for {settings}"
+        );
     }
 }
 

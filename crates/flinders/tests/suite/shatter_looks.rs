@@ -161,7 +161,7 @@ fn rough_neighbours_fit_exactly_under_an_outside_that_has_not_moved() {
     let (pieces, inside) = (adding_up(&rough), selected(&rough.mesh(), "inside"));
     assert!(pieces.len() == 12 && area(&inside) > 1.02 * area(&selected(&flat.mesh(), "inside")));
     assert!(inside.positions.iter().all(|point| point.length() <= 0.5 + 1e-9));
-    let welded = flinders_geom::weld::weld(&inside, 1e-7, |_| 0);
+    let welded = flinders_geom::weld::weld(&inside, 1e-7, |_| 0, &Default::default()).unwrap();
     let mut faces: Vec<Vec<u32>> =
         (0..welded.face_count()).map(|face| welded.topology.face(face).to_vec()).collect();
     faces.iter_mut().for_each(|points| points.sort_unstable());
@@ -192,7 +192,11 @@ fn the_areas_that_neighbours_share_are_the_cut_faces() {
     for settings in ["", "pattern=bricks", "levels=2", "roughness=1%; count=10"] {
         let mesh = Job::of("torus").shatter(settings).mesh();
         let labels: Vec<u32> = mesh.labels(names::PIECE).unwrap().iter().map(|&piece| piece as u32).collect();
-        let shared: f64 = contacts(&mesh, &labels, None).iter().map(|contact| contact.area).sum();
+        let shared: f64 = contacts(&mesh, &labels, None, &Default::default())
+            .unwrap()
+            .iter()
+            .map(|contact| contact.area)
+            .sum();
         assert_near(2.0 * shared / area(&selected(&mesh, "inside")), 1.0, 1e-3);
     }
 }

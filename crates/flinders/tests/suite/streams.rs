@@ -160,7 +160,7 @@ fn each_mistake_between_rules_ends_with_the_rule_and_the_cause() {
 fn a_runaway_through_a_stream_ends_at_the_cap() {
     let mut job = Job::of("box").fragment("count=2").add("all", "group", "particle=debris");
     job = job.add("again", "fragment", "particle={from='all'}; group=debris; count=2");
-    job.runner.limits.particles = 100_000;
+    job.runner.context.limits.particles = 100_000;
     assert_says(&job.error(), &["rule `again`", "sources to break", "--max-particles"]);
 }
 

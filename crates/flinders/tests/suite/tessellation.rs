@@ -114,7 +114,7 @@ fn for_rendering_the_cut_and_the_motion_are_the_coarse_ones_and_only_a_draft_sho
     assert_near(fragments.iter().map(volume).sum(), volume(whole), 1e-6);
     assert_near(whole.bounds().max.x, tessellated("box", "tension=100").bounds().max.x, 0.01);
     assert!(whole.attributes.iter().all(|attribute| !attribute.name.contains('\0')));
-    job.runner.draft = true;
+    job.runner.context.draft = true;
     assert_eq!(Mesh::merge(&job.fragments()).face_count(), faces);
 }
 

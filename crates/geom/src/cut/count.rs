@@ -1,7 +1,8 @@
 //! Count: a given number of patches of comparable area, on a surface that is subdivided until it can hold them.
 
+use flinders_job::{Context, Result};
 use flinders_mesh::tabulate;
-use flinders_value::{Limits, Random, Result};
+use flinders_value::Random;
 use glam::{DMat2, DVec2, DVec3};
 
 use super::cluster::cluster;
@@ -21,13 +22,13 @@ pub(super) fn patches(
     base: &Base,
     surface: Surface,
     plan: &Plan,
-    limits: &Limits,
+    context: &Context,
 ) -> Result<(Surface, Vec<u32>)> {
     let straight = plan.clean_edges && !plan.polygons;
     // The longest edge, in patch widths. Cracks that follow the edges need finer ones to look like cracks.
     let fineness: f64 = if straight { 0.6 } else { 0.4 };
-    limits.check_particles(plan.count)?;
-    limits.check_faces((plan.count as f64 * 4.0 / (fineness * fineness)) as usize)?;
+    context.limits.check_particles(plan.count)?;
+    context.limits.check_faces((plan.count as f64 * 4.0 / (fineness * fineness)) as usize)?;
 
     let areas = &base.areas;
     let shell =
@@ -38,7 +39,7 @@ pub(super) fn patches(
         1 => f64::INFINITY,
         share => fineness * (areas[at] / share as f64).sqrt(),
     });
-    let surface = refine(surface, |origin| longest[base.shell_of[origin] as usize], plan.random, limits)?;
+    let surface = refine(surface, |origin| longest[base.shell_of[origin] as usize], plan.random, context)?;
 
     let (surface, mut labels) = if straight {
         let clusters = cluster(
@@ -71,7 +72,7 @@ pub(super) fn refine(
     mut surface: Surface,
     longest: impl Fn(usize) -> f64 + Sync,
     random: Random,
-    limits: &Limits,
+    context: &Context,
 ) -> Result<Surface> {
     loop {
         let random = random.with(surface.len() as u64);
@@ -82,7 +83,7 @@ pub(super) fn refine(
                 .then(|| 0.5 + 0.1 * random.with(half as u64).signed())
         };
         let Some(finer) = surface.split(where_too_long, None) else { return Ok(surface) };
-        limits.check_faces(finer.len())?;
+        context.limits.check_faces(finer.len())?;
         surface = finer;
     }
 }

@@ -16,8 +16,9 @@ mod walk;
 
 use std::sync::OnceLock;
 
+use flinders_job::{Context, Notes, Result};
 use flinders_mesh::{Bounds, Mesh, NONE, tabulate};
-use flinders_value::{Angle, Limits, Notes, Random, Result};
+use flinders_value::{Angle, Random};
 use glam::DVec3;
 
 pub(crate) use faces::Triangle;
@@ -30,7 +31,7 @@ use crate::pieces::piece_labels;
 use crate::{Groups, Rays};
 
 /// Where the cracks run.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub enum Pattern {
     /// Around each triangle.
     Faces,
@@ -42,7 +43,7 @@ pub enum Pattern {
     Pieces,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Settings {
     pub pattern: Pattern,
     /// No crack follows a diagonal inside a polygon.
@@ -74,7 +75,7 @@ pub struct Cut {
 }
 
 impl Cut {
-    pub fn new(source: &Mesh, settings: &Settings, limits: &Limits) -> Result<Self> {
+    pub fn new(source: &Mesh, settings: &Settings, context: &Context) -> Result<Self> {
         let pieces = (settings.pattern == Pattern::Pieces).then(|| piece_labels(source));
         let (base, surface) = orient(source, pieces.as_ref().map(|labels| &labels[..]));
         let mut notes = Notes::default();
@@ -86,10 +87,10 @@ impl Cut {
         let (surface, mut labels) = match (settings.pattern, pieces) {
             (Pattern::Count { count, clean_edges }, _) => {
                 let plan = count::Plan { count, clean_edges, polygons, random: settings.random };
-                count::patches(&base, surface, &plan, limits)?
+                count::patches(&base, surface, &plan, context)?
             }
             (Pattern::Smooth { angle, radius, clean_edges: true }, _) if radius > 0.0 && !polygons => {
-                smooth::clean_patches(surface, angle, radius, settings.random, limits)?
+                smooth::clean_patches(surface, angle, radius, settings.random, context)?
             }
             (Pattern::Smooth { angle, radius, .. }, _) => {
                 let labels = smooth::patches(
@@ -136,8 +137,8 @@ impl Cut {
     }
 
     /// Says what was mended to make closed solids of the source.
-    pub fn note_repairs(&self, notes: &mut Notes) {
-        self.base.note_repairs("fragments", notes);
+    pub fn note_repairs(&self, context: &Context) {
+        self.base.note_repairs("fragments", context);
     }
 
     pub fn bytes(&self) -> usize {

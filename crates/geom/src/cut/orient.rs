@@ -3,9 +3,9 @@
 
 use std::sync::Arc;
 
+use flinders_job::Context;
+use flinders_job::text::counted;
 use flinders_mesh::{Mesh, NONE, names, tabulate};
-use flinders_value::Notes;
-use flinders_value::text::counted;
 
 use super::faces::{Sorted, Triangle, sort};
 use super::surface::{Surface, fans};
@@ -44,7 +44,7 @@ impl Base {
     }
 
     /// Says what was mended to make closed `solids` of the source.
-    pub fn note_repairs(&self, solids: &str, notes: &mut Notes) {
+    pub fn note_repairs(&self, solids: &str, context: &Context) {
         let repairs = [
             (self.turned(), "flipped triangle", "turned"),
             (self.split_edges, "non-manifold edge", "split"),
@@ -57,7 +57,7 @@ impl Base {
             .map(|(count, noun, done)| format!("{} {done}", counted(*count, noun)))
             .collect();
         if !made.is_empty() {
-            notes.add("surface_mended", format!("to close the {solids}: {}", made.join(", ")));
+            context.note("surface_mended", format!("to close the {solids}: {}", made.join(", ")));
         }
     }
 

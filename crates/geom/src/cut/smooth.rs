@@ -1,7 +1,8 @@
 //! Smooth and Distance: patches grown from random faces, up to creases and a radius.
 
+use flinders_job::{Context, Result};
 use flinders_mesh::{NONE, indices_where, tabulate};
-use flinders_value::{Angle, Limits, Random, Result};
+use flinders_value::{Angle, Random};
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -62,11 +63,11 @@ pub(super) fn clean_patches(
     angle: Angle,
     radius: f64,
     random: Random,
-    limits: &Limits,
+    context: &Context,
 ) -> Result<(Surface, Vec<u32>)> {
     let area: f64 = (0..surface.len()).map(|triangle| surface.area_vector(triangle).length()).sum();
-    limits.check_faces((12.0 * area / (radius * radius)) as usize)?;
-    let surface = count::refine(surface, |_| 0.6 * radius, random, limits)?;
+    context.limits.check_faces((12.0 * area / (radius * radius)) as usize)?;
+    let surface = count::refine(surface, |_| 0.6 * radius, random, context)?;
     // With a point on each side of a crease, the patches can't cross it.
     let is_smooth = smoothness(&surface, angle);
     let joins =

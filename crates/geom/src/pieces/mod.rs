@@ -8,6 +8,7 @@ mod number;
 
 use std::sync::Arc;
 
+use flinders_job::{Context, Result};
 use flinders_mesh::{Bounds, Mesh, NONE, names, tabulate};
 
 pub use explode::Explosion;
@@ -17,7 +18,7 @@ pub use neighbours::{Contact, contacts};
 use label::point_sets;
 
 /// What makes faces one piece.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub enum By {
     /// A point in common.
     Connected,
@@ -39,12 +40,13 @@ pub struct Pieces {
 impl Pieces {
     /// Finds and numbers the pieces. The numbers follow from the pieces alone, not from the order of faces or
     /// points, nor from where the mesh stands.
-    pub fn find(mesh: &Mesh, by: By) -> Self {
-        match (by, mesh.labels(names::PART)) {
+    pub fn find(mesh: &Mesh, by: By, context: &Context) -> Result<Self> {
+        context.check()?;
+        Ok(match (by, mesh.labels(names::PART)) {
             (By::Part, Some(parts)) => by_part(mesh, parts),
             (By::Body, _) => by_body(mesh),
             _ => connected(mesh),
-        }
+        })
     }
 
     /// Numbers pieces that are known already: `labels` gives each face's, from 0 up.
@@ -65,8 +67,9 @@ impl Pieces {
     }
 
     /// How many of these connected pieces are cavities of another.
-    pub fn count_cavities(&self, mesh: &Mesh) -> usize {
-        cavity::hosts_of_pieces(mesh, self).into_iter().filter(|&host| host != NONE).count()
+    pub fn count_cavities(&self, mesh: &Mesh, context: &Context) -> Result<usize> {
+        context.check()?;
+        Ok(cavity::hosts_of_pieces(mesh, self).into_iter().filter(|&host| host != NONE).count())
     }
 
     pub fn bytes(&self) -> usize {
@@ -106,7 +109,7 @@ fn by_part(mesh: &Mesh, parts: &[i32]) -> Pieces {
     Pieces::of_labels(mesh, of_face)
 }
 
-fn by_body(mesh: &Mesh) -> Pieces {
+pub(crate) fn by_body(mesh: &Mesh) -> Pieces {
     let shells = connected(mesh);
     let body_of = cavity::bodies(&cavity::hosts_of_pieces(mesh, &shells));
     let mut bounds = vec![Bounds::EMPTY; shells.len()];

@@ -1,5 +1,6 @@
 //! Which pieces touch, and over what area: where a face of one lies against a face of another.
 
+use flinders_job::{Context, Result};
 use std::collections::BTreeMap;
 
 use flinders_mesh::math::double_area;
@@ -40,7 +41,12 @@ fn overlap(own: [DVec3; 3], normal: DVec3, other: [DVec3; 3], reach: f64) -> Opt
 
 /// The contacts between the pieces that `labels` gives the faces, in their order. Faces touch if they face each
 /// other and are within `reach`; without one, within a hair, or the mesh's gap.
-pub fn contacts(mesh: &Mesh, labels: &[u32], reach: Option<f64>) -> Vec<Contact> {
+pub fn contacts(mesh: &Mesh, labels: &[u32], reach: Option<f64>, context: &Context) -> Result<Vec<Contact>> {
+    context.check()?;
+    Ok(find_contacts(mesh, labels, reach))
+}
+
+fn find_contacts(mesh: &Mesh, labels: &[u32], reach: Option<f64>) -> Vec<Contact> {
     /// The cosine of the most that two faces may be from facing each other.
     const FACING: f64 = 0.95;
     let size = mesh.bounds().size();

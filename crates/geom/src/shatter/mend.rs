@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use flinders_job::text::counted;
+use flinders_job::{Context, Result};
 use flinders_mesh::{Bounds, Mesh, NONE, Origins, Remap, Role, Topology, names, tabulate};
-use flinders_value::text::counted;
-use flinders_value::{Amount, Limits, Notes, Random, Result};
+use flinders_value::{Amount, Random};
 use glam::DVec3;
 
 use super::solid::unmatched;
@@ -167,7 +168,7 @@ fn thicken(
     mut sheets: Mesh,
     labels: Vec<u32>,
     thickness: Amount,
-    limits: &Limits,
+    context: &Context,
 ) -> Result<(Mesh, Vec<u32>)> {
     sheets.set_attribute(flinders_mesh::Attribute::labels(
         names::PIECE,
@@ -176,41 +177,41 @@ fn thicken(
     let cut = Cut::new(
         &sheets,
         &cut::Settings { pattern: cut::Pattern::Pieces, visible_edges_only: false, random: Random::new(0) },
-        limits,
+        context,
     )?;
     let own = |bounds: &Bounds| thickness.of(bounds.size());
     let most = cut.patches.iter().map(|patch| own(&patch.bounds)).fold(f64::MIN_POSITIVE, f64::max);
     let chosen: Vec<(usize, f64)> =
         cut.patches.iter().map(|patch| own(&patch.bounds) / most).enumerate().collect();
-    let depths = Depths::new(&cut, most);
+    let depths = Depths::new(&cut, most, context)?;
     let settings =
         shell::Settings { depths: Some(&depths), segments: 1, size_dependence: false, exclude_closed: false };
-    let Shells { mut mesh, offsets, .. } = Shells::of_some(&cut, &chosen, &settings, limits)?;
+    let Shells { mut mesh, offsets, .. } = Shells::of_some(&cut, &chosen, &settings, context)?;
     mesh.selections.0.truncate(mesh.selections.0.len() - shell::Side::ALL.len());
     let labels = Groups::runs(offsets).labels(mesh.face_count());
     Ok((mesh, labels))
 }
 
-pub(super) fn mend(source: &Mesh, thickness: Amount, limits: &Limits, notes: &mut Notes) -> Result<Bodies> {
+pub(super) fn mend(source: &Mesh, thickness: Amount, context: &Context) -> Result<Bodies> {
     let (base, surface) = cut::orient(source, source.labels(names::PIECE).map(|labels| &labels[..]));
     let shells = Groups::new(base.shells.len(), base.shell_of.len(), |triangle| base.shell_of[triangle]);
     let fates = shells.map(|shell, triangles| fate(&base, &surface.positions, shell, triangles));
-    base.note_repairs("pieces", notes);
+    base.note_repairs("pieces", context);
     let holes =
         fates.iter().map(|fate| if let Fate::Closed(loops, _) = fate { loops.len() } else { 0 }).sum();
     if holes > 0 {
-        notes.add("holes_capped", format!("capped {} to close the model", counted(holes, "hole")));
+        context.note("holes_capped", format!("capped {} to close the model", counted(holes, "hole")));
     }
     let (mut mesh, shell_of) = gather(source, &base, &surface, &fates, |fate| !matches!(fate, Fate::Sheet));
     let mut labels: Vec<i32> = shell_of.iter().map(|&shell| base.bodies[shell as usize] as i32).collect();
     let sheets = fates.iter().filter(|fate| matches!(fate, Fate::Sheet)).count();
     if sheets > 0 {
-        notes.add(
+        context.note(
             "thickened",
             format!("gave `thickness` to {} without a volume", counted(sheets, "open piece")),
         );
         let (sheets, shell_of) = gather(source, &base, &surface, &fates, |fate| matches!(fate, Fate::Sheet));
-        let (slabs, slab_of) = thicken(sheets, shell_of, thickness, limits)?;
+        let (slabs, slab_of) = thicken(sheets, shell_of, thickness, context)?;
         debug_assert!(!slab_of.contains(&NONE));
         labels.extend(slab_of.iter().map(|&slab| (fates.len() + slab as usize) as i32));
         mesh = Mesh { gap: source.gap, objects: source.objects.clone(), ..Mesh::merge(&[mesh, slabs]) };

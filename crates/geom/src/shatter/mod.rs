@@ -14,10 +14,11 @@ mod solid;
 mod tidy;
 
 use cells::Cell;
+use flinders_job::text::counted;
+use flinders_job::{Context, Result, bail, guarded};
 use flinders_mesh::math::outer;
 use flinders_mesh::{Attribute, Bounds, FaceSet, Meaning, Mesh, Role, names};
-use flinders_value::text::counted;
-use flinders_value::{Amount, Limits, Notes, Progress, Random, Result, bail, guarded};
+use flinders_value::{Amount, Random};
 use glam::{DMat3, DVec3};
 use lumps::Lump;
 use mend::Bodies;
@@ -31,7 +32,7 @@ use solid::{Plane, Solid};
 
 use crate::Rays;
 use crate::mask::Mask;
-use crate::pieces::{By, Pieces};
+use crate::pieces::Pieces;
 
 /// The selection of the cut faces.
 pub const INSIDE: &str = "inside";
@@ -73,30 +74,23 @@ pub struct Settings {
 
 struct Shattering<'a> {
     settings: &'a Settings,
-    limits: &'a Limits,
-    progress: &'a dyn Progress,
+    context: &'a Context,
 }
 
 /// The pieces of `mesh`, labelled and numbered.
-pub fn shatter(
-    mesh: &Mesh,
-    settings: &Settings,
-    limits: &Limits,
-    progress: &dyn Progress,
-    notes: &mut Notes,
-) -> Result<Mesh> {
+pub fn shatter(mesh: &Mesh, settings: &Settings, context: &Context) -> Result<Mesh> {
     /// About what a cell has.
     const FACES: usize = 50;
-    limits.check_particles(settings.count)?;
-    limits.check_faces(settings.count.saturating_mul(FACES))?;
+    context.limits.check_particles(settings.count)?;
+    context.limits.check_faces(settings.count.saturating_mul(FACES))?;
     let (chosen, rest) = split_off(mesh, &settings.faces);
-    let bodies = mend::mend(&with_tangents(chosen), settings.thickness, limits, notes)?;
+    let bodies = mend::mend(&with_tangents(chosen), settings.thickness, context)?;
     if bodies.members.is_empty() {
-        notes.add("no_area", "there is no face with any area to shatter");
+        context.note("no_area", "there is no face with any area to shatter");
         return Ok(numbered(mesh.clone(), Vec::new()));
     }
-    let job = Shattering { settings, limits, progress };
-    let cells = job.cells(&bodies, notes)?;
+    let job = Shattering { settings, context };
+    let cells = job.cells(&bodies)?;
     let tree = RTree::bulk_load(
         cells
             .iter()
@@ -111,16 +105,18 @@ pub fn shatter(
         near.sort_unstable();
         near.into_iter().map(|at| (at, &cells[at])).collect::<Vec<_>>()
     };
-    let (mut broken, mut labels, filled) = job.cut(&bodies, cells.len(), notes, |_, solid| {
+    let (mut broken, mut labels, filled) = job.cut(&bodies, cells.len(), |_, solid| {
         job.lumps(solid, &mut near(&Bounds::of(solid.points.iter().copied())))
     })?;
     if let (Pattern::Points(_), empty @ 1..) = (&settings.pattern, cells.len() - filled) {
-        notes
-            .add("empty_cells", format!("the cells of {} hold nothing of the model", counted(empty, "site")));
+        context.note(
+            "empty_cells",
+            format!("the cells of {} hold nothing of the model", counted(empty, "site")),
+        );
     }
     for (level, &(share, count)) in settings.levels.iter().enumerate() {
         let bodies = Bodies::new(broken, &labels);
-        limits.check_faces(
+        context.limits.check_faces(
             ((share * bodies.members.len() as f64) as usize).saturating_mul(count).saturating_mul(FACES),
         )?;
         let again = |body: usize, solid: &Solid| {
@@ -131,7 +127,7 @@ pub fn shatter(
             let sites = skin.within(if random.unit() < share { count } else { 1 }, random);
             job.lumps(solid, &mut job.voronoi(sites, &skin.bounds).iter().enumerate().collect::<Vec<_>>())
         };
-        (broken, labels, _) = job.cut(&bodies, count, notes, again)?;
+        (broken, labels, _) = job.cut(&bodies, count, again)?;
     }
     let cut = broken.labels(CUT).cloned().unwrap_or_default();
     let mut inside = broken.select(&[INSIDE.into()]).unwrap_or_else(|_| FaceSet::with_capacity(cut.len()));
@@ -150,7 +146,7 @@ fn split_off(mesh: &Mesh, faces: &FaceSet) -> (Mesh, Option<Mesh>) {
     if faces.is_full() {
         return (mesh.clone(), None);
     }
-    let (bodies, mut marked) = (Pieces::find(mesh, By::Body), mesh.clone());
+    let (bodies, mut marked) = (crate::pieces::by_body(mesh), mesh.clone());
     let mut is_chosen = vec![false; bodies.len()];
     faces.ones().for_each(|face| is_chosen[bodies.labels[face] as usize] = true);
     marked.set_attribute(Attribute::labels(
@@ -177,7 +173,7 @@ fn numbered(mut mesh: Mesh, mut labels: Vec<i32>) -> Mesh {
     let (first, next) = (labels.len(), labels.last().map_or(0, |last| last + 1));
     if first < mesh.face_count() {
         labels.extend(
-            Pieces::find(&mesh.filter(|face| face >= first), By::Body)
+            crate::pieces::by_body(&mesh.filter(|face| face >= first))
                 .labels
                 .iter()
                 .map(|label| next + label),
@@ -188,7 +184,7 @@ fn numbered(mut mesh: Mesh, mut labels: Vec<i32>) -> Mesh {
 }
 
 impl Shattering<'_> {
-    fn cells(&self, bodies: &Bodies, notes: &mut Notes) -> Result<Vec<Cell>> {
+    fn cells(&self, bodies: &Bodies) -> Result<Vec<Cell>> {
         let Settings { pattern, count, random, mask, .. } = self.settings;
         let (skin, mesh) = (Skin::new(bodies, &bodies.members.items), &bodies.mesh);
         let chosen = mesh.labels(CHOSEN).filter(|labels| labels.contains(&0));
@@ -198,10 +194,10 @@ impl Shattering<'_> {
         let density =
             (mask.is_some() || chosen.is_some()).then(|| Density::new(&skin, mask.as_ref(), chosen.as_ref()));
         if let Some(None) = density {
-            notes.add("black_mask", "the mask is black all over, so it was left out");
+            self.context.note("black_mask", "the mask is black all over, so it was left out");
         }
         let density = density.flatten();
-        let mut scatter = |focus| sites::scatter(&skin, *count, focus, density.as_ref(), *random, notes);
+        let scatter = |focus| sites::scatter(&skin, *count, focus, density.as_ref(), *random, self.context);
         let sites = match pattern {
             Pattern::Bricks => return Ok(self.parted(cells::bricks(*count, &skin.bounds))),
             Pattern::Uniform | Pattern::Wood(..) => scatter(None),
@@ -212,7 +208,7 @@ impl Shattering<'_> {
         let wanted = sites.len();
         let cells = self.voronoi(sites, &skin.bounds);
         if cells.len() < wanted && matches!(pattern, Pattern::Points(_)) {
-            notes.add(
+            self.context.note(
                 "equal_sites",
                 format!("left out {} at the place of another", counted(wanted - cells.len(), "site")),
             );
@@ -226,7 +222,7 @@ impl Shattering<'_> {
             _ => DMat3::IDENTITY,
         };
         let loose = Mesh::new(sites, Default::default());
-        let distinct = crate::weld::weld(&loose, 1e-6 * bounds.size(), |_| 0).positions;
+        let distinct = crate::weld::weld_now(&loose, 1e-6 * bounds.size(), |_| 0).positions;
         self.parted(cells::voronoi(&distinct, squeeze, bounds))
     }
 
@@ -247,7 +243,7 @@ impl Shattering<'_> {
         let tolerance = (2e-7 * bounds.size()).max(1e-13 * bounds.reach());
         let rough = self.settings.roughness.as_ref().filter(|_| cells.len() > 1);
         let outside = rough.map(|_| Rays::new(&solid.points[..], solid.corners.as_chunks().0));
-        let finish = |cell: usize, part: &Solid| match self.progress.check() {
+        let finish = |cell: usize, part: &Solid| match self.context.check() {
             Ok(()) => (cell, lumps::lumps(part, tolerance, rough.zip(outside.as_ref()))),
             Err(_) => (cell, Vec::new()),
         };
@@ -260,7 +256,6 @@ impl Shattering<'_> {
         &self,
         bodies: &Bodies,
         cell_count: usize,
-        notes: &mut Notes,
         lumps: impl Fn(usize, &Solid) -> Vec<(usize, Vec<Lump>)> + Sync + Send,
     ) -> Result<(Mesh, Vec<i32>, usize)> {
         if let Some(roughness) = self.settings.roughness {
@@ -269,14 +264,15 @@ impl Shattering<'_> {
                 libm::pow(Skin::new(bodies, body).bounds.extent().element_product(), 2.0 / 3.0)
             };
             let area = 6.0 * libm::cbrt(cell_count as f64) * bodies.members.iter().map(area).sum::<f64>();
-            self.limits
+            self.context
+                .limits
                 .check_faces((2.0 * area / (roughness.step() * roughness.step())) as usize)
                 .map_err(|error| error.about("`roughness_scale` is too small"))?;
         }
         let of_bodies = guarded("the triangulation", || {
             bodies.members.map(|body, triangles| lumps(body, &solid_of(bodies, triangles)))
         })?;
-        self.progress.check()?;
+        self.context.check()?;
         let (mut all, mut is_filled, mut lost) = (Vec::new(), vec![false; cell_count], 0);
         for (mut cells, triangles) in of_bodies.into_iter().zip(bodies.members.iter()) {
             let before = all.len();
@@ -292,7 +288,7 @@ impl Shattering<'_> {
             _ if all.is_empty() && self.settings.gap > 0.0 => {
                 bail!("the `gap` is wider than the pieces, so nothing is left")
             }
-            _ => notes.add(
+            _ => self.context.note(
                 "pieces_vanished",
                 format!(
                     "nothing is left of {} thinner than the `gap`, or without any thickness",
@@ -301,12 +297,12 @@ impl Shattering<'_> {
             ),
         }
         if all.par_iter().any(|lump| lump.0.is_tangled) {
-            notes.add(
+            self.context.note(
                 "self_intersecting",
                 "the surface passes through itself; the pieces are closed, but some overlap",
             );
         }
-        self.limits.check_faces(all.iter().map(|lump| lump.0.triangles.len()).sum())?;
+        self.context.limits.check_faces(all.iter().map(|lump| lump.0.triangles.len()).sum())?;
         let (mut mesh, labels, roles) = assemble::assemble(bodies, &all, self.settings.inside_uv_size);
         let earlier = mesh.labels(CUT);
         let cut = flinders_mesh::tabulate(roles.len(), |face| {

@@ -1,8 +1,9 @@
 //! Where the cells' sites go.
 
+use flinders_job::Context;
 use flinders_mesh::math::{double_area, outer};
 use flinders_mesh::{Bounds, FaceSet, tabulate};
-use flinders_value::{Notes, Random};
+use flinders_value::Random;
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 use rstar::RTree;
@@ -125,7 +126,7 @@ pub(super) fn scatter(
     focus: Option<(DVec3, f64)>,
     density: Option<&Density>,
     random: Random,
-    notes: &mut Notes,
+    context: &Context,
 ) -> Vec<DVec3> {
     /// For each site. What they miss, as in a thin shell, is drawn from just under the surface.
     const TRIES: usize = 150;
@@ -173,7 +174,7 @@ pub(super) fn scatter(
     };
     let (sites, are_near): (Vec<DVec3>, Vec<bool>) = (0..count).into_par_iter().map(site).unzip();
     if focus.is_some() && count > 8 && !are_near.contains(&true) {
-        notes.add(
+        context.note(
             "impact_misses",
             "no solid lies within `radius` of `at`, so the pieces are no smaller there",
         );

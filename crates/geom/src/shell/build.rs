@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
+use flinders_job::{Context, Result};
 use flinders_mesh::math::offsets;
 use flinders_mesh::{Domain, Mesh, NONE, Remap, Role, Topology, by_chunks, tabulate};
-use flinders_value::{Limits, Result};
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -22,9 +22,9 @@ pub(super) fn build(
     shapes: &Groups,
     settings: &Settings,
     depth: Depth,
-    limits: &Limits,
+    context: &Context,
 ) -> Result<Shells> {
-    let layout = Layout::new(cut, shapes, settings, depth, limits)?;
+    let layout = Layout::new(cut, shapes, settings, depth, context)?;
     let Points { mut positions, mut traced, shape_of } = layout.points();
     let mut faces = Faces::new(cut);
     by_chunks(shapes.items.len(), |range| layout.faces(range))
@@ -105,7 +105,7 @@ impl<'a> Layout<'a> {
         shapes: &'a Groups,
         settings: &'a Settings,
         depth: Depth<'a>,
-        limits: &Limits,
+        context: &Context,
     ) -> Result<Self> {
         let (surface, order) = (&cut.surface, &shapes.items);
         let (shape_of, mut rank) = (shapes.labels(surface.len()), vec![NONE; surface.len()]);
@@ -141,7 +141,8 @@ impl<'a> Layout<'a> {
             layout.twins[half] == NONE && layout.share(half / 3) > 0.0
         });
         let backs = if settings.depths.is_some() { order.len() } else { 0 };
-        limits
+        context
+            .limits
             .check_faces(walls.len().saturating_mul(settings.segments).saturating_add(order.len() + backs))?;
         walls
             .iter()

@@ -8,8 +8,8 @@ mod depth;
 mod mitre;
 mod trace;
 
+use flinders_job::{Context, Result};
 use flinders_mesh::{FaceSet, Mesh, tabulate};
-use flinders_value::{Limits, Result};
 use glam::DVec3;
 
 use crate::cut::Cut;
@@ -24,9 +24,10 @@ pub struct Depths {
 
 impl Depths {
     /// Offsets of an even `thickness`, held back where the shell would fold or reach the far side of a thin wall.
-    pub fn new(cut: &Cut, thickness: f64) -> Self {
+    pub fn new(cut: &Cut, thickness: f64, context: &Context) -> Result<Self> {
+        context.check()?;
         let least = 1e-4 * cut.source.bounds().size();
-        Self { offsets: depth::offsets(cut, thickness.max(least), least), least }
+        Ok(Self { offsets: depth::offsets(cut, thickness.max(least), least), least })
     }
 
     pub fn bytes(&self) -> usize {
@@ -77,12 +78,17 @@ pub struct Shells {
 
 impl Shells {
     /// A shape for each fragment.
-    pub fn of_fragments(cut: &Cut, settings: &Settings, limits: &Limits) -> Result<Self> {
-        Self::new(cut, &cut.fragments, settings, Depth::Shares(&shares(cut, settings)), limits)
+    pub fn of_fragments(cut: &Cut, settings: &Settings, context: &Context) -> Result<Self> {
+        Self::new(cut, &cut.fragments, settings, Depth::Shares(&shares(cut, settings)), context)
     }
 
     /// A shape for each of the `chosen` fragments, which also says what share of the depths it gets.
-    pub fn of_some(cut: &Cut, chosen: &[(usize, f64)], settings: &Settings, limits: &Limits) -> Result<Self> {
+    pub fn of_some(
+        cut: &Cut,
+        chosen: &[(usize, f64)],
+        settings: &Settings,
+        context: &Context,
+    ) -> Result<Self> {
         let (mut shares, mut shapes) =
             (shares(cut, settings), Groups { offsets: vec![0], items: Vec::new() });
         for &(fragment, share) in chosen {
@@ -90,7 +96,7 @@ impl Shells {
             shapes.items.extend(cut.fragments.get(fragment));
             shapes.offsets.push(shapes.items.len() as u32);
         }
-        Self::new(cut, &shapes, settings, Depth::Shares(&shares), limits)
+        Self::new(cut, &shapes, settings, Depth::Shares(&shares), context)
     }
 
     /// The `chosen` fragments as one shape, with no walls between them.
@@ -98,23 +104,23 @@ impl Shells {
         cut: &Cut,
         chosen: impl Fn(usize) -> bool + Sync + Send,
         settings: &Settings,
-        limits: &Limits,
+        context: &Context,
     ) -> Result<Self> {
         let group =
             |triangle: usize| if chosen(cut.labels[triangle] as usize) { 0 } else { flinders_mesh::NONE };
         let shape = Groups::new(1, cut.labels.len(), group);
-        Self::new(cut, &shape, settings, Depth::Shares(&shares(cut, settings)), limits)
+        Self::new(cut, &shape, settings, Depth::Shares(&shares(cut, settings)), context)
     }
 
     /// The closed solid that lies `depths` under the surface. Under an open surface, which has no inside, it is a slab.
-    pub fn core(cut: &Cut, depths: &Depths, limits: &Limits) -> Result<Self> {
+    pub fn core(cut: &Cut, depths: &Depths, context: &Context) -> Result<Self> {
         let settings =
             Settings { depths: Some(depths), segments: 1, size_dependence: false, exclude_closed: false };
-        Self::new(cut, &Groups::new(1, cut.labels.len(), |_| 0), &settings, Depth::Core, limits)
+        Self::new(cut, &Groups::new(1, cut.labels.len(), |_| 0), &settings, Depth::Core, context)
     }
 
-    fn new(cut: &Cut, shapes: &Groups, settings: &Settings, depth: Depth, limits: &Limits) -> Result<Self> {
-        let mut shells = build::build(cut, shapes, settings, depth, limits)?;
+    fn new(cut: &Cut, shapes: &Groups, settings: &Settings, depth: Depth, context: &Context) -> Result<Self> {
+        let mut shells = build::build(cut, shapes, settings, depth, context)?;
         shells.mesh.made_solid = settings.depths.is_some();
         for side in Side::ALL {
             let mut faces = FaceSet::with_capacity(shells.sides.len());

@@ -3,10 +3,10 @@
 mod bulge;
 mod divide;
 
+use flinders_job::{Context, Result};
 use flinders_mesh::Mesh;
-use flinders_value::{Limits, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Tessellation {
     /// Polygons are made triangles first.
     pub on_triangles: bool,
@@ -19,11 +19,11 @@ pub struct Tessellation {
 
 impl Tessellation {
     /// Two iterations are one, applied twice.
-    pub fn apply(&self, mesh: &Mesh, limits: &Limits) -> Result<Mesh> {
-        self.check(mesh, limits)?;
+    pub fn apply(&self, mesh: &Mesh, context: &Context) -> Result<Mesh> {
+        self.check(mesh, context)?;
         let once = Self { iterations: 1, ..*self };
         (0..self.iterations)
-            .try_fold(mesh.clone(), |mesh, _| Ok(once.finish(&once.prepare(&mesh), limits)?.0))
+            .try_fold(mesh.clone(), |mesh, _| Ok(once.finish(&once.prepare(&mesh), context)?.0))
     }
 
     /// Notes on the points how the surface curves, for `finish`. What is made from the result inherits that.
@@ -33,8 +33,8 @@ impl Tessellation {
 
     /// Tessellates a prepared mesh, or any shapes cut from one; those that fitted each other still do. Also returns
     /// the old face of each new one, which ascend.
-    pub fn finish(&self, mesh: &Mesh, limits: &Limits) -> Result<(Mesh, Vec<u32>)> {
-        self.check(mesh, limits)?;
+    pub fn finish(&self, mesh: &Mesh, context: &Context) -> Result<(Mesh, Vec<u32>)> {
+        self.check(mesh, context)?;
         let (mut mesh, mut origins) = (mesh.clone(), (0..mesh.face_count() as u32).collect::<Vec<_>>());
         for _ in 0..self.iterations {
             let whole = divide::triangulated(&mesh, self.on_triangles);
@@ -45,7 +45,7 @@ impl Tessellation {
         Ok((bulge::apply(mesh, self.tension), origins))
     }
 
-    fn check(&self, mesh: &Mesh, limits: &Limits) -> Result<()> {
+    fn check(&self, mesh: &Mesh, context: &Context) -> Result<()> {
         let topology = &mesh.topology;
         let first = if self.on_triangles { 3 * topology.triangle_count() } else { topology.corners().len() };
         let growth = match (self.to_corners, self.on_triangles) {
@@ -53,6 +53,6 @@ impl Tessellation {
             (false, false) => 4,
             (false, true) => 6,
         };
-        limits.check_faces((1..self.iterations).fold(first, |count, _| count.saturating_mul(growth)))
+        context.limits.check_faces((1..self.iterations).fold(first, |count, _| count.saturating_mul(growth)))
     }
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use flinders_geom::Sets;
+use flinders_job::Result;
 use flinders_mesh::{Attribute, Material, Meaning, Mesh, names};
-use flinders_value::Result;
 use rustc_hash::FxHashMap;
 
 use super::vector;
-use crate::import::Reading;
+use crate::reading::Reading;
 use crate::scene::{Polygons, check_finite};
 
 /// For each face, the least of those that hidden edges join it to.

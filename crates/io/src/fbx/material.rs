@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use flinders_job::Result;
 use flinders_mesh::math::with_v_flipped;
 use flinders_mesh::{Alpha, Image, Map, Material, Slot, Wrap};
-use flinders_value::Result;
 use glam::DAffine2;
 
-use crate::import::Reading;
+use crate::reading::Reading;
 
 /// Each file's image, read once.
 type Images = BTreeMap<u32, Option<Arc<Image>>>;

@@ -7,12 +7,13 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use flinders_job::{Error, Result};
 use flinders_mesh::{Beam, Light, Space, Up};
-use flinders_value::{Color, Error, Result};
+use flinders_value::Color;
 use glam::{DAffine3, DQuat, DVec3};
 use ufbx::CoordinateAxis::{NegativeX, NegativeZ, PositiveX, PositiveY, PositiveZ};
 
-use crate::import::Reading;
+use crate::reading::Reading;
 use crate::scene::{Joint, Placed, Scene};
 
 fn vector(v: ufbx::Vec3) -> DVec3 {
@@ -34,7 +35,8 @@ fn fault(error: ufbx::Error) -> Error {
 }
 
 fn load(bytes: &[u8], reading: &Reading) -> Result<ufbx::SceneRoot> {
-    let allocator = || ufbx::AllocatorOpts { memory_limit: reading.limits.unpacked, ..Default::default() };
+    let allocator =
+        || ufbx::AllocatorOpts { memory_limit: reading.context.limits.unpacked, ..Default::default() };
     let options = ufbx::LoadOpts {
         temp_allocator: allocator(),
         result_allocator: allocator(),
@@ -43,7 +45,7 @@ fn load(bytes: &[u8], reading: &Reading) -> Result<ufbx::SceneRoot> {
         use_blender_pbr_material: true,
         index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
         inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
-        node_depth_limit: reading.limits.nesting.min(u32::MAX as usize) as u32,
+        node_depth_limit: reading.context.limits.nesting.min(u32::MAX as usize) as u32,
         target_axes: ufbx::CoordinateAxes { right: PositiveX, up: PositiveY, front: PositiveZ },
         target_unit_meters: 1.0,
         ..Default::default()
@@ -129,7 +131,7 @@ pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
         up,
     };
     reading.stated = Some(space);
-    reading.limits.check_faces(
+    reading.context.limits.check_faces(
         file.nodes.iter().filter_map(|node| node.mesh.as_ref()).map(|mesh| mesh.num_faces).sum(),
     )?;
     let (mut keys, materials) = (keys(&file)?, material::all(&file, reading)?);

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use flinders_job::{Result, bail};
 use flinders_mesh::{Alpha, Image, Map, Material, Slot, Wrap};
-use flinders_value::{Result, bail};
 use glam::{DAffine2, DVec2};
 
-use crate::import::Reading;
+use crate::reading::Reading;
 use crate::scan::{self, Words};
 use crate::{images, textures};
 
@@ -43,7 +43,7 @@ impl Library {
                 paths.extend(textures::find(&folder, &format!("{}.mtl", reading.stem())));
             }
             if paths.is_empty() {
-                reading.notes.add(
+                reading.context.note(
                     "missing_mtl",
                     format!("the material file `{line}` was not found; its materials are plain"),
                 );
@@ -84,8 +84,8 @@ impl Library {
         let Some(entry) = key.and_then(|key| self.entries.get(&key)) else {
             if self.is_complete {
                 reading
-                    .notes
-                    .add("missing_mtl", "some materials are defined in no material file, and are plain");
+                    .context
+                    .note("missing_mtl", "some materials are defined in no material file, and are plain");
             }
             return Ok(Arc::new(Material::plain(name)));
         };

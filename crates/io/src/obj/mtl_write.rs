@@ -5,8 +5,8 @@ use std::fmt::Write as _;
 use std::path::Path;
 use std::sync::Arc;
 
+use flinders_job::Result;
 use flinders_mesh::{Alpha, Material, Wrap};
-use flinders_value::Result;
 
 use crate::{Exporter, images};
 

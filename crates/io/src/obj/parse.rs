@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use flinders_job::{Error, Result, bail};
 use flinders_mesh::NONE;
-use flinders_value::{Error, Result, bail};
 use glam::{DVec3, Vec3};
 
 use crate::scan::{self, Words};

@@ -5,20 +5,21 @@ use std::sync::Arc;
 
 use flinders_geom::weld::unweld;
 use flinders_geom::{Sets, smooth_normals};
+use flinders_job::{Error, Result};
 use flinders_mesh::{Attribute, Domain, Meaning, Mesh, NONE, Selection, Topology, Values, names};
-use flinders_value::{Error, Result, linear_from_srgb};
+use flinders_value::linear_from_srgb;
 use glam::Vec3;
 
 use super::mtl_read::Library;
 use super::parse::{Chunk, Statement, parse};
-use crate::import::Reading;
+use crate::reading::Reading;
 use crate::scan;
 
 pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Mesh> {
     let text = scan::decode_text(bytes);
     let chunks = parse(&text)?;
     let total = |count: fn(&Chunk) -> usize| chunks.iter().map(count).sum::<usize>();
-    reading.limits.check_faces(total(|chunk| chunk.sizes.len()))?;
+    reading.context.limits.check_faces(total(|chunk| chunk.sizes.len()))?;
     if total(|chunk| chunk.positions.len()) == 0 && total(|chunk| chunk.unknown) > 0 {
         return Err(Error::new("this is not an OBJ file: it has no `v` lines").at_line(&text, 0));
     }

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::io::Write;
 use std::path::Path;
 
+use flinders_job::Result;
+use flinders_job::text::printable;
 use flinders_mesh::{Assembly, Attribute, Meaning, Mesh, Selection, names};
-use flinders_value::text::printable;
-use flinders_value::{Result, srgb_from_linear};
+use flinders_value::srgb_from_linear;
 use glam::{DVec3, DVec4};
 
 use super::mtl_write::{self, word};

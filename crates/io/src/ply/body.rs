@@ -2,9 +2,9 @@
 //!
 //! An ASCII body is first parsed into one list of numbers. After that both forms are runs of cells.
 
+use flinders_job::text::grouped;
+use flinders_job::{Error, Result};
 use flinders_mesh::by_chunks;
-use flinders_value::text::grouped;
-use flinders_value::{Error, Result};
 
 use super::header::{Element, Encoding, Header, Property, Scalar};
 use crate::scan::{self, Words};

@@ -1,6 +1,6 @@
 //! Parses a PLY header.
 
-use flinders_value::{Error, Result, bail};
+use flinders_job::{Error, Result, bail};
 
 use crate::scan::{self, Words};
 

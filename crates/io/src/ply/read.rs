@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use flinders_job::{Result, bail};
 use flinders_mesh::{
     Attribute, Domain, Map, Material, Meaning, Mesh, Slot, Topology, Values, by_chunks, names, tabulate,
 };
-use flinders_value::{Result, bail, linear_from_srgb};
+use flinders_value::linear_from_srgb;
 use glam::{DVec3, DVec4};
 
 use super::body::{Body, Table};
 use super::header::{Header, Scalar};
-use crate::import::Reading;
+use crate::reading::Reading;
 use crate::scan;
 
 pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Mesh> {
@@ -29,7 +30,7 @@ pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Mesh> {
     let Some(mut vertices) = vertices else { bail!("the header declares no `vertex` element") };
     let mut mesh = Mesh::new(vertices.positions()?, Topology::default());
     if let Some(mut faces) = faces.filter(|faces| faces.len() > 0) {
-        reading.limits.check_faces(faces.len())?;
+        reading.context.limits.check_faces(faces.len())?;
         mesh.topology = faces.topology(mesh.positions.len())?;
         vertices.directions_and_uvs(&mut mesh)?;
         faces.corner_uvs(&mut mesh)?;

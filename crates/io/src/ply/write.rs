@@ -8,8 +8,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flinders_geom::Groups;
+use flinders_job::Result;
 use flinders_mesh::{Assembly, Attribute, Domain, Meaning, Mesh, Slot, Values, names, tabulate};
-use flinders_value::{Result, srgb_from_linear};
+use flinders_value::srgb_from_linear;
 use glam::{DVec3, DVec4};
 
 use crate::Exporter;

@@ -1,12 +1,12 @@
 //! Reads STL.
 
+use flinders_job::text::{counted, grouped};
+use flinders_job::{Error, Result, bail};
 use flinders_mesh::{Mesh, Topology, tabulate};
-use flinders_value::text::{counted, grouped};
-use flinders_value::{Error, Result, bail};
 use glam::{DVec3, Vec3};
 
 use super::{HEADER, RECORD};
-use crate::import::Reading;
+use crate::reading::Reading;
 use crate::scan::{self, Words};
 
 fn claimed_count(bytes: &[u8]) -> Option<usize> {
@@ -44,7 +44,7 @@ fn binary(bytes: &[u8], reading: &mut Reading) -> Result<Mesh> {
         );
         return Err(Error::new(message).at_offset(end.min(bytes.len())));
     }
-    reading.limits.check_faces(count)?;
+    reading.context.limits.check_faces(count)?;
     let positions = tabulate(3 * count, |point| {
         let floats = records[point / 3][12 + 12 * (point % 3)..].as_chunks().0;
         Vec3::from_array([0, 1, 2].map(|axis| f32::from_le_bytes(floats[axis]))).as_dvec3()
@@ -141,7 +141,7 @@ fn ascii(text: &[u8], reading: &mut Reading) -> Result<Mesh> {
         return Err(Error::new("the file is truncated: it ends without `endsolid`")
             .at_line(text, text.trim_ascii_end().len()));
     }
-    reading.limits.check_faces(sizes.len())?;
+    reading.context.limits.check_faces(sizes.len())?;
     let mut mesh =
         Mesh::new(positions, Topology::polygons(sizes.iter().copied(), (0..used as u32).collect()));
     mesh.set_parts(names, parts);

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::Path;
 
 use flinders_geom::{each_triangle, triangulate};
+use flinders_job::Result;
 use flinders_mesh::{Assembly, Mesh, names};
-use flinders_value::Result;
 use glam::{DVec3, Vec3};
 
 use super::HEADER;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::{BufReader, Read};
 
+use flinders_job::{Error, Limits, Result, bail};
 use flinders_mesh::{NONE, Wrap};
-use flinders_value::{Error, Limits, Result, bail};
 use glam::{DAffine3, DVec3};
 use quick_xml::events::{BytesStart, Event};
 

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use flinders_job::{Error, Result, bail};
 use flinders_mesh::{Alpha, Attribute, Map, Material, Meaning, Mesh, NONE, Slot, Space, Topology, names};
-use flinders_value::{Color, Error, Result, bail};
+use flinders_value::Color;
 use glam::DAffine3;
 
 use super::parse::{Model, Object, Resource, Use};
 use crate::archive::Archive;
-use crate::import::Reading;
+use crate::reading::Reading;
 use crate::scene::{Joint, Placed, Scene, check_finite};
 
 /// A model file and an ID in it.
@@ -34,7 +35,7 @@ fn linear([red, green, blue, alpha]: [f64; 4]) -> [f64; 4] {
 impl Reader<'_, '_> {
     fn model(&mut self, path: &str) -> Result<Arc<Model>> {
         if !self.models.contains_key(path) {
-            let model = Model::parse(self.archive.stream(path)?, self.reading.limits)
+            let model = Model::parse(self.archive.stream(path)?, &self.reading.context.limits)
                 .map_err(|error| error.about(path))?;
             self.models.insert(path.to_owned(), Arc::new(model));
         }
@@ -52,7 +53,7 @@ impl Reader<'_, '_> {
 
     /// Counts before anything is copied, and each object once.
     fn size(&mut self, from: &str, uses: &[Use], depth: usize) -> Result<[usize; 2]> {
-        self.reading.limits.check_nesting(depth)?;
+        self.reading.context.limits.check_nesting(depth)?;
         let mut total = [0usize; 2];
         for used in uses {
             let (place, model) = self.find(from, used)?;
@@ -203,12 +204,12 @@ fn root(archive: &mut Archive) -> Result<String> {
 }
 
 pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
-    let mut archive = Archive::open(bytes, reading.limits)?;
+    let mut archive = Archive::open(bytes, &reading.context.limits)?;
     let (root, (models, sizes, meshes, materials, scene)) = (root(&mut archive)?, Default::default());
     let mut reader = Reader { archive, reading, models, sizes, meshes, materials, scene };
     let model = reader.model(&root)?;
     let [triangles, objects] = reader.size(&root, &model.items, 1)?;
-    reader.reading.limits.check_faces(triangles.max(objects))?;
+    reader.reading.context.limits.check_faces(triangles.max(objects))?;
     model.items.iter().try_for_each(|item| reader.place(&root, item, DAffine3::IDENTITY, None))?;
     reader.reading.stated = model.unit.map(|unit| Space { unit, ..super::SPACE });
     if reader.models.values().any(|model| model.has_beams) {

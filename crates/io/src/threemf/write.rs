@@ -5,9 +5,10 @@ use std::io::{Cursor, Write};
 use std::path::Path;
 
 use flinders_geom::each_triangle;
+use flinders_job::text::printable;
+use flinders_job::{Error, Result};
 use flinders_mesh::{Alpha, Assembly, Attribute, Image, Mesh, Slot, names};
-use flinders_value::text::printable;
-use flinders_value::{Error, Result, srgb_from_linear};
+use flinders_value::srgb_from_linear;
 use glam::{DVec3, DVec4};
 use quick_xml::escape::escape;
 use zip::write::SimpleFileOptions;

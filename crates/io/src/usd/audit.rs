@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::io::Cursor;
 
-use flinders_value::{Error, Limits, Result, bail};
+use flinders_job::{Error, Limits, Result, bail};
 use openusd::usdc::CrateFile;
 
 use super::paths::{Packed, spelled_length};

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use flinders_job::{Result, bail};
 use flinders_mesh::{Attribute, Domain, Meaning, Mesh, Values, names};
-use flinders_value::{Result, bail};
 
 use super::fault;
 use super::values::{Moment, word};
-use crate::import::Reading;
+use crate::reading::Reading;
 use crate::scene::{Polygons, check_finite};
 
 /// Also gives the file's number of each face.

@@ -7,11 +7,11 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use flinders_value::{Error, Fence, Limits, Result};
+use flinders_job::{Error, Limits, PathPolicy, Result};
 use openusd::ar::{Asset, ResolvedPath, Resolver};
 
 use crate::archive::Archive;
-use crate::import::Reading;
+use crate::reading::Reading;
 use crate::{Stamp, decode_name, decode_text, read_file};
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ pub(super) struct Store {
 pub(super) struct Layers {
     pub store: Rc<RefCell<Store>>,
     model: PathBuf,
-    fence: Arc<Fence>,
+    fence: Arc<PathPolicy>,
     limits: Limits,
 }
 
@@ -86,7 +86,7 @@ impl Layers {
         let mut store = Store::default();
         let root = if bytes.starts_with(b"PK") {
             let (mut archive, inside) =
-                (Archive::open(bytes, reading.limits)?, model.with_extension("unpacked").join("_"));
+                (Archive::open(bytes, &reading.context.limits)?, model.with_extension("unpacked").join("_"));
             let names = archive.names();
             for name in &names {
                 store.held.insert(beside(&inside, name), archive.read(name)?);
@@ -103,8 +103,8 @@ impl Layers {
             Self {
                 store: Rc::new(RefCell::new(store)),
                 model,
-                fence: reading.options.fence.clone(),
-                limits: *reading.limits,
+                fence: reading.context.paths.clone(),
+                limits: reading.context.limits,
             },
             root,
         ))

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use flinders_job::Result;
 use flinders_mesh::math::with_v_flipped;
 use flinders_mesh::{Alpha, Image, Map, Material, Slot, Wrap};
-use flinders_value::Result;
 use glam::{DAffine2, DVec2};
 use openusd::usd::Attribute;
 
 use super::fault;
 use super::layers::{Store, beside};
 use super::values::{Moment, Numbers, word};
-use crate::import::Reading;
+use crate::reading::Reading;
 
 /// The name of each slot's input.
 pub(super) const INPUTS: [(Slot, &str); 6] = [

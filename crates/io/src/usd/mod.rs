@@ -15,8 +15,8 @@ pub(crate) use read::read;
 pub(crate) use write::{write_clip, write_still};
 
 /// What `openusd` says, with its causes.
-fn fault(error: impl std::fmt::Display) -> flinders_value::Error {
-    flinders_value::Error::new(format!("this is not valid USD: {error:#}"))
+fn fault(error: impl std::fmt::Display) -> flinders_job::Error {
+    flinders_job::Error::new(format!("this is not valid USD: {error:#}"))
 }
 
 /// A whole number of the binary format, whose least byte comes first.

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use flinders_geom::primitives;
+use flinders_job::{Result, bail};
 use flinders_mesh::{Material, Mesh, Space, Up};
-use flinders_value::{Result, bail};
 use glam::{DAffine3, DVec3};
 use openusd::usd::Stage;
 
@@ -14,7 +14,7 @@ use super::layers::{Layers, Store};
 use super::material::Materials;
 use super::values::{Moment, Numbers, RESET, word};
 use super::{fault, geometry};
-use crate::import::Reading;
+use crate::reading::Reading;
 use crate::scene::{Joint, Placed, Scene};
 
 struct Reader<'a, 'b> {
@@ -40,12 +40,12 @@ struct Above {
 impl Reader<'_, '_> {
     fn count(&mut self, faces: usize) -> Result<()> {
         self.faces = self.faces.saturating_add(faces);
-        self.reading.limits.check_faces(self.faces)
+        self.reading.context.limits.check_faces(self.faces)
     }
 
     /// Counts before anything is built, and what references repeat only once. A prim counts as at least a face.
     fn size(&mut self, at: &Moment, depth: usize) -> Result<usize> {
-        self.reading.limits.check_nesting(depth)?;
+        self.reading.context.limits.check_nesting(depth)?;
         let places = at.prim.prim_stack().map_err(fault)?;
         if let Some(&known) = self.sizes.get(&places) {
             return Ok(known);
@@ -53,7 +53,7 @@ impl Reader<'_, '_> {
         let mut size = at.numbers("faceVertexCounts")?.len().max(1);
         for child in at.prim.children().map_err(fault)? {
             size = size.saturating_add(self.size(&at.of(child), depth + 1)?);
-            self.reading.limits.check_faces(size)?;
+            self.reading.context.limits.check_faces(size)?;
         }
         Ok(*self.sizes.entry(places).or_insert(size))
     }
@@ -166,7 +166,7 @@ impl Reader<'_, '_> {
     }
 
     fn visit(&mut self, at: &Moment, above: &Above, scene: &mut Scene) -> Result<()> {
-        self.reading.limits.check_nesting(above.depth)?;
+        self.reading.context.limits.check_nesting(above.depth)?;
         let (prim, kind) = (&at.prim, at.kind()?);
         let is_there = || Ok(prim.is_active()? && prim.is_defined()? && !prim.is_abstract()?);
         if !is_there().map_err(|error: Box<dyn std::error::Error + Send + Sync>| fault(error))?
@@ -180,9 +180,9 @@ impl Reader<'_, '_> {
         }
         if prim.prim_stack().map_err(fault)?.len() > 1 {
             let size = self.size(at, above.depth)?;
-            self.reading.limits.check_faces(self.faces.saturating_add(size))?;
+            self.reading.context.limits.check_faces(self.faces.saturating_add(size))?;
         }
-        let named = |error: flinders_value::Error| error.about(prim.path().as_str());
+        let named = |error: flinders_job::Error| error.about(prim.path().as_str());
         let (joint, material) = (
             scene.joints.0.len(),
             self.materials.of(at, &self.store.borrow(), self.reading)?.or(above.material.clone()),
@@ -233,7 +233,8 @@ fn tell_apart(joints: &mut [Joint]) {
 
 /// The library and the walk recurse once for each level, so they get a stack for as many as are allowed.
 pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
-    let thread = std::thread::Builder::new().stack_size(reading.limits.nesting.clamp(200, 10_000) << 16);
+    let thread =
+        std::thread::Builder::new().stack_size(reading.context.limits.nesting.clamp(200, 10_000) << 16);
     std::thread::scope(|scope| {
         let running = thread.spawn_scoped(scope, || read_stage(bytes, reading)).map_err(fault)?;
         running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -270,7 +271,7 @@ fn read_stage(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
     reading.files.extend(read);
     error.map_or(Ok(()), Err)?;
     for error in stage.composition_errors().iter().take(5) {
-        reading.notes.add("missing_layer", format!("went on without a part of the stage: {error}"));
+        reading.context.note("missing_layer", format!("went on without a part of the stage: {error}"));
     }
     Ok(scene)
 }

@@ -5,9 +5,9 @@ use std::fmt::Write as _;
 use std::sync::Arc;
 
 use flinders_geom::Groups;
+use flinders_job::Result;
 use flinders_mesh::math::with_v_flipped;
 use flinders_mesh::{Alpha, Attribute, Domain, Image, Material, Meaning, Mesh, Slot, names};
-use flinders_value::Result;
 use glam::{DVec3, DVec4};
 
 use super::material::INPUTS;

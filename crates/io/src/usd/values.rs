@@ -1,6 +1,6 @@
 //! The values of a prim's attributes, whatever their precision.
 
-use flinders_value::{Result, bail};
+use flinders_job::{Result, bail};
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 use openusd::sdf::Value;
 use openusd::usd::{Attribute, Prim, TimeCode};

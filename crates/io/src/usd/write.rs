@@ -6,8 +6,8 @@ use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
 
+use flinders_job::{Error, Result, guarded};
 use flinders_mesh::{Assembly, Clip, Image, Material, Meaning, Mesh, Space, Up};
-use flinders_value::{Error, Result, guarded};
 use glam::DVec3;
 use rayon::prelude::*;
 

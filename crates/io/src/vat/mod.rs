@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::ScopedJoinHandle;
 
+use flinders_job::{Error, Result};
 use flinders_mesh::{Actor, Assembly, Attribute, Bounds, Clip, Meaning, Space, names};
-use flinders_value::{Error, Result};
 use glam::{DQuat, DVec3};
 use rayon::prelude::*;
 
@@ -90,7 +90,7 @@ pub(crate) fn write(
     let width = tracks.len().clamp(1, MOST_COLUMNS);
     let rows = tracks.len().div_ceil(width).max(1);
     let height = rows * timeline.frame_count();
-    exporter.options.limits.check_image_size(height).map_err(|error: Error| error.in_file(path))?;
+    exporter.context.limits.check_image_size(height).map_err(|error: Error| error.in_file(path))?;
 
     let files = ["positions.exr", "rotations.exr"].map(|end| path.with_extension(end));
     let bounds = write_images(clip, &tracks, (width, height), space, &files, exporter.staging)?;

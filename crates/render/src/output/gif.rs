@@ -6,8 +6,8 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use color_quant::NeuQuant;
+use flinders_job::{Error, Result, bail};
 use flinders_mesh::tabulate;
-use flinders_value::{Error, Result, bail};
 use image::RgbaImage;
 
 /// The index that leaves a pixel as it was.

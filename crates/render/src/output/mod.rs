@@ -6,7 +6,7 @@ mod mp4;
 use std::path::Path;
 
 use flinders_io::{Pattern, Staging};
-use flinders_value::{Error, Result};
+use flinders_job::{Error, Result};
 use image::{DynamicImage, RgbaImage};
 
 use crate::Settings;

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use flinders_value::{Error, Result, bail};
+use flinders_job::{Error, Result, bail};
 use image::RgbaImage;
 
 pub(super) struct Mp4(Child);

@@ -1,7 +1,8 @@
 //! Actions: rules that change the particles that they run on.
 
+use flinders_job::Result;
 use flinders_mesh::math::rotation;
-use flinders_value::{Gradient, Result};
+use flinders_value::Gradient;
 
 use crate::rule::{Behaviour, Phase, Step};
 use crate::scope::Scope;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use flinders_job::Result;
 use flinders_mesh::Pose;
-use flinders_value::Result;
 use glam::DVec3;
 
 use crate::particles::Id;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use flinders_job::Result;
 use flinders_mesh::Pose;
 use flinders_mesh::math::double_area;
-use flinders_value::Result;
 use glam::{DQuat, DVec3};
 
 use crate::particles::Motion;

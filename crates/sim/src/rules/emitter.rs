@@ -4,8 +4,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use flinders_job::{Key, Result, bail};
 use flinders_mesh::{Bounds, Mesh, Pose, Topology};
-use flinders_value::{Key, Random, Result, bail};
+use flinders_value::Random;
 use glam::{DQuat, DVec3};
 
 use super::Launch;
@@ -53,7 +54,7 @@ struct Emitting {
 
 fn body_of(mesh: &Mesh, key: Key, step: &Step) -> Result<Body> {
     let make = || Ok(Bodies::of_meshes(std::slice::from_ref(mesh), key));
-    Ok(Body { set: step.surroundings.cache.get_or(key.and("body"), Bodies::bytes, make)?, index: 0 })
+    Ok(Body { set: step.context.cached(key.and("body"), Bodies::bytes, make)?, index: 0 })
 }
 
 /// An octahedron, `size` from tip to tip.
@@ -105,7 +106,7 @@ impl Emitting {
         step: &Step,
         born: &mut Vec<Id>,
     ) -> Result<()> {
-        step.surroundings.limits.check_particles(world.particles.id_count().saturating_add(count))?;
+        step.context.limits.check_particles(world.particles.id_count().saturating_add(count))?;
         let (rule, scope) = (self.settings.clone(), step.scope(world, source));
         let random = step.random(scope.whole(&rule.seed)?);
         let on_surface = scope.whole(&rule.kind)? == 1;

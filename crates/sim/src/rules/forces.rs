@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use flinders_geom::noise::swirl;
-use flinders_value::{Random, Result};
+use flinders_job::Result;
+use flinders_value::Random;
 use glam::DVec3;
 
 use crate::coast::Need;

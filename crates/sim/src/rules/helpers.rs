@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use flinders_job::Result;
 use flinders_mesh::math::angles;
 use flinders_mesh::{Object, Pose};
-use flinders_value::{Gradient, Result};
+use flinders_value::Gradient;
 use glam::DVec3;
 
 use crate::rule::{Behaviour, Phase, Step};

@@ -1,6 +1,6 @@
 //! What a fragment or an emitted particle is given at birth.
 
-use flinders_value::Result;
+use flinders_job::Result;
 use glam::{DQuat, DVec3};
 
 use crate::Input;

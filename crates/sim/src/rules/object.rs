@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use flinders_geom::Groups;
 use flinders_geom::pieces::piece_labels;
+use flinders_job::{Key, Result};
 use flinders_mesh::{Bounds, Mesh, Mover, Pose, names};
-use flinders_value::{Key, Result};
 use glam::DVec3;
 
 use super::Weight;
@@ -137,9 +137,8 @@ impl Behaviour for Entering {
         let each = [Each::Whole, Each::Part, Each::Piece][scope.whole(&rule.each)?];
         let (key, follows) = (rule.key.and(each), scope.switch(&rule.follow)?);
         let make = || Ok(Objects::of(&rule.mesh, each, key));
-        let objects =
-            step.surroundings.cache.get_or(key, |objects: &Objects| objects.bodies.bytes(), make)?;
-        step.surroundings.limits.check_particles(world.particles.id_count() + objects.movers.len())?;
+        let objects = step.context.cached(key, |objects: &Objects| objects.bodies.bytes(), make)?;
+        step.context.limits.check_particles(world.particles.id_count() + objects.movers.len())?;
         if objects.is_torn && follows {
             let text = "the model's parts are animated apart, so it stays at rest; `each = part` lets each follow its own animation";
             world.notes.add("parts_move_apart", text);

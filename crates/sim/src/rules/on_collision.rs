@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flinders_value::Result;
+use flinders_job::Result;
 use glam::DVec3;
 
 use crate::rule::{Behaviour, Phase, Step};

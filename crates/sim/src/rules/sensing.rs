@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use flinders_geom::mask::{Decode, Grey, Mask};
+use flinders_job::{Error, Result};
 use flinders_mesh::{Beam, Light, Object};
-use flinders_value::{Error, Random, Result};
+use flinders_value::Random;
 use glam::DVec3;
 
 use crate::rule::{Behaviour, Phase, Step};

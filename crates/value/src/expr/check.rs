@@ -4,8 +4,10 @@ use glam::DVec3;
 
 use super::Type::{Bool, Number, Vector};
 use super::{Measure, Step, Type};
-use crate::text::suggestion;
-use crate::{Dim, Result, Unit, bail};
+use flinders_job::text::suggestion;
+use flinders_job::{Result, bail};
+
+use crate::{Dim, Unit};
 
 const FUNCTIONS: [&str; 21] = [
     "abs",

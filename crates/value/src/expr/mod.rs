@@ -8,7 +8,9 @@ mod token;
 
 use glam::DVec3;
 
-use crate::{Dim, Limits, Random, Result, Unit, bail};
+use flinders_job::{Limits, Result, bail};
+
+use crate::{Dim, Random, Unit};
 
 /// What a number or a vector measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

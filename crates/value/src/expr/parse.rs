@@ -2,8 +2,8 @@
 
 use super::token::{Kind, Token, tokens};
 use super::{Expr, Step, Type, check};
-use crate::text::suggestion;
-use crate::{Error, Limits, Result};
+use flinders_job::text::suggestion;
+use flinders_job::{Error, Limits, Result};
 
 struct Parser<'a> {
     tokens: Vec<Token<'a>>,

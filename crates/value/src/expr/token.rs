@@ -2,7 +2,9 @@
 
 use super::Measure;
 use crate::units::number_length;
-use crate::{Error, Result, Unit};
+use flinders_job::{Error, Result};
+
+use crate::Unit;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {

@@ -11,8 +11,8 @@ mod wall;
 use std::path::Path;
 
 use flinders_io::{ExportOptions, Exporter, Staging};
+use flinders_job::{Context, Result};
 use flinders_mesh::Mesh;
-use flinders_value::{Notes, Result, Silent};
 
 type Sample = (&'static str, fn() -> Mesh);
 
@@ -33,8 +33,8 @@ fn write_all(folder: &Path) -> Result<()> {
     for (name, make) in SAMPLES {
         let mesh = make();
         mesh.validate()?;
-        Exporter::new(&folder.join(name), ExportOptions::default(), &mut staging, &Silent)
-            .mesh(&mesh, &mut Notes::default())?;
+        Exporter::new(&folder.join(name), ExportOptions::default(), &mut staging, &Context::default())
+            .mesh(&mesh)?;
     }
     staging.write(&folder.join("stroke.png"), |out| out.write_all(&stroke::stroke().bytes))?;
     staging.commit().map(drop)
@@ -56,8 +56,9 @@ mod tests {
         let fresh = tempfile::tempdir().unwrap();
         write_all(fresh.path()).unwrap();
         for (name, _) in SAMPLES {
-            let [made, kept] = [fresh.path(), folder()]
-                .map(|folder| import(&folder.join(name), &ImportOptions::default()).unwrap().mesh);
+            let [made, kept] = [fresh.path(), folder()].map(|folder| {
+                import(&folder.join(name), &ImportOptions::default(), &Context::default()).unwrap().mesh
+            });
             assert!(EdgeCounts::of(&kept).is_closed(), "{name}");
             assert!(
                 made.positions == kept.positions

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use flinders_io::{Stamp, write_file};
-use flinders_value::{Error, Result};
+use flinders_job::{Error, Result};
 use serde_json::{Value, json};
 
 use super::{Task, shown};

@@ -13,8 +13,8 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use flinders_graph::{Facts, Runner};
 use flinders_io::{make_folder, write_file};
-use flinders_value::text::counted;
-use flinders_value::{Key, Result};
+use flinders_job::text::counted;
+use flinders_job::{Key, Result};
 use manifest::Manifest;
 use plan::{Job, Plan};
 
@@ -108,10 +108,10 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
         tasks.iter().filter(|task| flags::is_set(matches, "again") || !manifest.is_current(task)).collect();
 
     let (lines, mut done): (Vec<_>, _) = (due.iter().map(|task| task.arguments()).collect(), 0);
-    runner.progress.report("Running jobs", 0, due.len());
+    runner.context.report("Running jobs", 0, due.len());
     let ran = workers::run(&lines, matches.get_one("scheduler"), &mut |at, answer| {
         done += 1;
-        runner.progress.report("Running jobs", done, due.len());
+        runner.context.report("Running jobs", done, due.len());
         manifest.record(due[at], answer)
     });
     manifest.save().and(ran)?;

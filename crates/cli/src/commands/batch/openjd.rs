@@ -1,6 +1,6 @@
 //! A batch as an Open Job Description template: one step, with a task for each job.
 
-use flinders_value::{Error, Result};
+use flinders_job::{Error, Result};
 use serde_json::{Value, json};
 
 use super::plan::Plan;

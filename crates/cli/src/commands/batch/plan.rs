@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use flinders_graph::Graph;
-use flinders_value::text::suggestion;
-use flinders_value::{Error, Result, bail};
+use flinders_job::text::suggestion;
+use flinders_job::{Error, Result, bail};
 
 use super::{passed_flags, shown};
 use crate::commands::run::{pairs, split_change};

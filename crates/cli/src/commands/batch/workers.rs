@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use flinders_value::{Error, Result, bail};
+use flinders_job::{Error, Result, bail};
 use serde_json::{Value, json};
 
 /// Hears of each job that has ended, by its place and its JSON.

@@ -3,12 +3,13 @@
 mod params;
 
 use flinders_graph::{Cook, Kind, Output, Params, Type, Work};
+use flinders_job::Result;
 use flinders_sim::rules::{
     Breaking, Cutting, Fragment, Helpers, Lighting, MaterialChoice, Remaining, Spreading, Tessellating,
     Thickness,
 };
 use flinders_sim::{Input, Rule};
-use flinders_value::{Result, Unit};
+use flinders_value::Unit;
 
 use super::launch::launch;
 use super::{light, map, named};

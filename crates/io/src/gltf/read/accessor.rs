@@ -1,7 +1,7 @@
 //! Reads accessors: interleaved, quantised and sparse ones too.
 
+use flinders_job::{Error, Result, bail};
 use flinders_mesh::by_chunks;
-use flinders_value::{Error, Result, bail};
 
 use super::container::File;
 use super::schema::{Accessor, item};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use flinders_value::{Result, bail};
+use flinders_job::{Result, bail};
 use glam::DQuat;
 
 use super::container::File;

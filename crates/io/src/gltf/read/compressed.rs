@@ -1,6 +1,6 @@
 //! Unpacks meshopt and Draco data into buffers of their own, after which the file reads as any other.
 
-use flinders_value::{Error, Limits, Result, bail, guarded};
+use flinders_job::{Error, Limits, Result, bail, guarded};
 use meshopt_rs::index::{buffer::decode_index_buffer, sequence::decode_index_sequence};
 use meshopt_rs::vertex::{buffer::decode_vertex_buffer, filter};
 

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use base64::Engine;
-use flinders_value::text::grouped;
-use flinders_value::{Error, Result, bail};
+use flinders_job::text::grouped;
+use flinders_job::{Error, Result, bail};
 
 use super::schema::{Buffer, Document, item};
 use crate::gltf::{BIN_CHUNK, JSON_CHUNK};
-use crate::import::Reading;
+use crate::reading::Reading;
 use crate::{Format, scan, textures};
 
 pub(super) struct File<'a> {
@@ -47,7 +47,7 @@ impl<'a> File<'a> {
         };
         let buffers = document.buffers.iter().enumerate().map(load).collect::<Result<_>>()?;
         let mut file = Self { document, buffers, bytes };
-        file.unpack(reading.limits).map(|()| file)
+        file.unpack(&reading.context.limits).map(|()| file)
     }
 
     /// The bytes of a buffer view, and its stride.

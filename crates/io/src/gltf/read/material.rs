@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use flinders_job::{Result, bail};
 use flinders_mesh::{Alpha, Image, Map, Material, Native, NativeTexture, Slot, Wrap};
-use flinders_value::{Result, bail};
 use glam::{DAffine2, DVec2};
 use serde_json::Value;
 
 use super::container::{File, embedded};
 use super::schema::item;
 use crate::gltf::{retain_textures, sources, uv_set};
-use crate::import::Reading;
+use crate::reading::Reading;
 
 /// The materials and images that have been asked for, each read once.
 #[derive(Default)]

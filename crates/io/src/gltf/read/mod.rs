@@ -16,8 +16,8 @@ use std::collections::{BTreeMap, HashMap, btree_map, hash_map};
 use std::sync::Arc;
 
 use container::File;
+use flinders_job::Result;
 use flinders_mesh::{Mesh, names};
-use flinders_value::Result;
 use glam::DMat3;
 use material::Materials;
 pub(crate) use playback::Animated;
@@ -25,7 +25,7 @@ use scene::Trees;
 use schema::{Attributes, Node, item};
 
 use crate::Format;
-use crate::import::Reading;
+use crate::reading::Reading;
 
 pub(crate) fn read(bytes: &[u8], format: Format, with_objects: bool, reading: &mut Reading) -> Result<Mesh> {
     let mut file = File::open(bytes, format, reading)?;
@@ -40,7 +40,7 @@ pub(crate) fn read(bytes: &[u8], format: Format, with_objects: bool, reading: &m
             .iter()
             .for_each(|track| track.pose(&mut file.document.nodes[track.node], time));
     }
-    let (document, trees) = (&file.document, Trees::of(&file.document, reading.limits)?);
+    let (document, trees) = (&file.document, Trees::of(&file.document, &reading.context.limits)?);
     let is_hidden =
         |&(node, _): &(usize, usize)| trees.placement(&document.nodes[node], node).matrix3 == DMat3::ZERO;
     let (hidden, placed): (Vec<_>, Vec<_>) = placed_meshes(&file, &trees).into_iter().partition(is_hidden);
@@ -105,7 +105,7 @@ fn check_size(file: &File, placed: &[(usize, usize)], reading: &Reading) -> Resu
             scene::instance_count(file, &file.document.nodes[node])?.saturating_mul(of_mesh[&mesh]),
         );
     }
-    reading.limits.check_faces(total)
+    reading.context.limits.check_faces(total)
 }
 
 #[derive(Default)]

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use flinders_job::{Result, bail};
 use flinders_mesh::{Animation, Beam, Light, Mover, Object};
-use flinders_value::{Color, Result, bail};
+use flinders_value::Color;
 use glam::{DAffine3, DVec3};
 
 use super::animation::{self, Track};

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use flinders_job::{Context, Result};
 use flinders_mesh::{Footage, Instance, Shape, Shapes, Viewer};
-use flinders_value::{Result, Timeline};
+use flinders_value::Timeline;
 use glam::DMat3;
 
 use super::container::File;
 use super::scene::{self, Trees};
 use super::{Reader, animation, check_size, placed_meshes};
-use crate::import::Reading;
+use crate::reading::Reading;
 use crate::{Format, ImportOptions};
 
 pub(crate) struct Animated {
@@ -18,6 +19,7 @@ pub(crate) struct Animated {
     bytes: Vec<u8>,
     format: Format,
     options: ImportOptions,
+    context: Context,
     timeline: Timeline,
 }
 
@@ -31,9 +33,15 @@ impl Animated {
     ) -> Result<Option<Self>> {
         let tracks = animation::tracks(&File::open(&bytes, format, reading)?)?;
         let Some(end) = tracks.iter().map(animation::Track::end).reduce(f64::max) else { return Ok(None) };
-        let timeline = crate::playback::fitted(timeline, end, reading.limits)?;
-        let animated =
-            Self { path: reading.path.to_owned(), bytes, format, options: reading.options.clone(), timeline };
+        let timeline = crate::playback::fitted(timeline, end, &reading.context.limits)?;
+        let animated = Self {
+            path: reading.path.to_owned(),
+            bytes,
+            format,
+            options: reading.options.clone(),
+            context: reading.context.with_own_notes(),
+            timeline,
+        };
         // One frame reads every mesh, and so finds each fault and each note.
         animated.play(timeline.first..=timeline.first, reading, &mut |_, _| Ok(()))?;
         Ok(Some(animated))
@@ -47,7 +55,7 @@ impl Animated {
             tracks.iter().for_each(|track| {
                 track.pose(&mut file.document.nodes[track.node], self.timeline.seconds(frame))
             });
-            let trees = Trees::of(&file.document, reading.limits)?;
+            let trees = Trees::of(&file.document, &reading.context.limits)?;
             let (placed, mut instances) = (placed_meshes(&file, &trees), Vec::new());
             if starts.is_none() {
                 check_size(&file, &placed, reading)?;
@@ -59,7 +67,7 @@ impl Animated {
                     Some(known) => known.clone(),
                     None => {
                         let mut read = reader.mesh(&file, &trees, node, mesh, reading)?;
-                        crate::import::mend_directions(&mut read, &mut reading.notes);
+                        crate::reading::mend_directions(&mut read, reading.context);
                         read.check_positions()?;
                         Shapes::centred(read)
                     }
@@ -91,6 +99,6 @@ impl Footage for Animated {
     }
 
     fn roll(&self, view: Viewer) -> Result<()> {
-        self.play(self.timeline.frames(), &mut Reading::new(&self.path, &self.options), view)
+        self.play(self.timeline.frames(), &mut Reading::new(&self.path, &self.options, &self.context), view)
     }
 }

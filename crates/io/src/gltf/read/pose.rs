@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use flinders_job::{Result, bail};
 use flinders_mesh::{Mesh, names, tabulate};
-use flinders_value::{Result, bail};
 use glam::{DAffine3, DMat4, DVec3, Mat4, Vec3};
 
 use super::container::File;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use flinders_job::{Result, bail};
 use flinders_mesh::{Attribute, Domain, Meaning, Mesh, Topology, Values, names, tabulate};
-use flinders_value::{Result, bail};
 use glam::{DVec4, Vec3};
 
 use super::accessor::Numbers;

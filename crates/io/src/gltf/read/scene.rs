@@ -1,6 +1,6 @@
 //! Places the nodes of a document.
 
-use flinders_value::{Limits, Result, bail};
+use flinders_job::{Limits, Result, bail};
 use glam::{DAffine3, DMat4, DQuat, DVec3, Quat, Vec3};
 
 use super::container::File;

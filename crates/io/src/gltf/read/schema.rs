@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use flinders_value::{Error, Result};
+use flinders_job::{Error, Result};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use flinders_job::{Error, Result};
 use flinders_mesh::{Actor, Attribute, Clip, Space, names};
-use flinders_value::{Error, Result, Timeline};
+use flinders_value::Timeline;
 use glam::{DAffine3, DVec3};
 
 use super::document::{Document, List, Numbers, Usage, quoted};

@@ -7,7 +7,7 @@ use std::fmt::{Arguments, Write as _};
 use std::io::Write;
 use std::path::Path;
 
-use flinders_value::{Error, Result};
+use flinders_job::{Error, Result};
 use rayon::prelude::*;
 
 use super::compress;

@@ -11,8 +11,8 @@ use std::path::Path;
 
 pub(crate) use clip::write_clip;
 use document::{Document, Numbers, quoted};
+use flinders_job::Result;
 use flinders_mesh::Assembly;
-use flinders_value::Result;
 use geometry::{Geometry, Object};
 use glam::DVec3;
 use material::Materials;

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use flinders_geom::Groups;
 use flinders_geom::pieces::{Contact, contacts};
+use flinders_job::{Result, bail};
 use flinders_mesh::NONE;
-use flinders_value::{Result, bail};
 use glam::DVec3;
 use web::{SOURCE, Web};
 
@@ -61,9 +61,9 @@ impl Bonds {
             .map(|reach| reach / pose.scale);
         let find = || {
             let fragments = Groups::runs(slabs.shapes.offsets.clone());
-            Ok(contacts(mesh, &fragments.labels(mesh.face_count()), reach))
+            contacts(mesh, &fragments.labels(mesh.face_count()), reach, scope.step.context)
         };
-        let bonds = scope.step.surroundings.cache.get_or(
+        let bonds = scope.step.context.cached(
             slabs.key.and(("contacts", reach)),
             |all: &Vec<Contact>| size_of_val(&all[..]),
             find,

@@ -4,8 +4,8 @@ mod contact;
 
 use std::borrow::Cow;
 
+use flinders_job::Result;
 use flinders_mesh::Pose;
-use flinders_value::Result;
 use glam::DVec3;
 
 use crate::rule::{Behaviour, Phase, Step};

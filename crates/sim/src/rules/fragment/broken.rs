@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use flinders_geom::Tessellation;
 use flinders_geom::cut::{self, Cut, Pattern};
+use flinders_job::{Context, Notes, Result};
 use flinders_mesh::Shape;
-use flinders_value::{Angle, Notes, Result};
+use flinders_value::Angle;
 
 use super::Fragment;
 use super::materials::MaterialChoice;
 use super::mould::{Mould, Recipe, Stock};
+use crate::Input;
 use crate::body::{Bodies, Body};
 use crate::scope::Scope;
-use crate::{Input, Surroundings};
 
 /// Where the cracks run.
 #[derive(Clone)]
@@ -137,7 +138,7 @@ impl Order {
         };
         let [tessellation, refinement] = rule.tessellating.read(scope)?;
         let inherited = body.set.refined.as_ref().map(|refined| refined.1).filter(|_| tessellation.is_none());
-        let refinement = refinement.or(inherited).filter(|_| !scope.step.surroundings.draft);
+        let refinement = refinement.or(inherited).filter(|_| !scope.step.context.draft);
         Ok(Self { settings, tessellation, refinement, own, attached, core })
     }
 
@@ -168,32 +169,33 @@ pub(super) struct Broken {
 
 impl Broken {
     /// Makes or finds the shapes.
-    pub fn of(body: &Body, order: &Order, surroundings: &Surroundings) -> Result<Arc<Self>> {
-        let Surroundings { limits, cache, progress, .. } = surroundings;
+    pub fn of(body: &Body, order: &Order, context: &Context) -> Result<Arc<Self>> {
+        let limits = &context.limits;
         let key = body.key().and((order.settings, order.tessellation, order.refinement, limits));
         let cut = || {
             let mesh = body.shape().mesh();
             let mesh = order
                 .tessellation
-                .map(|tessellation| tessellation.apply(&mesh, limits))
+                .map(|tessellation| tessellation.apply(&mesh, context))
                 .unwrap_or(Ok(mesh))?;
             let mesh = order.refinement.map(|refinement| refinement.prepare(&mesh)).unwrap_or(mesh);
-            Cut::new(&mesh, &order.settings, limits)
+            Cut::new(&mesh, &order.settings, context)
         };
         let make = || {
-            progress.report("Cutting", 0, 0);
-            let stock = Stock { cut: cache.get_or(key, Cut::bytes, cut)?, key, refinement: order.refinement };
+            context.report("Cutting", 0, 0);
+            let stock =
+                Stock { cut: context.cached(key, Cut::bytes, cut)?, key, refinement: order.refinement };
             limits.check_particles(stock.cut.patches.len())?;
-            progress.check()?;
-            progress.report("Thickening", 0, 0);
-            Self::new(stock, order, body, surroundings)
+            context.check()?;
+            context.report("Thickening", 0, 0);
+            Self::new(stock, order, body, context)
         };
-        cache.get_or(key.and(order), |broken: &Self| 3 * broken.fragments.bytes(), make)
+        context.cached(key.and(order), |broken: &Self| 3 * broken.fragments.bytes(), make)
     }
 
-    fn new(stock: Stock, order: &Order, body: &Body, surroundings: &Surroundings) -> Result<Self> {
+    fn new(stock: Stock, order: &Order, body: &Body, context: &Context) -> Result<Self> {
         let mut notes = stock.cut.notes.clone();
-        let mut mould = |recipe: &Recipe| Mould::new(&stock, recipe.clone(), surroundings, &mut notes);
+        let mut mould = |recipe: &Recipe| Mould::new(&stock, recipe.clone(), context, &mut notes);
         let fragments = Arc::new(mould(&order.own)?.bodies()?);
         let attached = order.attached.as_ref().map(&mut mould).transpose()?.map(|mould| {
             let whole = match mould.looks_like_source() {
@@ -209,10 +211,8 @@ impl Broken {
             // A core has no cracks, so it needs none of the faces that were added for them.
             let (settings, key) =
                 (cut::Settings { pattern: Pattern::Pieces, ..order.settings }, stock.key.and("core"));
-            let cut = surroundings
-                .cache
-                .get_or(key, Cut::bytes, || Cut::new(&stock.cut.source, &settings, &surroundings.limits))?;
-            Mould::new(&Stock { cut, key, ..stock.clone() }, recipe.clone(), surroundings, &mut notes)?.core()
+            let cut = context.cached(key, Cut::bytes, || Cut::new(&stock.cut.source, &settings, context))?;
+            Mould::new(&Stock { cut, key, ..stock.clone() }, recipe.clone(), context, &mut notes)?.core()
         });
         let core = core.transpose()?.flatten();
         let core = core.map(|core| Body { set: Arc::new(core), index: 0 });

@@ -1,8 +1,9 @@
 //! Light as a sensor value: by intensity, angle, cone and falloff, with shadows from the attached faces.
 
 use flinders_geom::mask::Masked;
+use flinders_job::{Result, bail};
 use flinders_mesh::{Light, Object};
-use flinders_value::{Gradient, Result, bail};
+use flinders_value::Gradient;
 use glam::{DAffine3, DVec3};
 
 use super::source::Sensed;

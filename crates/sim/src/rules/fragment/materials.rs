@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use flinders_geom::shell::Shells;
+use flinders_job::{Context, Key, Notes, Result};
 use flinders_mesh::{Material, Mesh};
-use flinders_value::{Cache, Key, Notes, Result};
 
 use crate::Input;
 use crate::scope::Scope;
@@ -47,7 +47,7 @@ pub(super) struct Palette {
 
 impl Palette {
     /// A missing material is made once for all palettes, through the `cache`.
-    pub fn new(source: &Mesh, chosen: &[Chosen; 3], cache: &Cache, notes: &mut Notes) -> Result<Self> {
+    pub fn new(source: &Mesh, chosen: &[Chosen; 3], context: &Context, notes: &mut Notes) -> Result<Self> {
         let (mut mesh, mut of_side) =
             (Mesh { materials: source.materials.clone(), ..Mesh::default() }, [None; 3]);
         for (index, chosen) in of_side.iter_mut().zip(chosen) {
@@ -67,7 +67,7 @@ impl Palette {
                     format!("material {asked} doesn't exist yet; made a plain one, `{name}`"),
                 );
                 let key = Key::default().and(("plain material", &name));
-                *index = Some(mesh.add_material(cache.get_or(key, |_| 0, || Ok(Material::plain(name)))?));
+                *index = Some(mesh.add_material(context.cached(key, |_| 0, || Ok(Material::plain(name)))?));
             }
         }
         Ok(Self { materials: mesh.materials, of_side })

@@ -18,8 +18,9 @@ mod track;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use flinders_job::{Notes, Result};
 use flinders_mesh::Actor;
-use flinders_value::{Notes, Random, Result};
+use flinders_value::Random;
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -97,16 +98,15 @@ impl Fragmenting {
             let scale = world.particles.motion[row].pose.scale.max(1e-9);
             Ok((row, random, Order::read(rule, &Scope { random, ..*scope }, &facts[row].body, scale)?))
         })?;
-        let limits = &step.surroundings.limits;
+        let limits = &step.context.limits;
         limits.check_particles(
             orders
                 .iter()
                 .fold(world.particles.id_count(), |sum, order| sum.saturating_add(order.2.least_count())),
         )?;
         limits.check_sources(self.levels.len() + orders.len(), CUT_WEIGHT)?;
-        let cut = |(row, _, order): &(usize, Random, Order)| {
-            Broken::of(&facts[*row].body, order, step.surroundings)
-        };
+        let cut =
+            |(row, _, order): &(usize, Random, Order)| Broken::of(&facts[*row].body, order, step.context);
         for (broken, (row, random, _)) in
             orders.par_iter().map(cut).collect::<Vec<_>>().into_iter().zip(&orders)
         {

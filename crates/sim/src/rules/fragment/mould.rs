@@ -5,14 +5,14 @@ use std::sync::Arc;
 use flinders_geom::Tessellation;
 use flinders_geom::cut::Cut;
 use flinders_geom::shell::{self, Depths, Shells};
+use flinders_job::{Context, Key, Notes, Result};
 use flinders_mesh::{Alpha, Bounds, Mesh, Shape, Shapes};
-use flinders_value::{Key, Limits, Notes, Result};
 use glam::DVec3;
 
 use super::materials::{Chosen, MaterialChoice, Palette};
+use crate::Input;
 use crate::body::{Bodies, Skin, refine};
 use crate::scope::Scope;
-use crate::{Input, Surroundings};
 
 #[derive(Clone)]
 pub struct Thickness {
@@ -77,27 +77,23 @@ pub(super) struct Mould {
     pub recipe: Recipe,
     depths: Option<Arc<Depths>>,
     palette: Palette,
-    limits: Limits,
+    context: Context,
 }
 
 impl Mould {
-    pub fn new(
-        stock: &Stock,
-        recipe: Recipe,
-        surroundings: &Surroundings,
-        notes: &mut Notes,
-    ) -> Result<Self> {
-        let (Surroundings { cache, limits, .. }, cut, thickness) =
-            (surroundings, &stock.cut, recipe.thickness);
-        let make = || Ok(Depths::new(cut, thickness));
+    pub fn new(stock: &Stock, recipe: Recipe, context: &Context, notes: &mut Notes) -> Result<Self> {
+        let (cut, thickness) = (&stock.cut, recipe.thickness);
+        let make = || Depths::new(cut, thickness, context);
         let depths = (thickness > 0.0)
-            .then(|| cache.get_or(stock.key.and(thickness), Depths::bytes, make))
+            .then(|| context.cached(stock.key.and(thickness), Depths::bytes, make))
             .transpose()?;
         if depths.is_some() {
-            cut.note_repairs(notes);
+            let own = context.with_own_notes();
+            cut.note_repairs(&own);
+            notes.extend(&own.notes());
         }
-        let palette = Palette::new(&cut.source, &recipe.materials, cache, notes)?;
-        Ok(Self { stock: stock.clone(), recipe, depths, palette, limits: *limits })
+        let palette = Palette::new(&cut.source, &recipe.materials, context, notes)?;
+        Ok(Self { stock: stock.clone(), recipe, depths, palette, context: context.clone() })
     }
 
     fn settings(&self) -> shell::Settings<'_> {
@@ -107,19 +103,19 @@ impl Mould {
 
     /// A body for each fragment.
     pub fn bodies(&self) -> Result<Bodies> {
-        let shells = Shells::of_fragments(&self.stock.cut, &self.settings(), &self.limits)?;
+        let shells = Shells::of_fragments(&self.stock.cut, &self.settings(), &self.context)?;
         self.weigh(shells, Some, Key::default())
     }
 
     /// A body for each of the `chosen` fragments, with its share of the recipe's thickness.
     pub fn some_bodies(&self, chosen: &[(usize, f64)]) -> Result<Bodies> {
-        let shells = Shells::of_some(&self.stock.cut, chosen, &self.settings(), &self.limits)?;
+        let shells = Shells::of_some(&self.stock.cut, chosen, &self.settings(), &self.context)?;
         self.weigh(shells, |at| Some(chosen[at].0), Key::default().and(chosen))
     }
 
     /// The solid that lies the recipe's thickness under the surface. That must not be 0.
     pub fn core(&self) -> Result<Option<Bodies>> {
-        let shells = self.depths.as_ref().map(|depths| Shells::core(&self.stock.cut, depths, &self.limits));
+        let shells = self.depths.as_ref().map(|depths| Shells::core(&self.stock.cut, depths, &self.context));
         shells.map(|shells| self.weigh(shells?, |_| None, Key::default().and("core"))).transpose()
     }
 
@@ -147,14 +143,14 @@ impl Mould {
         let shapes = Shapes { mesh, offsets, pivots: masses.iter().map(|mass| mass.centre).collect() };
         let mut bodies = Bodies::new(shapes, &points, &masses, skin, self.stock.key.and((&self.recipe, key)));
         if let Some(refinement) = self.stock.refinement {
-            bodies.refined = Some((refine(&bodies.shapes, &refinement, &self.limits)?, refinement));
+            bodies.refined = Some((refine(&bodies.shapes, &refinement, &self.context)?, refinement));
         }
         Ok(bodies)
     }
 
     /// The `chosen` fragments as one shell, as it is shown.
     pub fn shell(&self, chosen: impl Fn(usize) -> bool + Sync + Send, pivot: DVec3) -> Result<Shape> {
-        let mut shells = Shells::joined(&self.stock.cut, chosen, &self.settings(), &self.limits)?;
+        let mut shells = Shells::joined(&self.stock.cut, chosen, &self.settings(), &self.context)?;
         self.palette.paint(&mut shells);
         self.shown(shells.mesh, pivot)
     }
@@ -162,7 +158,7 @@ impl Mould {
     pub fn shown(&self, mesh: Mesh, pivot: DVec3) -> Result<Shape> {
         let coarse = Shapes::whole(mesh, pivot);
         let Some(refinement) = &self.stock.refinement else { return Ok(coarse) };
-        Ok(Shape { set: refine(&coarse.set, refinement, &self.limits)?, index: 0 })
+        Ok(Shape { set: refine(&coarse.set, refinement, &self.context)?, index: 0 })
     }
 
     /// Whether the whole shell looks just like the mesh that was cut.

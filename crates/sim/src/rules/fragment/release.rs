@@ -1,8 +1,8 @@
 //! Breaks fragments off a source, and makes a particle of each.
 
+use flinders_job::{Notes, Result};
 use flinders_mesh::math::rotation;
 use flinders_mesh::{Actor, Birth};
-use flinders_value::{Notes, Result};
 use rayon::prelude::*;
 
 use super::Fragment;
@@ -204,9 +204,9 @@ impl Source {
         for run in orders.chunk_by(|a, b| a.0 == b.0) {
             let chosen: Vec<(usize, f64)> = run.iter().map(|order| (fragments[order.1], order.2)).collect();
             let (stock, recipe, mut notes) = (&self.broken.stock, &run[0].0, Notes::default());
-            let mould = Mould::new(stock, recipe.clone(), step.surroundings, &mut notes)?;
+            let mould = Mould::new(stock, recipe.clone(), step.context, &mut notes)?;
             let key = stock.key.and((recipe, &chosen));
-            let set = step.surroundings.cache.get_or(key, Bodies::bytes, || mould.some_bodies(&chosen))?;
+            let set = step.context.cached(key, Bodies::bytes, || mould.some_bodies(&chosen))?;
             run.iter()
                 .enumerate()
                 .for_each(|(index, order)| bodies[order.1] = Body { set: set.clone(), index });

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use flinders_geom::cut::Cut;
 use flinders_geom::mask::{Mask, Masked};
+use flinders_job::{Notes, Result, bail};
 use flinders_mesh::{Bounds, Light, Pose};
-use flinders_value::{Gradient, Notes, Random, Result, bail};
+use flinders_value::{Gradient, Random};
 use rayon::prelude::*;
 
 use super::light::{Lighting, Lit};
@@ -117,7 +118,7 @@ impl Sensors {
         if basis.mask.is_some() || basis.lighting.is_some() {
             let samples =
                 (source.area + cut.source.bounds().size() * basis.spacing) / (basis.spacing * basis.spacing);
-            if samples.is_nan() || samples > source.scope.step.surroundings.limits.faces as f64 {
+            if samples.is_nan() || samples > source.scope.step.context.limits.faces as f64 {
                 bail!(
                     "`sensor_spacing` is so small that it gives more points than the limit on faces; raise it"
                 );

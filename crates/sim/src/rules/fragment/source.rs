@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use flinders_geom::cut::Cut;
+use flinders_job::{Notes, Result};
 use flinders_mesh::{Actor, Bounds, Shape, Standing};
-use flinders_value::{Notes, Random, Result};
+use flinders_value::Random;
 use glam::DVec3;
 
 use super::Fragment;
@@ -75,7 +76,7 @@ impl Round {
     pub fn start(id: Id, broken: &Broken, rule: &Fragment, world: &mut World, step: &Step) -> Result<Self> {
         let patches = &broken.stock.cut.patches;
         let (count, area) = (patches.len(), patches.iter().map(|patch| patch.area).sum());
-        step.surroundings.limits.check_particles(world.particles.id_count() + count)?;
+        step.context.limits.check_particles(world.particles.id_count() + count)?;
         let (first_id, core, is_there) =
             (world.particles.reserve(count), broken.core.clone(), broken.attached.is_some());
         world.remains.insert(

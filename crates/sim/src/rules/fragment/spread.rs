@@ -1,7 +1,8 @@
 //! Cracks: a fragment that is set off takes those around it, the later the further away they are.
 
+use flinders_job::Result;
 use flinders_mesh::{Bounds, indices_where, tabulate};
-use flinders_value::{Gradient, Result};
+use flinders_value::Gradient;
 use glam::DVec3;
 use rstar::RTree;
 

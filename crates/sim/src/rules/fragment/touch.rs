@@ -1,7 +1,7 @@
 //! Helpers: points and particles that break whatever they come near, anywhere on their way through a tick.
 
+use flinders_job::{Result, bail};
 use flinders_mesh::{Object, Pose};
-use flinders_value::{Result, bail};
 use glam::DVec3;
 
 use super::source::Sensed;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use flinders_job::{Result, bail};
 use flinders_mesh::Pose;
-use flinders_value::{Result, bail};
 use rapier3d_f64::prelude::{RigidBodyBuilder, RigidBodyHandle, SharedShape, Vector};
 
 use super::convert::their_pose;

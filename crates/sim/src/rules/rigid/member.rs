@@ -1,6 +1,6 @@
 //! One particle in the solver: a moving body, or one that only stands in the way.
 
-use flinders_value::Result;
+use flinders_job::Result;
 use glam::{DMat3, DVec3};
 use rapier3d_f64::math::Matrix;
 use rapier3d_f64::prelude::{ColliderHandle, MassProperties, RigidBodyBuilder, RigidBodyHandle, SharedShape};
@@ -41,11 +41,7 @@ impl Wish {
         let (own, scale) =
             (&world.particles.facts[self.row].body, world.particles.motion[self.row].pose.scale);
         let part = |body: &Body, fragment| {
-            Ok((
-                self.form.of(body, scale, &step.surroundings.cache)?,
-                (body.pivot() - own.pivot()) * scale,
-                fragment,
-            ))
+            Ok((self.form.of(body, scale, step.context)?, (body.pivot() - own.pivot()) * scale, fragment))
         };
         let Some(remains) = self.remains(world) else { return Ok(vec![part(own, None)?]) };
         let attached = (0..remains.attached.len()).into_par_iter().filter(|&at| remains.attached[at]);

@@ -16,7 +16,7 @@ mod shape;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use flinders_value::Result;
+use flinders_job::Result;
 use rayon::prelude::*;
 
 use fixture::Fixtures;

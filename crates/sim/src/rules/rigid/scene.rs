@@ -1,6 +1,6 @@
 //! The solver's world, tuned to the size of what is in it.
 
-use flinders_value::{Result, guarded};
+use flinders_job::{Result, guarded};
 use glam::{DVec2, DVec3};
 use rapier3d_f64::prelude::*;
 

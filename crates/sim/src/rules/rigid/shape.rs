@@ -3,9 +3,9 @@
 use std::sync::OnceLock;
 
 use flinders_geom::triangle_points;
+use flinders_job::{Context, Result, guarded};
 use flinders_mesh::math::{double_area, outer};
 use flinders_mesh::{Bounds, Mesh, Topology};
-use flinders_value::{Cache, Result, guarded};
 use glam::{DMat3, DQuat, DVec3};
 use rapier3d_f64::math::Vector;
 use rapier3d_f64::parry::shape::{SharedShape, TriMeshFlags};
@@ -27,13 +27,13 @@ impl Form {
     pub const ALL: [Self; 4] = [Self::Hull, Self::Parts, Self::Box, Self::Sphere];
 
     /// The shape of `body` at `scale`. At scale 1 it is made once.
-    pub fn of(self, body: &Body, scale: f64, cache: &Cache) -> Result<SharedShape> {
+    pub fn of(self, body: &Body, scale: f64, context: &Context) -> Result<SharedShape> {
         if scale != 1.0 {
             return Ok(self.make(body, scale));
         }
         let count = body.set.builds.len();
         let empty = || Ok(vec![OnceLock::<SharedShape>::new(); count]);
-        let known = cache.get_or(body.set.key.and(self), |_| 4000 * count, empty)?;
+        let known = context.cached(body.set.key.and(self), |_| 4000 * count, empty)?;
         // Making one may wait on the pool, so it is not done inside the lock.
         let shape = known[body.index].get().cloned().unwrap_or_else(|| self.make(body, 1.0));
         Ok(known[body.index].get_or_init(|| shape).clone())
@@ -185,7 +185,12 @@ fn triangles(mesh: &Mesh, pivot: DVec3, scale: f64) -> (Vec<Vector>, Vec<[u32; 3
 }
 
 /// The convex shapes that stand for `mesh`, each of at most `budget` points: its hull, or `as_parts`.
-pub fn convex_shapes(mesh: &Mesh, as_parts: bool, budget: usize) -> Vec<Mesh> {
+pub fn convex_shapes(mesh: &Mesh, as_parts: bool, budget: usize, context: &Context) -> Result<Vec<Mesh>> {
+    context.check()?;
+    Ok(convex_now(mesh, as_parts, budget))
+}
+
+fn convex_now(mesh: &Mesh, as_parts: bool, budget: usize) -> Vec<Mesh> {
     let (centre, volume) = (mesh.bounds().centre(), flinders_geom::measure::Measures::of(mesh).volume.abs());
     let parts = as_parts.then(|| parts(triangles(mesh, centre, 1.0), volume, true, budget)).flatten();
     let shapes = parts.unwrap_or_else(|| {

@@ -4,7 +4,7 @@ use crate::text::grouped;
 use crate::{Result, bail};
 
 /// The largest job that is attempted. Each limit has a flag that raises it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Limits {
     pub faces: usize,
     pub particles: usize,

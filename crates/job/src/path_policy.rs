@@ -6,7 +6,7 @@ use crate::{Error, Result};
 
 /// By default there is none, and every file is allowed.
 #[derive(Clone, Debug, Default)]
-pub struct Fence {
+pub struct PathPolicy {
     folders: Vec<PathBuf>,
     /// Files outside the folders that may be read.
     readable: Vec<PathBuf>,
@@ -21,7 +21,7 @@ fn resolved(path: &Path) -> Option<PathBuf> {
     Some(existing.canonicalize().ok().filter(|_| is_plain)?.join(rest))
 }
 
-impl Fence {
+impl PathPolicy {
     /// Allows all that is below `folders`, and reading the `readable` files.
     pub fn new(folders: &[PathBuf], readable: &[PathBuf]) -> Self {
         let resolve = |path: &PathBuf| resolved(path).unwrap_or_else(|| path.clone());

@@ -2,31 +2,9 @@
 
 use std::any::Any;
 use std::collections::BTreeMap;
-use std::fmt::Debug;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use crate::{Result, locked};
-
-/// A digest of everything that a result depends on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Key(u128);
-
-impl Key {
-    pub fn of_bytes(bytes: &[u8]) -> Self {
-        Self(xxhash_rust::xxh3::xxh3_128(bytes))
-    }
-
-    /// The key of a result that also depends on `part`, whose `Debug` text must show all of it.
-    pub fn and(self, part: impl Debug) -> Self {
-        Self(xxhash_rust::xxh3::xxh3_128(format!("{:x} {part:?}", self.0).as_bytes()))
-    }
-}
-
-impl std::fmt::Display for Key {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{:032x}", self.0)
-    }
-}
+use crate::{Key, Result, locked};
 
 struct Entry {
     value: Arc<dyn Any + Send + Sync>,
@@ -82,7 +60,7 @@ impl Cache {
     }
 
     /// The result under `key`. If there is none, `make` gives it, and `bytes` says how large it is.
-    pub fn get_or<T: Send + Sync + 'static>(
+    pub(crate) fn get_or<T: Send + Sync + 'static>(
         &self,
         key: Key,
         bytes: impl FnOnce(&T) -> usize,
@@ -127,7 +105,7 @@ mod tests {
     fn the_least_recently_used_result_goes_first() {
         let cache = Cache::new(20);
         let ask =
-            |name: char, fresh: u32| *cache.get_or(Key::default().and(name), |_| 10, || Ok(fresh)).unwrap();
+            |name: char, fresh: u32| *cache.get_or(Key::default().with(name), |_| 10, || Ok(fresh)).unwrap();
         assert_eq!([ask('a', 1), ask('b', 2), ask('a', 3), ask('c', 4)], [1, 2, 1, 4]);
         assert_eq!([ask('a', 5), ask('b', 6)], [1, 6]);
     }
