@@ -32,5 +32,5 @@ pub use mass::Mass;
 pub use normals::smooth_normals;
 pub use rays::Rays;
 pub use sets::Sets;
-pub use tessellate::Tessellation;
+pub use tessellate::{TessellateMethod, TessellateOn, Tessellation};
 pub use triangulate::{each_triangle, triangle_points, triangulate};

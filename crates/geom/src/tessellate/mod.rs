@@ -5,6 +5,28 @@ mod divide;
 
 use flinders_job::{Context, Result};
 use flinders_mesh::Mesh;
+use flinders_value::choice;
+
+choice! {
+    /// Which faces are divided.
+    #[derive(serde::Serialize)]
+    pub enum TessellateOn {
+        /// Polygons are made triangles first.
+        Triangles = ("triangles", "Triangles"),
+        Polygons = ("polygons", "Polygons"),
+    }
+}
+
+choice! {
+    /// Where the cuts run from the centre of a face.
+    #[derive(serde::Serialize)]
+    pub enum TessellateMethod {
+        /// To the middle of each edge.
+        Edge = ("edge", "Edge"),
+        /// To each corner.
+        FaceCenter = ("face_center", "Face centre"),
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Tessellation {
