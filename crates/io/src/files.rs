@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use flinders_job::{Error, Result};
+use serde::{Serialize, Serializer};
 
 use crate::{Staging, decode_name, decode_text};
 
@@ -29,6 +30,17 @@ impl Stamp {
     pub fn text(&self) -> Option<String> {
         let (length, time) = self.state?;
         Some(format!("{length} {}", time.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos()))
+    }
+}
+
+/// For cache keys. Serde's own forms would refuse a path that is not UTF-8, and a time before 1970.
+impl Serialize for Stamp {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let state = self.state.map(|(length, time)| {
+            let since_epoch = time.duration_since(UNIX_EPOCH).map_err(|earlier| earlier.duration());
+            (length, since_epoch)
+        });
+        (self.path.as_os_str(), state).serialize(serializer)
     }
 }
 
