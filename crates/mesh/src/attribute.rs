@@ -150,6 +150,10 @@ pub struct Attribute {
     pub values: Values,
     /// The row of each corner. Points and faces have one row each, and no index.
     pub index: Option<Arc<Vec<u32>>>,
+    /// It holds an algorithm's working data, not the user's. See [`Mesh::set_scratch`](crate::Mesh::set_scratch).
+    /// The flag is not stored, because a scratch attribute is removed before its mesh reaches the user.
+    #[serde(skip)]
+    pub is_scratch: bool,
 }
 
 impl Attribute {
@@ -160,7 +164,7 @@ impl Attribute {
         width: usize,
         values: Values,
     ) -> Self {
-        Self { name: name.into(), domain, meaning, width, values, index: None }
+        Self { name: name.into(), domain, meaning, width, values, index: None, is_scratch: false }
     }
 
     /// A table of floats, and the row of each corner in it.
@@ -178,6 +182,19 @@ impl Attribute {
     /// A label for each face.
     pub fn labels(name: impl Into<String>, labels: impl Into<Arc<Vec<i32>>>) -> Self {
         Self::new(name, Domain::Face, Meaning::Category, 1, Values::Int(labels.into()))
+    }
+
+    /// Whether `other` stands for the same attribute. Scratch attributes and the user's have separate names.
+    pub(crate) fn has_name_of(&self, other: &Self) -> bool {
+        self.name == other.name && self.is_scratch == other.is_scratch
+    }
+
+    /// The values, if they are one whole number for each face.
+    pub(crate) fn as_labels(&self) -> Option<&Arc<Vec<i32>>> {
+        match self {
+            Self { domain: Domain::Face, width: 1, values: Values::Int(labels), .. } => Some(labels),
+            _ => None,
+        }
     }
 
     pub fn row_count(&self) -> usize {

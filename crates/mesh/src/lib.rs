@@ -14,6 +14,7 @@ mod mesh;
 mod object;
 mod pose;
 mod remap;
+mod scratch;
 mod selection;
 mod space;
 mod topology;

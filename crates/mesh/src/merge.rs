@@ -22,8 +22,9 @@ impl Mesh {
         let sizes: Vec<u32> = meshes.iter().flat_map(|mesh| mesh.topology.sizes()).collect();
         let mut merged = Mesh::new(positions, Topology::polygons(sizes.iter().copied(), corners));
         for attribute in meshes.iter().flat_map(|mesh| &mesh.attributes) {
-            let is_index = [names::PART, names::MATERIAL].contains(&attribute.name.as_str());
-            if !is_index && merged.attribute(&attribute.name).is_none() {
+            let is_index =
+                !attribute.is_scratch && [names::PART, names::MATERIAL].contains(&attribute.name.as_str());
+            if !is_index && counterpart(&merged, attribute).is_none() {
                 merged.attributes.push(unite(meshes, attribute));
             }
         }
@@ -42,9 +43,14 @@ impl Mesh {
     }
 }
 
+/// The attribute of `mesh` that has the name of `attribute`.
+fn counterpart<'a>(mesh: &'a Mesh, attribute: &Attribute) -> Option<&'a Attribute> {
+    mesh.attributes.iter().find(|own| own.has_name_of(attribute))
+}
+
 /// The attribute named as `first`, over all the meshes. Where they disagree, it takes the form that holds all.
 fn unite(meshes: &[Mesh], first: &Attribute) -> Attribute {
-    let all = || meshes.iter().filter_map(|mesh| mesh.attribute(&first.name));
+    let all = || meshes.iter().filter_map(|mesh| counterpart(mesh, first));
     let domain = if all().all(|other| other.domain == first.domain) { first.domain } else { Domain::Corner };
     let width = all().map(|other| other.width).max().unwrap_or(first.width);
     let same_type =
@@ -53,7 +59,7 @@ fn unite(meshes: &[Mesh], first: &Attribute) -> Attribute {
 
     let (mut tables, mut ends, mut index, mut rows) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for mesh in meshes {
-        let own = mesh.attribute(&first.name);
+        let own = counterpart(mesh, first);
         let table = own
             .map(|own| if domain == Domain::Corner { own.on_corners(&mesh.topology) } else { own.clone() });
         match table.as_ref().and_then(|table| table.index.as_ref()) {

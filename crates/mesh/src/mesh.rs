@@ -8,8 +8,8 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Attribute, Bounds, Domain, FaceSet, Material, Meaning, Object, Selections, Space, Topology, Values,
-    by_chunks, names,
+    Attribute, Bounds, Domain, FaceSet, Material, Meaning, Object, Selections, Space, Topology, by_chunks,
+    names,
 };
 
 /// Polygons with attributes, selections and materials. It may be open or non-manifold. A clone shares its columns.
@@ -86,25 +86,30 @@ impl Mesh {
         self.area_vector(face).normalize_or(DVec3::Y)
     }
 
+    /// The attributes that are not [scratch](Self::set_scratch).
+    fn user_attributes(&self) -> impl Iterator<Item = &Attribute> {
+        self.attributes.iter().filter(|attribute| !attribute.is_scratch)
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
-        self.attributes.iter().find(|attribute| attribute.name == name)
+        self.user_attributes().find(|attribute| attribute.name == name)
     }
 
     /// The attribute that a user has named.
     pub fn required_attribute(&self, name: &str) -> Result<&Attribute> {
-        let known = self.attributes.iter().map(|attribute| &attribute.name);
+        let known = self.user_attributes().map(|attribute| &attribute.name);
         self.attribute(name).ok_or_else(|| {
             Error::new(format!("the mesh has no attribute `{name}`{}", suggestion(name, known)))
         })
     }
 
     pub fn attributes_meaning(&self, meaning: Meaning) -> impl Iterator<Item = &Attribute> {
-        self.attributes.iter().filter(move |attribute| attribute.meaning == meaning)
+        self.user_attributes().filter(move |attribute| attribute.meaning == meaning)
     }
 
     /// Adds an attribute, in place of any of that name.
     pub fn set_attribute(&mut self, attribute: Attribute) {
-        match self.attributes.iter_mut().find(|other| other.name == attribute.name) {
+        match self.attributes.iter_mut().find(|other| other.has_name_of(&attribute)) {
             Some(other) => *other = attribute,
             None => self.attributes.push(attribute),
         }
@@ -128,15 +133,12 @@ impl Mesh {
     }
 
     pub fn remove_attribute(&mut self, name: &str) {
-        self.attributes.retain(|attribute| attribute.name != name);
+        self.attributes.retain(|attribute| attribute.is_scratch || attribute.name != name);
     }
 
     /// The whole number that each face has under `name`.
     pub fn labels(&self, name: &str) -> Option<&Arc<Vec<i32>>> {
-        match self.attribute(name)? {
-            Attribute { domain: Domain::Face, width: 1, values: Values::Int(labels), .. } => Some(labels),
-            _ => None,
-        }
+        self.attribute(name)?.as_labels()
     }
 
     /// Gives the faces the attribute `piece` and the selections `piece_N`, which share the one column.

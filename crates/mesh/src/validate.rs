@@ -31,7 +31,7 @@ impl Mesh {
             bail!("a face uses point {point} of {}", self.positions.len());
         }
         for (at, attribute) in self.attributes.iter().enumerate() {
-            if self.attributes[..at].iter().any(|other| other.name == attribute.name) {
+            if self.attributes[..at].iter().any(|other| other.has_name_of(attribute)) {
                 bail!("two attributes are named `{}`", attribute.name);
             }
             self.validate_attribute(attribute)

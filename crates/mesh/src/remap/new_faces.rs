@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, DVec4, Vec4Swizzles};
 
 use super::Role;
-use crate::{Attribute, Meaning, Mesh, by_chunks, names};
+use crate::{Attribute, Meaning, Mesh, Values, by_chunks, names};
 
 /// Rewrites the corner values that `new` copied from `old`, as the role of each face demands.
 pub(super) fn dress(new: &mut Mesh, old: &Mesh, from: Option<&[u32]>, roles: &[Role]) {
@@ -78,7 +78,7 @@ pub(super) fn rewrite(
         changes.into_iter().for_each(|(corner, row)| index[corner as usize] = first + row);
         table.extend(added);
     }
-    Attribute::table(attribute.name.clone(), attribute.meaning, width, table, Arc::new(index))
+    Attribute { values: Values::Float(Arc::new(table)), index: Some(Arc::new(index)), ..attribute.clone() }
 }
 
 /// A face that shows one colour of a palette has no density. What hangs from it gets about a texel of a 4K image.
