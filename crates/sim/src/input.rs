@@ -3,12 +3,13 @@
 use flinders_value::expr::{Expr, Measure, Type};
 use flinders_value::{Amount, Curve, Unit};
 use glam::DVec3;
+use serde::Serialize;
 
 use crate::stream::Stream;
 use crate::variables::{OF_CLOCK, VARIABLES};
 
 /// A number in all three lanes, or a vector; and a share of a size, for lengths.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Quantity {
     pub lanes: DVec3,
     pub share: f64,
@@ -31,7 +32,7 @@ impl From<Amount> for Quantity {
 }
 
 /// What the number that an expression or a stream gives means to the value that takes it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Reading {
     Same,
     Hundredths,
@@ -58,7 +59,7 @@ impl Reading {
 }
 
 /// Where a value comes from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Feed {
     Constant(Quantity),
     Curve(Curve<Quantity>),
@@ -70,7 +71,7 @@ pub enum Feed {
 }
 
 /// A value of a rule.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Input {
     pub key: &'static str,
     pub feed: Feed,

@@ -2,7 +2,7 @@
 
 use flinders_job::{Result, bail};
 use flinders_value::expr::Datum;
-use flinders_value::{Amount, Random};
+use flinders_value::{Amount, Choice, Random};
 use glam::DVec3;
 
 use crate::input::{Feed, Input, Quantity};
@@ -134,6 +134,11 @@ impl<'a> Scope<'a> {
     /// A count, or the index of a choice.
     pub fn whole(&self, input: &Input) -> Result<usize> {
         Ok(self.number(input)?.round() as usize)
+    }
+
+    /// The option that a choice has.
+    pub fn choice<T: Choice>(&self, input: &Input) -> Result<T> {
+        Ok(T::from_index(self.whole(input)?))
     }
 
     pub fn switch(&self, input: &Input) -> Result<bool> {

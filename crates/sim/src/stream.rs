@@ -7,12 +7,13 @@ use flinders_job::Result;
 use flinders_mesh::Light;
 use flinders_value::{Gradient, Random};
 use glam::DVec3;
+use serde::Serialize;
 
 use crate::particles::Id;
 use crate::scope::Scope;
 
 /// An output of a rule, by their places in the simulation's list and in the rule's declaration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Stream {
     pub rule: usize,
     pub output: usize,

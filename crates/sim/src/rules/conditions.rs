@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use flinders_job::Result;
 use flinders_mesh::Pose;
+use flinders_value::choice;
 use glam::DVec3;
 
 use crate::particles::Id;
@@ -91,6 +92,14 @@ impl From<Threshold> for Rule {
     }
 }
 
+choice! {
+    /// The shape of a volume that has no mesh.
+    pub enum VolumeShape {
+        Box = ("box", "Box"),
+        Sphere = ("sphere", "Sphere"),
+    }
+}
+
 /// Holds while a particle's centre is inside.
 pub struct InVolume {
     /// Without one, it is a box or an ellipsoid.
@@ -112,7 +121,11 @@ impl From<InVolume> for Rule {
             }
             let place =
                 placement.over(Pose::default(), scope)?.offset_of(point) / (scope.vector(&size)? / 2.0);
-            Ok(if scope.whole(&shape)? == 0 { place.abs().max_element() } else { place.length() } <= 1.0)
+            let distance = match scope.choice(&shape)? {
+                VolumeShape::Box => place.abs().max_element(),
+                VolumeShape::Sphere => place.length(),
+            };
+            Ok(distance <= 1.0)
         })
     }
 }

@@ -7,13 +7,14 @@ mod parse;
 mod token;
 
 use glam::DVec3;
+use serde::Serialize;
 
 use flinders_job::{Limits, Result, bail};
 
 use crate::{Dim, Random, Unit};
 
 /// What a number or a vector measures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Measure {
     /// No unit was written. It takes the unit of whatever it meets.
     Bare,
@@ -33,7 +34,7 @@ impl Measure {
 }
 
 /// The type of a variable or a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Type {
     Number(Measure),
     Vector(Measure),
@@ -91,7 +92,7 @@ impl Datum<'_> {
 }
 
 /// One step of a postfix program, which needs no recursion however long the expression is.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 enum Step {
     Number(f64),
     Text(String),
@@ -100,13 +101,15 @@ enum Step {
     Equal,
     Choose,
     Vector,
-    One(fn(DVec3) -> DVec3),
-    Two(fn(DVec3, DVec3) -> DVec3),
+    One(#[serde(skip)] fn(DVec3) -> DVec3),
+    Two(#[serde(skip)] fn(DVec3, DVec3) -> DVec3),
 }
 
 /// A checked expression.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Expr {
+    /// In a cache key, the text stands in for the functions of the steps, which cannot be serialised.
+    text: String,
     steps: Vec<Step>,
     /// Where each step up to the last operator stands in the text.
     columns: Vec<usize>,
@@ -225,6 +228,16 @@ mod tests {
     fn conditions_compare_numbers_and_text() {
         assert_eq!(run("area < 1cm2 and part = \"Lid\"").unwrap().x, 1.0);
         assert_eq!(run("not area < 1cm2 or part != 'Lid'").unwrap().x, 0.0);
+    }
+
+    #[test]
+    fn expressions_that_differ_only_in_an_operator_have_different_keys() {
+        let key = |text| {
+            let expr = Expr::compile(text, &[], 24.0, &Limits::default()).unwrap();
+            flinders_job::Key::default().with(expr)
+        };
+        assert_eq!(key("1 + 2"), key("1 + 2"));
+        assert_ne!(key("1 + 2"), key("1 - 2"));
     }
 
     #[test]

@@ -25,7 +25,9 @@ pub(super) fn parse(text: &str, variables: &[(&str, Type)], fps: f64, limits: &L
     };
     let result = parser.expression(0, 1)?;
     match parser.take() {
-        Token { kind: Kind::End, .. } => Ok(Expr { steps: parser.steps, columns: parser.columns, result }),
+        Token { kind: Kind::End, .. } => {
+            Ok(Expr { text: text.to_owned(), steps: parser.steps, columns: parser.columns, result })
+        }
         token => Err(unexpected(token)),
     }
 }
