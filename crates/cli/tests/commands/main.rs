@@ -7,3 +7,4 @@ mod directing;
 mod generated;
 mod limits;
 mod outputs;
+mod pins;
