@@ -7,74 +7,107 @@ use std::process::Command;
 use std::{env, fs, io};
 
 const PAGE_SOURCES: [&str; 5] = ["src", "build.js", "tsconfig.json", "package.json", "package-lock.json"];
+const EXAMPLE_ENDINGS: [&str; 3] = [".toml", ".png", ".glb"];
+/// How much of npm's complaint is quoted.
+const MOST_WORDS: usize = 60;
 
+/// Copies a file, or a folder with all that is in it.
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
     if !from.is_dir() {
-        return fs::copy(from, to).map(drop);
+        fs::copy(from, to)?;
+        return Ok(());
     }
     fs::create_dir_all(to)?;
-    fs::read_dir(from)?
-        .try_for_each(|entry| entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name()))))
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        copy(&entry.path(), &to.join(entry.file_name()))?;
+    }
+    Ok(())
 }
 
 fn npm(folder: &Path, arguments: &[&str]) -> io::Result<()> {
     let program = if cfg!(windows) { "npm.cmd" } else { "npm" };
-    let output = Command::new(program).args(arguments).current_dir(folder).output();
-    let output = output.map_err(|_| io::Error::other("npm was not found"))?;
-    let cause =
-        String::from_utf8_lossy(&output.stderr).split_whitespace().take(60).collect::<Vec<_>>().join(" ");
-    if output.status.success() { Ok(()) } else { Err(io::Error::other(format!("npm failed: {cause}"))) }
-}
-
-/// Builds in a copy, since a build script must leave the sources alone.
-fn build_page(page: &Path, copied: &Path) -> io::Result<PathBuf> {
-    let (lock, installed) = (fs::read(page.join("package-lock.json"))?, copied.join("installed"));
-    ["src", "dist"].iter().for_each(|old| _ = fs::remove_dir_all(copied.join(old)));
-    fs::create_dir_all(copied)?;
-    PAGE_SOURCES.iter().try_for_each(|name| copy(&page.join(name), &copied.join(name)))?;
-    if fs::read(&installed).ok().as_ref() != Some(&lock) {
-        npm(
-            copied,
-            &["ci", "--omit=dev", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"],
-        )?;
-        fs::write(installed, lock)?;
+    let Ok(output) = Command::new(program).args(arguments).current_dir(folder).output() else {
+        return Err(io::Error::other("npm was not found"));
+    };
+    if output.status.success() {
+        return Ok(());
     }
-    npm(copied, &["run", "build"]).map(|()| copied.join("dist"))
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    let words: Vec<&str> = complaint.split_whitespace().take(MOST_WORDS).collect();
+    Err(io::Error::other(format!("npm failed: {}", words.join(" "))))
 }
 
+/// Builds the page in `scratch`, since a build script must leave the sources alone. Returns the folder of the result.
+fn build_page(page: &Path, scratch: &Path) -> io::Result<PathBuf> {
+    let lock_file = fs::read(page.join("package-lock.json"))?;
+    for stale in ["src", "dist"] {
+        _ = fs::remove_dir_all(scratch.join(stale));
+    }
+    fs::create_dir_all(scratch)?;
+    for name in PAGE_SOURCES {
+        copy(&page.join(name), &scratch.join(name))?;
+    }
+    // This is a copy of the lock file from which the packages were last installed.
+    let installed = scratch.join("installed");
+    if !fs::read(&installed).is_ok_and(|bytes| bytes == lock_file) {
+        let install = ["ci", "--omit=dev", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"];
+        npm(scratch, &install)?;
+        fs::write(installed, lock_file)?;
+    }
+    npm(scratch, &["run", "build"])?;
+    Ok(scratch.join("dist"))
+}
+
+/// Adds an entry to `code` for each wanted file in `folder`, under its name after `prefix`.
 fn list(code: &mut String, prefix: &str, folder: &Path, is_wanted: impl Fn(&str) -> bool) -> io::Result<()> {
-    let mut paths: Vec<PathBuf> =
-        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        paths.push(entry?.path());
+    }
     paths.sort();
-    for path in paths.iter().filter(|path| path.is_file()) {
+    for path in paths {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if is_wanted(&name) {
-            _ = writeln!(code, "({:?}, include_bytes!({path:?})),", format!("{prefix}{name}"));
+        if path.is_file() && is_wanted(&name) {
+            let name = format!("{prefix}{name}");
+            _ = writeln!(code, "File {{ name: {name:?}, bytes: include_bytes!({path:?}) }},");
         }
     }
     Ok(())
 }
 
+fn list_page(code: &mut String, page: &Path, scratch: &Path) -> io::Result<()> {
+    let mut built = page.join("dist");
+    if !built.is_dir() {
+        built = build_page(page, scratch)?;
+    }
+    list(code, "", &built, |_| true)
+}
+
 fn main() -> io::Result<()> {
-    let [own, out] =
-        ["CARGO_MANIFEST_DIR", "OUT_DIR"].map(|name| PathBuf::from(env::var_os(name).unwrap_or_default()));
-    let (page, mut code) = (own.join("page"), String::from("static FILES: &[(&str, &[u8])] = &[\n"));
-    PAGE_SOURCES.iter().for_each(|name| println!("cargo::rerun-if-changed=page/{name}"));
-    let built = Some(page.join("dist"))
-        .filter(|dist| dist.is_dir())
-        .map_or_else(|| build_page(&page, &out.join("page")), Ok);
-    let lack =
-        built.and_then(|dist| list(&mut code, "", &dist, |_| true)).err().map(|error| error.to_string());
-    lack.iter().for_each(|cause| println!("cargo::warning=`flinders edit` will have no page: {cause}"));
+    let crate_folder = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
+    let out_folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
+    let mut code = String::from("static FILES: &[File] = &[\n");
+
+    for name in PAGE_SOURCES {
+        println!("cargo::rerun-if-changed=page/{name}");
+    }
+    let listed = list_page(&mut code, &crate_folder.join("page"), &out_folder.join("page"));
+    let why_no_page = listed.err().map(|error| error.to_string());
+    if let Some(cause) = &why_no_page {
+        println!("cargo::warning=`flinders edit` will have no page: {cause}");
+    }
+
+    let is_example_file = |name: &str| EXAMPLE_ENDINGS.iter().any(|ending| name.ends_with(ending));
     for name in ["examples", "samples"] {
         // A package has its own copy.
-        let folder = Some(own.join(name))
-            .filter(|folder| folder.is_dir())
-            .unwrap_or_else(|| own.join("../..").join(name));
+        let mut folder = crate_folder.join(name);
+        if !folder.is_dir() {
+            folder = crate_folder.join("../..").join(name);
+        }
         println!("cargo::rerun-if-changed={}", folder.display());
-        list(&mut code, &format!("{name}/"), &folder, |name| {
-            [".toml", ".png", ".glb"].iter().any(|end| name.ends_with(end))
-        })?;
+        list(&mut code, &format!("{name}/"), &folder, is_example_file)?;
     }
-    fs::write(out.join("embedded.rs"), format!("{code}];\nconst WHY_NO_PAGE: Option<&str> = {lack:?};\n"))
+    let code = format!("{code}];\nconst WHY_NO_PAGE: Option<&str> = {why_no_page:?};\n");
+    fs::write(out_folder.join("embedded.rs"), code)
 }

@@ -1,100 +1,151 @@
-//! The thread that cooks. It shows the node in view first, then looks over the rest, and then plays a simulation.
+//! The thread that cooks. It shows the node in view first, then cooks the rest, and then plays a simulation.
+//!
+//! Each cook is for one revision of the state. A change cancels it, and from then on it publishes nothing.
 
 use std::sync::Arc;
 
 use flinders_graph::{Data, Graph, Runner, Survey, Work};
 use flinders_io::Stamp;
-use flinders_job::{Result, guarded};
+use flinders_job::{Key, Result, guarded};
+use flinders_mesh::Clip;
 
-use crate::scene::{Reel, Scene};
-use crate::session::{Session, State, Watcher};
-use crate::status::Outcome;
+use crate::cancellation::Cancellation;
+use crate::scene::{FrameCache, Scene};
+use crate::session::Session;
+use crate::state::{State, Task};
+use crate::status::CookResult;
 
+/// One cook, with its own copy of what it needs from the state.
 struct Job<'a> {
     session: &'a Session,
-    asked: u64,
+    revision: u64,
     graph: Graph,
     runner: Runner,
+    cancellation: Cancellation,
     viewed: Option<String>,
 }
 
 pub(crate) fn keep_cooking(session: &Arc<Session>) {
-    let mut done = 0;
+    let mut cooked = 0;
     loop {
-        let watcher = Watcher::new(session, |state, task| state.task = Some(task));
-        let job = {
-            let mut state = session.wait_for_work(done);
-            state.cook = Some(watcher.clone());
-            let (graph, runner) =
-                (state.document.graph.clone(), session.runner(&state, watcher.clone(), true));
-            Job {
-                session,
-                asked: state.asked,
-                viewed: shown_node(&graph, state.viewed.as_deref()),
-                graph,
-                runner,
-            }
-        };
-        done = job.asked;
-        let result = guarded("the cook", || session.pool.install(|| job.run())).flatten();
-        if let Err(error) = result {
+        let job = Job::next(session, cooked);
+        cooked = job.revision;
+        let ran = guarded("the cook", || session.pool.install(|| job.run())).flatten();
+        if let Err(error) = ran {
             job.publish(|state| {
-                state.outcome = Some(Outcome::failed(done, job.viewed.clone(), state.survey.timeline, error))
+                let timeline = state.survey.timeline;
+                state.result = Some(CookResult::failed(job.revision, job.viewed.clone(), timeline, error));
             });
         }
-        session.update(|state| (state.cook, state.task) = (None, None));
-        // Its simulation may still be scrubbed.
-        watcher.set_cancelled(false);
+        session.update(|state| {
+            state.cook = None;
+            state.task = None;
+        });
     }
 }
 
-/// An end of the graph shows its input.
+fn show_task(state: &mut State, task: Task) {
+    // A simulation also reports when it is scrubbed after its cook, and nothing would take that away again.
+    if state.cook.is_some() {
+        state.task = Some(task);
+    }
+}
+
+/// The node whose result is drawn when the page asks for `wanted`. An end of the graph shows its input.
 fn shown_node(graph: &Graph, wanted: Option<&str>) -> Option<String> {
-    let is_among = |ids: Vec<String>| wanted.is_some_and(|id| ids.iter().any(|known| known == id));
-    match wanted {
-        Some(id) if is_among(graph.node_ids(|kind| !matches!(kind.work, Work::Sink(_)))) => {
-            Some(id.to_owned())
-        }
-        Some(id) => graph.input_of(id).or_else(|| graph.result_id()),
-        None => graph.result_id(),
+    let Some(wanted) = wanted else { return graph.result_id() };
+    let with_results = graph.node_ids(|kind| !matches!(kind.work, Work::Sink(_)));
+    if with_results.iter().any(|id| id == wanted) {
+        return Some(wanted.to_owned());
+    }
+    graph.input_of(wanted).or_else(|| graph.result_id())
+}
+
+/// Keeps the frames of a new scene in place of the old ones. If the scene has none, the old ones stay as long as they
+/// can be used again, so that a look at a mesh does not cost the simulation.
+fn keep_frames(state: &mut State, scene: Option<&Scene>) {
+    let Some(frames) = scene.and_then(Scene::frame_cache) else {
+        state.frame_cache.take_if(|old| !old.is_reusable());
+        return;
+    };
+    if let Some(old) = state.frame_cache.replace(frames.clone())
+        && !Arc::ptr_eq(&old, frames)
+    {
+        old.cancel();
     }
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    /// Waits for a revision after `cooked`, and registers a job for it.
+    fn next(session: &'a Arc<Session>, cooked: u64) -> Self {
+        let mut state = session.wait_for_work(cooked);
+        let cancellation = Cancellation::default();
+        state.cook = Some(cancellation.clone());
+        let mut runner = session.runner(&state, cancellation.clone(), show_task);
+        runner.context.draft = true;
+        let graph = state.document.graph.clone();
+        let viewed = shown_node(&graph, state.viewed.as_deref());
+        Self { session, revision: state.revision, graph, runner, cancellation, viewed }
+    }
+
     /// Changes the state, unless this job is outdated.
     fn publish(&self, change: impl FnOnce(&mut State)) {
-        self.session.update(|state| (state.asked == self.asked).then(|| change(state)));
+        self.session.update(|state| {
+            if state.revision == self.revision {
+                change(state);
+            }
+        });
     }
 
     fn run(&self) -> Result<()> {
-        // Stamped before they are read, so that a change during the cook is not missed.
+        // Files are stamped before they are read, so that a change during the cook is not missed.
         let mut stamps: Vec<Stamp> = self.graph.files_read().iter().map(|file| Stamp::of(file)).collect();
-        let first = self.runner.survey(&self.graph, Some(self.viewed.as_deref().unwrap_or_default()))?;
-        let scene = self.scene(&first);
-        let outcome = |survey: &Survey| Outcome::new(self.asked, self.viewed.clone(), survey, scene.clone());
-        self.publish(|state| state.outcome = Some(outcome(&first).with_rest_of(state.outcome.take())));
+
+        let viewed = self.viewed.as_deref().unwrap_or_default();
+        let in_view = self.runner.survey(&self.graph, Some(viewed))?;
+        let scene = self.scene(&in_view)?;
+        let partial = CookResult::new(self.revision, self.viewed.clone(), &in_view, scene.clone());
+        self.publish(|state| {
+            keep_frames(state, scene.as_ref());
+            state.result = Some(partial.with_rest_of(state.result.take()));
+        });
+
         let whole = self.runner.survey(&self.graph, None)?;
         stamps.extend(whole.files.iter().map(|file| Stamp::of(file)));
+        let complete = CookResult::new(self.revision, self.viewed.clone(), &whole, scene.clone());
         self.publish(|state| {
-            (state.outcome, state.stamps, state.survey) = (Some(outcome(&whole)), stamps, whole.clone())
+            state.result = Some(complete);
+            state.stamps = stamps;
+            state.survey = whole;
         });
-        if let Some(Scene::Reel(reel)) = &scene {
-            reel.play(&self.session.shelf, &*self.runner.context.progress);
+
+        if let Some(frames) = scene.as_ref().and_then(Scene::frame_cache) {
+            frames.play(&self.session.blobs);
         }
         Ok(())
     }
 
-    fn scene(&self, survey: &Survey) -> Option<Scene> {
-        match survey.nodes.get(self.viewed.as_ref()?)?.result.as_ref()? {
-            (Data::Mesh(mesh), _) => Some(Scene::still(mesh, &self.session.shelf)),
-            (Data::Clip(clip), key) => {
-                let known = self.session.state().reel.clone().filter(|reel| reel.is_whole_of(*key));
-                let reel = known.unwrap_or_else(|| Arc::new(Reel::new(self.asked, *key, clip.clone())));
-                self.session.shelf.restock(reel.blobs());
-                self.session.state().reel = Some(reel.clone());
-                Some(Scene::Reel(reel))
-            }
-            (Data::Footage(_), _) => None,
+    /// What the viewport draws of the node in view, if that has a result which can be drawn.
+    fn scene(&self, survey: &Survey) -> Result<Option<Scene>> {
+        let finding = self.viewed.as_ref().and_then(|id| survey.nodes.get(id));
+        let Some((data, key)) = finding.and_then(|finding| finding.result.as_ref()) else { return Ok(None) };
+        Ok(match data {
+            Data::Mesh(mesh) => Some(Scene::still(mesh, &self.session.blobs, &self.runner.context)?),
+            Data::Clip(clip) => Some(Scene::Animated(self.frame_cache(clip, *key))),
+            Data::Footage(_) => None,
+        })
+    }
+
+    /// The frames of this same simulation from an earlier cook, or else an empty cache for them.
+    fn frame_cache(&self, clip: &Arc<dyn Clip>, key: Key) -> Arc<FrameCache> {
+        let earlier = self.session.state().frame_cache.clone();
+        if let Some(earlier) = earlier
+            && earlier.key == key
+            && earlier.is_reusable()
+        {
+            self.session.blobs.keep_scene(earlier.blobs());
+            return earlier;
         }
+        Arc::new(FrameCache::new(self.revision, key, clip.clone(), self.cancellation.clone()))
     }
 }

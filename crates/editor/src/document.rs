@@ -9,72 +9,87 @@ use flinders_job::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-const MOST_STEPS: usize = 1000;
+const MOST_UNDO_STEPS: usize = 1000;
 
 /// What is kept beside the graph's file while it has unsaved work.
 #[derive(Serialize, Deserialize)]
 struct Draft {
     text: String,
+    /// The file's text on which that work was based.
     saved: Option<String>,
 }
 
 pub(crate) struct Document {
     pub path: PathBuf,
     pub graph: Graph,
+    /// The graph as it writes itself.
     text: String,
-    /// The file's text when it was last read or written, if there is one.
+    /// The file's text when it was last read or written, if there is a file.
     saved: Option<String>,
-    /// The text that needs no saving.
+    /// What `text` is when nothing needs saving. It differs from `saved` in line endings, and for a new graph.
     clean: String,
+    /// The file as it was last seen.
     stamp: Stamp,
-    earlier: VecDeque<String>,
-    later: Vec<String>,
+    undo_texts: VecDeque<String>,
+    redo_texts: Vec<String>,
+    /// The gesture that made the latest change.
     gesture: Option<String>,
+    /// It was opened from a draft.
     is_restored: bool,
+    /// The file has changed since `saved`.
     has_conflict: bool,
     /// Why the file or the draft can't be used.
     trouble: Option<String>,
 }
 
-fn read(path: &Path) -> Result<Option<String>> {
-    path.exists().then(|| read_text(path)).transpose()
+fn read_if_exists(path: &Path) -> Result<Option<String>> {
+    if path.exists() { Ok(Some(read_text(path)?)) } else { Ok(None) }
 }
 
+/// Where the draft of the graph at `path` is kept.
 pub(crate) fn draft_path(path: &Path) -> PathBuf {
-    path.with_file_name(format!(".{}.draft", path.file_name().unwrap_or_default().to_string_lossy()))
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    path.with_file_name(format!(".{name}.draft"))
+}
+
+fn read_draft(graph_path: &Path) -> Option<Draft> {
+    let path = draft_path(graph_path);
+    // A link could lead out of the folder.
+    if path.is_symlink() {
+        return None;
+    }
+    serde_json::from_slice(&read_file(&path).ok()?).ok()
 }
 
 impl Document {
-    /// Opens the graph at `path`, or its draft if it has one. With neither, it begins as `fresh`.
+    /// Opens the graph at `path`, or its draft if it has one. With neither, it begins as the text `fresh`.
     pub fn open(path: PathBuf, fresh: &str) -> Result<Self> {
-        let (stamp, on_disk, draft) = (Stamp::of(&path), read(&path)?, draft_path(&path));
-        let draft = read_file(&draft)
-            .ok()
-            .filter(|_| !draft.is_symlink())
-            .and_then(|bytes| serde_json::from_slice::<Draft>(&bytes).ok());
-        let saved = draft.as_ref().map_or(on_disk.clone(), |draft| draft.saved.clone());
-        let (graph, (text, clean, earlier, later, gesture, trouble)) =
-            (Graph::new(flinders::KINDS), Default::default());
-        let (is_restored, has_conflict) = (draft.is_some(), on_disk.is_some() && saved != on_disk);
+        let stamp = Stamp::of(&path);
+        let on_disk = read_if_exists(&path)?;
+        let draft = read_draft(&path);
+        let saved = match &draft {
+            Some(draft) => draft.saved.clone(),
+            None => on_disk.clone(),
+        };
         let mut document = Self {
             path,
-            graph,
-            text,
-            saved,
-            clean,
+            graph: Graph::new(flinders::KINDS),
+            text: String::new(),
+            saved: saved.clone(),
+            clean: String::new(),
             stamp,
-            earlier,
-            later,
-            gesture,
-            is_restored,
-            has_conflict,
-            trouble,
+            undo_texts: VecDeque::new(),
+            redo_texts: Vec::new(),
+            gesture: None,
+            is_restored: draft.is_some(),
+            has_conflict: on_disk.is_some() && saved != on_disk,
+            trouble: None,
         };
-        document.take(document.saved.clone().as_deref().unwrap_or(fresh))?;
+        document.set_text(saved.as_deref().unwrap_or(fresh))?;
         document.clean = document.text.clone();
         if let Some(draft) = draft {
-            document.earlier.push_back(document.clean.clone());
-            document.take(&draft.text)?;
+            document.undo_texts.push_back(document.clean.clone());
+            document.set_text(&draft.text)?;
         }
         Ok(document)
     }
@@ -83,99 +98,124 @@ impl Document {
         folder_of(&self.path)
     }
 
-    pub fn is_dirty(&self) -> bool {
+    fn is_dirty(&self) -> bool {
         self.text != self.clean
     }
 
-    fn take(&mut self, text: &str) -> Result<()> {
-        self.graph =
-            Graph::parse(text, self.folder(), flinders::KINDS).map_err(|error| error.in_file(&self.path))?;
+    /// Makes `text` the graph, without a step in the history.
+    fn set_text(&mut self, text: &str) -> Result<()> {
+        let parsed = Graph::parse(text, self.folder(), flinders::KINDS);
+        self.graph = parsed.map_err(|error| error.in_file(&self.path))?;
         self.text = self.graph.text();
         Ok(())
     }
 
-    fn keep_draft(&mut self) {
+    /// Writes the draft if there is unsaved work, and removes it if there is none.
+    fn update_draft(&mut self) {
         let path = draft_path(&self.path);
+        self.trouble = None;
         // A link in its place could lead out of the folder.
         if !self.is_dirty() || path.is_symlink() {
             _ = std::fs::remove_file(&path);
         }
+        if !self.is_dirty() {
+            return;
+        }
         let draft = json!(Draft { text: self.text.clone(), saved: self.saved.clone() });
-        let failure =
-            self.is_dirty().then(|| write_file(&path, draft.to_string().as_bytes()).err()).flatten();
-        self.trouble = failure.map(|error| format!("Unsaved work can't be kept safe: {}", error.cause()));
+        if let Err(error) = write_file(&path, draft.to_string().as_bytes()) {
+            self.trouble = Some(format!("Unsaved work can't be kept safe: {}", error.cause()));
+        }
     }
 
     /// Makes `text` the graph, as a step to undo. Changes with one `gesture` are one step.
     pub fn change(&mut self, text: &str, gesture: Option<String>) -> Result<()> {
         let old = self.text.clone();
-        self.take(text)?;
-        if self.text != old {
-            if gesture.is_none() || gesture != self.gesture {
-                self.earlier.push_back(old);
-                self.earlier.drain(..self.earlier.len().saturating_sub(MOST_STEPS));
-            }
-            (self.gesture, self.later) = (gesture, Vec::new());
-            self.keep_draft();
+        self.set_text(text)?;
+        if self.text == old {
+            return Ok(());
         }
+        let continues_gesture = gesture.is_some() && gesture == self.gesture;
+        if !continues_gesture {
+            self.undo_texts.push_back(old);
+            while self.undo_texts.len() > MOST_UNDO_STEPS {
+                self.undo_texts.pop_front();
+            }
+        }
+        self.gesture = gesture;
+        self.redo_texts.clear();
+        self.update_draft();
         Ok(())
     }
 
     pub fn undo(&mut self) -> Result<()> {
-        let Some(text) = self.earlier.pop_back() else { return Ok(()) };
-        self.later.push(self.text.clone());
+        let Some(text) = self.undo_texts.pop_back() else { return Ok(()) };
+        self.redo_texts.push(self.text.clone());
         self.step_to(&text)
     }
 
     pub fn redo(&mut self) -> Result<()> {
-        let Some(text) = self.later.pop() else { return Ok(()) };
-        self.earlier.push_back(self.text.clone());
+        let Some(text) = self.redo_texts.pop() else { return Ok(()) };
+        self.undo_texts.push_back(self.text.clone());
         self.step_to(&text)
     }
 
     fn step_to(&mut self, text: &str) -> Result<()> {
         self.gesture = None;
-        self.take(text).map(|()| self.keep_draft())
-    }
-
-    /// Takes the file as it is on disk now. That can be undone.
-    pub fn revert(&mut self) -> Result<()> {
-        let on_disk = read(&self.path)?;
-        self.change(on_disk.as_ref().unwrap_or(&self.clean.clone()), None)?;
-        self.settle(on_disk);
+        self.set_text(text)?;
+        self.update_draft();
         Ok(())
     }
 
-    fn settle(&mut self, saved: Option<String>) {
-        (self.saved, self.clean, self.stamp) = (saved, self.text.clone(), Stamp::of(&self.path));
-        (self.is_restored, self.has_conflict, self.gesture) = (false, false, None);
-        self.keep_draft();
+    /// Takes the file as it is on disk. That can be undone.
+    pub fn revert(&mut self) -> Result<()> {
+        let on_disk = read_if_exists(&self.path)?;
+        let text = on_disk.as_ref().unwrap_or(&self.clean).clone();
+        self.change(&text, None)?;
+        self.mark_clean(on_disk);
+        Ok(())
+    }
+
+    /// Records that the graph agrees with its file, whose text is `saved`.
+    fn mark_clean(&mut self, saved: Option<String>) {
+        self.saved = saved;
+        self.clean = self.text.clone();
+        self.stamp = Stamp::of(&self.path);
+        self.is_restored = false;
+        self.has_conflict = false;
+        self.gesture = None;
+        self.update_draft();
     }
 
     /// Saves it in its own file, or as `other` in the same folder. Nothing is replaced that the editor has not seen.
     pub fn save(&mut self, other: Option<PathBuf>) -> Result<()> {
-        let path = other.unwrap_or(self.path.clone());
-        if read(&path)?.is_some_and(|on_disk| path != self.path || Some(&on_disk) != self.saved.as_ref()) {
-            let cause = if path == self.path { "it has changed on disk" } else { "it exists" };
-            self.has_conflict |= path == self.path;
-            return Err(Error::new(format!("{cause}, so it was not written over")).in_file(&path));
+        let path = other.unwrap_or_else(|| self.path.clone());
+        let on_disk = read_if_exists(&path)?;
+        if on_disk.is_some() && path != self.path {
+            return Err(Error::new("it exists, so it was not written over").in_file(&path));
         }
-        let has_returns = self.saved.as_ref().is_some_and(|saved| saved.contains("\r\n"));
-        let text = if has_returns { self.text.replace('\n', "\r\n") } else { self.text.clone() };
+        if on_disk.is_some() && on_disk != self.saved {
+            self.has_conflict = true;
+            return Err(Error::new("it has changed on disk, so it was not written over").in_file(&path));
+        }
+        let uses_crlf = self.saved.as_ref().is_some_and(|saved| saved.contains("\r\n"));
+        let text = if uses_crlf { self.text.replace('\n', "\r\n") } else { self.text.clone() };
         write_file(&path, text.as_bytes())?;
-        _ = std::fs::remove_file(draft_path(&std::mem::replace(&mut self.path, path)));
-        self.settle(Some(text));
+        _ = std::fs::remove_file(draft_path(&self.path));
+        self.path = path;
+        self.mark_clean(Some(text));
         Ok(())
     }
 
-    /// Follows a change on disk, unless there is unsaved work. Returns whether there was one.
+    /// Takes up a change of the file, unless there is unsaved work. Returns whether the file has changed.
     pub fn follow_disk(&mut self) -> bool {
         let stamp = Stamp::of(&self.path);
-        if stamp == std::mem::replace(&mut self.stamp, stamp.clone()) {
+        if stamp == self.stamp {
             return false;
         }
+        self.stamp = stamp;
         self.trouble = None;
-        self.has_conflict = read(&self.path).is_ok_and(|on_disk| on_disk.is_some() && on_disk != self.saved);
+        let on_disk = read_if_exists(&self.path).unwrap_or_default();
+        self.has_conflict = on_disk.is_some() && on_disk != self.saved;
         if self.has_conflict && !self.is_dirty() {
             self.trouble = self.revert().err().map(|error| error.to_string());
         }
@@ -183,14 +223,14 @@ impl Document {
     }
 
     pub fn to_json(&self) -> Value {
-        let mut all = Value::Object(self.graph.outline());
-        all["name"] = json!(self.path.file_name().unwrap_or_default().to_string_lossy());
-        all["is_dirty"] = json!(self.is_dirty() || self.saved.is_none());
-        all["is_restored"] = json!(self.is_restored);
-        all["has_conflict"] = json!(self.has_conflict);
-        all["can_undo"] = json!(!self.earlier.is_empty());
-        all["can_redo"] = json!(!self.later.is_empty());
-        all["trouble"] = json!(self.trouble);
-        all
+        let mut json = Value::Object(self.graph.outline());
+        json["name"] = json!(self.path.file_name().unwrap_or_default().to_string_lossy());
+        json["is_dirty"] = json!(self.is_dirty() || self.saved.is_none());
+        json["is_restored"] = json!(self.is_restored);
+        json["has_conflict"] = json!(self.has_conflict);
+        json["can_undo"] = json!(!self.undo_texts.is_empty());
+        json["can_redo"] = json!(!self.redo_texts.is_empty());
+        json["trouble"] = json!(self.trouble);
+        json
     }
 }

@@ -2,22 +2,38 @@
 
 use flinders_job::{Result, bail};
 
+pub(crate) struct File {
+    pub name: &'static str,
+    pub bytes: &'static [u8],
+}
+
+pub(crate) struct Example {
+    pub name: &'static str,
+    /// The text of its graph.
+    pub text: &'static str,
+}
+
+// This defines `FILES` and `WHY_NO_PAGE`.
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 pub(crate) fn file(name: &str) -> Option<&'static [u8]> {
-    FILES.iter().find(|file| file.0 == name).map(|file| file.1)
+    FILES.iter().find(|file| file.name == name).map(|file| file.bytes)
 }
 
-/// The name and the text of each example that has a picture.
-pub(crate) fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {
-    FILES.iter().filter_map(|(path, bytes)| {
-        let name = path.strip_prefix("examples/")?.strip_suffix(".toml")?;
-        file(&format!("examples/{name}.png")).and(Some((name, str::from_utf8(bytes).ok()?)))
+/// Each example that has a picture for the page to show.
+pub(crate) fn examples() -> impl Iterator<Item = Example> {
+    FILES.iter().filter_map(|graph| {
+        let name = graph.name.strip_prefix("examples/")?.strip_suffix(".toml")?;
+        let _picture = file(&format!("examples/{name}.png"))?;
+        Some(Example { name, text: str::from_utf8(graph.bytes).ok()? })
     })
 }
 
-pub(crate) fn samples() -> impl Iterator<Item = (&'static str, &'static [u8])> {
-    FILES.iter().filter_map(|(path, bytes)| Some((path.strip_prefix("samples/")?, *bytes)))
+/// The files that examples read, by their names within the folder of samples.
+pub(crate) fn samples() -> impl Iterator<Item = File> {
+    FILES
+        .iter()
+        .filter_map(|file| Some(File { name: file.name.strip_prefix("samples/")?, bytes: file.bytes }))
 }
 
 /// Fails if the page could not be built.

@@ -1,47 +1,67 @@
 //! The graph's folder: what is in it, and names for what is added to it.
 
-use std::path::{Path, PathBuf};
+use std::fs::DirEntry;
+use std::io::Write;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use flinders_graph::Pick;
 use flinders_io::{Format, safe_name, temporary_in};
 use flinders_job::{Error, PathPolicy, Result, bail};
 use tempfile::NamedTempFile;
 
-const IMAGES: [&str; 8] = ["png", "jpg", "jpeg", "webp", "tga", "tif", "tiff", "bmp"];
-/// What models refer to, besides images.
-const COMPANIONS: [&str; 5] = ["mtl", "bin", "gif", "ktx2", "avif"];
+const IMAGE_EXTENSIONS: [&str; 8] = ["png", "jpg", "jpeg", "webp", "tga", "tif", "tiff", "bmp"];
+/// Those of the other files that models refer to.
+const COMPANION_EXTENSIONS: [&str; 5] = ["mtl", "bin", "gif", "ktx2", "avif"];
 
-/// What a file is for, by its name.
-pub(crate) fn use_of(path: &Path) -> Option<Pick> {
-    match path.extension()?.to_ascii_lowercase().to_str()? {
+/// The picker that offers a file, by the file's extension.
+pub(crate) fn purpose_of(path: &Path) -> Option<Pick> {
+    let extension = path.extension()?.to_ascii_lowercase();
+    match extension.to_str()? {
         "toml" => Some(Pick::Graphs),
         "csv" => Some(Pick::Tables),
-        extension if IMAGES.contains(&extension) => Some(Pick::Images),
+        extension if IMAGE_EXTENSIONS.contains(&extension) => Some(Pick::Images),
         _ => Format::of_path(path).map(|_| Pick::Models),
     }
 }
 
-/// With forward slashes, as a graph has it.
+/// `path` from `folder`, with forward slashes, as a graph has it.
 pub(crate) fn relative(path: &Path, folder: &Path) -> String {
-    path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
-/// The files for `wanted` in `folder` and three levels below it. Links are not followed.
+/// A message without `folder` at the start of its paths.
+pub(crate) fn shortened(text: &str, folder: &Path) -> String {
+    text.replace(&format!("{}{MAIN_SEPARATOR}", folder.display()), "")
+}
+
+/// Whether `name` has no folder in it, and is not that of a hidden file.
+pub(crate) fn is_plain_name(name: &str) -> bool {
+    !name.starts_with('.') && !name.contains(['/', '\\', ':'])
+}
+
+/// The files for `wanted` in `folder` and three levels below it, by breadth-first search. Links are not followed.
 pub(crate) fn list(folder: &Path, wanted: Pick) -> Vec<String> {
+    const LEVELS: usize = 4;
     const MOST_ENTRIES: usize = 20_000;
-    let (mut found, mut folders, mut seen) = (Vec::new(), vec![folder.to_owned()], 0);
-    for _ in 0..4 {
-        let entries =
-            std::mem::take(&mut folders).into_iter().flat_map(std::fs::read_dir).flatten().flatten();
-        for entry in entries.take(MOST_ENTRIES - seen) {
+    const SKIPPED: [&str; 2] = ["node_modules", "target"];
+
+    let mut found = Vec::new();
+    let mut folders = vec![folder.to_owned()];
+    let mut seen = 0;
+    for _ in 0..LEVELS {
+        let level = std::mem::take(&mut folders);
+        for entry in level.into_iter().flat_map(readable_entries).take(MOST_ENTRIES - seen) {
             seen += 1;
-            let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-            let is_wanted = || use_of(&path) == Some(wanted) && (wanted != Pick::Graphs || is_graph(&path));
-            match entry.file_type() {
-                _ if name.starts_with('.') || ["node_modules", "target"].contains(&name.as_str()) => {}
-                Ok(kind) if kind.is_dir() => folders.push(path),
-                Ok(kind) if kind.is_file() && is_wanted() => found.push(relative(&path, folder)),
-                _ => {}
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.starts_with('.') || SKIPPED.contains(&name.as_str()) {
+                continue;
+            }
+            let Ok(file_type) = entry.file_type() else { continue };
+            let path = entry.path();
+            if file_type.is_dir() {
+                folders.push(path);
+            } else if file_type.is_file() && is_offered(&path, wanted) {
+                found.push(relative(&path, folder));
             }
         }
     }
@@ -49,21 +69,40 @@ pub(crate) fn list(folder: &Path, wanted: Pick) -> Vec<String> {
     found
 }
 
-fn is_graph(path: &Path) -> bool {
-    std::fs::read(path)
-        .is_ok_and(|bytes| flinders_io::decode_text(&bytes).windows(8).any(|word| word == b"[[node]]"))
+fn readable_entries(folder: PathBuf) -> impl Iterator<Item = DirEntry> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
-/// `name` in `folder`, and then `name-2`, `name-3`, each before the extension.
+fn is_offered(path: &Path, wanted: Pick) -> bool {
+    purpose_of(path) == Some(wanted) && (wanted != Pick::Graphs || has_nodes(path))
+}
+
+/// Tells a graph from other TOML files.
+fn has_nodes(path: &Path) -> bool {
+    const HEADER: &[u8] = b"[[node]]";
+    let Ok(bytes) = std::fs::read(path) else { return false };
+    flinders_io::decode_text(&bytes).windows(HEADER.len()).any(|window| window == HEADER)
+}
+
+/// `name` in `folder`, and then `name-2`, `name-3` and so on, with the number before the extension.
 pub(crate) fn candidates(folder: &Path, name: &str) -> impl Iterator<Item = PathBuf> {
     let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-    (1..).map(move |copy| {
-        folder.join(if copy == 1 { name.to_owned() } else { format!("{stem}-{copy}{extension}") })
-    })
+    let numbered = (2..).map(move |copy| folder.join(format!("{stem}-{copy}{extension}")));
+    std::iter::once(folder.join(name)).chain(numbered)
+}
+
+/// Whether nothing is at `path`, not even a broken link.
+pub(crate) fn is_free(path: &Path) -> bool {
+    path.symlink_metadata().is_err()
 }
 
 pub(crate) fn free_path(folder: &Path, name: &str) -> PathBuf {
-    candidates(folder, name).find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+    candidates(folder, name).find(|path| is_free(path)).unwrap_or_default()
+}
+
+/// Where a new graph goes. A name that has only a draft counts as free, and that draft is then taken up again.
+pub(crate) fn new_graph_path(folder: &Path, stem: &str) -> PathBuf {
+    free_path(folder, &format!("{stem}.toml"))
 }
 
 /// A name for a new folder that holds `model` and its companions.
@@ -72,44 +111,52 @@ pub(crate) fn free_folder(folder: &Path, model: &str) -> String {
     relative(&free_path(folder, &safe_name(&stem, "model")), folder)
 }
 
-/// A file on its way into a folder. It never replaces another.
-pub(crate) struct Arrival {
-    pub file: NamedTempFile,
+/// A file that is being copied into a folder. It is temporary until it is finished, and never replaces another.
+pub(crate) struct IncomingFile {
+    temporary: NamedTempFile,
     folder: PathBuf,
     name: String,
 }
 
-impl Arrival {
-    pub fn new(folder: PathBuf, name: &str, fence: &PathPolicy) -> Result<Self> {
-        let extension = Path::new(name).extension().unwrap_or_default().to_ascii_lowercase();
-        if name.starts_with('.') || name.contains(['/', '\\', ':']) {
+impl IncomingFile {
+    pub fn new(folder: PathBuf, name: &str, paths: &PathPolicy) -> Result<Self> {
+        if !is_plain_name(name) {
             bail!("`{name}` is not the plain name of a file");
         }
-        if use_of(Path::new(name)).is_none() && !COMPANIONS.iter().any(|known| *known == extension) {
+        let extension = Path::new(name).extension().unwrap_or_default().to_ascii_lowercase();
+        let is_companion = COMPANION_EXTENSIONS.iter().any(|known| *known == extension);
+        if !is_companion && purpose_of(Path::new(name)).is_none() {
             bail!("`{name}` is not a model, an image or a graph that flinders reads");
         }
-        fence.check_write(&folder)?;
-        let file = std::fs::create_dir_all(&folder).and_then(|()| temporary_in(&folder));
-        Ok(Self {
-            file: file.map_err(|error| Error::io("write in", &folder, &error))?,
-            folder,
-            name: name.to_owned(),
-        })
+        paths.check_write(&folder)?;
+        let cannot_write = |error| Error::io("write in", &folder, &error);
+        std::fs::create_dir_all(&folder).map_err(cannot_write)?;
+        let temporary = temporary_in(&folder).map_err(cannot_write)?;
+        Ok(Self { temporary, folder, name: name.to_owned() })
     }
 
-    /// Gives it the first name that is free, unless a file with the same bytes comes before that.
-    pub fn settle(self) -> Result<PathBuf> {
-        let length =
-            |path: &Path| path.symlink_metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
-        let own = self.file.path();
-        let is_same =
-            |path: &Path| length(path) == length(own) && std::fs::read(path).ok() == std::fs::read(own).ok();
-        let path = candidates(&self.folder, &self.name)
-            .find(|path| path.symlink_metadata().is_err() || is_same(path))
-            .unwrap_or_default();
+    pub fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        self.temporary.write_all(bytes).map_err(|error| Error::io("write", Path::new(&self.name), &error))
+    }
+
+    /// Gives it the first name that is free, unless a file with the same bytes comes before that. Returns the path.
+    pub fn finish(self) -> Result<PathBuf> {
+        let fits = |path: &PathBuf| is_free(path) || have_same_bytes(path, self.temporary.path());
+        let path = candidates(&self.folder, &self.name).find(fits).unwrap_or_default();
         if !path.exists() {
-            self.file.persist_noclobber(&path).map_err(|error| Error::io("write", &path, &error.error))?;
+            let persisted = self.temporary.persist_noclobber(&path);
+            persisted.map_err(|failure| Error::io("write", &path, &failure.error))?;
         }
         Ok(path)
     }
+}
+
+fn have_same_bytes(first: &Path, second: &Path) -> bool {
+    file_length(first) == file_length(second) && std::fs::read(first).ok() == std::fs::read(second).ok()
+}
+
+/// None for a link or a folder.
+fn file_length(path: &Path) -> Option<u64> {
+    let metadata = path.symlink_metadata().ok()?;
+    metadata.is_file().then_some(metadata.len())
 }

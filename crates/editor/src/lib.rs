@@ -5,43 +5,33 @@
 //!
 //! This crate is internal. The stable interface is `flinders edit`.
 
+mod cancellation;
 mod command;
 mod cooking;
+mod declarations;
 mod document;
 mod embedded;
 mod export;
 mod folder;
 mod names;
+mod options;
 mod scene;
 mod server;
 mod session;
 mod starters;
+mod state;
 mod status;
+mod upkeep;
 
 use std::convert::Infallible;
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use declarations::unit_name;
 pub use embedded::check_page;
-use flinders_graph::Runner;
 use flinders_job::{Error, Result};
+pub use options::Options;
 use session::Session;
-
-#[derive(Default)]
-pub struct Options {
-    /// A graph or a model. Without one, the editor works in the current folder.
-    pub file: Option<PathBuf>,
-    /// 0 for any that is free.
-    pub port: u16,
-    /// Folders to read and write in, besides the graph's.
-    pub allowed: Vec<PathBuf>,
-    /// Values for the keys of the Import node that reads a model.
-    pub reading: Vec<(&'static str, String)>,
-    pub runner: Runner,
-    /// 0 for one for each core.
-    pub threads: usize,
-}
 
 /// An editor that is listening.
 pub struct Editor {
@@ -51,40 +41,43 @@ pub struct Editor {
     address: String,
 }
 
-fn failed(action: &str, error: impl std::fmt::Display) -> Error {
-    Error::new(format!("can't {action}: {error}"))
+/// The secret with which the path of every request must start.
+fn new_token() -> Result<String> {
+    let mut secret = [0; 16];
+    getrandom::fill(&mut secret).map_err(|error| Error::new(format!("can't make a token: {error}")))?;
+    Ok(format!("{:032x}", u128::from_le_bytes(secret)))
 }
 
 impl Editor {
+    /// Takes the port, opens the graph and starts to cook it.
     pub fn start(options: Options) -> Result<Self> {
-        let listen = || {
-            TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).and_then(|it| Ok((it.local_addr()?, it)))
-        };
-        let (socket, listener) =
-            listen().map_err(|error| failed(&format!("listen on port {}", options.port), error.kind()))?;
-        let mut secret = [0; 16];
-        getrandom::fill(&mut secret).map_err(|error| failed("make a token", error))?;
-        let token = format!("{:032x}", u128::from_le_bytes(secret));
-        Ok(Self {
-            session: Session::start(options)?,
-            listener,
-            address: format!("http://{socket}/{token}/"),
-            token,
-        })
+        let port = options.port;
+        let cannot_listen =
+            |error: std::io::Error| Error::new(format!("can't listen on port {port}: {}", error.kind()));
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(cannot_listen)?;
+        let socket = listener.local_addr().map_err(cannot_listen)?;
+        let token = new_token()?;
+        let address = format!("http://{socket}/{token}/");
+
+        let session = Arc::new(Session::new(options)?);
+        session.spawn(cooking::keep_cooking)?;
+        session.spawn(upkeep::run)?;
+        Ok(Self { session, listener, token, address })
     }
 
-    /// Of the page. It holds the token.
+    /// The address of the page. It holds the token.
     pub fn address(&self) -> &str {
         &self.address
     }
 
-    /// Whether a browser could be started.
+    /// Opens the page. Returns whether a browser could be started.
     pub fn open_browser(&self) -> bool {
         open::that_detached(&self.address).is_ok()
     }
 
+    /// Answers requests until the process ends.
     pub fn serve(self) -> Result<Infallible> {
         server::serve(self.listener, self.token, self.session)
-            .map_err(|error| failed("serve the editor", error))
+            .map_err(|error| Error::new(format!("can't serve the editor: {error}")))
     }
 }

@@ -11,6 +11,7 @@ pub(super) struct Guard {
     pub token: String,
 }
 
+/// Every response has these.
 const HEADERS: [(header::HeaderName, &str); 4] = [
     (
         header::CONTENT_SECURITY_POLICY,
@@ -28,31 +29,44 @@ impl Guard {
         ["127.0.0.1", "localhost"].contains(&name) && port == self.port.to_string()
     }
 
-    /// Its time does not depend on where the first wrong character is.
+    fn is_own_origin(&self, origin: &str) -> bool {
+        origin.strip_prefix("http://").is_some_and(|host| self.is_own_host(host))
+    }
+
+    /// Compares in constant time, so that the time does not tell where the first wrong character is.
     fn is_token(&self, given: &str) -> bool {
-        let difference = given.bytes().zip(self.token.bytes()).fold(0, |sum, (a, b)| sum | (a ^ b));
+        let mut difference = 0;
+        for (given_byte, own_byte) in given.bytes().zip(self.token.bytes()) {
+            difference |= given_byte ^ own_byte;
+        }
         given.len() == self.token.len() && std::hint::black_box(difference) == 0
     }
 
+    /// Why the request is refused, if it is.
     fn refusal(&self, request: &Request) -> Option<&'static str> {
-        let all =
-            |name| request.headers().get_all(name).iter().map(|value| value.to_str().unwrap_or_default());
-        // A foreign Host is a page whose name has been pointed at this machine.
-        if all(header::HOST).count() != 1 || !all(header::HOST).all(|host| self.is_own_host(host)) {
-            Some("the Host is not this server")
-        } else if !all(header::ORIGIN)
-            .all(|origin| origin.strip_prefix("http://").is_some_and(|host| self.is_own_host(host)))
-        {
-            Some("the Origin is not this server")
-        } else if !request.uri().path().split('/').nth(1).is_some_and(|first| self.is_token(first)) {
-            Some("this address has no valid token; use the one that `flinders edit` printed")
-        } else {
-            None
+        // A foreign Host is a page whose name has been pointed at this machine: DNS rebinding.
+        let hosts = header_values(request, header::HOST);
+        if !matches!(hosts[..], [host] if self.is_own_host(host)) {
+            return Some("the Host is not this server");
         }
+        let origins = header_values(request, header::ORIGIN);
+        if origins.iter().any(|origin| !self.is_own_origin(origin)) {
+            return Some("the Origin is not this server");
+        }
+        let first_segment = request.uri().path().split('/').nth(1);
+        if !first_segment.is_some_and(|segment| self.is_token(segment)) {
+            return Some("this address has no valid token; use the one that `flinders edit` printed");
+        }
+        None
     }
 }
 
-/// It stands before every route, so also before a request to upgrade the connection.
+/// Each value of a header. One that is not text counts as empty.
+fn header_values(request: &Request, name: header::HeaderName) -> Vec<&str> {
+    request.headers().get_all(name).iter().map(|value| value.to_str().unwrap_or_default()).collect()
+}
+
+/// The middleware that runs before every route, so also before a request to upgrade the connection.
 pub(super) async fn check(State(guard): State<Guard>, request: Request, next: Next) -> Response {
     let mut response = match guard.refusal(&request) {
         Some(cause) => (StatusCode::FORBIDDEN, cause).into_response(),

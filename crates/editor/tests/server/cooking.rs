@@ -48,6 +48,7 @@ fn explode_sends_new_points_and_nothing_else() {
             scene["batches"][0]["measures"].take(),
         );
     }
+    assert!(before["batches"][0]["corners"].is_u64(), "{before}");
     assert_eq!(before, after);
 }
 

@@ -88,7 +88,8 @@ fn nothing_outside_the_folder_is_read() {
 fn a_file_that_the_named_graph_reads_may_lie_outside_but_not_its_neighbours() {
     let mut client =
         Client::new("format = 1\n[[node]]\nid = \"model\"\nkind = \"import\"\npath = \"../named.obj\"\n");
-    ["../named.obj", "../other.obj"].iter().for_each(|name| client.write(name, TRIANGLE));
+    client.write("../named.obj", TRIANGLE);
+    client.write("../other.obj", TRIANGLE);
     client.start();
     assert_eq!(client.result()["scene"]["still"]["faces"], 1);
     assert!(client.edit(&[put("model", "path", "../other.obj")])["scene"].is_null());
