@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use flinders_graph::{Graph, Kind, Param, TIMELINE, Type};
-use flinders_job::{Limits, Result};
+use flinders_job::Result;
 use flinders_value::Unit;
 
 /// A flag that sets one parameter.
@@ -17,24 +18,31 @@ pub struct Flag {
     pub preset: Option<&'static str>,
 }
 
+/// The kind of node or rule with this name.
 pub fn kind(name: &str) -> Option<&'static Kind> {
     flinders::KINDS.iter().copied().find(|kind| kind.name == name)
 }
 
 impl Flag {
-    /// A flag for each parameter of a kind, but for its wires and those in `except`.
-    pub fn of_kind(name: &str, except: &[&str]) -> Vec<Self> {
-        let params = kind(name).into_iter().flat_map(|kind| kind.params);
-        let is_wire = |param: &Param| param.ty.is_wire() && param.key != "helper_group";
-        params.filter(|param| !is_wire(param) && !except.contains(&param.key)).map(Self::of).collect()
-    }
-
-    pub fn only(kind: &str, keys: &[&str]) -> Vec<Self> {
-        Self::of_kind(kind, &[]).into_iter().filter(|flag| keys.contains(&flag.name)).collect()
-    }
-
     pub fn of(param: &'static Param) -> Self {
         Self { name: param.key, param, preset: None }
+    }
+
+    /// A flag for each parameter of a kind, but for its wires and those in `except`.
+    pub fn of_kind(name: &str, except: &[&str]) -> Vec<Self> {
+        let Some(kind) = kind(name) else { return Vec::new() };
+        // `helper_group` may be wired, but also takes the name of a group.
+        let needs_wire = |param: &Param| param.ty.is_wire() && param.key != "helper_group";
+        kind.params
+            .iter()
+            .filter(|param| !needs_wire(param) && !except.contains(&param.key))
+            .map(Self::of)
+            .collect()
+    }
+
+    /// A flag for each of these `keys` of a kind, in the kind's order.
+    pub fn only(kind: &str, keys: &[&str]) -> Vec<Self> {
+        Self::of_kind(kind, &[]).into_iter().filter(|flag| keys.contains(&flag.name)).collect()
     }
 
     /// `--unit`, `--up`, `--weld` and `--pose`.
@@ -42,172 +50,164 @@ impl Flag {
         Self::of_kind("import", &["path"])
     }
 
+    /// Those of the Export node, such as `--format`.
+    pub fn writing() -> Vec<Self> {
+        Self::of_kind("export", &["path"])
+    }
+
     /// `--fps`, `--frames` and `--frame`.
     pub fn timing() -> Vec<Self> {
         TIMELINE.iter().map(Self::of).collect()
     }
 
+    /// Its name as it is typed, without the two dashes.
     pub fn long(&self) -> String {
         self.name.replace('_', "-")
     }
 
-    pub fn arg(&self, heading: &'static str) -> Arg {
+    fn arg(&self, heading: &'static str) -> Arg {
         let help = describe(self.param, self.preset.or(self.param.default));
         let arg = Arg::new(self.name).long(self.long()).help(help).help_heading(heading);
-        match self.param.ty {
-            Type::Switch => {
-                arg.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("false")
-            }
-            ty => arg.value_name(placeholder(ty)).allow_hyphen_values(ty.is_numeric() || ty == Type::Points),
+        let ty = self.param.ty;
+        if ty == Type::Switch {
+            return as_switch(arg);
         }
+        let may_be_negative = ty.is_numeric() || ty == Type::Points;
+        arg.value_name(placeholder(ty)).allow_hyphen_values(may_be_negative)
     }
 
+    /// The text that the user gave it, if any.
     pub fn given<'a>(&self, matches: &'a ArgMatches) -> Option<&'a String> {
         matches.get_one::<String>(self.name)
     }
 }
 
-/// Whether a parameter's switch was given, and is not plainly off.
+/// Those of `flags` that the user gave.
+pub fn given(flags: &[Flag], matches: &ArgMatches) -> Vec<Flag> {
+    flags.iter().copied().filter(|flag| flag.given(matches).is_some()).collect()
+}
+
+/// Whether a parameter's switch was given, and is not plainly off. It may be a curve or an expression.
 pub fn may_be_on(matches: &ArgMatches, name: &str) -> bool {
-    let is_off = |text: &String| ["false", "off", "no", "0"].contains(&text.trim().to_lowercase().as_str());
-    matches.get_one::<String>(name).is_some_and(|text| !is_off(text))
+    let Some(text) = matches.get_one::<String>(name) else { return false };
+    !["false", "off", "no", "0"].contains(&text.trim().to_lowercase().as_str())
 }
 
 /// Sets each of `flags` that was given, or has a preset, on the node or rule `id`.
 pub fn apply(flags: &[Flag], matches: &ArgMatches, graph: &mut Graph, id: &str) -> Result<()> {
-    flags.iter().try_for_each(|flag| match (flag.given(matches), flag.preset) {
-        (Some(text), _) => graph
-            .set(id, flag.param.key, text)
-            .map_err(|error| error.about(format_args!("--{}", flag.long()))),
-        (None, Some(preset)) => graph.preset(id, flag.param.key, preset),
-        (None, None) => Ok(()),
-    })
+    for flag in flags {
+        let key = flag.param.key;
+        if let Some(text) = flag.given(matches) {
+            graph.set(id, key, text).map_err(|error| error.about(format_args!("--{}", flag.long())))?;
+        } else if let Some(preset) = flag.preset {
+            graph.preset(id, key, preset)?;
+        }
+    }
+    Ok(())
 }
 
+/// The flags as arguments, under one `heading` in the help.
 pub fn args(flags: &[Flag], heading: &'static str) -> Vec<Arg> {
     flags.iter().map(|flag| flag.arg(heading)).collect()
 }
 
-/// Under their parameters' own headings, and before the first of those, under `heading`.
-pub fn args_under_headings(flags: &[Flag], mut heading: &'static str) -> Vec<Arg> {
-    let arg = |flag: &Flag| {
+/// The flags as arguments under their parameters' own headings. Those before the first go under `first_heading`.
+pub fn args_under_headings(flags: &[Flag], first_heading: &'static str) -> Vec<Arg> {
+    let mut heading = first_heading;
+    let mut args = Vec::new();
+    for flag in flags {
         heading = flag.param.heading.unwrap_or(heading);
-        flag.arg(heading)
-    };
-    flags.iter().map(arg).collect()
+        args.push(flag.arg(heading));
+    }
+    args
 }
 
-/// What a value of this type is called.
+/// What the help calls a value of this type.
 pub fn placeholder(ty: Type) -> String {
     match ty {
-        Type::Whole | Type::Number(Unit::Plain) => "N".into(),
+        Type::Whole | Type::Number(Unit::Plain) | Type::NumberOrVector(Unit::Plain) => "N".into(),
+        Type::Number(unit) | Type::NumberOrVector(unit) => flinders_editor::unit_name(unit).to_uppercase(),
         Type::Vector(_) => "X,Y,Z".into(),
-        Type::Number(unit) | Type::NumberOrVector(unit) => {
-            format!("{unit:?}").to_uppercase().replace("PLAIN", "N")
-        }
         Type::Path | Type::Map => "FILE".into(),
-        other => other.name().to_uppercase(),
+        Type::Switch
+        | Type::Open(_)
+        | Type::Choice(_)
+        | Type::FileUnit
+        | Type::Text
+        | Type::Group
+        | Type::Names
+        | Type::Condition
+        | Type::Mesh
+        | Type::Meshes
+        | Type::Scene
+        | Type::Footage
+        | Type::Particles
+        | Type::Points
+        | Type::Lights
+        | Type::Gradient => ty.name().to_uppercase(),
     }
 }
 
 /// A parameter's help, with what it accepts and its default.
 pub fn describe(param: &Param, default: Option<&str>) -> String {
-    let mut asides = Vec::new();
+    let mut remarks = Vec::new();
     if let Type::Choice(options) = param.ty {
-        asides.push(options.iter().map(|option| option.0).collect::<Vec<_>>().join(", "));
+        let names: Vec<&str> = options.iter().map(|(name, _label)| *name).collect();
+        remarks.push(names.join(", "));
     }
-    asides.extend(param.share_of.map(|whole| format!("or a % of {whole}")));
+    if let Some(whole) = param.share_of {
+        remarks.push(format!("or a % of {whole}"));
+    }
     if param.words.iter().any(|word| Some(*word) != default) {
-        asides.push(format!("or {}", param.words.join(", ")));
+        remarks.push(format!("or {}", param.words.join(", ")));
     }
-    asides.extend(param.shown_when.map(|(key, values)| format!("when {key} is {}", values.join(" or "))));
+    if let Some((key, values)) = param.shown_when {
+        remarks.push(format!("when {key} is {}", values.join(" or ")));
+    }
     if !param.implied_by.is_empty() {
-        asides.push(format!("implied by {}", param.implied_by.join(", ")));
+        remarks.push(format!("implied by {}", param.implied_by.join(", ")));
     }
     match default {
-        None => asides.push("required".into()),
+        None => remarks.push("required".into()),
         Some("" | "false") => {}
-        Some(default) => asides.push(format!("default: {default}")),
+        Some(default) => remarks.push(format!("default: {default}")),
     }
-    if asides.is_empty() { param.help.to_owned() } else { format!("{} [{}]", param.help, asides.join("; ")) }
-}
-
-type Limit = (&'static str, &'static str, fn(&mut Limits) -> &mut usize);
-
-const LIMITS: [Limit; 7] = [
-    ("max-faces", "faces, after instancing and subdivision", |limits| &mut limits.faces),
-    ("max-particles", "particles", |limits| &mut limits.particles),
-    ("max-frames", "frames", |limits| &mut limits.frames),
-    ("max-image-size", "pixels along an image's side", |limits| &mut limits.image_size),
-    ("max-nesting", "levels of nodes in a file", |limits| &mut limits.nesting),
-    ("max-unpacked", "bytes that an archive or compressed data unpacks to", |limits| &mut limits.unpacked),
-    ("max-expression-depth", "levels in an expression", |limits| &mut limits.expression_depth),
-];
-
-pub fn limits(matches: &ArgMatches) -> Limits {
-    let mut limits = Limits::default();
-    for (name, _, field) in LIMITS {
-        if let Some(&limit) = matches.get_one::<usize>(name) {
-            *field(&mut limits) = limit;
-        }
+    if remarks.is_empty() {
+        param.help.to_owned()
+    } else {
+        format!("{} [{}]", param.help, remarks.join("; "))
     }
-    limits
 }
 
-/// The flags for limits that were given.
-pub fn given_limits(matches: &ArgMatches) -> impl Iterator<Item = String> {
-    LIMITS.into_iter().filter_map(|(name, ..)| Some(format!("--{name}={}", matches.get_one::<usize>(name)?)))
+/// Makes an argument take `--name` or `--name=false`, and never the word after it.
+fn as_switch(arg: Arg) -> Arg {
+    arg.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("false")
 }
 
-/// A switch that is not a node's parameter. Like those, it is `--name` or `--name=false`.
-pub fn switch(name: &'static str, default: bool, help: &'static str) -> Arg {
-    let arg = Arg::new(name).long(name).help(help).num_args(0..=1).require_equals(true).value_name("false");
-    let parser = clap::builder::BoolishValueParser::new();
-    arg.value_parser(parser)
-        .default_missing_value("true")
-        .default_value(default.to_string())
-        .hide_default_value(!default)
+/// A switch that is not a node's parameter, and is off unless it is given.
+pub fn switch(name: &'static str, help: &'static str) -> Arg {
+    as_switch(Arg::new(name).long(name).help(help))
+        .value_parser(BoolishValueParser::new())
+        .default_value("false")
+        .hide_default_value(true)
         .hide_possible_values(true)
 }
 
-pub fn is_set(matches: &ArgMatches, name: &str) -> bool {
-    matches.try_get_one::<bool>(name).is_ok_and(|value| value == Some(&true))
+/// The same, for one that is on unless it is given as `--name=false`.
+pub fn switch_on_by_default(name: &'static str, help: &'static str) -> Arg {
+    switch(name, help).default_value("true").hide_default_value(false)
 }
 
+/// Whether a [`switch`] is on. One that the subcommand does not have is off.
+pub fn is_set(matches: &ArgMatches, name: &str) -> bool {
+    matches!(matches.try_get_one::<bool>(name), Ok(Some(true)))
+}
+
+/// An argument that takes a path. It is positional unless it is given a long name.
 pub fn path(name: &'static str, placeholder: &'static str, help: &'static str) -> Arg {
     Arg::new(name)
         .value_name(placeholder)
         .help(help)
         .value_parser(value_parser!(PathBuf))
         .action(ArgAction::Set)
-}
-
-/// The flags of every command.
-pub fn everywhere() -> Vec<Arg> {
-    let general = [
-        switch("json", false, "Print the result as one JSON object"),
-        switch("quiet", false, "Print no notes, progress or summary").short('q'),
-        switch("timings", false, "Print where the time and the memory went, node by node"),
-        Arg::new("threads")
-            .long("threads")
-            .value_name("N")
-            .value_parser(value_parser!(u16).range(0..=1024))
-            .help("How many threads to use. The result is the same [default: 0, one for each core]"),
-    ];
-    let limits = LIMITS.map(|(name, what, field)| {
-        let help = format!("The most {what} [default: {}]", field(&mut Limits::default()));
-        Arg::new(name)
-            .long(name)
-            .value_name("N")
-            .value_parser(value_parser!(usize))
-            .help(help)
-            .help_heading("Limits")
-            .hide_short_help(true)
-    });
-    let all = args(&Flag::reading(), "Reading")
-        .into_iter()
-        .chain(general.map(|arg| arg.help_heading("General")))
-        .chain(limits);
-    // After each command's own flags.
-    all.enumerate().map(|(at, arg)| arg.global(true).display_order(1000 + at)).collect()
 }

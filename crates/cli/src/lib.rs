@@ -3,25 +3,39 @@
 //!
 //! This crate is internal. The stable interface is the command itself, and the `flinders` crate.
 
+mod arguments;
+mod changes;
 mod commands;
 mod flags;
+mod global_flags;
+mod graphs;
 mod outcome;
+mod preview;
+mod printer;
 mod progress;
+mod subcommand;
+mod summary;
 
 use std::ffi::OsString;
 use std::sync::Arc;
 
 use clap::{ArgMatches, Command};
 use flinders_graph::{Graph, Runner, thread_pool};
-use flinders_job::{Context, Error, Notes, Progress, Result};
-use outcome::{Outcome, Printer};
+use flinders_job::{Context, Error, Notes, Progress, Result, Silent};
+use outcome::Outcome;
+use printer::Printer;
+use serde_json::Value;
+use subcommand::{Invocation, Program, examples};
+
+/// The exit code after an interrupt: 128, and the number of SIGINT.
+const INTERRUPTED: i32 = 130;
 
 fn command() -> Command {
     Command::new("flinders")
         .bin_name("flinders")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Takes 3D models apart: separates their pieces, and breaks them into fragments")
-        .after_help(commands::examples(&[
+        .after_help(examples(&[
             "flinders fragment vase.glb -o broken.glb",
             "flinders separate kit.glb -o exploded.glb --explode 20cm",
             "flinders shatter rock.glb -o pieces.glb --count 200 --split",
@@ -32,7 +46,7 @@ fn command() -> Command {
         .arg_required_else_help(true)
         .args_override_self(true)
         .max_term_width(110)
-        .args(flags::everywhere())
+        .args(global_flags::args())
         .subcommands(commands::ALL.iter().map(|subcommand| (subcommand.declare)()))
 }
 
@@ -40,64 +54,82 @@ fn command() -> Command {
 pub fn main(arguments: Vec<OsString>) -> u8 {
     let matches = match command().try_get_matches_from(&arguments) {
         Ok(matches) => matches,
-        Err(error) => return outcome::bad_usage(&error, &arguments),
+        Err(error) => return printer::print_usage(&error, &arguments),
     };
-    // Without a handler an interrupt would still leave the old files alone, but the temporary ones too.
-    _ = ctrlc::set_handler(|| flinders_io::abandon_outputs(130));
+    // An interrupt removes the temporary files and ends the process at once, so the job need not be cancelled.
+    _ = ctrlc::set_handler(|| flinders_io::abandon_outputs(INTERRUPTED));
     flinders_job::silence_guarded_panics();
+
     let printer = Printer::of(&matches);
-    let bar = Arc::new(progress::Bar::new(!printer.quiet && matches.subcommand_name() != Some("edit")));
+    let bar = Arc::new(progress::Bar::hidden());
+    // The editor shows its progress on its page.
+    if !printer.quiet && matches.subcommand_name() != Some("edit") {
+        bar.show_soon();
+    }
     let outcome = run(&matches, bar.clone());
     bar.clear();
     printer.print(outcome)
 }
 
+/// Parses a subcommand with its flags.
 fn parse(arguments: &[String]) -> Result<ArgMatches> {
-    let all = ["flinders"].into_iter().chain(arguments.iter().map(String::as_str));
-    command().try_get_matches_from(all).map_err(|error| Error::new(outcome::usage_cause(&error)).usage())
+    let line = std::iter::once("flinders").chain(arguments.iter().map(String::as_str));
+    command().try_get_matches_from(line).map_err(|error| Error::new(printer::usage_cause(&error)).usage())
 }
 
 /// Runs a subcommand with its flags, and returns what `--json` would print, with the `stamps` of its inputs.
-pub fn answer(arguments: &[String]) -> serde_json::Value {
-    let outcome = || run(&parse(arguments)?, Arc::new(flinders_job::Silent));
-    match flinders_job::guarded("the job", outcome).flatten() {
-        Ok(outcome) => {
-            let mut json = outcome.to_json();
-            let stamp = |file: &flinders_io::Stamp| (file.path.to_string_lossy().into_owned(), file.text());
-            json["stamps"] = outcome.inputs.iter().map(stamp).collect();
-            json
-        }
-        Err(error) => outcome::json_error(&error.to_string()),
-    }
+pub fn answer(arguments: &[String]) -> Value {
+    let job = || run(&parse(arguments)?, Arc::new(Silent));
+    let outcome = match flinders_job::guarded("the job", job).flatten() {
+        Ok(outcome) => outcome,
+        Err(error) => return outcome::json_error(&error.to_string()),
+    };
+    let stamps = outcome.inputs.iter().map(|stamp| (stamp.path.to_string_lossy().into_owned(), stamp.text()));
+    let mut json = outcome.to_json();
+    json["stamps"] = stamps.collect();
+    json
 }
 
 /// The graph that `flinders fragment` builds for these flags. Its nodes are `model`, `sim` and `out`.
 pub fn fragment_graph(flags: &[String], runner: &Runner) -> Result<(Graph, Notes)> {
-    let matches = parse(&[&["fragment", "model.glb", "--out=out.glb"].map(String::from), flags].concat())?;
-    commands::fragment::graph(matches.subcommand().map_or(&matches, |own| own.1), runner)
+    let mut arguments = ["fragment", "model.glb", "--out=out.glb"].map(String::from).to_vec();
+    arguments.extend_from_slice(flags);
+    let matches = parse(&arguments)?;
+    commands::fragment::graph(matches.subcommand_matches("fragment").unwrap_or(&matches), runner)
 }
 
 /// The name and the help of each flag that shapes the effect of `flinders fragment`.
 pub fn fragment_flags() -> Vec<(String, String)> {
     let declared = (commands::fragment::COMMAND.declare)();
-    let shapes = |arg: &&clap::Arg| !matches!(arg.get_help_heading(), None | Some("Writing" | "Preview"));
-    let describe = |arg: &clap::Arg| {
-        (arg.get_id().to_string(), arg.get_help().map(ToString::to_string).unwrap_or_default())
-    };
-    declared.get_arguments().filter(shapes).map(describe).collect()
+    let mut flags = Vec::new();
+    for arg in declared.get_arguments() {
+        let is_about_files = matches!(arg.get_help_heading(), None | Some("Writing" | "Preview"));
+        if !is_about_files {
+            let help = arg.get_help().map(ToString::to_string).unwrap_or_default();
+            flags.push((arg.get_id().to_string(), help));
+        }
+    }
+    flags
 }
 
 fn run(matches: &ArgMatches, progress: Arc<dyn Progress>) -> Result<Outcome> {
-    let chosen = commands::ALL.iter().find_map(|one| Some((one, matches.subcommand_matches(one.name)?)));
-    let (subcommand, matches) = chosen.ok_or_else(|| Error::new("give a command").usage())?;
-    let runner = Runner {
-        context: Context { limits: flags::limits(matches), progress, ..Context::default() },
+    let no_command = || Error::new("give a command").usage();
+    let (name, matches) = matches.subcommand().ok_or_else(no_command)?;
+    let subcommand =
+        commands::ALL.iter().find(|subcommand| subcommand.name == name).ok_or_else(no_command)?;
+
+    let mut runner = Runner {
+        context: Context { limits: global_flags::limits(matches), progress, ..Context::default() },
         force: flags::is_set(matches, "force"),
-        timings: flags::is_set(matches, "timings").then(Arc::default),
         ..Runner::default()
     };
+    if flags::is_set(matches, "timings") {
+        runner.timings = Some(Arc::default());
+    }
+    let invocation = Invocation { matches, runner: &runner, program: Program { declare: command, answer } };
     // The job runs inside the pool, so that its many small parallel steps need not wake it each time.
-    let pool = thread_pool(matches.get_one::<u16>("threads").map_or(0, |&threads| threads.into()))?;
-    let outcome = pool.install(|| (subcommand.run)(matches, &runner))?;
-    Ok(Outcome { timings: runner.timings.as_ref().map(|timings| timings.all()), ..outcome })
+    let pool = thread_pool(global_flags::threads(matches))?;
+    let mut outcome = pool.install(|| (subcommand.run)(invocation))?;
+    outcome.timings = runner.timings.as_ref().map(|timings| timings.all());
+    Ok(outcome)
 }

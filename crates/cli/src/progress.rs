@@ -6,45 +6,52 @@ use std::time::Duration;
 use flinders_job::Progress;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-const PATIENCE: Duration = Duration::from_millis(400);
+const DELAY: Duration = Duration::from_millis(400);
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
-pub struct Bar(ProgressBar);
+const WITH_TOTAL: &str = "{spinner} {msg} [{bar:30}] {pos}/{len} {elapsed}";
+const WITHOUT_TOTAL: &str = "{spinner} {msg} {elapsed}";
+
+pub struct Bar {
+    bar: ProgressBar,
+}
 
 impl Bar {
-    pub fn new(wanted: bool) -> Self {
-        let bar = ProgressBar::hidden();
-        if wanted && std::io::stderr().is_terminal() {
-            let later = bar.clone();
-            std::thread::spawn(move || {
-                std::thread::sleep(PATIENCE);
-                if !later.is_finished() {
-                    later.set_draw_target(ProgressDrawTarget::stderr());
-                    later.enable_steady_tick(Duration::from_millis(100));
-                }
-            });
+    pub fn hidden() -> Self {
+        Self { bar: ProgressBar::hidden() }
+    }
+
+    /// Shows it after a delay, unless it has been cleared by then.
+    pub fn show_soon(&self) {
+        if !std::io::stderr().is_terminal() {
+            return;
         }
-        Self(bar)
+        let bar = self.bar.clone();
+        std::thread::spawn(move || {
+            std::thread::sleep(DELAY);
+            if !bar.is_finished() {
+                bar.set_draw_target(ProgressDrawTarget::stderr());
+                bar.enable_steady_tick(REDRAW_INTERVAL);
+            }
+        });
     }
 
     pub fn clear(&self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }
 
 impl Progress for Bar {
     fn report(&self, task: &str, done: usize, total: usize) {
-        if self.0.message() != task || self.0.length() != Some(total as u64) {
-            let template = if total == 0 {
-                "{spinner} {msg} {elapsed}"
-            } else {
-                "{spinner} {msg} [{bar:30}] {pos}/{len} {elapsed}"
-            };
+        let is_new_task = self.bar.message() != task || self.bar.length() != Some(total as u64);
+        if is_new_task {
+            let template = if total == 0 { WITHOUT_TOTAL } else { WITH_TOTAL };
             if let Ok(style) = ProgressStyle::with_template(template) {
-                self.0.set_style(style.progress_chars("=> "));
+                self.bar.set_style(style.progress_chars("=> "));
             }
-            self.0.set_message(task.to_owned());
-            self.0.set_length(total as u64);
+            self.bar.set_message(task.to_owned());
+            self.bar.set_length(total as u64);
         }
-        self.0.set_position(done as u64);
+        self.bar.set_position(done as u64);
     }
 }

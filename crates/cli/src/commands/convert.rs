@@ -1,15 +1,14 @@
-//! `flinders convert`.
+//! `flinders convert`: writes a model in another format.
 
-use clap::{ArgMatches, Command};
-use flinders_graph::{Facts, Runner};
+use clap::Command;
+use flinders_graph::Facts;
 use flinders_job::Result;
 
-use super::{
-    MESH_OUTPUT, MODEL, OUT, Subcommand, add_export, check_output, examples, export_flags, model_arg,
-    reading, run_and_save, writing_args,
-};
-use crate::flags;
+use crate::arguments::{MESH_OUTPUT, check_output, model_arg, writing_args};
+use crate::flags::{self, Flag};
+use crate::graphs::{MODEL, OUT, add_export, reading, run_and_save};
 use crate::outcome::Outcome;
+use crate::subcommand::{Invocation, Subcommand, examples};
 
 pub const COMMAND: Subcommand = Subcommand { name: "convert", declare, run };
 
@@ -17,8 +16,8 @@ fn declare() -> Command {
     Command::new(COMMAND.name)
         .about("Write a model in another format")
         .arg(model_arg())
-        .args(writing_args(MESH_OUTPUT, true))
-        .args(flags::args(&export_flags(), "Writing"))
+        .args(writing_args(MESH_OUTPUT))
+        .args(flags::args(&Flag::writing(), "Writing"))
         .after_help(examples(&[
             "flinders convert prop.fbx -o prop.glb --compress",
             "flinders convert hero.fbx -o hero.usdz --pose 1.5s",
@@ -26,10 +25,11 @@ fn declare() -> Command {
         ]))
 }
 
-fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
+fn run(Invocation { matches, runner, .. }: Invocation) -> Result<Outcome> {
     check_output(matches, None)?;
     let mut graph = reading("import", matches)?;
     add_export(&mut graph, OUT, MODEL, matches)?;
-    flags::apply(&export_flags(), matches, &mut graph, OUT)?;
-    Ok(Outcome::of(run_and_save(&graph, matches, runner)?, Facts::new(), Vec::new()))
+    flags::apply(&Flag::writing(), matches, &mut graph, OUT)?;
+    let report = run_and_save(&graph, matches, runner)?;
+    Ok(Outcome::of(report, Facts::new(), Vec::new()))
 }

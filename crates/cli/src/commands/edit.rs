@@ -1,15 +1,16 @@
-//! `flinders edit`.
+//! `flinders edit`: starts the editor's server, and prints its address.
 
 use std::path::PathBuf;
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, Command, value_parser};
 use flinders_editor::{Editor, Options};
-use flinders_graph::Runner;
 use flinders_job::Result;
 
-use super::{Subcommand, examples, path_of};
+use crate::arguments::path_of;
 use crate::flags::{self, Flag};
 use crate::outcome::Outcome;
+use crate::printer::Printer;
+use crate::subcommand::{Invocation, Subcommand, examples};
 
 pub const COMMAND: Subcommand = Subcommand { name: "edit", declare, run };
 
@@ -28,7 +29,7 @@ fn declare() -> Command {
                 .value_parser(value_parser!(u16))
                 .help("The port on 127.0.0.1 [default: any that is free]"),
         )
-        .arg(flags::switch("no-open", false, "Only print the address, and open no browser"))
+        .arg(flags::switch("no-open", "Only print the address, and open no browser"))
         .arg(
             flags::path("allow", "FOLDER", "Also read and write below this folder")
                 .long("allow")
@@ -41,29 +42,32 @@ fn declare() -> Command {
         ]))
 }
 
-fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
+fn run(Invocation { matches, runner, .. }: Invocation) -> Result<Outcome> {
     flinders_editor::check_page()?;
-    let reading =
-        Flag::reading().into_iter().filter_map(|flag| Some((flag.param.key, flag.given(matches)?.clone())));
+    let mut reading = Vec::new();
+    for flag in Flag::reading() {
+        if let Some(text) = flag.given(matches) {
+            reading.push((flag.param.key, text.clone()));
+        }
+    }
     let editor = Editor::start(Options {
         file: path_of(matches, "file").map(Into::into),
         port: matches.get_one("port").copied().unwrap_or(0),
-        allowed: matches.get_many::<PathBuf>("allow").into_iter().flatten().cloned().collect(),
-        reading: reading.collect(),
+        allowed: matches.get_many::<PathBuf>("allow").unwrap_or_default().cloned().collect(),
+        reading,
         runner: runner.clone(),
         threads: rayon::current_num_threads(),
     })?;
-    let address = editor.address();
-    let json = [("address".to_owned(), address.into())].into_iter().collect();
-    let mut outcome = Outcome {
-        json,
-        answer: vec![address.to_owned()],
-        summary: vec!["Ctrl-C stops the editor".into()],
-        ..Outcome::default()
-    };
+
+    let mut outcome = Outcome::default();
+    outcome.json.insert("address".into(), editor.address().into());
+    outcome.answer.push(editor.address().to_owned());
+    outcome.summary.push("Ctrl-C stops the editor".into());
     if !flags::is_set(matches, "no-open") && !editor.open_browser() {
         outcome.notes.add("no_browser", "no browser could be started; open the address in one");
     }
-    crate::outcome::Printer::of(matches).print(Ok(outcome));
-    editor.serve().map(|never| match never {})
+    // The server returns only if it fails, so the outcome is printed first.
+    Printer::of(matches).print(Ok(outcome));
+    let Err(error) = editor.serve();
+    Err(error)
 }

@@ -1,41 +1,49 @@
-//! `flinders fragment`.
+//! `flinders fragment`: builds a simulation in which a model breaks, and its fragments fall to a floor.
 
 use clap::{ArgMatches, Command};
-use flinders_graph::{Data, Facts, Graph, Runner};
-use flinders_job::text::{counted, rounded};
+use flinders_graph::{Data, Graph, Param, Runner};
+use flinders_io::Format;
+use flinders_job::text::rounded;
 use flinders_job::{Notes, Result};
 use flinders_value::Timeline;
 
-use super::{
-    MODEL, OUT, Subcommand, add_export, apply_timing, check_output, examples, model_arg, reading, render,
-    run_and_save, writing_args,
-};
+use crate::arguments::{check_output, model_arg, writing_args};
 use crate::flags::{self, Flag};
+use crate::graphs::{MODEL, OUT, add_export, apply_timing, reading, run_and_save};
 use crate::outcome::Outcome;
+use crate::preview::{self, PICTURE};
+use crate::subcommand::{Invocation, Subcommand, examples};
+use crate::summary;
 
 pub const COMMAND: Subcommand = Subcommand { name: "fragment", declare, run };
 
+// The IDs of the simulation and of its rules.
 const SIM: &str = "sim";
+const SOURCE: &str = "source";
 const BREAK: &str = "break";
 const GRAVITY: &str = "fall";
 const FLOOR: &str = "floor";
+const BODIES: &str = "collide";
+
+// The groups of particles: the model, and what has broken off it.
+const WHOLE: &str = "whole";
 const DEBRIS: &str = "debris";
 
-/// Where the command differs from the rule, so that its defaults make a whole effect.
-const PRESETS: [(&str, &str); 5] = [
-    ("clean_edges", "true"),
-    ("threshold", "0s=1,2s=0"),
-    ("spin", "180deg/s"),
-    ("thickness", "2%"),
-    ("group", DEBRIS),
-];
-
-/// These also take a model's file, which a rule of the given kind then reads.
-const SCENE_FLAGS: [(&str, &str); 2] = [("lights", "light"), ("helpers", "node")];
+/// Where the command differs from the Fragment rule, so that its defaults make a whole effect.
+fn fragment_preset(key: &str) -> Option<&'static str> {
+    match key {
+        "clean_edges" => Some("true"),
+        "threshold" => Some("0s=1,2s=0"),
+        "spin" => Some("180deg/s"),
+        "thickness" => Some("2%"),
+        "group" => Some(DEBRIS),
+        _ => None,
+    }
+}
 
 fn fragment_flags() -> Vec<Flag> {
-    let preset = |flag: &Flag| PRESETS.iter().find(|preset| preset.0 == flag.name).map(|preset| preset.1);
-    Flag::of_kind("fragment", &[]).into_iter().map(|flag| Flag { preset: preset(&flag), ..flag }).collect()
+    let flags = Flag::of_kind("fragment", &[]);
+    flags.into_iter().map(|flag| Flag { preset: fragment_preset(flag.name), ..flag }).collect()
 }
 
 fn gravity_flags() -> Vec<Flag> {
@@ -46,8 +54,8 @@ fn floor_flags() -> Vec<Flag> {
     Flag::only("floor", &["height"]).into_iter().map(|flag| Flag { name: "floor_height", ..flag }).collect()
 }
 
-/// The floor and the bodies share these.
-fn grip_flags(kind: &str) -> Vec<Flag> {
+/// `--friction` and `--bounce`, which the floor and the rigid bodies share.
+fn contact_flags(kind: &str) -> Vec<Flag> {
     Flag::only(kind, &["friction", "bounce"])
 }
 
@@ -81,7 +89,7 @@ fn declare() -> Command {
     Command::new(COMMAND.name)
         .about("Break a model into thick fragments that fall to a floor")
         .arg(model_arg())
-        .args(writing_args(OUTPUT, true))
+        .args(writing_args(OUTPUT))
         .args(flags::args(&export_flags(), "Writing"))
         .args(flags::args(&source_flags(), "What breaks"))
         .args(flags::args_under_headings(&fragment_flags(), ""))
@@ -90,133 +98,188 @@ fn declare() -> Command {
             "Simulation",
         ))
         .mut_arg("frame", |arg| arg.conflicts_with("frames"))
-        .arg(flags::switch("floor", true, "Put a floor under the model").help_heading("Simulation"))
-        .arg(flags::switch("collide", false, COLLIDE).help_heading("Simulation"))
-        .args(flags::args(&[floor_flags(), grip_flags("floor"), collide_flags()].concat(), "Simulation"))
-        .args(render::preview_args())
+        .arg(flags::switch_on_by_default("floor", "Put a floor under the model").help_heading("Simulation"))
+        .arg(flags::switch("collide", COLLIDE).help_heading("Simulation"))
+        .args(flags::args(&[floor_flags(), contact_flags("floor"), collide_flags()].concat(), "Simulation"))
+        .args(preview::args())
         .after_help(format!("{VALUES}\n\n{examples}"))
 }
 
-/// The job's graph, with its defaults scaled to the model.
-pub fn graph(matches: &ArgMatches, runner: &Runner) -> Result<(Graph, Notes)> {
-    let (mut graph, mut notes) = (reading("import", matches)?, Notes::default());
-    let has_gravity = matches.get_one::<String>("gravity").is_none_or(|strength| strength.parse() != Ok(0.0));
-    build(&mut graph, matches, has_gravity, &mut notes)?;
+fn run(Invocation { matches, runner, .. }: Invocation) -> Result<Outcome> {
+    let timeline = Timeline { still: matches.contains_id("frame"), ..Timeline::default() };
+    check_output(matches, Some(&timeline))?;
+    let (graph, notes) = graph(matches, runner)?;
+    let mut report = run_and_save(&graph, matches, runner)?;
+    report.notes.extend(&notes);
+    let facts = report.facts.remove(SIM).unwrap_or_default();
+    let summary = vec![summary::of_simulation(&facts)];
+    Ok(Outcome::of(report, facts, summary))
+}
 
-    let size = if let Data::Mesh(mesh) = runner.cook(&graph, MODEL)?.0 { mesh.bounds().size() } else { 0.0 };
-    let unset = [("speed", BREAK, "speed", 1.0), ("gravity", GRAVITY, "strength", 9.81)]
-        .into_iter()
-        .filter(|one| !matches.contains_id(one.0));
-    if size > 0.0 && !(0.1..=20.0).contains(&size) && unset.clone().next().is_some() {
-        let mut scaled = Vec::new();
-        for (flag, id, key, default) in unset {
-            let value = rounded(default * size / 2.0).min(flinders_graph::Param::LARGEST);
+/// The job's graph, and notes on its flags. This reads the model, to scale the defaults to it.
+pub fn graph(matches: &ArgMatches, runner: &Runner) -> Result<(Graph, Notes)> {
+    let mut graph = reading("import", matches)?;
+    add_simulation(&mut graph, matches)?;
+    preview::add(&mut graph, PICTURE, SIM, matches)?;
+    add_export(&mut graph, OUT, SIM, matches)?;
+    flags::apply(&export_flags(), matches, &mut graph, OUT)?;
+
+    let mut notes = notes_on_idle_flags(matches);
+    let (model, _report) = runner.cook(&graph, MODEL)?;
+    if let Data::Mesh(mesh) = model {
+        scale_defaults(&mut graph, mesh.bounds().size(), matches, &mut notes)?;
+    }
+    Ok((graph, notes))
+}
+
+/// A model's file that was given to `--lights` or `--helpers`, for the lights or the objects in it.
+struct SceneFile<'a> {
+    /// The name of the flag. It is also Fragment's key, and the ID of the rule that is wired to that.
+    flag: &'static str,
+    rule_kind: &'static str,
+    import_id: String,
+    path: &'a str,
+}
+
+fn scene_files(matches: &ArgMatches) -> Vec<SceneFile<'_>> {
+    let mut files = Vec::new();
+    for (flag, rule_kind) in [("lights", "light"), ("helpers", "node")] {
+        if let Some(path) = matches.get_one::<String>(flag)
+            && Format::of_path(path.as_ref()).is_some()
+        {
+            files.push(SceneFile { flag, rule_kind, import_id: format!("{flag}_file"), path });
+        }
+    }
+    files
+}
+
+fn add_simulation(graph: &mut Graph, matches: &ArgMatches) -> Result<()> {
+    apply_timing(&Flag::timing(), graph, matches)?;
+    let scene_files = scene_files(matches);
+    for file in &scene_files {
+        graph.add(&file.import_id, "import");
+        graph.preset(&file.import_id, "path", file.path)?;
+    }
+    graph.add(SIM, "simulation");
+    flags::apply(&Flag::of_kind("simulation", &[]), matches, graph, SIM)?;
+
+    graph.add(SOURCE, "object_to_particle");
+    graph.preset(SOURCE, "mesh", MODEL)?;
+    graph.preset(SOURCE, "group", WHOLE)?;
+    flags::apply(&source_flags(), matches, graph, SOURCE)?;
+    add_fragment_rule(graph, matches)?;
+    add_debris_rules(graph, matches)?;
+
+    for file in &scene_files {
+        graph.add(file.flag, file.rule_kind);
+        graph.preset(file.flag, "mesh", &file.import_id)?;
+        graph.preset(BREAK, file.flag, &format!("{{ from = \"{}\" }}", file.flag))?;
+    }
+    Ok(())
+}
+
+fn add_fragment_rule(graph: &mut Graph, matches: &ArgMatches) -> Result<()> {
+    let mut flags = fragment_flags();
+    // If lights or helpers break the model, it should not also crumble by itself.
+    if (is_on(matches, "use_lights") || is_on(matches, "use_helpers"))
+        && let Some(threshold) = flags.iter_mut().find(|flag| flag.name == "threshold")
+    {
+        threshold.preset = None;
+    }
+    graph.add(BREAK, "fragment");
+    graph.preset(BREAK, "particle", WHOLE)?;
+    flags::apply(&flags, matches, graph, BREAK)
+}
+
+/// Whether a switch of Fragment is on: by its own flag, or else by one that implies it.
+fn is_on(matches: &ArgMatches, name: &str) -> bool {
+    if matches.contains_id(name) {
+        return flags::may_be_on(matches, name);
+    }
+    let Some(param) = flags::kind("fragment").and_then(|kind| kind.param(name)) else { return false };
+    param.implied_by.iter().any(|key| matches.contains_id(key))
+}
+
+/// Adds the rules that move the fragments once they have broken off.
+fn add_debris_rules(graph: &mut Graph, matches: &ArgMatches) -> Result<()> {
+    let debris = matches.get_one::<String>("group").map_or(DEBRIS, String::as_str);
+    let mut add_rule = |id: &str, kind: &str, flags: Vec<Flag>| {
+        graph.add(id, kind);
+        graph.preset(id, "particle", debris)?;
+        flags::apply(&flags, matches, graph, id)
+    };
+    let is_weightless =
+        matches.get_one::<String>("gravity").is_some_and(|strength| strength.parse() == Ok(0.0));
+    if !is_weightless {
+        add_rule(GRAVITY, "gravity", gravity_flags())?;
+    }
+    if flags::is_set(matches, "floor") {
+        add_rule(FLOOR, "floor", [floor_flags(), contact_flags("floor")].concat())?;
+    }
+    if flags::is_set(matches, "collide") {
+        add_rule(BODIES, "shape_collision", [collide_flags(), contact_flags("shape_collision")].concat())?;
+    }
+    Ok(())
+}
+
+/// A note for each flag that was given for a rule which the graph does not have.
+fn notes_on_idle_flags(matches: &ArgMatches) -> Notes {
+    let mut notes = Notes::default();
+    let mut note_each = |flags: Vec<Flag>, missing: &str| {
+        for flag in flags::given(&flags, matches) {
+            notes.add("no_effect", format!("--{} has no effect without {missing}", flag.long()));
+        }
+    };
+    let has_floor = flags::is_set(matches, "floor");
+    let collides = flags::is_set(matches, "collide");
+    if !has_floor {
+        note_each(floor_flags(), "a floor");
+    }
+    if !has_floor && !collides {
+        note_each(contact_flags("floor"), "a floor or --collide");
+    }
+    if !collides {
+        note_each(collide_flags(), "--collide");
+    }
+    notes
+}
+
+/// A parameter whose default suits only a model of a usual size.
+struct ScaledDefault {
+    flag: &'static str,
+    id: &'static str,
+    key: &'static str,
+    default: f64,
+}
+
+const SCALED_DEFAULTS: [ScaledDefault; 2] = [
+    ScaledDefault { flag: "speed", id: BREAK, key: "speed", default: 1.0 },
+    ScaledDefault { flag: "gravity", id: GRAVITY, key: "strength", default: 9.81 },
+];
+
+/// Makes a very large or very small model, which is `size` metres across, move like one of a usual size.
+fn scale_defaults(graph: &mut Graph, size: f64, matches: &ArgMatches, notes: &mut Notes) -> Result<()> {
+    const USUAL_SIZES: std::ops::RangeInclusive<f64> = 0.1..=20.0;
+    const REFERENCE_SIZE: f64 = 2.0;
+    let is_unusual = size > 0.0 && !USUAL_SIZES.contains(&size);
+    if !is_unusual {
+        return Ok(());
+    }
+    let mut scaled = Vec::new();
+    for ScaledDefault { flag, id, key, default } in SCALED_DEFAULTS {
+        if !matches.contains_id(flag) {
+            let value = rounded(default * size / REFERENCE_SIZE).min(Param::LARGEST);
             graph.preset(id, key, &value.to_string())?;
             scaled.push(format!("--{flag} {value}"));
         }
+    }
+    if !scaled.is_empty() {
         let text = format!(
-            "the model is {} m across, so it is scaled to move like one of 2 m: {}",
+            "the model is {} m across, so it is scaled to move like one of {REFERENCE_SIZE} m: {}",
             rounded(size),
             scaled.join(" ")
         );
         notes.add("scaled_defaults", text);
     }
-
-    Ok((graph, notes))
-}
-
-fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
-    check_output(matches, Some(&Timeline { still: matches.contains_id("frame"), ..Timeline::default() }))?;
-    let (graph, notes) = graph(matches, runner)?;
-    let mut report = run_and_save(&graph, matches, runner)?;
-    report.notes.extend(&notes);
-    let facts = report.facts.remove(SIM).unwrap_or_default();
-    let summary = vec![describe(&facts)];
-    Ok(Outcome::of(report, facts, summary))
-}
-
-/// Whether a switch of Fragment is on: by its own flag, or else by one that implies it.
-fn is_on(matches: &ArgMatches, name: &str) -> bool {
-    let implied_by =
-        flags::kind("fragment").and_then(|kind| kind.param(name)).map_or(&[][..], |param| param.implied_by);
-    flags::may_be_on(matches, name)
-        || (!matches.contains_id(name) && implied_by.iter().any(|key| matches.contains_id(key)))
-}
-
-/// The flags of `SCENE_FLAGS` that name a model's file, each with the kind of rule that reads it.
-fn scenes(matches: &ArgMatches) -> Vec<(&'static str, &'static str, &String)> {
-    let is_model = |text: &&String| flinders_io::Format::of_path(text.as_ref()).is_some();
-    SCENE_FLAGS
-        .into_iter()
-        .filter_map(|(name, kind)| Some((name, kind, matches.get_one::<String>(name).filter(is_model)?)))
-        .collect()
-}
-
-fn build(graph: &mut Graph, matches: &ArgMatches, has_gravity: bool, notes: &mut Notes) -> Result<()> {
-    apply_timing(&Flag::timing(), graph, matches)?;
-    for (name, _, path) in scenes(matches) {
-        graph.add(&format!("{name}_file"), "import");
-        graph.preset(&format!("{name}_file"), "path", path)?;
-    }
-    graph.add(SIM, "simulation");
-    flags::apply(&Flag::of_kind("simulation", &[]), matches, graph, SIM)?;
-    graph.add("source", "object_to_particle");
-    graph.preset("source", "mesh", MODEL)?;
-    graph.preset("source", "group", "whole")?;
-    flags::apply(&source_flags(), matches, graph, "source")?;
-
-    let debris = matches.get_one::<String>("group").map_or(DEBRIS, String::as_str);
-    let (has_floor, collides) = (flags::is_set(matches, "floor"), flags::is_set(matches, "collide"));
-    let mut breaking = fragment_flags();
-    if is_on(matches, "use_lights") || is_on(matches, "use_helpers") {
-        breaking.iter_mut().filter(|flag| flag.name == "threshold").for_each(|flag| flag.preset = None);
-    }
-    let rules = [
-        (BREAK, "fragment", "whole", breaking, true),
-        (GRAVITY, "gravity", debris, gravity_flags(), has_gravity),
-        (FLOOR, "floor", debris, [floor_flags(), grip_flags("floor")].concat(), has_floor),
-        (
-            "collide",
-            "shape_collision",
-            debris,
-            [collide_flags(), grip_flags("shape_collision")].concat(),
-            collides,
-        ),
-    ];
-    for (id, kind, group, flags, _) in rules.into_iter().filter(|rule| rule.4) {
-        graph.add(id, kind);
-        graph.preset(id, "particle", group)?;
-        flags::apply(&flags, matches, graph, id)?;
-    }
-    for (name, kind, _) in scenes(matches) {
-        graph.add(name, kind);
-        graph.preset(name, "mesh", &format!("{name}_file"))?;
-        graph.preset(BREAK, name, &format!("{{ from = \"{name}\" }}"))?;
-    }
-    let needs = [
-        (floor_flags(), has_floor, "a floor"),
-        (grip_flags("floor"), has_floor || collides, "a floor or --collide"),
-        (collide_flags(), collides, "--collide"),
-    ];
-    for (flags, _, what) in needs.into_iter().filter(|need| !need.1) {
-        for flag in flags.iter().filter(|flag| flag.given(matches).is_some()) {
-            notes.add("no_effect", format!("--{} has no effect without {what}", flag.long()));
-        }
-    }
-    render::add_preview(graph, SIM, matches)?;
-    add_export(graph, OUT, SIM, matches)?;
-    flags::apply(&export_flags(), matches, graph, OUT)
-}
-
-/// The facts of a Simulation node, as a line.
-pub fn describe(facts: &Facts) -> String {
-    let levels = facts["level"].as_array().map_or(&[][..], Vec::as_slice);
-    let left = levels.last().and_then(serde_json::Value::as_f64).filter(|level| *level > 0.0);
-    let attached =
-        left.map(|level| format!(" · {}% still attached", rounded(100.0 * level))).unwrap_or_default();
-    format!(
-        "{} · {}{attached}",
-        counted(facts["fragments"].as_u64().unwrap_or(0) as usize, "fragment"),
-        counted(levels.len(), "frame")
-    )
+    Ok(())
 }

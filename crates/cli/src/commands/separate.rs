@@ -1,18 +1,19 @@
-//! `flinders separate`.
+//! `flinders separate`: finds the pieces of a model.
 
-use clap::{ArgMatches, Command};
-use flinders_graph::Runner;
+use clap::Command;
 use flinders_job::Result;
 
-use super::{
-    MESH_OUTPUT, MODEL, Subcommand, check_output, examples, export_flags, model_arg, reading, render,
-    write_pieces, writing_args,
-};
+use super::pieces::write_pieces;
+use crate::arguments::{MESH_OUTPUT, check_output, model_arg, writing_args};
 use crate::flags::{self, Flag};
+use crate::graphs::{MODEL, reading};
 use crate::outcome::Outcome;
+use crate::preview;
+use crate::subcommand::{Invocation, Subcommand, examples};
 
 pub const COMMAND: Subcommand = Subcommand { name: "separate", declare, run };
 
+/// The ID of the Separate Pieces node.
 const PIECES: &str = "pieces";
 
 fn piece_flags() -> Vec<Flag> {
@@ -24,9 +25,9 @@ fn declare() -> Command {
         .about("Find and number the pieces of a model, and explode them or keep some")
         .arg(model_arg())
         .args(flags::args(&piece_flags(), "Pieces"))
-        .args(writing_args(MESH_OUTPUT, true))
-        .args(flags::args(&export_flags(), "Writing"))
-        .args(render::preview_args())
+        .args(writing_args(MESH_OUTPUT))
+        .args(flags::args(&Flag::writing(), "Writing"))
+        .args(preview::args())
         .after_help(format!(
             "--piece, --count and --invert imply --output some.\n\n{}",
             examples(&[
@@ -37,7 +38,8 @@ fn declare() -> Command {
         ))
 }
 
-fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
+fn run(invocation: Invocation) -> Result<Outcome> {
+    let matches = invocation.matches;
     check_output(matches, None)?;
     let mut graph = reading("import", matches)?;
     graph.add(PIECES, "separate_pieces");
@@ -46,5 +48,5 @@ fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
         graph.preset(PIECES, "output", "some")?;
     }
     flags::apply(&piece_flags(), matches, &mut graph, PIECES)?;
-    write_pieces(graph, PIECES, PIECES, matches, runner)
+    write_pieces(graph, PIECES, PIECES, invocation)
 }

@@ -1,19 +1,21 @@
-//! `flinders shatter`.
+//! `flinders shatter`: cuts a model through its volume.
 
 use clap::{ArgMatches, Command};
-use flinders_graph::Runner;
 use flinders_job::Result;
 
-use super::{
-    MESH_OUTPUT, MODEL, Subcommand, check_output, examples, export_flags, model_arg, reading, render,
-    write_pieces, writing_args,
-};
+use super::pieces::write_pieces;
+use crate::arguments::{MESH_OUTPUT, check_output, model_arg, writing_args};
 use crate::flags::{self, Flag};
+use crate::graphs::{MODEL, reading};
 use crate::outcome::Outcome;
+use crate::preview;
+use crate::subcommand::{Invocation, Subcommand, examples};
 
 pub const COMMAND: Subcommand = Subcommand { name: "shatter", declare, run };
 
+/// The ID of the Shatter node.
 const SHATTER: &str = "shatter";
+/// The ID of the node that moves the pieces apart for `--explode`.
 const APART: &str = "apart";
 
 fn shatter_flags() -> Vec<Flag> {
@@ -28,10 +30,10 @@ fn declare() -> Command {
     Command::new(COMMAND.name)
         .about("Cut a model through its volume into closed pieces")
         .arg(model_arg())
-        .args(writing_args(MESH_OUTPUT, true))
-        .args(flags::args(&[export_flags(), explode_flags()].concat(), "Writing"))
+        .args(writing_args(MESH_OUTPUT))
+        .args(flags::args(&[Flag::writing(), explode_flags()].concat(), "Writing"))
         .args(flags::args_under_headings(&shatter_flags(), "What breaks"))
-        .args(render::preview_args())
+        .args(preview::args())
         .after_help(examples(&[
             "flinders shatter rock.glb -o pieces.glb --count 200 --roughness 1% --split",
             "flinders shatter pane.glb -o pane-broken.glb --pattern glass --at 0.2,1,0",
@@ -39,21 +41,37 @@ fn declare() -> Command {
         ]))
 }
 
-fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
+/// The pattern that the other flags call for. `--pattern` itself is set later, and so wins.
+fn implied_pattern(matches: &ArgMatches) -> Option<&'static str> {
+    if matches.contains_id("points") || matches.contains_id("sites") {
+        Some("points")
+    } else if matches.contains_id("at") {
+        Some("impact")
+    } else if matches.contains_id("grain") {
+        Some("wood")
+    } else {
+        None
+    }
+}
+
+fn run(invocation: Invocation) -> Result<Outcome> {
+    let matches = invocation.matches;
     check_output(matches, None)?;
-    let (mut graph, mut last) = (reading("import", matches)?, SHATTER);
+    let mut graph = reading("import", matches)?;
     graph.add(SHATTER, "shatter");
     graph.preset(SHATTER, "input", MODEL)?;
-    let implied = [("points", "points"), ("sites", "points"), ("at", "impact"), ("grain", "wood")];
-    if let Some((_, pattern)) = implied.iter().find(|(flag, _)| matches.contains_id(flag)) {
+    if let Some(pattern) = implied_pattern(matches) {
         graph.preset(SHATTER, "pattern", pattern)?;
     }
     flags::apply(&shatter_flags(), matches, &mut graph, SHATTER)?;
+
+    let mut last = SHATTER;
     if matches.contains_id("explode") {
         graph.add(APART, "separate_pieces");
-        graph.preset(APART, "input", std::mem::replace(&mut last, APART))?;
+        graph.preset(APART, "input", SHATTER)?;
         graph.preset(APART, "by", "body")?;
         flags::apply(&explode_flags(), matches, &mut graph, APART)?;
+        last = APART;
     }
-    write_pieces(graph, last, SHATTER, matches, runner)
+    write_pieces(graph, last, SHATTER, invocation)
 }

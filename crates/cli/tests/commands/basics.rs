@@ -216,7 +216,9 @@ fn every_declared_key_is_a_flag_and_every_help_has_examples() {
     for (command, kind) in [("separate", "separate_pieces"), ("fragment", "fragment")] {
         let (help, declared) =
             (desk.run(&format!("{command} --help")).out, desk.json(&format!("nodes {kind}")));
-        for param in &declared["params"].as_array().unwrap()[1..] {
+        let params = &declared["params"].as_array().unwrap()[1..];
+        assert!(!params.is_empty(), "{kind}");
+        for param in params {
             assert!(
                 help.contains(&format!("--{}", param["key"].as_str().unwrap().replace('_', "-"))),
                 "{param}"
@@ -270,7 +272,10 @@ fn every_example_runs_and_has_its_picture_and_the_pictures_stay_small() {
     let (desk, folder) = (Desk::new(), PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples")));
     let files: Vec<PathBuf> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(files.iter().map(|file| file.metadata().unwrap().len()).sum::<u64>() < 5_000_000);
-    for graph in files.iter().filter(|file| file.extension().is_some_and(|extension| extension == "toml")) {
+    let is_graph = |file: &&PathBuf| file.extension().is_some_and(|extension| extension == "toml");
+    let graphs: Vec<&PathBuf> = files.iter().filter(is_graph).collect();
+    assert!(!graphs.is_empty());
+    for graph in graphs {
         assert!(
             ["png", "gif"].iter().any(|extension| files.contains(&graph.with_extension(extension))),
             "{graph:?}"

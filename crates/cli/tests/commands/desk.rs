@@ -92,6 +92,7 @@ pub fn is_near(found: &Value, expected: f64) -> bool {
 }
 
 pub fn column(table: &[Vec<String>], name: &str) -> Vec<f64> {
+    assert!(table.len() > 1, "the table has no rows");
     let at = table[0].iter().position(|heading| heading == name).unwrap();
     table[1..].iter().map(|row| row[at].parse().unwrap()).collect()
 }

@@ -51,7 +51,8 @@ fn an_interrupt_leaves_the_old_output_and_no_temporary_file() {
 #[test]
 fn a_process_killed_in_mid_write_leaves_the_old_output_and_only_hidden_files() {
     let (code, added) = cut_short("KILL");
-    assert!(code.is_none() && added.iter().all(|name| name.starts_with(".flinders-")), "{added:?}");
+    assert!(code.is_none() && !added.is_empty());
+    assert!(added.iter().all(|name| name.starts_with(".flinders-")), "{added:?}");
 }
 
 #[test]

@@ -4,91 +4,121 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use flinders_io::{Stamp, write_file};
+use flinders_io::{Stamp, read_file, write_file};
 use flinders_job::{Error, Result};
 use serde_json::{Value, json};
 
-use super::{Task, shown};
+use super::task::Task;
+use crate::outcome::shown;
+
+/// A batch that is killed has lost at most the records of this long.
+const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 
 pub struct Manifest {
-    pub path: PathBuf,
-    /// By their outputs, from the manifest's folder. Those of earlier batches in that folder stay.
+    folder: PathBuf,
+    /// The entry of each job, by the name of its output. Those of earlier batches in the folder stay.
     jobs: BTreeMap<String, Value>,
-    saved: Instant,
+    last_saved: Instant,
 }
 
 impl Manifest {
     pub fn open(folder: &Path) -> Result<Self> {
-        let (path, mut jobs) = (folder.join("manifest.json"), BTreeMap::new());
-        if path.exists() {
-            let read = serde_json::from_slice(&flinders_io::read_file(&path)?).unwrap_or(Value::Null);
-            let Some(old) = read["jobs"].as_array().filter(|_| read["flinders"].is_string()) else {
-                return Err(Error::new("this is not a batch's manifest, and would be written over; move it")
-                    .in_file(&path));
-            };
-            jobs.extend(old.iter().filter_map(|job| Some((job["out"].as_str()?.to_owned(), job.clone()))));
+        let mut manifest =
+            Self { folder: folder.to_owned(), jobs: BTreeMap::new(), last_saved: Instant::now() };
+        let path = manifest.path();
+        if !path.exists() {
+            return Ok(manifest);
         }
-        Ok(Self { path, jobs, saved: Instant::now() })
+        let json: Value = serde_json::from_slice(&read_file(&path)?).unwrap_or_default();
+        let (Value::String(_version), Value::Array(entries)) = (&json["flinders"], &json["jobs"]) else {
+            let cause = "this is not a batch's manifest, and would be written over; move it";
+            return Err(Error::new(cause).in_file(&path));
+        };
+        for entry in entries {
+            if let Some(out) = entry["out"].as_str() {
+                manifest.jobs.insert(out.to_owned(), entry.clone());
+            }
+        }
+        Ok(manifest)
     }
 
+    pub fn path(&self) -> PathBuf {
+        self.folder.join("manifest.json")
+    }
+
+    /// How the manifest names a file: from its own folder, if the file lies below that.
     fn name(&self, path: &Path) -> String {
-        self.path
-            .parent()
-            .and_then(|folder| path.strip_prefix(folder).ok())
-            .unwrap_or(path)
-            .display()
-            .to_string()
+        path.strip_prefix(&self.folder).unwrap_or(path).display().to_string()
     }
 
     fn entry(&self, task: &Task) -> &Value {
         self.jobs.get(&self.name(&task.job.out)).unwrap_or(&Value::Null)
     }
 
+    /// Whether this same job has succeeded before, and its inputs and outputs are still as they were then.
     pub fn is_current(&self, task: &Task) -> bool {
-        let (entry, folder) = (self.entry(task), self.path.parent().unwrap_or(&self.path));
-        let is_unchanged = |(name, then): (&String, &Value)| {
-            Stamp::of(&folder.join(name)).text().is_some_and(|now| *then == now)
-        };
+        let entry = self.entry(task);
+        let Some(stamps) = entry["stamps"].as_object() else { return false };
         entry["status"] == "done"
-            && entry["recipe"] == task.recipe
-            && entry["stamps"].as_object().is_some_and(|all| all.iter().all(is_unchanged))
+            && entry["recipe"] == task.digest
+            && stamps.iter().all(|(name, recorded)| self.is_unchanged(name, recorded))
     }
 
+    fn is_unchanged(&self, name: &str, recorded: &Value) -> bool {
+        Stamp::of(&self.folder.join(name)).text().is_some_and(|current| *recorded == current)
+    }
+
+    /// Why the job failed, if it did.
     pub fn error(&self, task: &Task) -> Option<String> {
-        Some(format!("{}: {}", shown(&task.job.out), self.entry(task)["error"].as_str()?))
+        let cause = self.entry(task)["error"].as_str()?;
+        Some(format!("{}: {cause}", shown(&task.job.out)))
     }
 
-    /// `answer` is the JSON of the job's run. A batch that is cut short has lost at most a second of these.
-    pub fn record(&mut self, task: &Task, answer: Value) -> Result<()> {
-        let absolute = |name: &str| std::path::absolute(name).ok();
-        let files: Vec<_> = answer["files"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(|name| absolute(name.as_str()?))
-            .collect();
+    /// `answer` is the JSON of the job's run.
+    pub fn record(&mut self, task: &Task, answer: &Value) -> Result<()> {
         // Inputs count as the job found them, so one that has changed since is out of date.
-        let inputs = answer["stamps"].as_object().into_iter().flatten();
-        let mut stamps: BTreeMap<_, _> =
-            inputs.filter_map(|(name, stamp)| Some((self.name(&absolute(name)?), stamp.clone()))).collect();
-        stamps.extend(files.iter().map(|file| (self.name(file), Stamp::of(file).text().into())));
+        let mut stamps = BTreeMap::new();
+        for (name, stamp) in answer["stamps"].as_object().into_iter().flatten() {
+            if let Ok(input) = std::path::absolute(name) {
+                stamps.insert(self.name(&input), stamp.clone());
+            }
+        }
+        let mut files = Vec::new();
+        for output in written_files(answer) {
+            stamps.insert(self.name(&output), Stamp::of(&output).text().into());
+            if Some(&output) != task.picture.as_ref() {
+                files.push(self.name(&output));
+            }
+        }
         let out = self.name(&task.job.out);
-        let files: Vec<_> = files
-            .iter()
-            .filter(|file| Some(*file) != task.picture.as_ref())
-            .map(|file| self.name(file))
-            .collect();
         let entry = json!({
-            "out": out, "values": task.job.values, "status": if answer["error"].is_null() { "done" } else { "failed" },
-            "error": answer["error"], "notes": answer["notes"], "files": files, "recipe": task.recipe, "stamps": stamps,
+            "out": out,
+            "values": task.job.values,
+            "status": if answer["error"].is_null() { "done" } else { "failed" },
+            "error": answer["error"],
+            "notes": answer["notes"],
+            "files": files,
+            "recipe": task.digest,
+            "stamps": stamps,
         });
         self.jobs.insert(out, entry);
-        if self.saved.elapsed() > Duration::from_secs(1) { self.save() } else { Ok(()) }
+        if self.last_saved.elapsed() > SAVE_INTERVAL {
+            self.save()?;
+        }
+        Ok(())
     }
 
     pub fn save(&mut self) -> Result<()> {
-        let all =
-            json!({ "flinders": env!("CARGO_PKG_VERSION"), "jobs": self.jobs.values().collect::<Vec<_>>() });
-        write_file(&self.path, format!("{all:#}\n").as_bytes()).map(|()| self.saved = Instant::now())
+        let entries: Vec<&Value> = self.jobs.values().collect();
+        let json = json!({ "flinders": env!("CARGO_PKG_VERSION"), "jobs": entries });
+        write_file(&self.path(), format!("{json:#}\n").as_bytes())?;
+        self.last_saved = Instant::now();
+        Ok(())
     }
+}
+
+/// The absolute paths of the files that the JSON of a run lists.
+fn written_files(answer: &Value) -> Vec<PathBuf> {
+    let Some(names) = answer["files"].as_array() else { return Vec::new() };
+    names.iter().filter_map(Value::as_str).filter_map(|name| std::path::absolute(name).ok()).collect()
 }

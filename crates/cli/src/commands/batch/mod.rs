@@ -1,40 +1,32 @@
 //! `flinders batch`: a graph for every combination of some files and values.
 //!
-//! Each job is a `flinders run`. `plan` lists them, `workers` runs those that the `manifest` does not have up to date,
-//! and `openjd` describes them to a render farm instead.
+//! Each job is a `flinders run`. `axes` reads what is varied, and `plan` lists the jobs. `workers` runs those that the
+//! `manifest` does not have up to date; or `openjd` describes them to a render farm instead.
 
+mod axes;
 mod manifest;
 mod openjd;
 mod plan;
+mod task;
 mod workers;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgAction, ArgMatches, Command};
-use flinders_graph::{Facts, Runner};
+use clap::{Arg, ArgAction, Command};
 use flinders_io::{make_folder, write_file};
+use flinders_job::Result;
 use flinders_job::text::counted;
-use flinders_job::{Key, Result};
 use manifest::Manifest;
-use plan::{Job, Plan};
+use plan::{Plan, passed_flags};
+use task::{TILE_SIZE, Task};
 
-use super::{Subcommand, examples, export_flags, path_of, run::set_arg};
-use crate::flags::{self, Flag};
+use crate::arguments::{graph_arg, path_of};
+use crate::changes::set_arg;
+use crate::flags;
 use crate::outcome::{Outcome, shown};
+use crate::subcommand::{Invocation, Subcommand, examples};
 
 pub const COMMAND: Subcommand = Subcommand { name: "batch", declare, run };
-
-/// The size of each job's picture.
-const TILE: [u32; 2] = [320, 240];
-
-/// The flags that every job gets as they are.
-fn passed_flags() -> Vec<Flag> {
-    [export_flags(), Flag::timing()]
-        .concat()
-        .into_iter()
-        .filter(|flag| !["table", "neighbours"].contains(&flag.name))
-        .collect()
-}
 
 fn declare() -> Command {
     let axis = |name, value_name, help| {
@@ -43,13 +35,13 @@ fn declare() -> Command {
     let out = "Where each job writes. {name} is the stem of the first --each, and {KEY} the value of a key";
     Command::new(COMMAND.name)
         .about("Run a graph for every combination of files and values")
-        .arg(flags::path("graph", "GRAPH", "A .toml file, such as --save-graph writes").required(true))
+        .arg(graph_arg())
         .arg(axis("each", "ID.KEY=GLOB", "Give a parameter each file that matches"))
         .arg(axis("wedge", "ID.KEY=VALUES", "Give a parameter each of 1..20, of a,b,c, or of 0,1,0;1,0,0"))
         .arg(set_arg())
         .arg(flags::path("out", "PATTERN", out).short('o').long("out").required(true))
-        .arg(flags::switch("sheet", true, "Render each result, for a contact sheet beside the manifest"))
-        .arg(flags::switch("again", false, "Also run the jobs that are up to date"))
+        .arg(flags::switch_on_by_default("sheet", "Render each result, for a contact sheet beside the manifest"))
+        .arg(flags::switch("again", "Also run the jobs that are up to date"))
         .arg(Arg::new("scheduler").long("scheduler").value_name("ADDRESS").help("Run the jobs on this Dask cluster"))
         .arg(
             flags::path("openjd", "FILE", "Run nothing, but write an Open Job Description template")
@@ -63,90 +55,98 @@ fn declare() -> Command {
         ]))
 }
 
-/// A job with what it needs to run.
-struct Task<'a> {
-    job: &'a Job,
-    /// A digest of all that it depends on, other than the files that it reads.
-    recipe: String,
-    picture: Option<PathBuf>,
-}
-
-impl Task<'_> {
-    fn arguments(&self) -> Vec<String> {
-        let preview = |path: &PathBuf| {
-            [format!("--preview={}", path.display()), format!("--size={}x{}", TILE[0], TILE[1])]
-        };
-        self.job.arguments.iter().cloned().chain(self.picture.iter().flat_map(preview)).collect()
-    }
-}
-
-fn run(matches: &ArgMatches, runner: &Runner) -> Result<Outcome> {
+fn run(invocation: Invocation) -> Result<Outcome> {
+    let matches = invocation.matches;
     let plan = Plan::of(matches)?;
-    plan.jobs.iter().filter_map(|job| job.out.parent()).try_for_each(make_folder)?;
-    if let Some(path) = path_of(matches, "openjd") {
-        write_file(path, format!("{:#}\n", openjd::template(&plan)?).as_bytes())?;
-        let json = Facts::from_iter([
-            ("jobs".into(), plan.jobs.len().into()),
-            ("files".into(), vec![shown(path)].into()),
-        ]);
-        let summary = vec![format!("Wrote {} for {}", shown(path), counted(plan.jobs.len(), "job"))];
-        return Ok(Outcome { json, summary, ..Outcome::default() });
-    }
-    let (pictures, has_sheet) = (plan.folder.join(".pictures"), flags::is_set(matches, "sheet"));
-    let mut manifest = Manifest::open(&plan.folder)?;
-    make_folder(if has_sheet { &pictures } else { &plan.folder })?;
-    let tasks: Vec<Task> = Vec::from_iter(plan.jobs.iter().map(|job| {
-        Task {
-            job,
-            recipe: Key::default()
-                .and((env!("CARGO_PKG_VERSION"), &plan.graph_text, &job.arguments, has_sheet))
-                .to_string(),
-            picture: has_sheet.then(|| pictures.join(format!("{}.png", Key::default().and(&job.out)))),
+    for job in &plan.jobs {
+        if let Some(folder) = job.out.parent() {
+            make_folder(folder)?;
         }
-    }));
-    let due: Vec<&Task> =
-        tasks.iter().filter(|task| flags::is_set(matches, "again") || !manifest.is_current(task)).collect();
-
-    let (lines, mut done): (Vec<_>, _) = (due.iter().map(|task| task.arguments()).collect(), 0);
-    runner.context.report("Running jobs", 0, due.len());
-    let ran = workers::run(&lines, matches.get_one("scheduler"), &mut |at, answer| {
-        done += 1;
-        runner.context.report("Running jobs", done, due.len());
-        manifest.record(due[at], answer)
-    });
-    manifest.save().and(ran)?;
-
-    let (errors, mut files) =
-        (tasks.iter().filter_map(|task| manifest.error(task)), vec![manifest.path.clone()]);
-    let errors: Vec<String> = errors.collect();
-    if has_sheet {
-        let tile = |task: &Task| match manifest.error(task) {
-            Some(_) => (format!("{}: failed", task.job.label), None),
-            None => (task.job.label.clone(), task.picture.clone()),
-        };
-        files.push(plan.folder.join("sheet.png"));
-        write_file(
-            &files[1],
-            &flinders_render::contact_sheet(&tasks.iter().map(tile).collect::<Vec<_>>(), TILE)?,
-        )?;
     }
-    let (made, kept, files) = (
-        due.len() - errors.len(),
-        tasks.len() - due.len(),
-        Vec::from_iter(files.iter().map(|file| shown(file))),
-    );
-    let counts = [("jobs", tasks.len()), ("made", made), ("up_to_date", kept), ("failed", errors.len())];
+    if let Some(path) = path_of(matches, "openjd") {
+        return write_template(&plan, path);
+    }
+
+    let mut manifest = Manifest::open(&plan.folder)?;
+    let has_sheet = flags::is_set(matches, "sheet");
+    let picture_folder = has_sheet.then(|| plan.folder.join(".pictures"));
+    make_folder(picture_folder.as_ref().unwrap_or(&plan.folder))?;
+    let tasks: Vec<Task> =
+        plan.jobs.iter().map(|job| Task::new(job, &plan.graph_text, picture_folder.as_deref())).collect();
+
+    let runs_all = flags::is_set(matches, "again");
+    let due: Vec<&Task> = tasks.iter().filter(|task| runs_all || !manifest.is_current(task)).collect();
+    run_tasks(&due, &mut manifest, invocation)?;
+
+    let mut files = vec![manifest.path()];
+    if has_sheet {
+        let path = plan.folder.join("sheet.png");
+        write_sheet(&tasks, &manifest, &path)?;
+        files.push(path);
+    }
+    let errors = tasks.iter().filter_map(|task| manifest.error(task)).collect();
+    Ok(outcome_of(tasks.len(), due.len(), errors, &files))
+}
+
+fn write_template(plan: &Plan, path: &Path) -> Result<Outcome> {
+    write_file(path, format!("{:#}\n", openjd::template(plan)?).as_bytes())?;
+    let mut outcome = Outcome::default();
+    outcome.json.insert("jobs".into(), plan.jobs.len().into());
+    outcome.json.insert("files".into(), vec![shown(path)].into());
+    outcome.summary.push(format!("Wrote {} for {}", shown(path), counted(plan.jobs.len(), "job")));
+    Ok(outcome)
+}
+
+/// Runs the tasks, and records each in the manifest as it ends.
+fn run_tasks(tasks: &[&Task], manifest: &mut Manifest, invocation: Invocation) -> Result<()> {
+    let Invocation { matches, runner, program } = invocation;
+    let command_lines: Vec<Vec<String>> = tasks.iter().map(|task| task.arguments()).collect();
+    let mut done = 0;
+    runner.context.report("Running jobs", done, tasks.len());
+    let mut on_end = |index: usize, answer| {
+        done += 1;
+        runner.context.report("Running jobs", done, tasks.len());
+        manifest.record(tasks[index], &answer)
+    };
+    let ran = if tasks.is_empty() {
+        Ok(())
+    } else if let Some(address) = matches.get_one::<String>("scheduler") {
+        workers::run_on_dask(&command_lines, address, &mut on_end)
+    } else {
+        workers::run_locally(&command_lines, program, &mut on_end)
+    };
+    // Even if the batch was cut short, the jobs that ended need not run again.
+    manifest.save()?;
+    ran
+}
+
+fn write_sheet(tasks: &[Task], manifest: &Manifest, path: &Path) -> Result<()> {
+    let mut tiles = Vec::new();
+    for task in tasks {
+        if manifest.error(task).is_some() {
+            tiles.push((format!("{}: failed", task.job.label), None));
+        } else {
+            tiles.push((task.job.label.clone(), task.picture.clone()));
+        }
+    }
+    write_file(path, &flinders_render::contact_sheet(&tiles, TILE_SIZE)?)
+}
+
+/// `errors` has one entry for each job that was run and failed.
+fn outcome_of(job_count: usize, run_count: usize, errors: Vec<String>, files: &[PathBuf]) -> Outcome {
+    let failed = errors.len();
+    let made = run_count - failed;
+    let up_to_date = job_count - run_count;
+    let files: Vec<String> = files.iter().map(|file| shown(file)).collect();
     let summary = vec![
-        format!(
-            "{} · {made} made · {kept} up to date · {} failed",
-            counted(tasks.len(), "job"),
-            errors.len()
-        ),
+        format!("{} · {made} made · {up_to_date} up to date · {failed} failed", counted(job_count, "job")),
         format!("Wrote {}", files.join(", ")),
     ];
-    let json = counts
-        .into_iter()
-        .map(|(key, count)| (key.into(), count.into()))
-        .chain([("files".into(), files.into())]);
-    Ok(Outcome { json: json.collect(), summary, errors, ..Outcome::default() })
+    let mut outcome = Outcome { summary, errors, ..Outcome::default() };
+    outcome.json.insert("jobs".into(), job_count.into());
+    outcome.json.insert("made".into(), made.into());
+    outcome.json.insert("up_to_date".into(), up_to_date.into());
+    outcome.json.insert("failed".into(), failed.into());
+    outcome.json.insert("files".into(), files.into());
+    outcome
 }

@@ -1,83 +1,96 @@
 //! Runs a batch's jobs: on this machine's cores, or on a Dask cluster by way of the Python package.
+//!
+//! Each job is the arguments of a subcommand, and there is at least one.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::channel;
 
 use flinders_job::{Error, Result, bail};
 use serde_json::{Value, json};
 
-/// Hears of each job that has ended, by its place and its JSON.
-type Listener<'a> = &'a mut dyn FnMut(usize, Value) -> Result<()>;
+use crate::subcommand::Program;
 
-pub fn run(jobs: &[Vec<String>], scheduler: Option<&String>, ended: Listener) -> Result<()> {
-    match scheduler {
-        _ if jobs.is_empty() => Ok(()),
-        Some(address) => on_dask(jobs, address, ended),
-        None => locally(jobs, ended),
-    }
-}
+const DASK_HINT: &str = "--scheduler needs the Python package: pip install 'flinders[dask]'";
+
+/// Is called with the index and the JSON of each job that has ended. An error stops the batch.
+type OnEnd<'a> = &'a mut dyn FnMut(usize, Value) -> Result<()>;
 
 /// A job on each thread scales better than all threads on each job. Fewer jobs than threads share them out.
-fn locally(jobs: &[Vec<String>], ended: Listener) -> Result<()> {
-    let (threads, next) = (rayon::current_num_threads(), &AtomicUsize::new(0));
-    let (share, (sender, answers)) =
-        (&[format!("--threads={}", threads.div_ceil(jobs.len()))], std::sync::mpsc::channel());
+pub fn run_locally(jobs: &[Vec<String>], program: Program, on_end: OnEnd) -> Result<()> {
+    let threads = rayon::current_num_threads();
+    let threads_flag = format!("--threads={}", threads.div_ceil(jobs.len()));
+    let next_index = AtomicUsize::new(0);
+    // Runs the next job that no other worker has taken.
+    let run_next = || {
+        let index = next_index.fetch_add(1, Ordering::Relaxed);
+        let mut arguments = jobs.get(index)?.clone();
+        arguments.push(threads_flag.clone());
+        Some((index, (program.answer)(&arguments)))
+    };
     std::thread::scope(|scope| {
-        for sender in std::iter::repeat_n(sender, threads.min(jobs.len())) {
-            let mut places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-                .take_while(|&at| at < jobs.len());
+        let (sender, answers) = channel();
+        for _ in 0..threads.min(jobs.len()) {
+            let sender = sender.clone();
             scope.spawn(move || {
-                places
-                    .try_for_each(|at| sender.send((at, crate::answer(&[&jobs[at], &share[..]].concat()))))
-                    .is_ok()
+                while let Some(ended) = run_next() {
+                    if sender.send(ended).is_err() {
+                        break;
+                    }
+                }
             });
         }
-        answers.into_iter().try_for_each(|(at, answer)| ended(at, answer))
+        drop(sender);
+        for (index, answer) in answers {
+            on_end(index, answer)?;
+        }
+        Ok(())
     })
 }
 
-/// The module takes the jobs as one JSON list, and prints a line for each: its place and its answer.
-fn on_dask(jobs: &[Vec<String>], address: &str, ended: Listener) -> Result<()> {
-    const HINT: &str = "--scheduler needs the Python package: pip install 'flinders[dask]'";
+/// Hands the jobs to the module `flinders._dask`, as one JSON list on its standard input.
+pub fn run_on_dask(jobs: &[Vec<String>], address: &str, on_end: OnEnd) -> Result<()> {
     let python = std::env::var_os("FLINDERS_PYTHON").unwrap_or_else(|| "python3".into());
-    let started = Command::new(&python)
+    let mut child = Command::new(&python)
         .args(["-m", "flinders._dask", address])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
-        .spawn();
-    let mut child =
-        started.map_err(|error| Error::new(format!("can't start {}: {error}; {HINT}", python.display())))?;
-    // If it has ended already, it has said why.
-    child
-        .stdin
-        .take()
-        .into_iter()
-        .for_each(|mut input| _ = input.write_all(json!(jobs).to_string().as_bytes()));
-    let lines = child
-        .stdout
-        .take()
-        .into_iter()
-        .flat_map(|output| BufReader::new(output).lines().map_while(std::io::Result::ok));
-    let mut count = 0;
-    let heard = lines
-        .filter_map(|line| serde_json::from_str::<(Option<usize>, Value)>(&line).ok())
-        .try_for_each(|(at, answer)| {
-            let Some(at) = at.filter(|&at| at < jobs.len()) else {
-                bail!("{}", answer["error"].as_str().unwrap_or_default())
-            };
-            count += 1;
-            ended(at, answer)
-        });
-    if heard.is_err() {
+        .spawn()
+        .map_err(|error| Error::new(format!("can't start {}: {error}; {DASK_HINT}", python.display())))?;
+    if let Some(mut input) = child.stdin.take() {
+        // This fails if it has ended already, and then it has said why.
+        _ = input.write_all(json!(jobs).to_string().as_bytes());
+    }
+
+    let ended = read_answers(&mut child, jobs.len(), on_end);
+    if ended.is_err() {
         _ = child.kill();
     }
     _ = child.wait();
-    match heard.map(|()| count) {
-        Ok(0) => bail!("no job reached the cluster; {HINT}"),
-        Ok(count) if count < jobs.len() => {
-            bail!("the cluster was lost after {count} of {} jobs; run the batch again", jobs.len())
-        }
-        other => other.map(drop),
+    let ended = ended?;
+    if ended == 0 {
+        bail!("no job reached the cluster; {DASK_HINT}");
     }
+    if ended < jobs.len() {
+        bail!("the cluster was lost after {ended} of {} jobs; run the batch again", jobs.len());
+    }
+    Ok(())
+}
+
+/// The module prints `[index, answer]` for each job, or `[null, answer]` if it fails as a whole. Returns how many jobs
+/// have ended.
+fn read_answers(child: &mut Child, job_count: usize, on_end: OnEnd) -> Result<usize> {
+    let Some(output) = child.stdout.take() else { return Ok(0) };
+    let mut ended = 0;
+    for line in BufReader::new(output).lines().map_while(std::io::Result::ok) {
+        // Other lines are the chatter of Python's libraries.
+        let Ok((index, answer)) = serde_json::from_str::<(Option<usize>, Value)>(&line) else { continue };
+        match index {
+            Some(index) if index < job_count => on_end(index, answer)?,
+            _ => bail!("{}", answer["error"].as_str().unwrap_or_default()),
+        }
+        ended += 1;
+    }
+    Ok(ended)
 }

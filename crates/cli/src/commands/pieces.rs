@@ -1,0 +1,23 @@
+//! The end of a command whose result is a mesh of pieces.
+
+use flinders_graph::Graph;
+use flinders_job::Result;
+
+use crate::flags::{self, Flag};
+use crate::graphs::{OUT, add_export, run_and_save};
+use crate::outcome::Outcome;
+use crate::preview::{self, PICTURE};
+use crate::subcommand::Invocation;
+
+/// Ends the graph with the preview and the export of the node `last`, and runs it. The outcome has the facts of the
+/// node `subject`.
+pub fn write_pieces(mut graph: Graph, last: &str, subject: &str, invocation: Invocation) -> Result<Outcome> {
+    let Invocation { matches, runner, .. } = invocation;
+    preview::add(&mut graph, PICTURE, last, matches)?;
+    add_export(&mut graph, OUT, last, matches)?;
+    flags::apply(&Flag::writing(), matches, &mut graph, OUT)?;
+    let mut report = run_and_save(&graph, matches, runner)?;
+    let facts = report.facts.remove(subject).unwrap_or_default();
+    let status = facts["status"].as_str().unwrap_or_default().to_owned();
+    Ok(Outcome::of(report, facts, vec![status]))
+}
