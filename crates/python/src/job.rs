@@ -1,16 +1,19 @@
 //! A graph with meshes from memory in place of some nodes, and a cache that its copies share.
+//!
+//! A job never keeps a clip. A clip holds the context of the call that cooked it, which a later Ctrl-C would not
+//! reach; so each call cooks the simulation anew, with its cuts from the cache.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use flinders_graph::{Data, Graph, Report, Runner};
-use flinders_job::{Context, Error, Notes, Result, bail};
-use flinders_mesh::{Actor, Clip};
+use flinders_graph::{Data, Graph, Kind, Report, Runner};
+use flinders_job::{Error, Result, bail};
+use flinders_mesh::{Clip, Mesh};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use serde_json::json;
 
+use crate::motion::Motion;
 use crate::shape::{Array, Shape};
 use crate::work::{raised, work};
 
@@ -21,9 +24,10 @@ pub struct Job {
     runner: Runner,
 }
 
-fn describe(Report { notes, facts, files, .. }: Report) -> String {
-    let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
-    json!({ "notes": notes.as_slice(), "nodes": facts, "files": files }).to_string()
+/// A report as the JSON text that the Python side reads.
+fn report_json(report: &Report) -> String {
+    let files: Vec<_> = report.files.iter().map(|file| file.to_string_lossy()).collect();
+    json!({ "notes": report.notes.as_slice(), "nodes": report.facts, "files": files }).to_string()
 }
 
 impl Job {
@@ -31,27 +35,23 @@ impl Job {
         Self { graph, runner: Runner::default() }
     }
 
+    /// Runs `task` on the pool, with a copy of this job that Ctrl-C cancels.
     fn work<T: Send + 'static>(
         &self,
         py: Python,
-        job: impl FnOnce(&Graph, &Runner) -> Result<T> + Send + 'static,
+        task: impl FnOnce(Self) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let Self { graph, runner } = self.clone();
-        work(py, move |progress| {
-            job(&graph, &Runner { context: Context { progress, ..runner.context }, ..runner })
+        let mut job = self.clone();
+        work(py, move |context| {
+            job.runner.context.progress = context.progress.clone();
+            task(job)
         })
     }
 
-    fn with_clip<T: Send + 'static>(
-        &self,
-        py: Python,
-        id: String,
-        job: impl FnOnce(Arc<dyn Clip>, Report) -> Result<T> + Send + 'static,
-    ) -> PyResult<T> {
-        self.work(py, move |graph, runner| match runner.cook(graph, &id)? {
-            (Data::Clip(clip), report) => job(clip, report),
-            _ => bail!("`{id}` is no simulation"),
-        })
+    fn cook_clip(&self, id: &str) -> Result<Arc<dyn Clip>> {
+        let (data, _report) = self.runner.cook(&self.graph, id)?;
+        let Data::Clip(clip) = data else { bail!("`{id}` is no simulation") };
+        Ok(clip)
     }
 }
 
@@ -62,7 +62,7 @@ impl Job {
         Self::of(Graph::new(flinders::KINDS))
     }
 
-    /// A graph's text, whose paths are relative to `folder`.
+    /// Reads a graph's text, whose paths are relative to `folder`.
     #[staticmethod]
     fn parse(text: &str, folder: PathBuf) -> PyResult<Self> {
         Graph::parse(text, &folder, flinders::KINDS).map(Self::of).map_err(|error| raised(error.usage()))
@@ -73,18 +73,18 @@ impl Job {
         Graph::load(&path, flinders::KINDS).map(Self::of).map_err(raised)
     }
 
-    /// The graph of `flinders fragment` for the mesh that this has been given as `model`; and its notes.
+    /// The job of `flinders fragment` for the mesh that this one has been given as `model`; and a report.
     fn fragment(&self, py: Python, flags: Vec<String>) -> PyResult<(Self, String)> {
-        let (graph, notes): (_, Notes) =
-            self.work(py, move |_, runner| flinders_cli::fragment_graph(&flags, runner))?;
-        Ok((Self { graph, ..self.clone() }, describe(Report { notes, ..Report::default() })))
+        let (graph, notes) = self.work(py, move |job| flinders_cli::fragment_graph(&flags, &job.runner))?;
+        let report = Report { notes, ..Report::default() };
+        Ok((Self { graph, runner: self.runner.clone() }, report_json(&report)))
     }
 
     fn copy(&self) -> Self {
         self.clone()
     }
 
-    /// With its paths as a file in `folder` needs them.
+    /// The graph's text, with its paths as a file in `folder` needs them.
     fn text(&self, folder: PathBuf) -> String {
         self.graph.to_toml(&folder)
     }
@@ -101,69 +101,49 @@ impl Job {
         self.graph.set(id, key, text).map_err(|error| raised(error.about(format_args!("`{key}`"))))
     }
 
+    /// Puts a mesh in the place of the node `id`.
     fn give(&mut self, id: String, shape: &Shape) {
-        self.runner.given.insert(id, (shape.0.clone(), shape.1));
+        self.runner.given.insert(id, (shape.mesh.clone(), shape.key));
     }
 
-    /// Runs the end `only`, or else all.
+    /// Runs the end with the ID `only`, or else all. With `force`, outputs may replace inputs. Returns the report.
     fn run(&self, py: Python, only: Option<String>, force: bool) -> PyResult<String> {
-        let is_wanted = move |id: &str, _: &_| only.as_ref().is_none_or(|only| only == id);
-        self.work(py, move |graph, runner| {
-            Runner { force, ..runner.clone() }.run_ends(graph, is_wanted, None)
-        })
-        .map(describe)
+        let is_wanted = move |id: &str, _: &Kind| only.as_ref().is_none_or(|only| only == id);
+        let report = self.work(py, move |mut job| {
+            job.runner.force = force;
+            job.runner.run_ends(&job.graph, is_wanted, None)
+        })?;
+        Ok(report_json(&report))
     }
 
-    /// No shape if the node is a simulation.
+    /// The node's mesh, or none if it is a simulation; and the report.
     fn cook(&self, py: Python, id: String) -> PyResult<(Option<Shape>, String)> {
-        match self.work(py, move |graph, runner| runner.cook(graph, &id))? {
-            (Data::Mesh(mesh), report) => Ok((Some(Shape::of(mesh)), describe(report))),
-            (Data::Clip(_), report) => Ok((None, describe(report))),
-            _ => Err(raised(Error::new("footage can only be rendered").usage())),
-        }
+        let (data, report) = self.work(py, move |job| job.runner.cook(&job.graph, &id))?;
+        let shape = match data {
+            Data::Mesh(mesh) => Some(Shape::of(mesh)),
+            Data::Clip(_) => None,
+            Data::Footage(_) => return Err(raised(Error::new("footage can only be rendered").usage())),
+        };
+        Ok((shape, report_json(&report)))
     }
 
+    /// One frame of the simulation `id`, as a mesh.
     fn frame(&self, py: Python, id: String, number: u32) -> PyResult<Shape> {
-        self.with_clip(py, id, move |clip, _| {
-            let mut mesh = Default::default();
-            clip.scrub(number, &mut |frame| frame.still().map(|still| mesh = still.mesh))
-                .map_err(Error::usage)?;
+        self.work(py, move |job| {
+            let mut mesh = Mesh::default();
+            let scrubbed = job.cook_clip(&id)?.scrub(number, &mut |frame| {
+                mesh = frame.still()?.mesh;
+                Ok(())
+            });
+            scrubbed.map_err(Error::usage)?;
             Ok(Shape::of(mesh))
         })
     }
 
-    /// The table of births as CSV; the frame rate and the first frame; and for each frame and each row of the table, a
-    /// position, a quaternion and a scale, which is 0 while it does not show.
+    /// The [`Motion`] of the simulation `id`: its table, its frame rate, its first frame, and its poses.
     fn play<'py>(&self, py: Python<'py>, id: String) -> PyResult<(String, f64, u32, Array<'py, f64>)> {
-        let (table, timeline, poses) = self.with_clip(py, id, |clip, _| {
-            let (story, timeline, mut table, mut poses) =
-                (clip.story()?, clip.timeline(), Vec::new(), Vec::new());
-            _ = flinders_io::write_birth_table(&story.births, &mut table);
-            let mut ids: Vec<u64> = story.births.iter().map(|birth| birth.id).collect();
-            ids.sort_unstable();
-            let rows: HashMap<u64, usize> = ids.into_iter().zip(0..).collect();
-            if poses.try_reserve_exact(rows.len() * timeline.frame_count()).is_err() {
-                bail!(
-                    "the poses of {} fragments in {} frames do not fit in memory",
-                    rows.len(),
-                    timeline.frame_count()
-                );
-            }
-            clip.play(&mut |frame| {
-                let start = poses.len();
-                poses.resize(start + rows.len(), [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0]);
-                for actor in frame.actors().iter().filter(|actor| actor.kind == Actor::FRAGMENT) {
-                    let ([x, y, z], [i, j, k, w]) =
-                        (actor.pose.position.to_array(), actor.pose.rotation.to_array());
-                    let scale = actor.pose.scale * f64::from(actor.shown);
-                    rows.get(&actor.id)
-                        .into_iter()
-                        .for_each(|row| poses[start + row] = [x, y, z, i, j, k, w, scale]);
-                }
-                Ok(())
-            })?;
-            Ok((String::from_utf8_lossy(&table).into_owned(), timeline, poses))
-        })?;
+        let Motion { table, timeline, poses } =
+            self.work(py, move |job| Motion::of(&*job.cook_clip(&id)?, &job.runner.context))?;
         Ok((table, timeline.fps, timeline.first, poses.into_flattened().into_pyarray(py)))
     }
 }

@@ -1,6 +1,7 @@
 //! `flinders._native`: meshes and graphs for the Python package, which gives them their public form.
 
 mod job;
+mod motion;
 mod shape;
 mod work;
 
@@ -8,11 +9,11 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 
-/// The command's own.
+/// The same as the command has, so that a job is as quick here.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// The command. Returns its exit code.
+/// Runs the command. Returns its exit code.
 #[pyfunction]
 fn main(py: Python, arguments: Vec<OsString>) -> u8 {
     py.detach(|| flinders_cli::main(arguments))
@@ -24,6 +25,7 @@ fn answer(py: Python, arguments: Vec<String>) -> String {
     py.detach(|| flinders_cli::answer(&arguments).to_string())
 }
 
+/// The name and the help of each flag that `fragment` takes as a keyword.
 #[pyfunction]
 fn fragment_flags() -> Vec<(String, String)> {
     flinders_cli::fragment_flags()

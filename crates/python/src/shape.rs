@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use flinders_job::{Error, Key, Result, bail};
+use flinders_job::{Context, Error, Key, Result, bail};
 use flinders_mesh::{Attribute, Domain, Meaning, Mesh, Topology, Values, names, tabulate};
 use glam::DVec3;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
@@ -12,44 +12,76 @@ use crate::work::{raised, work};
 
 pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
-/// With a key of its own, under which what is made from it is cached.
 #[pyclass(frozen, module = "flinders._native")]
-pub struct Shape(pub Mesh, pub Key);
+pub struct Shape {
+    pub mesh: Mesh,
+    /// What is made from the mesh is cached under this. It is a serial number, which costs less than a hash.
+    pub key: Key,
+}
 
 impl Shape {
     pub fn of(mesh: Mesh) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
-        Self(mesh, Key::default().and(("given", COUNT.fetch_add(1, Ordering::Relaxed))))
+        let serial = COUNT.fetch_add(1, Ordering::Relaxed);
+        Self { mesh, key: Key::default().with("given").with(serial) }
     }
 }
 
-/// `columns` are attributes, each with its name, its width and a row for each point.
-fn build(positions: Vec<DVec3>, topology: Topology, columns: Vec<(String, usize, Vec<f32>)>) -> Result<Mesh> {
-    let mut mesh = Mesh::new(positions, topology);
-    mesh.validate()?;
-    for (name, width, values) in columns {
+/// An attribute from Python, with `width` values for each point.
+struct PointColumn {
+    name: String,
+    width: usize,
+    values: Vec<f32>,
+}
+
+impl PointColumn {
+    fn into_attribute(self, mesh: &Mesh) -> Result<Attribute> {
+        let Self { name, width, values } = self;
+        if values.len() != width * mesh.positions.len() || values.iter().any(|value| !value.is_finite()) {
+            bail!("`{name}` needs {width} finite numbers for each point");
+        }
         let meaning = match name.as_str() {
             names::NORMAL => Meaning::Normal,
             "uv" => Meaning::Uv,
             _ => Meaning::Color,
         };
-        if values.len() != width * mesh.positions.len() || values.iter().any(|value| !value.is_finite()) {
-            bail!("`{name}` needs {width} finite numbers for each point");
-        }
         let attribute = Attribute::new(name, Domain::Point, meaning, width, Values::Float(values.into()));
-        mesh.set_attribute(if meaning == Meaning::Color {
-            attribute
-        } else {
-            attribute.on_corners(&mesh.topology)
-        });
+        // A mesh keeps its normals and its UVs on corners.
+        Ok(if meaning == Meaning::Color { attribute } else { attribute.on_corners(&mesh.topology) })
     }
+}
+
+/// Checks the arrays from Python, and makes them a mesh of one part.
+fn build(
+    positions: Vec<DVec3>,
+    topology: Topology,
+    columns: Vec<PointColumn>,
+    context: &Context,
+) -> Result<Mesh> {
+    let mut mesh = Mesh::new(positions, topology);
+    mesh.validate()?;
+    for column in columns {
+        context.check()?;
+        let attribute = column.into_attribute(&mesh)?;
+        mesh.set_attribute(attribute);
+    }
+    context.check()?;
     mesh.set_part("mesh");
     Ok(Mesh { is_unitless: true, ..mesh.without_loose_points() })
 }
 
+fn domain_name(domain: Domain) -> &'static str {
+    match domain {
+        Domain::Point => "point",
+        Domain::Corner => "corner",
+        Domain::Face => "face",
+    }
+}
+
 #[pymethods]
 impl Shape {
-    /// `sizes` are the corners of each face; without them, three.
+    /// `corners` are the points of each face in turn, and `sizes` says how many each has; without it, three. Each of
+    /// `columns` is the name, the width and the values of an attribute of the points.
     #[new]
     fn new(
         py: Python,
@@ -58,90 +90,99 @@ impl Shape {
         sizes: Option<PyReadonlyArray1<u32>>,
         columns: Vec<(String, usize, PyReadonlyArray1<f32>)>,
     ) -> PyResult<Self> {
-        let (points, corners) = (
-            points.as_slice()?.as_chunks().0.iter().copied().map(DVec3::from_array).collect(),
-            corners.as_slice()?.to_vec(),
-        );
+        let (triples, _remainder) = points.as_slice()?.as_chunks();
+        let positions = triples.iter().copied().map(DVec3::from_array).collect();
+        let corners = corners.as_slice()?.to_vec();
         let topology = match sizes {
             Some(sizes) => Topology::polygons(sizes.as_slice()?.iter().copied(), corners),
             None => Topology::triangles(corners),
         };
-        let columns = columns
-            .into_iter()
-            .map(|(name, width, values)| Ok((name, width, values.as_slice()?.to_vec())))
-            .collect::<PyResult<_>>()?;
-        work(py, move |_| build(points, topology, columns).map_err(Error::usage)).map(Self::of)
+        let mut copied = Vec::new();
+        for (name, width, values) in columns {
+            copied.push(PointColumn { name, width, values: values.as_slice()?.to_vec() });
+        }
+        let mesh =
+            work(py, move |context| build(positions, topology, copied, context).map_err(Error::usage))?;
+        Ok(Self::of(mesh))
     }
 
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote, for a pickle.
     #[staticmethod]
     fn from_bytes(py: Python, bytes: &[u8]) -> PyResult<Self> {
         let mesh: Mesh = rmp_serde::from_slice(bytes).map_err(|error| {
             raised(Error::new(format!("this is not a pickled mesh of this version: {error}")))
         })?;
-        work(py, move |_| mesh.validate().map(|()| Self::of(mesh)))
+        work(py, move |_| {
+            mesh.validate()?;
+            Ok(Self::of(mesh))
+        })
     }
 
     fn to_bytes(&self) -> PyResult<Vec<u8>> {
-        rmp_serde::to_vec(&self.0).map_err(|error| raised(Error::new(error.to_string())))
+        rmp_serde::to_vec(&self.mesh).map_err(|error| raised(Error::new(error.to_string())))
     }
 
+    /// The counts of points and of faces.
     fn counts(&self) -> (usize, usize) {
-        (self.0.positions.len(), self.0.face_count())
+        (self.mesh.positions.len(), self.mesh.face_count())
     }
 
     fn points<'py>(&self, py: Python<'py>) -> Array<'py, f64> {
-        Vec::from_iter(self.0.positions.iter().map(DVec3::to_array)).into_flattened().into_pyarray(py)
+        let triples: Vec<[f64; 3]> = self.mesh.positions.iter().map(DVec3::to_array).collect();
+        triples.into_flattened().into_pyarray(py)
     }
 
-    /// The point of each corner, and the corners of each face.
+    /// The point of each corner, and the count of corners of each face.
     fn faces<'py>(&self, py: Python<'py>) -> (Array<'py, u32>, Array<'py, u32>) {
-        (
-            self.0.topology.corners().to_vec().into_pyarray(py),
-            Vec::from_iter(self.0.topology.sizes()).into_pyarray(py),
-        )
+        let corners = self.mesh.topology.corners().to_vec();
+        let sizes: Vec<u32> = self.mesh.topology.sizes().collect();
+        (corners.into_pyarray(py), sizes.into_pyarray(py))
     }
 
     /// The three corners of each triangle.
     fn triangulation<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, u32>> {
-        let mesh = self.0.clone();
-        Ok(work(py, move |_| Ok(flinders_geom::triangulate(&mesh)))?.into_flattened().into_pyarray(py))
+        let mesh = self.mesh.clone();
+        let triangles = work(py, move |_| Ok(flinders_geom::triangulate(&mesh)))?;
+        Ok(triangles.into_flattened().into_pyarray(py))
     }
 
-    /// The name, the domain and the width of each.
-    fn attributes(&self) -> Vec<(String, String, usize)> {
-        self.0
-            .attributes
-            .iter()
-            .map(|one| (one.name.clone(), format!("{:?}", one.domain).to_lowercase(), one.width))
+    /// The name, the domain and the width of each attribute.
+    fn attributes(&self) -> Vec<(String, &'static str, usize)> {
+        let attributes = self.mesh.attributes.iter();
+        attributes
+            .map(|attribute| (attribute.name.clone(), domain_name(attribute.domain), attribute.width))
             .collect()
     }
 
+    /// An attribute's values for each element of its domain, in the type in which they are stored.
     fn attribute<'py>(&self, py: Python<'py>, name: &str) -> Option<Bound<'py, PyAny>> {
-        if let Some(labels) = self.0.labels(name) {
+        if let Some(labels) = self.mesh.labels(name) {
             return Some(labels.to_vec().into_pyarray(py).into_any());
         }
-        let attribute = self.0.attribute(name)?;
-        let rows = (0..self.0.count(attribute.domain))
-            .flat_map(|at| attribute.get(at).to_array().into_iter().take(attribute.width));
+        let attribute = self.mesh.attribute(name)?;
+        let elements = 0..self.mesh.count(attribute.domain);
+        let values =
+            elements.flat_map(|element| attribute.get(element).to_array().into_iter().take(attribute.width));
         Some(match attribute.values {
-            Values::Int(_) => Vec::from_iter(rows.map(|value| value as i32)).into_pyarray(py).into_any(),
-            Values::Float(_) => Vec::from_iter(rows.map(|value| value as f32)).into_pyarray(py).into_any(),
-            Values::Double(_) => Vec::from_iter(rows).into_pyarray(py).into_any(),
+            Values::Int(_) => Vec::from_iter(values.map(|value| value as i32)).into_pyarray(py).into_any(),
+            Values::Float(_) => Vec::from_iter(values.map(|value| value as f32)).into_pyarray(py).into_any(),
+            Values::Double(_) => Vec::from_iter(values).into_pyarray(py).into_any(),
         })
     }
 
-    /// The names of the parts, and of the materials.
+    /// The names of the parts, and those of the materials.
     fn names(&self) -> (Vec<String>, Vec<String>) {
-        (self.0.parts.to_vec(), self.0.materials.iter().map(|material| material.name.clone()).collect())
+        let materials = self.mesh.materials.iter().map(|material| material.name.clone()).collect();
+        (self.mesh.parts.to_vec(), materials)
     }
 
+    /// Whether each face is in a selection that one of the `patterns` names.
     fn select<'py>(&self, py: Python<'py>, patterns: Vec<String>) -> PyResult<Array<'py, bool>> {
-        let mesh = self.0.clone();
-        let chosen = move |_| {
-            mesh.select(&patterns)
-                .map(|faces| tabulate(mesh.face_count(), |face| faces.contains(face)))
-                .map_err(Error::usage)
-        };
-        Ok(work(py, chosen)?.into_pyarray(py))
+        let mesh = self.mesh.clone();
+        let is_selected = work(py, move |_| {
+            let faces = mesh.select(&patterns).map_err(Error::usage)?;
+            Ok(tabulate(mesh.face_count(), |face| faces.contains(face)))
+        })?;
+        Ok(is_selected.into_pyarray(py))
     }
 }

@@ -1,0 +1,64 @@
+//! The motion of a simulation's fragments, as one flat array for numpy.
+
+use std::collections::HashMap;
+
+use flinders_job::{Context, Result, bail};
+use flinders_mesh::{Actor, Clip};
+use flinders_value::Timeline;
+
+/// A position, a quaternion as x, y, z and w, and a scale, which is 0 while the fragment does not show.
+type PoseRow = [f64; 8];
+
+const UNBORN: PoseRow = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+
+pub struct Motion {
+    /// The table of births as CSV. It has a row for each fragment, in the order of their IDs.
+    pub table: String,
+    pub timeline: Timeline,
+    /// For each frame, the pose of each row of the table.
+    pub poses: Vec<PoseRow>,
+}
+
+impl Motion {
+    /// Plays the clip.
+    pub fn of(clip: &dyn Clip, context: &Context) -> Result<Self> {
+        let story = clip.story()?;
+        let timeline = clip.timeline();
+        let mut table = Vec::new();
+        // Writing to memory can't fail.
+        _ = flinders_io::write_birth_table(&story.births, &mut table);
+        context.check()?;
+
+        let mut ids: Vec<u64> = story.births.iter().map(|birth| birth.id).collect();
+        ids.sort_unstable();
+        let row_of_id: HashMap<u64, usize> = ids.into_iter().zip(0..).collect();
+        let fragment_count = row_of_id.len();
+        let frame_count = timeline.frame_count();
+
+        let mut poses = Vec::new();
+        if poses.try_reserve_exact(fragment_count * frame_count).is_err() {
+            bail!("the poses of {fragment_count} fragments in {frame_count} frames do not fit in memory");
+        }
+        clip.play(&mut |frame| {
+            let start = poses.len();
+            poses.resize(start + fragment_count, UNBORN);
+            for (index, actor) in frame.actors().iter().enumerate() {
+                context.check_at(index)?;
+                if actor.kind == Actor::FRAGMENT
+                    && let Some(row) = row_of_id.get(&actor.id)
+                {
+                    poses[start + row] = pose_row(actor);
+                }
+            }
+            Ok(())
+        })?;
+        Ok(Self { table: String::from_utf8_lossy(&table).into_owned(), timeline, poses })
+    }
+}
+
+fn pose_row(actor: &Actor) -> PoseRow {
+    let position = actor.pose.position;
+    let rotation = actor.pose.rotation;
+    let scale = actor.pose.scale * f64::from(actor.shown);
+    [position.x, position.y, position.z, rotation.x, rotation.y, rotation.z, rotation.w, scale]
+}
