@@ -18,6 +18,15 @@ SAMPLES = ROOT / "samples"
 CORPUS = Path(os.environ.get("FLINDERS_CORPUS", ROOT.parent / "shared" / "corpus"))
 BINARY = Path(os.environ.get("FLINDERS_BINARY", ROOT / "target" / "debug" / "flinders"))
 
+EXAMPLES = sorted((ROOT / "examples").glob("*.toml"))
+assert EXAMPLES, "there are no examples"
+
+
+def pytest_generate_tests(metafunc):
+    """Refuses an empty list of parameters. pytest would skip the test, and the suite would pass."""
+    for mark in metafunc.definition.iter_markers("parametrize"):
+        assert len(mark.args[1]) > 0, f"{metafunc.definition.nodeid} has no cases"
+
 
 def flinders(*arguments):
     done = subprocess.run([BINARY, *map(str, arguments), "--json"], capture_output=True, text=True)
@@ -35,7 +44,9 @@ def pixar(*arguments):
 
 def table(path):
     with open(path, newline="") as file:
-        return list(csv.DictReader(file))
+        rows = list(csv.DictReader(file))
+    assert rows, f"{path} has no rows"
+    return rows
 
 
 @pytest.fixture(autouse=True)

@@ -44,6 +44,7 @@ class Glb:
 
 def is_closed(triangles: NDArray[np.float64]) -> bool:
     """Whether, with equal positions welded, each edge is run along once in each direction."""
+    assert len(triangles) > 0, "the mesh is empty"
     points = np.unique(triangles.reshape(-1, 3) + 0.0, axis=0, return_inverse=True)[1].reshape(-1, 3).astype(np.int64)
     start, end = points.ravel(), np.roll(points, -1, axis=1).ravel()
     forward, backward = np.sort(start << 32 | end), np.sort(end << 32 | start)

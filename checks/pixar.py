@@ -18,6 +18,7 @@ def shown(stage, time):
 
 
 def validate(*paths):
+    assert paths, "there is no file to validate"
     context = UsdValidation.ValidationContext(UsdValidation.ValidationRegistry().GetOrLoadAllValidators())
     return [f"{path}: {error.GetMessage()}" for path in paths for error in context.Validate(Usd.Stage.Open(path))]
 

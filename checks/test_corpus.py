@@ -21,11 +21,13 @@ def size_of(name):
 
 def test_the_corpus_is_there():
     assert len(NAMES) >= 52
+    assert any(name.startswith("kenney/") for name in TEXTURED)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_info_gives_the_expected_values(name):
     expected, info = EXPECTED[name], flinders("info", CORPUS / name)
+    assert {"faces", "triangles", "pieces"} <= set(expected)
     for key in {"faces", "triangles", "parts", "pieces", "closed"} & set(expected):
         assert info[key] == expected[key], key
     for corner in ("min", "max"):

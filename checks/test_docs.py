@@ -39,6 +39,7 @@ def test_only_builds_and_benchmarks_are_left_to_other_scripts():
     others = [line for page in PAGES for line in lines(page) if line not in commands(page)]
     scripts = (ROOT / ".ci/run").read_text() + (ROOT / "checks/installs.sh").read_text().replace(" --quiet", "")
     benchmarks = blocks(ROOT / "docs/performance.md", "sh")[-1].splitlines()
+    assert benchmarks
     assert [line for line in others if line not in scripts] == benchmarks
 
 

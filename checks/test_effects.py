@@ -5,7 +5,7 @@ import math
 import bpy
 import numpy as np
 import pytest
-from conftest import CORPUS, ROOT, flinders, node, table
+from conftest import CORPUS, EXAMPLES, ROOT, flinders, node, table
 from glb import Glb, is_closed
 from test_corpus import NAMES, size_of
 from test_players import blender_boxes, three_boxes
@@ -16,7 +16,7 @@ def test_tessellated_fragments_and_their_core_are_closed(name):
     flags = ["--remaining", "solid", "--mask", "noise", "--tension", 30, "--count", 30, "--frames", "0..12"]
     flinders("fragment", CORPUS / name, "-o", "a.glb", "--threshold", "0s=1,0.5s=0", "--follow=false", *flags)
     glb = Glb("a.glb")
-    assert len(glb.nodes("core_")) == 1
+    assert len(glb.nodes("core_")) == 1 and glb.nodes("fragment_")
     for thing in glb.nodes("core_") + glb.nodes("fragment_"):
         assert is_closed(glb.corners(thing)), thing["name"]
     assert node("validate.js", "a.glb") == []
@@ -31,7 +31,7 @@ def test_rigid_fragments_end_on_or_above_the_floor(name):
     assert floor - 0.05 * size_of(name) < lowest < floor + 1e-3 * size_of(name)
 
 
-@pytest.mark.parametrize("graph", sorted((ROOT / "examples").glob("*.toml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("graph", EXAMPLES, ids=lambda path: path.stem)
 def test_each_example_bakes_to_a_valid_file(graph):
     flinders("run", graph, "-o", "a.glb", *([] if graph.stem in ("train", "plank") else ["--frames", "0..24"]))
     assert node("validate.js", "a.glb") == []

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import bpy
 import lib3mf
-import numpy as np
 import pytest
 from conftest import CORPUS, HERE, ROOT, SAMPLES, flinders, node, pixar
 from test_corpus import EXPECTED, NAMES
@@ -23,6 +22,7 @@ def assert_same_model(path, original, tolerance=1e-5, keys=("triangles", "parts"
 
 
 def test_pixar_validates_the_corpus_as_we_write_it_and_finds_every_face():
+    assert NAMES
     paths = [f"{at}.{('usda', 'usdc', 'usdz')[at % 3]}" for at in range(len(NAMES))]
     for name, path in zip(NAMES, paths, strict=True):
         flinders("convert", CORPUS / name, "-o", path)
@@ -97,6 +97,4 @@ def test_the_engine_layouts_pass_the_validator():
         flinders("fragment", TRUCK, "-o", f"{name}.glb", "--count", 20, *flags.split())
     flinders("shatter", TRUCK, "-o", "parts.glb", "--count", 5, "--colliders", "parts", "--engine", "unreal")
     assert node("validate.js", "parts.glb", *(f"{name}.glb" for name in jobs)) == []
-    assert np.all(
-        [len(thing.data.materials) for thing in blender_open("skin.glb").objects if thing.name == "fragments"]
-    )
+    assert len(blender_open("skin.glb").objects["fragments"].data.materials) > 0

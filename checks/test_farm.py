@@ -13,7 +13,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 import tomllib
-from conftest import BINARY, ROOT, SAMPLES, flinders
+from conftest import BINARY, EXAMPLES, SAMPLES, flinders
 
 BIN = Path(sys.executable).parent
 
@@ -91,7 +91,7 @@ def test_the_schema_takes_the_examples_and_refuses_mistakes():
     schema = json.loads(flinders("generate", "schema")["text"])
     jsonschema.Draft7Validator.check_schema(schema)
     checker, text = jsonschema.Draft7Validator(schema), Path("a.toml").read_text()
-    for path in [Path("a.toml"), *(ROOT / "examples").glob("*.toml")]:
+    for path in [Path("a.toml"), *EXAMPLES]:
         checker.validate(tomllib.loads(path.read_text()))
     for right, wrong in [
         ("count =", "cuont ="),

@@ -54,6 +54,7 @@ def test_the_baked_animation_plays_as_the_simulation_ran(model, player):
     for frame, played in zip(FRAMES, player("moving.glb", FRAMES), strict=True):
         flinders("fragment", model, "-o", "still.glb", "--frame", frame)
         still = Glb("still.glb")
+        assert still.nodes("fragment") if frame == FRAMES[-1] else still.nodes()
         for thing in still.nodes():
             points = still.placed(thing).reshape(-1, 3)
             box = np.array([points.min(axis=0), points.max(axis=0)])
@@ -71,7 +72,7 @@ def test_the_baked_animation_plays_as_the_simulation_ran(model, player):
 def test_blender_opens_each_format_with_its_faces_objects_and_texture(out):
     result = flinders("separate", CORPUS / "trimesh/CesiumMilkTruck.glb", "-o", out, "--explode", "50cm", "--split")
     things = [thing for thing in blender_open(out).objects if thing.type == "MESH"]
-    assert sum(len(thing.data.polygons) for thing in things) == result["faces"]
+    assert sum(len(thing.data.polygons) for thing in things) == result["faces"] > 0
     if out not in ("a.ply", "a.stl"):
         assert {thing.name for thing in things} == {f"piece_{number}" for number in range(result["pieces"])}
         assert [min(image.size) > 0 for image in bpy.data.images] == [True]
@@ -107,4 +108,6 @@ def test_odd_outputs_pass_the_validator():
     }
     for out, job in jobs.items():
         flinders(*job, "-o", out)
-    assert node("validate.js", *jobs, *SAMPLES.glob("*.glb")) == []
+    samples = list(SAMPLES.glob("*.glb"))
+    assert samples
+    assert node("validate.js", *jobs, *samples) == []

@@ -145,6 +145,52 @@ def test_other_threads_run_meanwhile_and_ctrl_c_stops_the_work():
     assert list(Path().iterdir()) == []
 
 
+def interrupt(work):
+    """Sends SIGINT once `work` has used some CPU time, and expects that to end it."""
+    start = time.process_time()
+    has_ended = threading.Event()
+
+    def send():
+        while not has_ended.wait(0.01):
+            if time.process_time() > start + 0.5:
+                os.kill(os.getpid(), signal.SIGINT)
+                return
+
+    # A process that was started in the background ignores it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=send, daemon=True).start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            work()
+    finally:
+        has_ended.set()
+
+
+def assert_comes_to_rest():
+    """Waits for half a second in which this process uses next to no CPU time. Each job here would go on for minutes."""
+    for _ in range(20):
+        before = time.process_time()
+        time.sleep(0.5)
+        if time.process_time() - before < 0.025:
+            return
+    pytest.fail("the work goes on after the interrupt")
+
+
+def test_after_ctrl_c_a_cut_uses_no_more_cpu_time_and_the_next_call_works():
+    interrupt(lambda: fl.fragment(fl.box(), count=500_000, threshold=0, frames="0..9000"))
+    assert_comes_to_rest()
+    assert len(fl.fragment(fl.box(), count=5)) == 5
+
+
+def test_ctrl_c_stops_each_later_call_on_a_clip():
+    clip = fl.fragment(fl.box(), count=2)
+    for _ in range(2):
+        interrupt(lambda: clip.render("a.gif", size="2000x2000", samples=64))
+        assert_comes_to_rest()
+    assert list(Path().iterdir()) == []
+    assert len(clip.frame(96).parts) == 2
+
+
 def test_the_stubs_are_current_and_the_package_has_the_command():
     made = subprocess.check_output([sys.executable, "-W", "ignore", "-m", "flinders._declared"], text=True)
     assert Path(fl.__file__).with_name("nodes.pyi").read_text() == made

@@ -3,8 +3,10 @@ import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import validator from "gltf-validator";
 
+const paths = process.argv.slice(2);
+if (paths.length === 0) throw new Error("there is no file to validate");
 const errors = [];
-for (const path of process.argv.slice(2)) {
+for (const path of paths) {
   const report = await validator.validateBytes(await readFile(path), {
     writeTimestamp: false,
     ignoredIssues: ["UNUSED_OBJECT"],

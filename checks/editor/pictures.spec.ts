@@ -12,8 +12,9 @@ for (const [width, height] of [
     const shoot = async (name: string) => {
       const overflows = (part: Element) =>
         part.scrollWidth > part.clientWidth + 1 || part.getBoundingClientRect().bottom > innerHeight;
-      for (const part of await page.locator(".top, .toolbar, .panel, .rows, .timeline").all())
-        expect(await part.evaluate(overflows)).toBe(false);
+      const parts = await page.locator(".top, .toolbar, .panel, .rows, .timeline").all();
+      expect(parts.length, name).toBeGreaterThan(0);
+      for (const part of parts) expect(await part.evaluate(overflows)).toBe(false);
       await page.screenshot({ path: info.outputPath(`${name}.png`) });
     };
     await page.setViewportSize({ width, height });
@@ -39,12 +40,15 @@ test("each example opens and shows something, with no node amiss", async ({ desk
   test.slow();
   await desk.start();
   await expect(desk.button("train")).toBeVisible();
-  for (const name of await page.locator(".examples b").allTextContents()) {
+  const names = await page.locator(".examples b").allTextContents();
+  expect(names).toEqual(expect.arrayContaining(["train", "wall", "kit"]));
+  for (const name of names) {
     await desk.button(name).click();
     await expect(page.locator(".file")).toContainText(`${name}.toml`);
     // The background is a dark grey, and a model is either bright or coloured.
     const model = await desk.blot((r, g, b) => Math.max(r, g, b) > Math.min(140, 40 + Math.min(r, g, b)));
     expect(model.count, name).toBeGreaterThan(500);
+    await expect(page.locator(".card[data-health=well]"), name).not.toHaveCount(0);
     await expect(page.locator(".card:not([data-health=well])"), name).toHaveCount(0);
     await desk.button("Open").click();
   }
