@@ -1,4 +1,5 @@
-//! What a piece or a fragment carries into an engine: its mass and other numbers, its neighbours, and its colliders.
+//! What a piece or a fragment carries into a game engine besides its faces: its mass and other numbers, its
+//! neighbours, and its colliders. glTF calls such data a node's extras.
 
 use std::sync::Arc;
 
@@ -6,32 +7,22 @@ use flinders_geom::measure::Measures;
 use flinders_geom::pieces::{Contact, contacts};
 use flinders_geom::{EdgeCounts, Groups, Mass};
 use flinders_job::{Context, Result};
-use flinders_mesh::{Actor, Assembly, Mesh, Shape, Story};
+use flinders_mesh::{Actor, Assembly, Birth, Mesh};
 use flinders_value::Random;
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::objects::{object_name, objects};
-use crate::track::Track;
 
-/// In kilograms a cubic metre: what a piece weighs, as a fragment does by default.
+/// The density of a piece in kilograms per cubic metre, which is also the default for a fragment.
 const DENSITY: f64 = 1000.0;
 
-/// Whose importer the colliders are named for.
+/// The game engine whose importer the colliders are named for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Engine {
     Godot,
     Unreal,
-}
-
-/// Gives the convex shapes that stand for a mesh.
-type MakeHulls = dyn Fn(&Mesh, &Context) -> Result<Vec<Mesh>> + Send + Sync;
-
-#[derive(Clone)]
-pub struct Colliders {
-    pub make: Arc<MakeHulls>,
-    pub engine: Engine,
 }
 
 impl Engine {
@@ -43,26 +34,57 @@ impl Engine {
     }
 }
 
+/// Gives the convex shapes that stand for a mesh.
+type MakeHulls = dyn Fn(&Mesh, &Context) -> Result<Vec<Mesh>> + Send + Sync;
+
+/// How the colliders of each object are made and named.
+#[derive(Clone)]
+pub struct Colliders {
+    pub make: Arc<MakeHulls>,
+    pub engine: Engine,
+}
+
+impl Colliders {
+    /// The convex hulls of `mesh`, with `pivot` as their origin.
+    fn hulls_about(&self, pivot: DVec3, mesh: &Mesh, context: &Context) -> Result<Vec<Mesh>> {
+        let to_pivot = DAffine3::from_translation(-pivot);
+        let hulls = (self.make)(mesh, context)?;
+        Ok(hulls.iter().map(|hull| hull.transformed(&to_pivot)).collect())
+    }
+}
+
+/// Another object that this one touches.
+#[derive(Clone, Copy)]
+pub(crate) struct Neighbour {
+    pub id: u64,
+    pub shared_area: f64,
+}
+
+/// The extras of one object.
 #[derive(Default)]
 pub(crate) struct Extras {
     mass: Option<f64>,
+    /// The ID of the particle that it broke off from.
     parent: Option<f64>,
+    /// The time at which it broke off, in seconds.
     birth: Option<f64>,
+    /// A number from 0 to 1 that depends only on its ID, for shaders to vary objects by.
     random: Option<f64>,
-    /// The number of each, and the area shared with it.
-    pub neighbours: Vec<(u64, f64)>,
-    /// About the object's pivot.
+    pub neighbours: Vec<Neighbour>,
+    /// Convex hulls, with the object's pivot as their origin.
     pub colliders: Vec<Mesh>,
 }
 
-/// Those of each object of a file.
+/// The extras of each object of a file, by the object's name.
 pub(crate) type ExtrasByName = FxHashMap<String, Extras>;
 
 impl Extras {
-    fn of(number: u64) -> Self {
-        Self { random: Some(Random::new(number).named("extras").unit()), ..Self::default() }
+    fn new(id: u64, mass: f64) -> Self {
+        let random = Random::new(id).named("extras").unit();
+        Self { mass: Some(mass), random: Some(random), ..Self::default() }
     }
 
+    /// The name and the value of each single number that it has.
     pub fn numbers(&self) -> impl Iterator<Item = (&'static str, f64)> {
         let all =
             [("mass", self.mass), ("parent", self.parent), ("birth", self.birth), ("random", self.random)];
@@ -70,19 +92,32 @@ impl Extras {
     }
 }
 
-/// Tells each of two things that touch of the other. `of` gives a label's name and number.
-fn introduce(by_name: &mut ExtrasByName, contacts: &[Contact], of: impl Fn(u32) -> Option<(String, u64)>) {
-    for (area, [a, b]) in contacts
-        .iter()
-        .flat_map(|Contact { pieces: [a, b], area, .. }| [(*area, [*a, *b]), (*area, [*b, *a])])
-    {
-        if let (Some(own), Some(other)) = (of(a), of(b)) {
-            by_name.entry(own.0).or_default().neighbours.push((other.1, area));
-        }
-    }
+/// How an object is known: by its name in the file, and by its ID in lists of neighbours.
+struct Identity {
+    name: String,
+    id: u64,
 }
 
-/// For pieces with these faces and numbers. Finding neighbours is slow, so it is done only `with_neighbours`.
+/// Makes the two objects of each contact neighbours. `identify` gives the object for a contact's label, if any.
+fn add_neighbours(
+    by_name: &mut ExtrasByName,
+    contacts: &[Contact],
+    identify: impl Fn(u32) -> Option<Identity>,
+    context: &Context,
+) -> Result<()> {
+    for (index, contact) in contacts.iter().enumerate() {
+        context.check_at(index)?;
+        let [Some(first), Some(second)] = contact.pieces.map(&identify) else { continue };
+        let neighbour = |id| Neighbour { id, shared_area: contact.area };
+        by_name.entry(first.name).or_default().neighbours.push(neighbour(second.id));
+        by_name.entry(second.name).or_default().neighbours.push(neighbour(first.id));
+    }
+    Ok(())
+}
+
+/// The extras of the pieces whose faces are `groups`. A piece with a negative number gets none.
+///
+/// Finding neighbours is slow, so it is done only `with_neighbours`.
 pub(crate) fn of_pieces(
     mesh: &Mesh,
     groups: &Groups,
@@ -90,30 +125,22 @@ pub(crate) fn of_pieces(
     with_neighbours: bool,
     context: &Context,
 ) -> Result<ExtrasByName> {
-    let of =
-        |at: u32| u64::try_from(numbers[at as usize]).ok().map(|number| (format!("piece_{number}"), number));
-    let extras = |(at, measures): (usize, Measures)| {
-        of(at as u32).map(|(name, number)| {
-            (name, Extras { mass: Some(DENSITY * measures.volume.abs()), ..Extras::of(number) })
-        })
+    let identify = |group: u32| {
+        let id = u64::try_from(numbers[group as usize]).ok()?;
+        Some(Identity { name: format!("piece_{id}"), id })
     };
-    let mut by_name = Measures::of_groups(mesh, groups).into_iter().enumerate().filter_map(extras).collect();
+    let mut by_name = ExtrasByName::default();
+    for (group, measures) in Measures::of_groups(mesh, groups).into_iter().enumerate() {
+        context.check_at(group)?;
+        if let Some(piece) = identify(group as u32) {
+            by_name.insert(piece.name, Extras::new(piece.id, DENSITY * measures.volume.abs()));
+        }
+    }
     if with_neighbours {
-        introduce(&mut by_name, &contacts(mesh, &groups.labels(mesh.face_count()), None, context)?, of);
+        let contacts = contacts(mesh, &groups.labels(mesh.face_count()), None, context)?;
+        add_neighbours(&mut by_name, &contacts, identify, context)?;
     }
     Ok(by_name)
-}
-
-fn about_pivot(
-    colliders: &Colliders,
-    mesh: &Mesh,
-    pivot: glam::DVec3,
-    context: &Context,
-) -> Result<Vec<Mesh>> {
-    Ok((colliders.make)(mesh, context)?
-        .iter()
-        .map(|hull| hull.transformed(&DAffine3::from_translation(-pivot)))
-        .collect())
 }
 
 /// Puts each object's pivot at its centre of mass, and gives it colliders.
@@ -123,58 +150,85 @@ pub(crate) fn add_colliders(
     by_name: &mut ExtrasByName,
     context: &Context,
 ) -> Result<()> {
+    struct Body {
+        centre: DVec3,
+        hulls: Vec<Mesh>,
+    }
+
     let (groups, parts) = objects(&assembly.mesh);
-    let made = groups.map(|_, faces| {
+    let bodies = groups.map(|_, faces| -> Result<Body> {
+        context.check()?;
         let mesh = assembly.mesh.subset(faces.to_vec());
-        let centre = Mass::of(&mesh, 0..mesh.face_count(), EdgeCounts::of(&mesh).is_closed()).centre;
-        (centre, about_pivot(colliders, &mesh, centre, context))
+        let is_closed = EdgeCounts::of(&mesh).is_closed();
+        let centre = Mass::of(&mesh, 0..mesh.face_count(), is_closed).centre;
+        Ok(Body { centre, hulls: colliders.hulls_about(centre, &mesh, context)? })
     });
-    assembly.pivots.resize(assembly.mesh.parts.len(), Default::default());
-    for ((centre, hulls), part) in made.into_iter().zip(parts).filter(|made| made.1 >= 0) {
-        assembly.pivots[part as usize] = centre;
-        by_name.entry(object_name(&assembly.mesh, part).to_owned()).or_default().colliders = hulls?;
+    context.check()?;
+
+    assembly.pivots.resize(assembly.mesh.parts.len(), DVec3::ZERO);
+    for (body, part) in bodies.into_iter().zip(parts) {
+        // Faces of no part have no pivot to set.
+        let Ok(part_index) = usize::try_from(part) else { continue };
+        let body = body?;
+        assembly.pivots[part_index] = body.centre;
+        let name = object_name(&assembly.mesh, part).to_owned();
+        by_name.entry(name).or_default().colliders = body.hulls;
     }
     Ok(())
 }
 
-/// For the fragments among `tracks`. They get neighbours along with `colliders`.
-pub(crate) fn of_fragments(
-    tracks: &[Track],
-    story: &Story,
+/// The extras of the fragments among `actors`. They get neighbours only along with `colliders`.
+pub(crate) fn of_fragments<'a>(
+    actors: impl Iterator<Item = &'a Actor>,
+    births: &[Birth],
     colliders: Option<&Colliders>,
     context: &Context,
 ) -> Result<ExtrasByName> {
-    let extras = |birth: &flinders_mesh::Birth| Extras {
-        mass: Some(birth.mass),
-        parent: Some(birth.parent as f64),
-        birth: Some(birth.time),
-        ..Extras::of(birth.id)
-    };
-    let mut by_name: ExtrasByName =
-        story.births.iter().map(|birth| (format!("fragment_{}", birth.id), extras(birth))).collect();
+    let mut by_name = ExtrasByName::default();
+    by_name.reserve(births.len());
+    for (index, birth) in births.iter().enumerate() {
+        context.check_at(index)?;
+        let extras = Extras {
+            parent: Some(birth.parent as f64),
+            birth: Some(birth.time),
+            ..Extras::new(birth.id, birth.mass)
+        };
+        by_name.insert(format!("fragment_{}", birth.id), extras);
+    }
     let Some(colliders) = colliders else { return Ok(by_name) };
-    let fragments: Vec<_> =
-        tracks.iter().map(|track| &track.actor).filter(|actor| actor.kind == Actor::FRAGMENT).collect();
-    let hulls: Vec<Vec<Mesh>> = fragments
-        .par_iter()
-        .map(|actor| about_pivot(colliders, &actor.shape.mesh(), actor.shape.pivot(), context))
-        .collect::<Result<_>>()?;
-    fragments
-        .iter()
-        .zip(hulls)
-        .for_each(|(actor, hulls)| by_name.entry(actor.name()).or_default().colliders = hulls);
-    // The fragments of one break have one set of shapes, and IDs that follow its order.
-    let cut_of =
-        |actor: &Actor| (Arc::as_ptr(&actor.shape.set), actor.id.wrapping_sub(actor.shape.index as u64));
-    for run in fragments.chunk_by(|a, b| cut_of(a) == cut_of(b)) {
-        let (Shape { set, .. }, by_index) = (
-            &run[0].shape,
-            run.iter().map(|actor| (actor.shape.index as u32, actor)).collect::<FxHashMap<_, _>>(),
-        );
-        let labels = Groups::runs(set.offsets.clone()).labels(set.mesh.face_count());
-        introduce(&mut by_name, &contacts(&set.mesh, &labels, None, context)?, |index| {
-            by_index.get(&index).map(|actor| (actor.name(), actor.id))
-        });
+
+    let fragments: Vec<&Actor> = actors.filter(|actor| actor.kind == Actor::FRAGMENT).collect();
+    let hulls_of = |fragment: &&Actor| {
+        context.check()?;
+        colliders.hulls_about(fragment.shape.pivot(), &fragment.shape.mesh(), context)
+    };
+    let all_hulls: Vec<Vec<Mesh>> = fragments.par_iter().map(hulls_of).collect::<Result<_>>()?;
+    for (index, (fragment, hulls)) in fragments.iter().zip(all_hulls).enumerate() {
+        context.check_at(index)?;
+        by_name.entry(fragment.name()).or_default().colliders = hulls;
+    }
+    for siblings in fragments.chunk_by(|a, b| are_siblings(a, b)) {
+        add_sibling_neighbours(&mut by_name, siblings, context)?;
     }
     Ok(by_name)
+}
+
+/// Whether two fragments were cut from one source. Those share a set of shapes, and their IDs follow its order.
+fn are_siblings(a: &Actor, b: &Actor) -> bool {
+    let first_id = |fragment: &Actor| fragment.id.wrapping_sub(fragment.shape.index as u64);
+    Arc::ptr_eq(&a.shape.set, &b.shape.set) && first_id(a) == first_id(b)
+}
+
+/// Finds which of the fragments of one source touch each other.
+fn add_sibling_neighbours(by_name: &mut ExtrasByName, siblings: &[&Actor], context: &Context) -> Result<()> {
+    let shapes = &siblings[0].shape.set;
+    let by_shape: FxHashMap<u32, &Actor> =
+        siblings.iter().map(|&fragment| (fragment.shape.index as u32, fragment)).collect();
+    let identify = |shape: u32| {
+        let fragment = by_shape.get(&shape)?;
+        Some(Identity { name: fragment.name(), id: fragment.id })
+    };
+    let shape_of_face = Groups::runs(shapes.offsets.clone()).labels(shapes.mesh.face_count());
+    let contacts = contacts(&shapes.mesh, &shape_of_face, None, context)?;
+    add_neighbours(by_name, &contacts, identify, context)
 }

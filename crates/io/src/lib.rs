@@ -3,6 +3,7 @@
 //! This crate is internal. The stable interface is the `flinders` crate.
 
 mod archive;
+mod cancellable;
 mod export;
 mod extras;
 mod fbx;

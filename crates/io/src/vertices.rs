@@ -1,4 +1,7 @@
-//! Vertices for formats that repeat a point wherever a value on its corners changes.
+//! Turns corners into vertices, for formats that have one index for a position and all its attributes.
+//!
+//! Two corners share a vertex if they are at the same point and agree in every attribute. Vertices are numbered in
+//! the order of their first corners, so the result does not depend on the threads.
 
 use std::sync::Arc;
 
@@ -6,109 +9,117 @@ use flinders_geom::{first_by_key, first_equal, hash_of, number_firsts};
 use flinders_mesh::{Attribute, Domain, Map, Material, Meaning, Mesh, Slot, names, tabulate};
 use glam::{DAffine2, DVec4, Vec4Swizzles};
 
-/// An attribute on corners, in whose table equal rows are known to be equal.
+/// An attribute on corners, prepared so that two corners' values can be compared by an index.
 pub(crate) struct Channel {
     pub attribute: Attribute,
-    /// The first row equal to each corner's. Empty where the point decides the value.
+    /// For each corner, the first row of the table that has its value. It is empty if the point decides the value.
     rows: Vec<u32>,
 }
 
 impl Channel {
     pub fn new(mesh: &Mesh, attribute: &Attribute) -> Self {
-        let on_corners = match attribute.meaning {
-            Meaning::Normal => with_flat_normals(mesh, attribute),
-            _ => attribute.on_corners(&mesh.topology),
+        let on_corners = if attribute.meaning == Meaning::Normal {
+            with_flat_normals(mesh, attribute)
+        } else {
+            attribute.on_corners(&mesh.topology)
         };
-        let rows = match &on_corners.index {
-            Some(index) if attribute.domain != Domain::Point => {
-                let key = |row: usize| (on_corners.row(row) + DVec4::ZERO).to_array().map(f64::to_bits);
-                let first = first_by_key(on_corners.row_count(), key);
-                tabulate(index.len(), |corner| first[index[corner] as usize])
-            }
-            _ => Vec::new(),
-        };
+        let mut rows = Vec::new();
+        if attribute.domain != Domain::Point
+            && let Some(row_of_corner) = &on_corners.index
+        {
+            // Adding zero turns -0 into +0, so that equal values have equal bits.
+            let bits = |row: usize| (on_corners.row(row) + DVec4::ZERO).to_array().map(f64::to_bits);
+            let first_equal_row = first_by_key(on_corners.row_count(), bits);
+            rows = tabulate(row_of_corner.len(), |corner| first_equal_row[row_of_corner[corner] as usize]);
+        }
         Self { attribute: on_corners, rows }
     }
 
-    /// The number of each corner's value, and a corner for each value.
+    /// Numbers the distinct values. Returns the number of each corner's value, and a corner for each value.
     pub fn distinct(&self) -> (Vec<u32>, Vec<u32>) {
-        number_firsts(first_by_key(self.rows.len(), |at| self.rows[at]))
+        number_firsts(first_by_key(self.rows.len(), |corner| self.rows[corner]))
     }
 }
 
-/// Where a corner has no normal, gives it its face's.
+/// Gives each corner that has no normal the normal of its face.
 fn with_flat_normals(mesh: &Mesh, normals: &Attribute) -> Attribute {
     if (0..normals.row_count()).all(|row| normals.row(row) != DVec4::ZERO) {
         return normals.clone();
     }
-    per_corner(mesh, normals, |face, corner| match normals.get(corner) {
-        DVec4::ZERO => mesh.face_normal(face).extend(0.0),
-        normal => normal,
+    per_corner(mesh, normals, |face, corner| {
+        let normal = normals.get(corner);
+        if normal == DVec4::ZERO { mesh.face_normal(face).extend(0.0) } else { normal }
     })
 }
 
-/// An attribute like `model`, with `value(face, corner)` at each corner.
+/// An attribute with the name and type of `template`, and `value(face, corner)` at each corner.
 pub(crate) fn per_corner(
     mesh: &Mesh,
-    model: &Attribute,
+    template: &Attribute,
     value: impl Fn(usize, usize) -> DVec4 + Sync + Send,
 ) -> Attribute {
-    let faces = mesh.topology.corner_faces();
-    let index = Some(Arc::new(tabulate(faces.len(), |corner| corner as u32)));
-    Attribute {
-        domain: Domain::Corner,
-        index,
-        ..model.with_rows(faces.len(), |corner| value(faces[corner] as usize, corner))
-    }
+    let face_of_corner = mesh.topology.corner_faces();
+    let count = face_of_corner.len();
+    let own_rows = tabulate(count, |corner| corner as u32);
+    let table = template.with_rows(count, |corner| value(face_of_corner[corner] as usize, corner));
+    Attribute { domain: Domain::Corner, index: Some(Arc::new(own_rows)), ..table }
 }
 
-/// For `count` corners, given by `corner`: the vertex of each, and a corner for each vertex.
+/// Finds the distinct vertices in a list of `count` corners, whose entries `corner_at` gives.
+///
+/// Returns the vertex of each entry, and a corner of the mesh for each vertex.
 pub(crate) fn vertices(
     mesh: &Mesh,
     channels: &[&Channel],
     count: usize,
-    corner: impl Fn(usize) -> u32 + Sync + Send,
+    corner_at: impl Fn(usize) -> u32 + Sync + Send,
 ) -> (Vec<u32>, Vec<u32>) {
+    /// 2^64 divided by the golden ratio, as in Fibonacci hashing.
+    const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+
+    // A vertex is identified by its point and by its row in each channel that the point does not decide.
+    let points = &mesh.topology.corners()[..];
     let varying = channels.iter().map(|channel| &channel.rows[..]).filter(|rows| !rows.is_empty());
-    let columns: Vec<&[u32]> = [&mesh.topology.corners()[..]].into_iter().chain(varying).collect();
-    let key = |at: usize| {
-        columns.iter().zip(std::iter::repeat(corner(at) as usize)).map(|(column, corner)| column[corner])
+    let columns: Vec<&[u32]> = std::iter::once(points).chain(varying).collect();
+    let key = |entry: usize| {
+        let corner = corner_at(entry) as usize;
+        columns.iter().map(move |column| column[corner])
     };
-    let hash = |at: usize| {
-        hash_of(key(at).fold(0u64, |hash, row| (hash ^ u64::from(row)).wrapping_mul(0x9e37_79b9_7f4a_7c15)))
-    };
-    let (numbers, firsts) = number_firsts(first_equal(count, hash, |a, b| key(a).eq(key(b))));
-    (numbers, firsts.into_iter().map(|at| corner(at as usize)).collect())
+    let mix = |hash: u64, row: u32| (hash ^ u64::from(row)).wrapping_mul(MULTIPLIER);
+    let hash = |entry: usize| hash_of(key(entry).fold(0, mix));
+
+    let (vertex_of_entry, first_entries) = number_firsts(first_equal(count, hash, |a, b| key(a).eq(key(b))));
+    let corner_of_vertex = first_entries.into_iter().map(|entry| corner_at(entry as usize)).collect();
+    (vertex_of_entry, corner_of_vertex)
 }
 
-/// The material of a face.
+/// A function that gives the material of a face.
 pub(crate) fn material_of<'a>(mesh: &'a Mesh) -> impl Fn(usize) -> Option<&'a Arc<Material>> + Sync + Send {
     let labels = mesh.labels(names::MATERIAL);
-    move |face| mesh.materials.get(usize::try_from(labels?[face]).ok()?)
+    move |face| {
+        let index = usize::try_from(labels?[face]).ok()?;
+        mesh.materials.get(index)
+    }
 }
 
-/// The UVs for a format that has one set and cannot transform it: those at which each face's texture is read.
+/// The colour map of a material, or else its first map.
+fn main_map(material: &Arc<Material>) -> Option<&Map> {
+    material.map(Slot::Color).or(material.maps.first().map(|(_, map)| map))
+}
+
+/// The UVs at which each face's main texture is read, for a format that has one UV set and can't transform it.
 pub fn texture_uvs(mesh: &Mesh) -> Option<Attribute> {
-    fn main_map(material: &Arc<Material>) -> Option<&Map> {
-        material.map(Slot::Color).or(material.maps.first().map(|map| &map.1))
+    let sets: Vec<&Attribute> = (0..).map_while(|set| mesh.attribute(&names::uv(set))).collect();
+    let first_set = *sets.first()?;
+    let reads_first_set = |map: &Map| map.uv_set == 0 && map.transform == DAffine2::IDENTITY;
+    if mesh.materials.iter().filter_map(main_map).all(reads_first_set) {
+        return Some(first_set.clone());
     }
-    let sets: Vec<_> = (0..).map_while(|set| mesh.attribute(&names::uv(set))).collect();
-    let first = *sets.first()?;
-    if mesh
-        .materials
-        .iter()
-        .filter_map(main_map)
-        .all(|map| map.uv_set == 0 && map.transform == DAffine2::IDENTITY)
-    {
-        return Some(first.clone());
-    }
-    let material = material_of(mesh);
-    Some(per_corner(mesh, first, |face, corner| match material(face).and_then(main_map) {
-        Some(map) => map
-            .transform
-            .transform_point2(sets.get(map.uv_set).unwrap_or(&first).get(corner).xy())
-            .extend(0.0)
-            .extend(0.0),
-        None => first.get(corner),
+    let material_of_face = material_of(mesh);
+    Some(per_corner(mesh, first_set, |face, corner| {
+        let Some(map) = material_of_face(face).and_then(main_map) else { return first_set.get(corner) };
+        let set = sets.get(map.uv_set).unwrap_or(&first_set);
+        let uv = map.transform.transform_point2(set.get(corner).xy());
+        DVec4::new(uv.x, uv.y, 0.0, 0.0)
     }))
 }

@@ -1,0 +1,108 @@
+//! The motion and the visibility of one actor over a whole clip.
+
+use flinders_job::{Context, Result};
+use flinders_mesh::{Actor, Assembly, Mesh, Pose};
+use glam::{DQuat, DVec3};
+
+use super::keys::{Curve, Keyframe};
+
+/// Between keys, no point strays from the simulation by more than this share of its shape's radius.
+const TOLERANCE: f64 = 1e-3;
+
+pub(crate) struct Track {
+    /// The actor as it was in the first frame that listed it.
+    pub actor: Actor,
+    /// Its index among the actors of a frame.
+    pub actor_index: usize,
+    pub positions: Curve<DVec3>,
+    pub rotations: Curve<DQuat>,
+    pub scales: Curve<DVec3>,
+    /// The frames in which it appears and disappears, by turns.
+    pub toggles: Vec<u32>,
+    /// The greatest distance from the shape's pivot to one of its points.
+    pub radius: f64,
+    /// The pose in the previous frame, if the actor was hidden and that pose is not in the curves.
+    hidden_pose: Option<Keyframe<Pose>>,
+}
+
+impl Track {
+    pub(super) fn new(actor_index: usize, actor: &Actor) -> Self {
+        let shape = &actor.shape;
+        let points = shape.faces().flat_map(|face| shape.set.mesh.face_positions(face));
+        let radius_squared = points.map(|point| point.distance_squared(shape.pivot())).fold(0.0, f64::max);
+        Self {
+            actor: actor.clone(),
+            actor_index,
+            positions: Curve::new(),
+            rotations: Curve::new(),
+            scales: Curve::new(),
+            toggles: Vec::new(),
+            radius: radius_squared.sqrt(),
+            hidden_pose: None,
+        }
+    }
+
+    fn is_shown(&self) -> bool {
+        self.toggles.len() % 2 == 1
+    }
+
+    /// Whether it has faces and shows in any frame.
+    pub(super) fn is_ever_visible(&self) -> bool {
+        !self.toggles.is_empty() && !self.actor.shape.faces().is_empty()
+    }
+
+    pub(super) fn record_visibility(&mut self, frame: u32, actor: &Actor) {
+        if actor.shown != self.is_shown() {
+            self.toggles.push(frame);
+        }
+    }
+
+    /// Records the visibility and the pose. Visibility changes half way between two frames, so the hidden frame on
+    /// either side of a visible span is sampled too.
+    pub(super) fn record(&mut self, frame: u32, actor: &Actor) {
+        let was_shown = self.is_shown();
+        self.record_visibility(frame, actor);
+        if !actor.shown && !was_shown {
+            self.hidden_pose = Some(Keyframe { frame, value: actor.pose });
+            return;
+        }
+        if let Some(previous) = self.hidden_pose.take() {
+            self.add_pose(previous.frame, previous.value);
+        }
+        self.add_pose(frame, actor.pose);
+    }
+
+    fn add_pose(&mut self, frame: u32, pose: Pose) {
+        let Pose { position, rotation, scale } = pose;
+        // A quaternion and its negative are one rotation, but interpolation must take the short way.
+        let is_opposite = self.rotations.latest_value().is_some_and(|last| last.dot(rotation) < 0.0);
+        let rotation = if is_opposite { -rotation } else { rotation };
+        self.scales.add(frame, DVec3::splat(scale), TOLERANCE / 2.0 * scale);
+        self.positions.add(frame, position, TOLERANCE / 2.0 * self.radius * scale);
+        self.rotations.add(frame, rotation, TOLERANCE / 2.0);
+    }
+
+    pub(super) fn finish(&mut self) {
+        self.positions.finish();
+        self.rotations.finish();
+        self.scales.finish();
+    }
+}
+
+/// How many faces it takes to give each track a copy of its shape.
+pub(crate) fn total_faces(tracks: &[Track]) -> usize {
+    tracks.iter().map(|track| track.actor.shape.faces().len()).sum()
+}
+
+/// One mesh with a part for each track, all with their pivots at the origin.
+pub(crate) fn rest_mesh(tracks: &[Track], context: &Context) -> Result<Mesh> {
+    context.limits.check_faces(total_faces(tracks))?;
+    let at_rest = |track: &Track| Actor { pose: Pose::default(), shown: true, ..track.actor.clone() };
+    let actors: Vec<Actor> = tracks.iter().map(at_rest).collect();
+    context.check()?;
+    let mut mesh = Assembly::of(&actors).mesh;
+    context.check()?;
+    // The shapes now lie inside each other, so there is no solid whose points a writer should keep apart.
+    mesh.made_solid = false;
+    Ok(mesh)
+}

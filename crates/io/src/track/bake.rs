@@ -1,0 +1,61 @@
+//! Plays a clip once, and records each actor's track as the frames go by. No frame is kept.
+
+use flinders_job::{Context, Result};
+use flinders_mesh::{Actor, Clip};
+use rayon::prelude::*;
+
+use super::actor_track::Track;
+use super::budget::Target;
+use crate::{Exporter, extras};
+
+/// Gives a track for each actor that is ever visible, and loads the exporter with the extras of those objects.
+///
+/// For textures the tracks have no keys, because the textures are made by playing the clip again.
+pub(crate) fn bake(clip: &dyn Clip, target: Target, exporter: &mut Exporter) -> Result<Vec<Track>> {
+    /// Recording one pose is so quick that a thread must take many at a time.
+    const MIN_TRACKS_PER_TASK: usize = 512;
+    let context = exporter.context;
+    let needs_keys = target != Target::GltfTextures;
+
+    let mut tracks = Vec::new();
+    clip.play(&mut |frame| {
+        context.check()?;
+        let actors = frame.actors();
+        let number = frame.number();
+        target.check(actors.len(), &context.limits)?;
+        start_new_tracks(&mut tracks, actors, context)?;
+        tracks.par_iter_mut().zip(actors).with_min_len(MIN_TRACKS_PER_TASK).for_each(|(track, actor)| {
+            if needs_keys {
+                track.record(number, actor);
+            } else {
+                track.record_visibility(number, actor);
+            }
+        });
+        Ok(())
+    })?;
+
+    context.report("Writing", 0, 0);
+    tracks.retain(Track::is_ever_visible);
+    for (index, track) in tracks.iter_mut().enumerate() {
+        context.check_at(index)?;
+        track.finish();
+    }
+    if needs_keys {
+        let actors = tracks.iter().map(|track| &track.actor);
+        let colliders = exporter.options.colliders.as_ref();
+        exporter.extras = extras::of_fragments(actors, &clip.story()?.births, colliders, context)?;
+    }
+    Ok(tracks)
+}
+
+/// Adds a track for each actor that has none yet. A clip only ever appends to its list of actors.
+fn start_new_tracks(tracks: &mut Vec<Track>, actors: &[Actor], context: &Context) -> Result<()> {
+    const BATCH: usize = 1 << 15;
+    tracks.reserve(actors.len().saturating_sub(tracks.len()));
+    while tracks.len() < actors.len() {
+        context.check()?;
+        let batch = tracks.len()..actors.len().min(tracks.len() + BATCH);
+        tracks.par_extend(batch.into_par_iter().map(|index| Track::new(index, &actors[index])));
+    }
+    Ok(())
+}

@@ -1,0 +1,13 @@
+//! Bakes a clip into a track of keyframes for each actor, which is what the writers of animation start from.
+
+mod actor_track;
+mod bake;
+mod budget;
+mod keys;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use actor_track::{Track, rest_mesh, total_faces};
+pub(crate) use bake::bake;
+pub(crate) use budget::{MAX_JOINTS, Target};
+pub(crate) use keys::Keyframe;
