@@ -1,131 +1,204 @@
-//! Reads the animations of a document, and poses its nodes at a time.
+//! Reads the animations of a document, and poses its nodes at a time, by the specification's three interpolations.
 
 use std::collections::BTreeSet;
 
-use flinders_job::{Result, bail};
+use flinders_job::{Context, Result, bail};
 use glam::DQuat;
 
-use super::container::File;
-use super::schema::{Channel, Node, Sampler, item};
+use super::file::File;
+use super::schema::{Animation, Channel, Node, item};
 
-/// The keys of one property of one node.
+/// What a channel animates.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Property {
+    Translation,
+    Rotation,
+    Scale,
+    MorphWeights,
+}
+
+impl Property {
+    fn named(path: &str) -> Option<Self> {
+        match path {
+            "translation" => Some(Self::Translation),
+            "rotation" => Some(Self::Rotation),
+            "scale" => Some(Self::Scale),
+            "weights" => Some(Self::MorphWeights),
+            _ => None,
+        }
+    }
+
+    /// The width of its accessor's elements. Morph weights are scalars, with one for each target in each key.
+    fn element_width(self) -> usize {
+        match self {
+            Self::Translation | Self::Scale => 3,
+            Self::Rotation => 4,
+            Self::MorphWeights => 1,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Interpolation {
+    Step,
+    Linear,
+    CubicSpline,
+}
+
+impl Interpolation {
+    fn named(name: &str) -> Self {
+        match name {
+            "STEP" => Self::Step,
+            "CUBICSPLINE" => Self::CubicSpline,
+            _ => Self::Linear,
+        }
+    }
+
+    fn rows_per_key(self) -> usize {
+        match self {
+            Self::Step | Self::Linear => 1,
+            Self::CubicSpline => 3,
+        }
+    }
+}
+
+/// The keys of one property of one node. It has at least one.
 pub(super) struct Track {
     pub node: usize,
-    path: String,
-    interpolation: String,
+    property: Property,
+    interpolation: Interpolation,
+    /// In seconds, ascending.
     times: Vec<f32>,
-    /// For each key its value; in a cubic spline, between the tangents that lead in and out.
+    /// A row for each key. A cubic spline has three: the incoming tangent, the value and the outgoing tangent.
     values: Vec<f32>,
 }
 
-/// The tracks that play together. Blender writes an animation for each object, and other programs one for each
-/// action of a character; so all play, but for those that would move a node that an earlier one moves.
-pub(super) fn tracks(file: &File) -> Result<Vec<Track>> {
-    let (mut tracks, mut moved) = (Vec::new(), BTreeSet::new());
+/// The tracks that play together.
+///
+/// Blender writes an animation for each object, and other programs one for each action of a character. So all
+/// animations play, except for those that would move a node that an earlier one moves.
+pub(super) fn read_tracks(file: &File) -> Result<Vec<Track>> {
+    let mut tracks = Vec::new();
+    let mut moved_nodes = BTreeSet::new();
     for (index, animation) in file.document.animations.iter().enumerate() {
-        let nodes = || animation.channels.iter().filter_map(|channel| channel.target.node);
-        if nodes().any(|node| moved.contains(&node)) {
+        let targets = || animation.channels.iter().filter_map(|channel| channel.target.node);
+        if targets().any(|node| moved_nodes.contains(&node)) {
             continue;
         }
-        moved.extend(nodes());
+        moved_nodes.extend(targets());
         for channel in &animation.channels {
-            let track = item(&animation.samplers, channel.sampler, "sampler")
-                .and_then(|sampler| Track::read(file, channel, sampler));
+            let track = Track::read(file, animation, channel);
             tracks.extend(track.map_err(|error| error.about(format_args!("animation {index}")))?);
         }
     }
     Ok(tracks)
 }
 
-impl Track {
-    fn read(file: &File, channel: &Channel, sampler: &Sampler) -> Result<Option<Self>> {
-        let (node, width) = match (channel.target.node, channel.target.path.as_str()) {
-            (Some(node), "translation" | "scale") => (node, 3),
-            (Some(node), "rotation") => (node, 4),
-            (Some(node), "weights") => (node, 1),
-            _ => return Ok(None),
-        };
-        item(&file.document.nodes, node, "node")?;
-        let (times, values) = (
-            file.finite_floats(sampler.input, &[1])?.values,
-            file.finite_floats(sampler.output, &[width])?.values,
-        );
-        let track = Self {
-            node,
-            path: channel.target.path.clone(),
-            interpolation: sampler.interpolation.clone(),
-            times,
-            values,
-        };
-        let rows = track.times.len() * track.rows_per_key();
-        if rows == 0
-            || !track.times.is_sorted()
-            || !track.values.len().is_multiple_of(rows)
-            || (width > 1 && track.values.len() != rows * width)
-        {
-            bail!(
-                "the `{}` of node {node} does not have one value for each of its ascending times",
-                track.path
-            );
-        }
-        Ok(Some(track))
+/// Sets the animated properties of `nodes` to their values at `time`.
+pub(super) fn pose_nodes(tracks: &[Track], nodes: &mut [Node], time: f64, context: &Context) -> Result<()> {
+    for (index, track) in tracks.iter().enumerate() {
+        context.check_at(index)?;
+        track.pose(&mut nodes[track.node], time);
     }
+    Ok(())
+}
 
-    fn rows_per_key(&self) -> usize {
-        if self.interpolation == "CUBICSPLINE" { 3 } else { 1 }
+impl Track {
+    /// Gives `None` for a channel that animates something else than a node's transform or morph weights.
+    fn read(file: &File, animation: &Animation, channel: &Channel) -> Result<Option<Self>> {
+        let sampler = item(&animation.samplers, channel.sampler, "sampler")?;
+        let path = &channel.target.path;
+        let Some(node) = channel.target.node else { return Ok(None) };
+        let Some(property) = Property::named(path) else { return Ok(None) };
+        item(&file.document.nodes, node, "node")?;
+
+        let interpolation = Interpolation::named(&sampler.interpolation);
+        let times = file.finite_floats(sampler.input, &[1])?.values;
+        let values = file.finite_floats(sampler.output, &[property.element_width()])?.values;
+        let rows = times.len() * interpolation.rows_per_key();
+        let fills_rows = if property == Property::MorphWeights {
+            values.len().is_multiple_of(rows)
+        } else {
+            values.len() == rows * property.element_width()
+        };
+        if times.is_empty() || !times.is_sorted() || !fills_rows {
+            bail!("the `{path}` of node {node} does not have one value for each of its ascending times");
+        }
+        Ok(Some(Self { node, property, interpolation, times, values }))
     }
 
     /// The time of the last key, in seconds.
-    pub fn end(&self) -> f64 {
+    pub fn end_time(&self) -> f64 {
         self.times[self.times.len() - 1].into()
     }
 
-    fn at(&self, time: f64) -> Vec<f64> {
-        let next = self.times.partition_point(|&key| key <= time as f32);
-        let (from, to) = (next.saturating_sub(1), next.min(self.times.len() - 1));
-        let length = f64::from(self.times[to]) - f64::from(self.times[from]);
-        let t = if length > 0.0 && self.interpolation != "STEP" {
-            (time - f64::from(self.times[from])) / length
-        } else {
-            0.0
-        };
-        let width = self.values.len() / self.times.len() / self.rows_per_key();
-        let row = |row: usize| {
-            self.values[row * width..][..width].iter().map(|&value| f64::from(value)).collect::<Vec<_>>()
-        };
-        let weighted = match (self.rows_per_key(), self.path.as_str()) {
-            (3, _) => {
-                let (ease, ends) = (t * t * (3.0 - 2.0 * t), length * t * (1.0 - t));
-                vec![
-                    (3 * from + 1, 1.0 - ease),
-                    (3 * from + 2, ends * (1.0 - t)),
-                    (3 * to, -ends * t),
-                    (3 * to + 1, ease),
-                ]
-            }
-            (_, "rotation") => {
-                let [from, to] = [from, to].map(|key| DQuat::from_slice(&row(key)).normalize());
-                return from.slerp(to, t).to_array().into();
-            }
-            _ => vec![(from, 1.0 - t), (to, t)],
-        };
-        weighted.into_iter().fold(vec![0.0; width], |sum, (at, weight)| {
-            sum.iter().zip(row(at)).map(|(sum, value)| sum + weight * value).collect()
-        })
-    }
-
-    /// Whether it moves its node, as against morphing its mesh.
+    /// Whether it moves its node, and does not morph its mesh.
     pub fn is_rigid(&self) -> bool {
-        self.path != "weights"
+        self.property != Property::MorphWeights
     }
 
     pub fn pose(&self, node: &mut Node, time: f64) {
-        let value = self.at(time);
-        match self.path.as_str() {
-            "translation" => node.translation = value.try_into().unwrap_or_default(),
-            "rotation" => node.rotation = value.try_into().ok(),
-            "scale" => node.scale = value.try_into().ok(),
-            _ => node.weights = Some(value),
+        let value = self.value_at(time);
+        match self.property {
+            Property::Translation => node.translation = value.try_into().unwrap_or_default(),
+            Property::Rotation => node.rotation = value.try_into().ok(),
+            Property::Scale => node.scale = value.try_into().ok(),
+            Property::MorphWeights => node.weights = Some(value),
         }
+    }
+
+    /// Before the first key and after the last, the value is that key's.
+    fn value_at(&self, time: f64) -> Vec<f64> {
+        let next = self.times.partition_point(|&key| key <= time as f32);
+        let from = next.saturating_sub(1);
+        let to = next.min(self.times.len() - 1);
+        let start = f64::from(self.times[from]);
+        let duration = f64::from(self.times[to]) - start;
+        let is_blended = duration > 0.0 && self.interpolation != Interpolation::Step;
+        let t = if is_blended { (time - start) / duration } else { 0.0 };
+
+        if self.interpolation == Interpolation::CubicSpline {
+            return self.hermite(from, to, t, duration);
+        }
+        if self.property == Property::Rotation {
+            let rotation = |key: usize| DQuat::from_slice(&Vec::from_iter(self.row(key))).normalize();
+            return rotation(from).slerp(rotation(to), t).to_array().into();
+        }
+        self.weighted_sum(&[(from, 1.0 - t), (to, t)])
+    }
+
+    /// The cubic Hermite spline at the share `t` of the way between two keys that are `duration` seconds apart.
+    fn hermite(&self, from: usize, to: usize, t: f64, duration: f64) -> Vec<f64> {
+        let in_tangent = |key: usize| 3 * key;
+        let value = |key: usize| 3 * key + 1;
+        let out_tangent = |key: usize| 3 * key + 2;
+        let smoothstep = t * t * (3.0 - 2.0 * t);
+        let tangent_scale = duration * t * (1.0 - t);
+        self.weighted_sum(&[
+            (value(from), 1.0 - smoothstep),
+            (out_tangent(from), tangent_scale * (1.0 - t)),
+            (in_tangent(to), -tangent_scale * t),
+            (value(to), smoothstep),
+        ])
+    }
+
+    /// The sum of some rows, each given with its weight.
+    fn weighted_sum(&self, terms: &[(usize, f64)]) -> Vec<f64> {
+        let mut sums = vec![0.0; self.row_width()];
+        for &(row, weight) in terms {
+            for (sum, value) in sums.iter_mut().zip(self.row(row)) {
+                *sum += weight * value;
+            }
+        }
+        sums
+    }
+
+    fn row_width(&self) -> usize {
+        self.values.len() / self.times.len() / self.interpolation.rows_per_key()
+    }
+
+    fn row(&self, row: usize) -> impl Iterator<Item = f64> {
+        let width = self.row_width();
+        self.values[row * width..][..width].iter().map(|&value| f64::from(value))
     }
 }

@@ -1,71 +1,131 @@
-//! Unpacks meshopt and Draco data into buffers of their own, after which the file reads as any other.
+//! Decodes meshopt and Draco data into buffers of their own, after which the file reads like any other.
 
-use flinders_job::{Error, Limits, Result, bail, guarded};
-use meshopt_rs::index::{buffer::decode_index_buffer, sequence::decode_index_sequence};
-use meshopt_rs::vertex::{buffer::decode_vertex_buffer, filter};
+use flinders_job::{Error, Result, bail, guarded};
+use meshopt_rs::index::buffer::decode_index_buffer;
+use meshopt_rs::index::sequence::decode_index_sequence;
+use meshopt_rs::vertex::buffer::decode_vertex_buffer;
+use meshopt_rs::vertex::filter;
 
-use super::container::File;
+use super::accessor::{element_width, full_scale};
+use super::file::File;
 use super::schema::{Accessor, Draco, Meshopt, Primitive, View, item};
+use crate::gltf::codes::{FLOAT, UNSIGNED_INT};
 
+/// Replaces every compressed view and primitive of `file` by a plain one.
+pub(super) fn decompress(file: &mut File) -> Result<()> {
+    for index in 0..file.document.buffer_views.len() {
+        let Some(meshopt) = file.document.buffer_views[index].extensions.meshopt.take() else { continue };
+        file.context.check()?;
+        decompress_view(file, index, &meshopt)?;
+    }
+    // The meshes are taken out for a while, because decoding adds to the rest of the document.
+    let mut meshes = std::mem::take(&mut file.document.meshes);
+    for (index, mesh) in meshes.iter_mut().enumerate() {
+        for primitive in &mut mesh.primitives {
+            let Some(draco) = primitive.extensions.draco.take() else { continue };
+            file.context.check()?;
+            decompress_primitive(file, primitive, &draco)
+                .map_err(|error| error.about(format_args!("mesh {index}")))?;
+        }
+    }
+    file.document.meshes = meshes;
+    Ok(())
+}
+
+/// The meshopt library's errors have only a `Debug` form.
 fn damaged(cause: impl std::fmt::Debug) -> Error {
     Error::new(format!("its compressed data is damaged: {cause:?}"))
 }
 
-fn vertices<const WORDS: usize>(words: &mut [u32], packed: &[u8]) -> Result<()> {
-    decode_vertex_buffer(words.as_chunks_mut::<WORDS>().0, packed).map_err(damaged)
+/// Adds `bytes` to the file as a buffer, and returns a view of all of it.
+fn add_buffer(file: &mut File, bytes: Vec<u8>) -> Result<View> {
+    file.context.limits.check_unpacked(file.size().saturating_add(bytes.len()))?;
+    let view = View { buffer: file.buffers.len(), byte_length: bytes.len(), ..View::default() };
+    file.buffers.push(bytes.into());
+    Ok(view)
 }
 
-type Decode = fn(&mut [u32], &[u8]) -> Result<()>;
+/// Adds `accessor` to the file, with `bytes` as its data, and returns its index.
+fn add_accessor(file: &mut File, mut accessor: Accessor, bytes: &[u8]) -> Result<usize> {
+    let view = add_buffer(file, bytes.to_vec())?;
+    accessor.buffer_view = Some(file.document.buffer_views.len());
+    file.document.buffer_views.push(view);
+    file.document.accessors.push(accessor);
+    Ok(file.document.accessors.len() - 1)
+}
 
-/// The library wants the size of an element when it is compiled.
-const VERTICES: [Decode; 16] = [
-    vertices::<1>,
-    vertices::<2>,
-    vertices::<3>,
-    vertices::<4>,
-    vertices::<5>,
-    vertices::<6>,
-    vertices::<7>,
-    vertices::<8>,
-    vertices::<9>,
-    vertices::<10>,
-    vertices::<11>,
-    vertices::<12>,
-    vertices::<13>,
-    vertices::<14>,
-    vertices::<15>,
-    vertices::<16>,
-];
-
-fn meshopt(own: &Meshopt, packed: &[u8]) -> Result<Vec<u8>> {
-    /// No stream packs tighter.
-    const MOST_RATIO: usize = 1024;
-    let Meshopt { count, byte_stride: stride, .. } = *own;
-    if count.saturating_mul(stride) / MOST_RATIO > packed.len() {
-        bail!("it declares {count} elements, more than its data could hold");
-    }
-    if own.mode != "ATTRIBUTES" {
-        if ![2, 4].contains(&stride) || (own.mode == "TRIANGLES" && !count.is_multiple_of(3)) {
-            bail!("its stride or its count does not suit indices");
-        }
-        let mut indices = vec![0u32; count];
-        (if own.mode == "TRIANGLES" {
-            decode_index_buffer(&mut indices, packed)
-        } else {
-            decode_index_sequence(&mut indices, packed)
-        })
-        .map_err(damaged)?;
-        return Ok(indices
-            .into_iter()
-            .flat_map(|index| index.to_le_bytes().into_iter().take(stride))
-            .collect());
-    }
-    let Some(decode) = VERTICES.get((stride / 4).wrapping_sub(1)).filter(|_| stride.is_multiple_of(4)) else {
-        bail!("its stride of {stride} is not 4, 8 and so on up to 64")
+fn decompress_view(file: &mut File, index: usize, meshopt: &Meshopt) -> Result<()> {
+    let about_view = |error: Error| error.about(format_args!("buffer view {index}"));
+    let buffer = item(&file.buffers, meshopt.buffer, "buffer")?;
+    let Some(encoded) = buffer.get(meshopt.byte_offset..).unwrap_or_default().get(..meshopt.byte_length)
+    else {
+        return Err(about_view(Error::new("it runs past the end of its buffer")));
     };
-    let mut words = vec![0u32; count * stride / 4];
-    decode(&mut words, packed)?;
-    match (own.filter.as_str(), stride) {
+    let bytes =
+        guarded("the meshopt decoder", || decode_meshopt(meshopt, encoded)).flatten().map_err(about_view)?;
+    let byte_stride = file.document.buffer_views[index].byte_stride;
+    file.document.buffer_views[index] = View { byte_stride, ..add_buffer(file, bytes)? };
+    Ok(())
+}
+
+fn decode_meshopt(meshopt: &Meshopt, encoded: &[u8]) -> Result<Vec<u8>> {
+    /// No valid stream is compressed by more than this.
+    const MAX_RATIO: usize = 1024;
+    if meshopt.count.saturating_mul(meshopt.byte_stride) / MAX_RATIO > encoded.len() {
+        bail!("it declares {} elements, more than its data could hold", meshopt.count);
+    }
+    if meshopt.mode == "ATTRIBUTES" {
+        decode_attributes(meshopt, encoded)
+    } else {
+        decode_indices(meshopt, encoded)
+    }
+}
+
+fn decode_indices(meshopt: &Meshopt, encoded: &[u8]) -> Result<Vec<u8>> {
+    let stride = meshopt.byte_stride;
+    let are_triangles = meshopt.mode == "TRIANGLES";
+    if ![2, 4].contains(&stride) || (are_triangles && !meshopt.count.is_multiple_of(3)) {
+        bail!("its stride or its count does not suit indices");
+    }
+    let mut indices = vec![0u32; meshopt.count];
+    if are_triangles {
+        decode_index_buffer(&mut indices, encoded).map_err(damaged)?;
+    } else {
+        decode_index_sequence(&mut indices, encoded).map_err(damaged)?;
+    }
+    Ok(indices.into_iter().flat_map(|index| index.to_le_bytes().into_iter().take(stride)).collect())
+}
+
+fn decode_elements<const WIDTH: usize>(words: &mut [u32], encoded: &[u8]) -> Result<()> {
+    let (elements, _) = words.as_chunks_mut::<WIDTH>();
+    decode_vertex_buffer(elements, encoded).map_err(damaged)
+}
+
+fn decode_attributes(meshopt: &Meshopt, encoded: &[u8]) -> Result<Vec<u8>> {
+    let stride = meshopt.byte_stride;
+    // The library needs the size of an element at compile time.
+    let decode = match stride {
+        4 => decode_elements::<1>,
+        8 => decode_elements::<2>,
+        12 => decode_elements::<3>,
+        16 => decode_elements::<4>,
+        20 => decode_elements::<5>,
+        24 => decode_elements::<6>,
+        28 => decode_elements::<7>,
+        32 => decode_elements::<8>,
+        36 => decode_elements::<9>,
+        40 => decode_elements::<10>,
+        44 => decode_elements::<11>,
+        48 => decode_elements::<12>,
+        52 => decode_elements::<13>,
+        56 => decode_elements::<14>,
+        60 => decode_elements::<15>,
+        64 => decode_elements::<16>,
+        _ => bail!("its stride of {stride} is not 4, 8 and so on up to 64"),
+    };
+    let mut words = vec![0u32; meshopt.count * stride / 4];
+    decode(&mut words, encoded)?;
+    match (meshopt.filter.as_str(), stride) {
         ("" | "NONE", _) => {}
         ("OCTAHEDRAL", 4) => filter::decode_filter_oct_8(bytemuck::cast_slice_mut(&mut words)),
         ("OCTAHEDRAL", 8) => filter::decode_filter_oct_16(bytemuck::cast_slice_mut(&mut words)),
@@ -76,91 +136,53 @@ fn meshopt(own: &Meshopt, packed: &[u8]) -> Result<Vec<u8>> {
     Ok(bytemuck::cast_slice(&words).to_vec())
 }
 
-impl File<'_> {
-    fn hold(&mut self, bytes: Vec<u8>, limits: &Limits) -> Result<View> {
-        limits.check_unpacked(self.size().saturating_add(bytes.len()))?;
-        let view = View { buffer: self.buffers.len(), byte_length: bytes.len(), ..View::default() };
-        self.buffers.push(bytes.into());
-        Ok(view)
-    }
+fn decode_draco(file: &File, draco: &Draco) -> Result<draco_core::Mesh> {
+    let limits = &file.context.limits;
+    let mut decode_limits = draco_core::DecodeLimits::default();
+    decode_limits.max_faces = limits.faces as u64;
+    decode_limits.max_points = (limits.faces as u64).saturating_mul(3);
+    decode_limits.max_decoded_bytes = limits.unpacked as u64;
 
-    /// Adds an accessor of 32-bit numbers, and returns its index.
-    fn add_accessor(
-        &mut self,
-        words: &[u8],
-        component_type: u32,
-        count: usize,
-        kind: &str,
-        limits: &Limits,
-    ) -> Result<usize> {
-        let view = self.hold(words.to_vec(), limits)?;
-        let buffer_view = Some(self.document.buffer_views.len());
-        self.document.buffer_views.push(view);
-        self.document.accessors.push(Accessor {
-            buffer_view,
-            component_type,
-            count,
-            kind: kind.into(),
-            ..Accessor::default()
-        });
-        Ok(self.document.accessors.len() - 1)
-    }
+    let encoded = file.view(draco.buffer_view)?.bytes;
+    let mut mesh = draco_core::Mesh::new();
+    let decoded = guarded("the Draco decoder", || {
+        let mut source = draco_core::DecoderBuffer::new(encoded).with_limits(decode_limits);
+        draco_core::MeshDecoder::new().decode(&mut source, &mut mesh)
+    })?;
+    decoded.map_err(|error| damaged(format_args!("{error}")))?;
+    Ok(mesh)
+}
 
-    fn draco(&mut self, own: &Draco, primitive: &mut Primitive, limits: &Limits) -> Result<()> {
-        let (mut mesh, packed) = (draco_core::Mesh::new(), self.view(own.buffer_view)?.0);
-        let mut most = draco_core::DecodeLimits::default();
-        (most.max_faces, most.max_points, most.max_decoded_bytes) =
-            (limits.faces as u64, (limits.faces as u64).saturating_mul(3), limits.unpacked as u64);
-        let decode = || {
-            draco_core::MeshDecoder::new()
-                .decode(&mut draco_core::DecoderBuffer::new(packed).with_limits(most), &mut mesh)
+/// Points the indices and the attributes of `primitive` at new accessors that hold its decoded Draco data.
+fn decompress_primitive(file: &mut File, primitive: &mut Primitive, draco: &Draco) -> Result<()> {
+    let mesh = decode_draco(file, draco)?;
+    let indices: Vec<u32> = mesh.faces().iter().flatten().map(|point| point.0).collect();
+    let accessor = Accessor {
+        component_type: UNSIGNED_INT,
+        count: indices.len(),
+        kind: "SCALAR".into(),
+        ..Accessor::default()
+    };
+    primitive.indices = Some(add_accessor(file, accessor, bytemuck::cast_slice(&indices))?);
+    // Draco always gives a list of triangles, which is the default mode.
+    primitive.mode = None;
+
+    for (semantic, accessor_index) in &mut primitive.attributes {
+        let Some(&id) = draco.attributes.get(semantic) else { continue };
+        file.context.check()?;
+        let Some(attribute) = mesh.attribute_by_unique_id(id as u32) else {
+            bail!("its Draco data has no `{semantic}`");
         };
-        guarded("the Draco decoder", decode)?.map_err(|error| damaged(format_args!("{error}")))?;
-        let corners: Vec<u32> = mesh.faces().iter().flatten().map(|point| point.0).collect();
-        (primitive.indices, primitive.mode) = (
-            Some(self.add_accessor(bytemuck::cast_slice(&corners), 5125, corners.len(), "SCALAR", limits)?),
-            None,
-        );
-        for (semantic, accessor) in
-            primitive.attributes.iter_mut().filter(|attribute| own.attributes.contains_key(attribute.0))
-        {
-            let Some(attribute) = mesh.attribute_by_unique_id(own.attributes[semantic] as u32) else {
-                bail!("its Draco data has no `{semantic}`")
-            };
-            let declared = item(&self.document.accessors, *accessor, "accessor")?;
-            let (kind, full) = (declared.kind.clone(), super::accessor::full_scale(declared)?);
-            let mut values =
-                attribute.read_f32s(mesh.num_points(), super::accessor::width(declared).unwrap_or(1));
-            values.iter_mut().for_each(|value| *value /= full as f32);
-            *accessor =
-                self.add_accessor(bytemuck::cast_slice(&values), 5126, mesh.num_points(), &kind, limits)?;
+        let declared = item(&file.document.accessors, *accessor_index, "accessor")?;
+        let full_scale = full_scale(declared)? as f32;
+        let mut values = attribute.read_f32s(mesh.num_points(), element_width(declared).unwrap_or(1));
+        for value in &mut values {
+            *value /= full_scale;
         }
-        Ok(())
+        let kind = declared.kind.clone();
+        let accessor =
+            Accessor { component_type: FLOAT, count: mesh.num_points(), kind, ..Accessor::default() };
+        *accessor_index = add_accessor(file, accessor, bytemuck::cast_slice(&values))?;
     }
-
-    pub(super) fn unpack(&mut self, limits: &Limits) -> Result<()> {
-        for index in 0..self.document.buffer_views.len() {
-            let Some(own) = self.document.buffer_views[index].extensions.meshopt.take() else { continue };
-            let named = |error: Error| error.about(format_args!("buffer view {index}"));
-            let rest = item(&self.buffers, own.buffer, "buffer")?.get(own.byte_offset..).unwrap_or_default();
-            let packed = rest
-                .get(..own.byte_length)
-                .ok_or_else(|| named(Error::new("it runs past the end of its buffer")))?;
-            let bytes = guarded("the meshopt decoder", || meshopt(&own, packed)).flatten().map_err(named)?;
-            self.document.buffer_views[index] = View {
-                byte_stride: self.document.buffer_views[index].byte_stride,
-                ..self.hold(bytes, limits)?
-            };
-        }
-        let mut meshes = std::mem::take(&mut self.document.meshes);
-        for (index, mesh) in meshes.iter_mut().enumerate() {
-            for primitive in &mut mesh.primitives {
-                let Some(own) = primitive.extensions.draco.take() else { continue };
-                self.draco(&own, primitive, limits)
-                    .map_err(|error| error.about(format_args!("mesh {index}")))?;
-            }
-        }
-        self.document.meshes = meshes;
-        Ok(())
-    }
+    Ok(())
 }

@@ -1,24 +1,32 @@
-//! Plays an animated glTF file as footage. Rigid meshes are read once; skinned and morphed ones for each frame.
+//! Plays an animated glTF file as footage. Rigid meshes are read once, and skinned or morphed ones for each frame.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use flinders_job::{Context, Result};
+use flinders_job::{Context, Result, Silent};
 use flinders_mesh::{Footage, Instance, Shape, Shapes, Viewer};
 use flinders_value::Timeline;
-use glam::DMat3;
+use glam::{DAffine3, DMat3};
 
-use super::container::File;
-use super::scene::{self, Trees};
-use super::{Reader, animation, check_size, placed_meshes};
-use crate::reading::Reading;
+use super::animation::{Track, pose_nodes, read_tracks};
+use super::file::File;
+use super::hierarchy::{Hierarchy, instance_matrices};
+use super::meshes::{MeshNode, MeshReader, check_face_count, mesh_nodes};
+use super::open::open;
+use crate::reading::{Reading, mend_directions};
+use crate::scene::fit_timeline;
 use crate::{Format, ImportOptions};
 
+/// A glTF file that has an animation. It keeps the file's bytes, and opens them again each time that it is played.
 pub(crate) struct Animated {
     path: PathBuf,
     bytes: Vec<u8>,
     format: Format,
     options: ImportOptions,
+    /// The limits and the path policy of the job that opened it. The footage may be cached and outlive that job, so
+    /// this is never cancelled. A play is stopped by its viewer.
     context: Context,
     timeline: Timeline,
 }
@@ -31,63 +39,29 @@ impl Animated {
         timeline: Timeline,
         reading: &mut Reading,
     ) -> Result<Option<Self>> {
-        let tracks = animation::tracks(&File::open(&bytes, format, reading)?)?;
-        let Some(end) = tracks.iter().map(animation::Track::end).reduce(f64::max) else { return Ok(None) };
-        let timeline = crate::playback::fitted(timeline, end, &reading.context.limits)?;
+        let tracks = read_tracks(&open(&bytes, format, reading)?)?;
+        let Some(end) = tracks.iter().map(Track::end_time).reduce(f64::max) else { return Ok(None) };
+        let timeline = fit_timeline(timeline, end, &reading.context.limits)?;
         let animated = Self {
             path: reading.path.to_owned(),
             bytes,
             format,
             options: reading.options.clone(),
-            context: reading.context.with_own_notes(),
+            context: Context { progress: Arc::new(Silent), ..reading.context.with_own_notes() },
             timeline,
         };
-        // One frame reads every mesh, and so finds each fault and each note.
+        // One frame reads every mesh, and so finds each error and each note.
         animated.play(timeline.first..=timeline.first, reading, &mut |_, _| Ok(()))?;
         Ok(Some(animated))
     }
 
-    fn play(&self, frames: std::ops::RangeInclusive<u32>, reading: &mut Reading, view: Viewer) -> Result<()> {
-        let mut file = File::open(&self.bytes, self.format, reading)?;
-        let (tracks, inward) = (animation::tracks(&file)?, reading.space().inward());
-        let (mut reader, mut rigid, mut starts) = (Reader::default(), BTreeMap::<usize, Shape>::new(), None);
+    fn play(&self, frames: RangeInclusive<u32>, reading: &mut Reading, view: Viewer) -> Result<()> {
+        let mut file = open(&self.bytes, self.format, reading)?;
+        let tracks = read_tracks(&file)?;
+        let mut player = Player::default();
         for frame in frames {
-            tracks.iter().for_each(|track| {
-                track.pose(&mut file.document.nodes[track.node], self.timeline.seconds(frame))
-            });
-            let trees = Trees::of(&file.document, &reading.context.limits)?;
-            let (placed, mut instances) = (placed_meshes(&file, &trees), Vec::new());
-            if starts.is_none() {
-                check_size(&file, &placed, reading)?;
-            }
-            let starts = starts.get_or_insert_with(|| trees.matrices.clone());
-            for (index, mesh) in placed {
-                let node = &file.document.nodes[index];
-                let shape = match rigid.get(&mesh).filter(|_| node.is_rigid()) {
-                    Some(known) => known.clone(),
-                    None => {
-                        let mut read = reader.mesh(&file, &trees, node, mesh, reading)?;
-                        crate::reading::mend_directions(&mut read, reading.context);
-                        read.check_positions()?;
-                        Shapes::centred(read)
-                    }
-                };
-                if node.is_rigid() {
-                    rigid.insert(mesh, shape.clone());
-                }
-                let matrix = trees.placement(node, index);
-                if matrix.matrix3 != DMat3::ZERO && !shape.faces().is_empty() {
-                    // A file does not say what is attached, but that is what has not moved.
-                    let is_attached = trees.matrices[index]
-                        .translation
-                        .abs_diff_eq(starts[index].translation, 1e-6 * starts[index].translation.length());
-                    let copies = scene::instances(&file, node)?.into_iter();
-                    instances.extend(copies.map(|copy| {
-                        Instance::new(shape.clone(), inward * matrix * copy, index as u64, is_attached)
-                    }));
-                }
-            }
-            view(frame, &instances)?;
+            pose_nodes(&tracks, &mut file.document.nodes, self.timeline.seconds(frame), file.context)?;
+            view(frame, &player.instances(&file, reading)?)?;
         }
         Ok(())
     }
@@ -99,6 +73,75 @@ impl Footage for Animated {
     }
 
     fn roll(&self, view: Viewer) -> Result<()> {
-        self.play(self.timeline.frames(), &mut Reading::new(&self.path, &self.options, &self.context), view)
+        let mut reading = Reading::new(&self.path, &self.options, &self.context);
+        self.play(self.timeline.frames(), &mut reading, view)
+    }
+}
+
+/// What one play keeps from frame to frame.
+#[derive(Default)]
+struct Player {
+    reader: MeshReader,
+    /// The shapes of the meshes on rigid nodes, by the index of the mesh.
+    rigid_shapes: BTreeMap<usize, Shape>,
+    /// The world matrix of each node in the first frame. It is empty until then.
+    first_matrices: Vec<DAffine3>,
+}
+
+impl Player {
+    /// What is visible in `file` as its nodes are posed now.
+    fn instances(&mut self, file: &File, reading: &mut Reading) -> Result<Vec<Instance>> {
+        let document = &file.document;
+        let hierarchy = Hierarchy::of(document, file.context)?;
+        let mesh_nodes = mesh_nodes(document, &hierarchy);
+        if self.first_matrices.is_empty() {
+            check_face_count(file, &mesh_nodes)?;
+            self.first_matrices = hierarchy.world_matrices.clone();
+        }
+
+        let inward = reading.space().inward();
+        let mut instances = Vec::new();
+        for mesh_node in mesh_nodes {
+            let node = mesh_node.node;
+            let shape = self.shape(file, &hierarchy, mesh_node, reading)?;
+            let matrix = hierarchy.mesh_matrix(document, node);
+            if matrix.matrix3 == DMat3::ZERO || shape.faces().is_empty() {
+                continue;
+            }
+            // A file does not say what is attached to its source, so whatever has not moved counts as attached.
+            let start = self.first_matrices[node].translation;
+            let is_attached =
+                hierarchy.world_matrices[node].translation.abs_diff_eq(start, 1e-6 * start.length());
+            for copy in instance_matrices(file, &document.nodes[node])? {
+                instances.push(Instance::new(
+                    shape.clone(),
+                    inward * matrix * copy,
+                    node as u64,
+                    is_attached,
+                ));
+            }
+        }
+        Ok(instances)
+    }
+
+    fn shape(
+        &mut self,
+        file: &File,
+        hierarchy: &Hierarchy,
+        mesh_node: MeshNode,
+        reading: &mut Reading,
+    ) -> Result<Shape> {
+        let is_rigid = file.document.nodes[mesh_node.node].is_rigid();
+        if is_rigid && let Some(known) = self.rigid_shapes.get(&mesh_node.mesh) {
+            return Ok(known.clone());
+        }
+        let mut mesh = self.reader.read(file, hierarchy, mesh_node, reading)?;
+        mend_directions(&mut mesh, reading.context);
+        mesh.check_positions()?;
+        let shape = Shapes::centred(mesh);
+        if is_rigid {
+            self.rigid_shapes.insert(mesh_node.mesh, shape.clone());
+        }
+        Ok(shape)
     }
 }

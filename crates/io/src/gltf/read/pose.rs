@@ -1,84 +1,129 @@
-//! Puts morphed and skinned vertices in the pose that a viewer shows at rest.
+//! Deforms vertices as a viewer would: by morph targets, and by linear blend skinning.
 
 use std::sync::Arc;
 
 use flinders_job::{Result, bail};
 use flinders_mesh::{Mesh, names, tabulate};
-use glam::{DAffine3, DMat4, DVec3, Mat4, Vec3};
+use glam::{DAffine3, DMat4, Mat4, Vec3};
 
-use super::container::File;
+use super::accessor::Elements;
+use super::file::File;
 use super::schema::{Primitive, Skin, item};
 
-/// Adds each morph target by its weight.
+/// Adds the displacements of each morph target, times its weight.
 pub(super) fn morph(file: &File, primitive: &Primitive, weights: &[f64], vertices: &mut Mesh) -> Result<()> {
-    for (target, &weight) in primitive.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-        for (semantic, name) in [("POSITION", ""), ("NORMAL", names::NORMAL), ("TANGENT", names::TANGENT)] {
+    let count = vertices.positions.len();
+    for (target, &weight) in primitive.targets.iter().zip(weights) {
+        if weight == 0.0 {
+            continue;
+        }
+        let weighted =
+            |deltas: &Elements<f32>, vertex| Vec3::from_slice(deltas.get(vertex)).as_dvec3() * weight;
+        if let Some(&accessor) = target.get("POSITION") {
+            let deltas = read_deltas(file, accessor, count)?;
+            let positions = tabulate(count, |vertex| vertices.positions[vertex] + weighted(&deltas, vertex));
+            vertices.positions = Arc::new(positions);
+        }
+        for (semantic, name) in [("NORMAL", names::NORMAL), ("TANGENT", names::TANGENT)] {
             let Some(&accessor) = target.get(semantic) else { continue };
-            let changes = file.finite_floats(accessor, &[3])?;
-            if changes.len() != vertices.positions.len() {
-                bail!(
-                    "a morph target has {} values for {} positions",
-                    changes.len(),
-                    vertices.positions.len()
-                );
-            }
-            let change = |at: usize| Vec3::from_slice(changes.row(at)).as_dvec3() * weight;
-            if semantic == "POSITION" {
-                vertices.positions =
-                    Arc::new(tabulate(changes.len(), |at| vertices.positions[at] + change(at)));
-            } else if let Some(old) = vertices.attribute(name) {
-                vertices
-                    .set_attribute(old.with_rows(changes.len(), |at| old.row(at) + change(at).extend(0.0)));
-            }
+            let deltas = read_deltas(file, accessor, count)?;
+            let Some(old) = vertices.attribute(name) else { continue };
+            let new = old.with_rows(count, |vertex| old.row(vertex) + weighted(&deltas, vertex).extend(0.0));
+            vertices.set_attribute(new);
         }
     }
     Ok(())
 }
 
-/// Moves the vertices to the world, by their joints. `matrices` has the world matrix of each node.
+fn read_deltas(file: &File, accessor: usize, vertex_count: usize) -> Result<Elements<f32>> {
+    let deltas = file.finite_floats(accessor, &[3])?;
+    if deltas.len() != vertex_count {
+        bail!("a morph target has {} values for {vertex_count} positions", deltas.len());
+    }
+    Ok(deltas)
+}
+
+/// The weighted sum of the joint matrices that act on one vertex.
+#[derive(Clone, Copy)]
+struct Blend {
+    matrix_sum: DMat4,
+    weight_sum: f64,
+}
+
+impl Blend {
+    /// The weighted mean. A vertex without weights stays where it is.
+    fn matrix(&self) -> DAffine3 {
+        let mean = if self.weight_sum > 0.0 { self.matrix_sum / self.weight_sum } else { DMat4::IDENTITY };
+        DAffine3::from_mat4(mean)
+    }
+}
+
+/// Moves the vertices into the world by linear blend skinning. `world_matrices` has a matrix for each node.
 pub(super) fn skin(
     file: &File,
     primitive: &Primitive,
     skin: &Skin,
-    matrices: &[DAffine3],
+    world_matrices: &[DAffine3],
     vertices: &mut Mesh,
 ) -> Result<()> {
-    let binds = skin.inverse_bind_matrices.map(|accessor| file.finite_floats(accessor, &[16])).transpose()?;
-    let joint = |(at, &node): (usize, &usize)| {
-        let bind = binds
-            .as_ref()
-            .filter(|binds| at < binds.len())
-            .map_or(Mat4::IDENTITY, |binds| Mat4::from_cols_slice(binds.row(at)));
-        Ok(DMat4::from(*item(matrices, node, "node")?) * bind.as_dmat4())
-    };
-    let joints = skin.joints.iter().enumerate().map(joint).collect::<Result<Vec<_>>>()?;
-    let mut sums = vec![(DMat4::ZERO, 0.0); vertices.positions.len()];
-    for set in 0.. {
-        let [Some(&chosen), Some(&weights)] =
-            ["JOINTS", "WEIGHTS"].map(|name| primitive.attributes.get(&format!("{name}_{set}")))
-        else {
-            break;
-        };
-        let (chosen, weights) = (file.finite_floats(chosen, &[4])?, file.finite_floats(weights, &[4])?);
-        if chosen.len() != sums.len() || weights.len() != sums.len() {
-            bail!("its joints and weights do not have one value for each position");
-        }
-        for (at, (&joint, &weight)) in
-            chosen.values.iter().zip(&weights.values).enumerate().filter(|(_, pair)| *pair.1 != 0.0)
-        {
-            sums[at / 4].0 += *item(&joints, joint as usize, "joint")? * f64::from(weight);
-            sums[at / 4].1 += f64::from(weight);
-        }
-    }
-    let matrix = |at: usize| {
-        DAffine3::from_mat4(if sums[at].1 > 0.0 { sums[at].0 / sums[at].1 } else { DMat4::IDENTITY })
-    };
-    vertices.positions =
-        Arc::new(tabulate(sums.len(), |at| matrix(at).transform_point3(vertices.positions[at])));
-    for old in vertices.attributes.iter_mut().filter(|old| old.meaning.is_direction()) {
-        *old = old.with_rows(sums.len(), |at| {
-            DVec3::extend(matrix(at).transform_vector3(old.row(at).truncate()), old.row(at).w)
+    let count = vertices.positions.len();
+    let joint_matrices = joint_matrices(file, skin, world_matrices)?;
+    let blends = blend_joints(file, primitive, &joint_matrices, count)?;
+    let positions =
+        tabulate(count, |vertex| blends[vertex].matrix().transform_point3(vertices.positions[vertex]));
+    vertices.positions = Arc::new(positions);
+    for attribute in vertices.attributes.iter_mut().filter(|attribute| attribute.meaning.is_direction()) {
+        file.context.check()?;
+        *attribute = attribute.with_rows(count, |vertex| {
+            let old = attribute.row(vertex);
+            blends[vertex].matrix().transform_vector3(old.truncate()).extend(old.w)
         });
     }
     Ok(())
+}
+
+/// For each joint of a skin, the matrix from the bind pose to the world.
+fn joint_matrices(file: &File, skin: &Skin, world_matrices: &[DAffine3]) -> Result<Vec<DMat4>> {
+    const WIDTH: usize = 16;
+    let inverse_binds = match skin.inverse_bind_matrices {
+        Some(accessor) => file.finite_floats(accessor, &[WIDTH])?.values,
+        None => Vec::new(),
+    };
+    let mut inverse_binds = inverse_binds.chunks_exact(WIDTH).map(Mat4::from_cols_slice);
+    let mut matrices = Vec::with_capacity(skin.joints.len());
+    for &node in &skin.joints {
+        let inverse_bind = inverse_binds.next().unwrap_or(Mat4::IDENTITY);
+        matrices.push(DMat4::from(*item(world_matrices, node, "node")?) * inverse_bind.as_dmat4());
+    }
+    Ok(matrices)
+}
+
+fn blend_joints(
+    file: &File,
+    primitive: &Primitive,
+    joint_matrices: &[DMat4],
+    vertex_count: usize,
+) -> Result<Vec<Blend>> {
+    /// Each set of joints and weights has this many influences on a vertex.
+    const INFLUENCES: usize = 4;
+    let mut blends = vec![Blend { matrix_sum: DMat4::ZERO, weight_sum: 0.0 }; vertex_count];
+    for set in 0.. {
+        let Some(&joints) = primitive.attributes.get(&format!("JOINTS_{set}")) else { break };
+        let Some(&weights) = primitive.attributes.get(&format!("WEIGHTS_{set}")) else { break };
+        let joints = file.finite_floats(joints, &[INFLUENCES])?;
+        let weights = file.finite_floats(weights, &[INFLUENCES])?;
+        if joints.len() != vertex_count || weights.len() != vertex_count {
+            bail!("its joints and weights do not have one value for each position");
+        }
+        for (vertex, blend) in blends.iter_mut().enumerate() {
+            file.context.check_at(vertex)?;
+            for (&joint, &weight) in joints.get(vertex).iter().zip(weights.get(vertex)) {
+                if weight != 0.0 {
+                    blend.matrix_sum += *item(joint_matrices, joint as usize, "joint")? * f64::from(weight);
+                    blend.weight_sum += f64::from(weight);
+                }
+            }
+        }
+    }
+    Ok(blends)
 }

@@ -1,4 +1,7 @@
-//! The parts of a glTF document that are read. Materials and textures stay JSON, so that they pass through whole.
+//! The parts of a glTF document that are read, under the specification's names.
+//!
+//! Materials and textures stay JSON, so that they pass through whole. Every index may be out of range, so look it up
+//! with [`item`].
 
 use std::collections::BTreeMap;
 
@@ -7,7 +10,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-/// The item that an index in the document means.
+use super::json::long_array;
+
+/// The item of `list` that an index in the document refers to. An error calls it `what`.
 pub(super) fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T> {
     list.get(index).ok_or_else(|| {
         Error::new(format!("the index of {what} {index} is out of range: the file has {}", list.len()))
@@ -22,10 +27,14 @@ pub(super) struct Document {
     pub extensions_used: Vec<String>,
     pub scene: Option<usize>,
     pub scenes: Vec<Scene>,
+    #[serde(deserialize_with = "long_array")]
     pub nodes: Vec<Node>,
+    #[serde(deserialize_with = "long_array")]
     pub meshes: Vec<Mesh>,
     pub skins: Vec<Skin>,
+    #[serde(deserialize_with = "long_array")]
     pub accessors: Vec<Accessor>,
+    #[serde(deserialize_with = "long_array")]
     pub buffer_views: Vec<View>,
     pub buffers: Vec<Buffer>,
     pub materials: Vec<Value>,
@@ -41,8 +50,8 @@ impl Document {
     /// The name of a node, or else of its mesh.
     pub fn name_of(&self, index: usize) -> String {
         let node = &self.nodes[index];
-        let of_mesh = || self.meshes.get(node.mesh?)?.name.clone();
-        node.name.clone().or_else(of_mesh).unwrap_or_else(|| format!("node_{index}"))
+        let mesh_name = || self.meshes.get(node.mesh?)?.name.clone();
+        node.name.clone().or_else(mesh_name).unwrap_or_else(|| format!("node_{index}"))
     }
 }
 
@@ -110,6 +119,13 @@ pub(super) struct Node {
     pub extensions: NodeExtensions,
 }
 
+impl Node {
+    /// Whether it neither skins nor morphs its mesh, which then has the same shape as on any other such node.
+    pub fn is_rigid(&self) -> bool {
+        self.skin.is_none() && self.weights.is_none()
+    }
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct NodeExtensions {
@@ -119,7 +135,7 @@ pub(super) struct NodeExtensions {
     pub light: Option<NodeLight>,
 }
 
-/// The accessor of each attribute.
+/// The index of each attribute's accessor, by the attribute's name.
 pub(super) type Attributes = BTreeMap<String, usize>;
 
 #[derive(Deserialize)]
@@ -160,7 +176,7 @@ pub(super) struct Compression {
 #[serde(rename_all = "camelCase")]
 pub(super) struct Draco {
     pub buffer_view: usize,
-    /// The ID of each in the Draco data.
+    /// The ID of each attribute within the Draco data.
     pub attributes: Attributes,
 }
 
@@ -196,6 +212,8 @@ pub(super) struct Accessor {
     pub sparse: Option<Box<Sparse>>,
 }
 
+/// Replacements for some elements of an accessor. Its two parts have some of an accessor's members, so they are
+/// parsed as accessors.
 #[derive(Deserialize)]
 pub(super) struct Sparse {
     pub count: usize,
@@ -229,17 +247,12 @@ pub(super) struct Image {
     pub buffer_view: Option<usize>,
 }
 
-impl Node {
-    /// Whether its mesh is the same on it as on any other node, at any time.
-    pub fn is_rigid(&self) -> bool {
-        self.skin.is_none() && self.weights.is_none()
-    }
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Animation {
+    #[serde(deserialize_with = "long_array")]
     pub channels: Vec<Channel>,
+    #[serde(deserialize_with = "long_array")]
     pub samplers: Vec<Sampler>,
 }
 

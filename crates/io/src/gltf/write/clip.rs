@@ -1,20 +1,24 @@
-//! Bakes a clip: a node for each actor that is ever shown, and one animation.
+//! Writes a clip as one animation, with a node for each actor that is ever visible.
+//!
+//! Either each node has its actor's mesh, or the nodes are the joints of one skinned mesh.
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use flinders_job::{Error, Result};
-use flinders_mesh::{Actor, Attribute, Clip, Space, names};
-use flinders_value::Timeline;
-use glam::{DAffine3, DVec3};
+use flinders_job::{Context, Error, Result};
+use flinders_mesh::{Actor, Attribute, Clip, Shapes, Space, names};
+use glam::{DAffine3, DMat4, DVec3, Mat4};
 
-use super::document::{Document, List, Numbers, Usage, quoted};
-use super::extras;
-use super::geometry::{Geometry, JOINT, Object};
+use super::animation::{Animation, NodeContents};
+use super::document::{Document, MeshId, NodeId};
+use super::extras::{add_colliders, extras_member};
+use super::geometry::{Geometry, Object};
+use super::json::{Floats, JsonArray};
 use super::material::Materials;
+use super::stage::stage;
 use crate::precision::keep_points_apart;
-use crate::track::{Track, at_rest, bake};
+use crate::track::{MAX_JOINTS, Target, Track, bake, rest_mesh};
 use crate::{Exporter, Format, Layout};
 
 pub(crate) fn write_clip(
@@ -24,219 +28,158 @@ pub(crate) fn write_clip(
     format: Format,
     exporter: &mut Exporter,
 ) -> Result<()> {
-    let (tracks, is_skin) = (bake(clip, exporter)?, exporter.options.layout == Layout::Skin);
-    if is_skin && tracks.len() > usize::from(u16::MAX) {
-        return Err(Error::new(format!(
-            "a skin can't have {} joints, only 65,535; use --layout vat",
-            tracks.len()
-        ))
-        .in_file(path));
+    let context = exporter.context;
+    let is_skin = exporter.options.layout == Layout::Skin;
+    let tracks = bake(clip, if is_skin { Target::GltfSkin } else { Target::GltfNodes }, exporter)?;
+    if is_skin && tracks.len() > MAX_JOINTS {
+        let cause = format!("a skin can't have {} joints, only 65,535; use --layout vat", tracks.len());
+        return Err(Error::new(cause).in_file(path));
     }
-    let (mut document, mut materials) = (Document::new(exporter.options.compress), Materials::default());
-    let meshes = if is_skin { Vec::new() } else { add_meshes(&tracks, &mut document, &mut materials) };
-    let mut animation = Animation {
-        timeline: clip.timeline(),
-        samplers: List::default(),
-        channels: List::default(),
-        times: HashMap::new(),
-    };
-    let (mut nodes, mut joints) = (List::default(), Vec::new());
-    for (at, track) in tracks.iter().enumerate() {
+
+    let mut document = Document::new(&exporter.options);
+    let mut materials = Materials::default();
+    let meshes =
+        if is_skin { Vec::new() } else { add_shapes(&tracks, &mut document, &mut materials, context)? };
+
+    let mut animation = Animation::new(clip.timeline());
+    let mut top_nodes = JsonArray::default();
+    let mut joints = Vec::new();
+    for (index, track) in tracks.iter().enumerate() {
+        context.check_at(index)?;
         let name = track.actor.name();
-        let extras =
-            (extras::member(&name, &exporter.extras), extras::colliders(&name, exporter, &mut document));
-        nodes.push(format_args!(
-            "{}",
-            animation.add_node(track, meshes.get(at).copied(), extras, &mut document)
-        ));
-        joints.push(document.nodes.len() - 1);
-    }
-    if animation.channels.len() > 0 {
-        let (samplers, channels) = (animation.samplers.text(), animation.channels.text());
-        document
-            .animations
-            .push(format_args!(r#"{{"name":"flinders","samplers":[{samplers}],"channels":[{channels}]}}"#));
-    }
-    if (space == Space::default() && !is_skin) || tracks.is_empty() {
-        document.roots = nodes;
-    } else {
-        let matrix = glam::DMat4::from(space.outward()).to_cols_array();
-        let matrix = if space == Space::default() {
-            String::new()
-        } else {
-            format!(r#","matrix":[{}]"#, Numbers(&matrix))
+        let contents = NodeContents {
+            mesh: meshes.get(index).copied(),
+            extras_member: extras_member(&name, &exporter.extras),
+            colliders: add_colliders(&name, exporter, &mut document)?,
         };
-        let root =
-            document.nodes.push(format_args!(r#"{{"name":"root"{matrix},"children":[{}]}}"#, nodes.text()));
-        document.roots.push(format_args!("{root}"));
+        let nodes = animation.add_track(track, &name, &contents, &mut document);
+        top_nodes.push(format_args!("{}", nodes.outer));
+        joints.push(nodes.inner);
+    }
+    animation.finish(&mut document);
+
+    // The tracks are in our space, so another space needs a root that converts them. A skin's joints always need one.
+    let needs_root = !tracks.is_empty() && (is_skin || space != Space::default());
+    if needs_root {
+        add_common_root(&top_nodes, space, &mut document);
+    } else {
+        document.roots = top_nodes;
     }
     if is_skin && !tracks.is_empty() {
-        add_skin(&tracks, &joints, &mut document, &mut materials);
+        add_skin(&tracks, &joints, &mut document, &mut materials, context)?;
     }
-    document.stage(path, format, exporter.staging)
+    stage(document, path, format, exporter.staging, context)
+}
+
+fn add_common_root(children: &JsonArray, space: Space, document: &mut Document) {
+    let mut matrix = String::new();
+    if space != Space::default() {
+        matrix = format!(r#","matrix":[{}]"#, Floats(&DMat4::from(space.outward()).to_cols_array()));
+    }
+    let root =
+        document.add_node(format_args!(r#"{{"name":"root"{matrix},"children":[{}]}}"#, children.text()));
+    document.add_root(root);
 }
 
 /// Adds one mesh of all the tracks' shapes, each where it lay on its source and bound to its own joint.
-fn add_skin(tracks: &[Track], joints: &[usize], document: &mut Document, materials: &mut Materials) {
-    let (rest, pivots): (_, Vec<DVec3>) =
-        (at_rest(tracks), tracks.iter().map(|track| track.actor.shape.pivot()).collect());
-    let owners = rest.labels(names::PART).cloned().unwrap_or_default();
-    let mut mesh = rest
-        .moved(&pivots.iter().copied().map(DAffine3::from_translation).collect::<Vec<_>>(), |face| {
-            Some(owners[face] as usize)
-        });
-    mesh.set_attribute(Attribute::labels(JOINT, owners));
-    let faces: Vec<u32> = (0..mesh.face_count() as u32).collect();
-    let mesh = Geometry::new(&mesh).add(
-        1,
-        |_| Object { name: "fragments".into(), faces: &faces, pivot: DVec3::ZERO },
-        document,
-        materials,
-    );
-    let binds: Vec<f32> = pivots
-        .iter()
-        .flat_map(|pivot| glam::Mat4::from_translation(-pivot.as_vec3()).to_cols_array())
-        .collect();
-    let binds = document.matrices(&binds);
-    document
-        .skins
-        .push(format_args!(r#"{{"joints":{},"inverseBindMatrices":{binds}}}"#, serde_json::json!(joints)));
-    let node = document.nodes.push(format_args!(r#"{{"name":"fragments","mesh":{mesh},"skin":0}}"#));
-    document.roots.push(format_args!("{node}"));
+fn add_skin(
+    tracks: &[Track],
+    joints: &[NodeId],
+    document: &mut Document,
+    materials: &mut Materials,
+    context: &Context,
+) -> Result<()> {
+    let pivots: Vec<DVec3> = tracks.iter().map(|track| track.actor.shape.pivot()).collect();
+    let at_origin = rest_mesh(tracks, context)?;
+    let track_of_face = at_origin.labels(names::PART).cloned().unwrap_or_default();
+    let to_pivots: Vec<DAffine3> = pivots.iter().copied().map(DAffine3::from_translation).collect();
+    let bind_pose = at_origin.moved(&to_pivots, |face| Some(track_of_face[face] as usize));
+    let geometry =
+        Geometry::new(&bind_pose, context)?.with_joints(&Attribute::labels("joint", track_of_face));
+    let mesh = geometry.add_whole("fragments", document, materials)?;
+
+    let inverse_bind = |pivot: &DVec3| Mat4::from_translation(-pivot.as_vec3()).to_cols_array();
+    let inverse_binds: Vec<f32> = pivots.iter().flat_map(inverse_bind).collect();
+    let accessor = document.buffer.add_matrices(&inverse_binds);
+    let joints = serde_json::json!(joints);
+    document.skins.push(format_args!(r#"{{"joints":{joints},"inverseBindMatrices":{accessor}}}"#));
+    let node = document.add_node(format_args!(r#"{{"name":"fragments","mesh":{mesh},"skin":0}}"#));
+    document.add_root(node);
+    Ok(())
 }
 
 /// Adds a mesh for each shape, however many tracks show it. Returns the mesh of each track.
-fn add_meshes<'a>(tracks: &'a [Track], document: &mut Document, materials: &mut Materials) -> Vec<usize> {
-    let (mut sets, mut set_places, mut shape_places) =
-        (Vec::<Vec<&Actor>>::new(), HashMap::new(), HashMap::new());
-    let mut place_of = |actor: &'a Actor| {
-        let shape = &actor.shape;
-        let set = *set_places.entry(Arc::as_ptr(&shape.set)).or_insert(sets.len());
-        sets.resize(sets.len().max(set + 1), Vec::new());
-        *shape_places.entry((set, shape.index)).or_insert_with(|| {
-            sets[set].push(actor);
-            (set, sets[set].len() - 1)
-        })
-    };
-    let places: Vec<_> = tracks.iter().map(|track| place_of(&track.actor)).collect();
-    let firsts: Vec<usize> = sets.iter().map(|actors| add_set(actors, document, materials)).collect();
-    places.into_iter().map(|(set, at)| firsts[set] + at).collect()
+fn add_shapes(
+    tracks: &[Track],
+    document: &mut Document,
+    materials: &mut Materials,
+    context: &Context,
+) -> Result<Vec<MeshId>> {
+    /// Where a shape is listed in `actors_by_set`.
+    #[derive(Clone, Copy)]
+    struct Entry {
+        set: usize,
+        position: usize,
+    }
+
+    // For each set of shapes, this lists the first actor to show each of its shapes.
+    let mut actors_by_set: Vec<Vec<&Actor>> = Vec::new();
+    let mut set_by_address = HashMap::new();
+    let mut entry_by_shape = HashMap::new();
+    let mut entries = Vec::with_capacity(tracks.len());
+    for (index, track) in tracks.iter().enumerate() {
+        context.check_at(index)?;
+        let shape = &track.actor.shape;
+        let set = *set_by_address.entry(Arc::as_ptr(&shape.set)).or_insert(actors_by_set.len());
+        if set == actors_by_set.len() {
+            actors_by_set.push(Vec::new());
+        }
+        let actors = &mut actors_by_set[set];
+        let entry =
+            *entry_by_shape.entry((set, shape.index)).or_insert(Entry { set, position: actors.len() });
+        if entry.position == actors.len() {
+            actors.push(&track.actor);
+        }
+        entries.push(entry);
+    }
+
+    let mut first_meshes = Vec::with_capacity(actors_by_set.len());
+    for actors in &actors_by_set {
+        first_meshes.push(add_shapes_of_one_set(actors, document, materials, context)?);
+    }
+    Ok(entries.into_iter().map(|entry| first_meshes[entry.set].offset(entry.position)).collect())
 }
 
-/// Adds the meshes of actors whose shapes are of one set, and returns the first.
-fn add_set(actors: &[&Actor], document: &mut Document, materials: &mut Materials) -> usize {
+/// Adds a mesh for each of `actors`, whose shapes are of one set, and returns the first.
+fn add_shapes_of_one_set(
+    actors: &[&Actor],
+    document: &mut Document,
+    materials: &mut Materials,
+    context: &Context,
+) -> Result<MeshId> {
     let set = &actors[0].shape.set;
-    let (mut mesh, mut shape_of) = (set.mesh.clone(), vec![0; set.mesh.positions.len()]);
-    for shape in 0..set.pivots.len() {
-        let corners = mesh.topology.start(set.faces(shape).start)..mesh.topology.start(set.faces(shape).end);
-        mesh.topology.corners()[corners].iter().for_each(|&point| shape_of[point as usize] = shape as u32);
-    }
-    keep_points_apart(&mut mesh, |point| (shape_of[point], set.pivots[shape_of[point] as usize]));
-    let faces: Vec<u32> = (0..mesh.face_count() as u32).collect();
-    let object = |at: usize| {
-        let actor = actors[at];
-        Object { name: actor.name(), faces: &faces[actor.shape.faces()], pivot: actor.shape.pivot() }
+    let shape_of_point = shape_of_each_point(set);
+    let mut mesh = set.mesh.clone();
+    keep_points_apart(&mut mesh, |point| {
+        let shape = shape_of_point[point];
+        (shape, set.pivots[shape as usize])
+    });
+    let all_faces: Vec<u32> = (0..mesh.face_count() as u32).collect();
+    let object = |index: usize| {
+        let actor = actors[index];
+        Object { name: actor.name(), faces: &all_faces[actor.shape.faces()], pivot: actor.shape.pivot() }
     };
-    Geometry::new(&mesh).add(actors.len(), object, document, materials)
+    Geometry::new(&mesh, context)?.add_meshes(actors.len(), object, document, materials)
 }
 
-struct Animation {
-    timeline: Timeline,
-    samplers: List,
-    channels: List,
-    /// The accessor of each list of key times, which count half frames.
-    times: HashMap<Vec<u64>, usize>,
-}
-
-impl Animation {
-    /// Adds the node of a track as it stands in the first frame. Its scale shows and hides it, so a scale that
-    /// changes goes on a child.
-    fn add_node(
-        &mut self,
-        track: &Track,
-        mesh: Option<usize>,
-        (members, colliders): (String, Vec<usize>),
-        document: &mut Document,
-    ) -> usize {
-        let (positions, rotations, scales) =
-            (&track.positions.keys, &track.rotations.keys, &track.scales.keys);
-        let (node, Timeline { first, last, .. }) = (document.nodes.len(), self.timeline);
-        let is_first = self.channels.len() == 0;
-        let (starts_shown, name, has_child) =
-            (track.switches[0] == first, track.actor.name(), scales.len() > 1);
-        let body = mesh.map(|mesh| format!(r#","mesh":{mesh}"#)).unwrap_or_default()
-            + &extras::children_member(&colliders);
-        let size = if has_child { DVec3::ONE } else { scales[0].1 };
-        let scale_member = |scale: DVec3| match scale {
-            DVec3::ONE => String::new(),
-            _ => format!(r#","scale":[{}]"#, Numbers(&scale.to_array())),
-        };
-        document.nodes.push(format_args!(
-            r#"{{"name":{}{members}{},"translation":[{}],"rotation":[{}]{}}}"#,
-            quoted(&name),
-            if has_child { extras::children_member(&[node + 1]) } else { body.clone() },
-            Numbers(&positions[0].1.to_array()),
-            Numbers(&rotations[0].1.to_array()),
-            scale_member(size * f64::from(starts_shown)),
-        ));
-        let twice = |frame: u32| 2 * u64::from(frame);
-        if has_child {
-            let (name, scale) = (quoted(&format!("{name}_scale")), scale_member(scales[0].1));
-            let child = document.nodes.push(format_args!(r#"{{"name":{name}{body}{scale}}}"#));
-            let keys = scales.iter().map(|(frame, scale)| (twice(*frame), scale.as_vec3().to_array()));
-            self.add_channel(child, "scale", "LINEAR", keys, document);
+fn shape_of_each_point(set: &Shapes) -> Vec<u32> {
+    let topology = &set.mesh.topology;
+    let mut shape_of_point = vec![0; set.mesh.positions.len()];
+    for shape in 0..set.pivots.len() {
+        let faces = set.faces(shape);
+        for &point in &topology.corners()[topology.start(faces.start)..topology.start(faces.end)] {
+            shape_of_point[point as usize] = shape as u32;
         }
-        if positions.len() > 1 {
-            let keys =
-                positions.iter().map(|(frame, position)| (twice(*frame), position.as_vec3().to_array()));
-            self.add_channel(node, "translation", "LINEAR", keys, document);
-        }
-        if rotations.len() > 1 {
-            let keys = rotations
-                .iter()
-                .map(|(frame, rotation)| (twice(*frame), rotation.as_quat().normalize().to_array()));
-            self.add_channel(node, "rotation", "LINEAR", keys, document);
-        }
-        // It switches half way between frames, outside any shutter, so motion blur shows no streak. The keys at
-        // the two ends give the animation its full length.
-        let switches = &track.switches[usize::from(starts_shown)..];
-        if !switches.is_empty() || (is_first && last > first) {
-            let times = [twice(first)]
-                .into_iter()
-                .chain(switches.iter().map(|&frame| twice(frame) - 1))
-                .chain([twice(last)]);
-            let scale =
-                |key: usize| size * f64::from(starts_shown == key.min(switches.len()).is_multiple_of(2));
-            self.add_channel(
-                node,
-                "scale",
-                "STEP",
-                times.enumerate().map(|(key, time)| (time, scale(key).as_vec3().to_array())),
-                document,
-            );
-        }
-        node
     }
-
-    fn add_channel<const N: usize>(
-        &mut self,
-        node: usize,
-        path: &str,
-        interpolation: &str,
-        keys: impl Iterator<Item = (u64, [f32; N])>,
-        document: &mut Document,
-    ) {
-        let (times, values): (Vec<u64>, Vec<[f32; N]>) = keys.unzip();
-        let input = *self.times.entry(times).or_insert_with_key(|times| {
-            let seconds: Vec<f32> =
-                times.iter().map(|&halves| self.timeline.seconds(halves as f64 / 2.0) as f32).collect();
-            document.floats(Usage::Keys(1), &seconds, 1, true)
-        });
-        let output = document.floats(Usage::Keys(N), values.as_flattened(), N, false);
-        let sampler = self
-            .samplers
-            .push(format_args!(r#"{{"input":{input},"output":{output},"interpolation":"{interpolation}"}}"#));
-        self.channels
-            .push(format_args!(r#"{{"sampler":{sampler},"target":{{"node":{node},"path":"{path}"}}}}"#));
-    }
+    shape_of_point
 }

@@ -1,54 +1,45 @@
-//! A node's extras, and its colliders as nodes below it.
+//! Writes an object's extras, and its colliders as child nodes.
 
 use std::fmt::Write as _;
 
-use flinders_mesh::Mesh;
+use flinders_job::Result;
+use serde_json::json;
 
-use super::document::{Document, quoted};
-use super::geometry::{Geometry, Object};
+use super::document::{Document, NodeId};
+use super::geometry::Geometry;
+use super::json::quoted;
 use super::material::Materials;
 use crate::Exporter;
 use crate::extras::ExtrasByName;
 
-/// The member `extras` of the node `name`, after a comma.
-pub(super) fn member(name: &str, by_name: &ExtrasByName) -> String {
+/// The member `extras` of the node that has this `name`.
+pub(super) fn extras_member(name: &str, by_name: &ExtrasByName) -> String {
     let Some(extras) = by_name.get(name) else { return String::new() };
     let mut text = String::from(r#","extras":{"#);
-    extras.numbers().for_each(|(name, value)| _ = write!(text, r#""{name}":{},"#, serde_json::json!(value)));
-    if !extras.neighbours.is_empty() {
-        let (ids, areas): (Vec<u64>, Vec<f64>) = extras.neighbours.iter().copied().unzip();
-        _ = write!(
-            text,
-            r#""neighbours":{},"shared_areas":{}"#,
-            serde_json::json!(ids),
-            serde_json::json!(areas)
-        );
+    for (key, value) in extras.numbers() {
+        _ = write!(text, r#""{key}":{},"#, json!(value));
     }
-    text.truncate(text.trim_end_matches(',').len());
+    if !extras.neighbours.is_empty() {
+        let ids: Vec<u64> = extras.neighbours.iter().map(|neighbour| neighbour.id).collect();
+        let areas: Vec<f64> = extras.neighbours.iter().map(|neighbour| neighbour.shared_area).collect();
+        _ = write!(text, r#""neighbours":{},"shared_areas":{}"#, json!(ids), json!(areas));
+    }
+    if text.ends_with(',') {
+        text.pop();
+    }
     text + "}"
 }
 
-/// Adds the colliders of the node `name`, and returns their nodes.
-pub(super) fn colliders(name: &str, exporter: &Exporter, document: &mut Document) -> Vec<usize> {
-    let found = exporter
-        .options
-        .colliders
-        .as_ref()
-        .and_then(|colliders| Some((colliders.engine, exporter.extras.get(name)?)));
-    let Some((engine, extras)) = found else { return Vec::new() };
-    let add = |(at, hull): (usize, &Mesh)| {
-        let (name, faces) = (engine.collider_name(name, at), Vec::from_iter(0..hull.face_count() as u32));
-        let object = |_| Object { name: name.clone(), faces: &faces, pivot: Default::default() };
-        let mesh = Geometry::new(hull).add(1, object, document, &mut Materials::default());
-        document.nodes.push(format_args!(r#"{{"name":{},"mesh":{mesh}}}"#, quoted(&name)))
-    };
-    extras.colliders.iter().enumerate().map(add).collect()
-}
-
-pub(super) fn children_member(children: &[usize]) -> String {
-    if children.is_empty() {
-        String::new()
-    } else {
-        format!(r#","children":{}"#, serde_json::json!(children))
+/// Adds a mesh and a node for each collider of the object that has this `name`, and returns those nodes.
+pub(super) fn add_colliders(name: &str, exporter: &Exporter, document: &mut Document) -> Result<Vec<NodeId>> {
+    let mut nodes = Vec::new();
+    let Some(colliders) = &exporter.options.colliders else { return Ok(nodes) };
+    let Some(extras) = exporter.extras.get(name) else { return Ok(nodes) };
+    for (index, hull) in extras.colliders.iter().enumerate() {
+        let name = colliders.engine.collider_name(name, index);
+        let geometry = Geometry::new(hull, exporter.context)?;
+        let mesh = geometry.add_whole(&name, document, &mut Materials::default())?;
+        nodes.push(document.add_node(format_args!(r#"{{"name":{},"mesh":{mesh}}}"#, quoted(&name))));
     }
+    Ok(nodes)
 }

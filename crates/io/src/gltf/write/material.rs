@@ -1,44 +1,47 @@
-//! Writes materials, with each texture, sampler and image once.
+//! Adds materials to a document. Each material, texture, sampler and image is written once.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use flinders_mesh::{Alpha, Image, Map, Material, Native, NativeTexture, Slot, Wrap};
-use glam::DAffine2;
-use serde_json::{Value, json};
+use flinders_mesh::{Image, Material, Native, NativeTexture};
+use serde_json::Value;
 
-use super::document::{Document, List, Usage, quoted};
-use crate::gltf::{retain_textures, sources, uv_set};
+use super::document::Document;
+use super::json::{JsonArray, quoted};
+use super::native::to_native;
+use crate::gltf::texture_json::{image_sources, retain_textures, uv_set};
 use crate::images;
 
 /// A material in the document.
 #[derive(Clone, Copy)]
-pub(super) struct Written {
+pub(super) struct WrittenMaterial {
     pub index: usize,
     /// How many UV sets a primitive that uses it must have.
     pub uv_sets: usize,
 }
 
+/// What has been added to the document so far.
 #[derive(Default)]
 pub(super) struct Materials {
-    /// By address. Each holds its material, so that the address is not used again.
-    materials: HashMap<usize, (Arc<Material>, Written)>,
+    by_address: HashMap<usize, WrittenMaterial>,
+    /// The materials behind those addresses, which are held so that no other material gets one of them.
+    held: Vec<Arc<Material>>,
     images: Vec<Arc<Image>>,
-    textures: HashMap<String, usize>,
-    samplers: HashMap<String, usize>,
+    texture_by_json: HashMap<String, usize>,
+    sampler_by_json: HashMap<String, usize>,
 }
 
 impl Materials {
-    pub fn add(&mut self, material: &Arc<Material>, document: &mut Document) -> Written {
-        let address = Arc::as_ptr(material) as usize;
-        if let Some(known) = self.materials.get(&address) {
-            return known.1;
+    pub fn add(&mut self, material: &Arc<Material>, document: &mut Document) -> WrittenMaterial {
+        let address = Arc::as_ptr(material).addr();
+        if let Some(&written) = self.by_address.get(&address) {
+            return written;
         }
-        let Native { mut json, textures } = material.native.clone().unwrap_or_else(|| native(material));
+        let Native { mut json, textures } = material.native.clone().unwrap_or_else(|| to_native(material));
         let mut uv_sets = 0;
         retain_textures(&mut json, &mut |reference| {
             let texture = reference["index"].as_u64().and_then(|index| textures.get(index as usize));
-            let Some(index) = texture.and_then(|texture| self.texture(texture, document)) else {
+            let Some(index) = texture.and_then(|texture| self.add_texture(texture, document)) else {
                 return false;
             };
             reference["index"] = index.into();
@@ -46,119 +49,64 @@ impl Materials {
             true
         });
         declare_extensions(&json, document);
-        let written = Written { index: document.materials.push(format_args!("{json}")), uv_sets };
-        self.materials.insert(address, (material.clone(), written));
+        let written = WrittenMaterial { index: document.materials.push(format_args!("{json}")), uv_sets };
+        self.by_address.insert(address, written);
+        self.held.push(material.clone());
         written
     }
 
-    fn texture(&mut self, texture: &NativeTexture, document: &mut Document) -> Option<usize> {
+    /// Returns the texture's index, or `None` if one of its images can't be written.
+    fn add_texture(&mut self, texture: &NativeTexture, document: &mut Document) -> Option<usize> {
         let mut json = texture.json.clone();
+        // A texture's own source must be PNG or JPEG. It is the fallback for those of its extensions.
         let has_fallback = json.get("source").is_some();
-        for (place, source) in sources(&mut json).into_iter().enumerate() {
+        for (position, source) in image_sources(&mut json).into_iter().enumerate() {
             let image = texture.images.get(source.as_u64()? as usize)?;
-            let image = if has_fallback && place == 0 { images::portable(image)? } else { image.clone() };
-            *source = self.image(image, document).into();
+            let image = if has_fallback && position == 0 { images::portable(image)? } else { image.clone() };
+            *source = self.add_image(image, document).into();
         }
         if let Some(sampler) = &texture.sampler {
-            json["sampler"] = once(&mut self.samplers, sampler, &mut document.samplers).into();
+            json["sampler"] = push_once(sampler, &mut self.sampler_by_json, &mut document.samplers).into();
         }
         declare_extensions(&json, document);
-        if !has_fallback {
-            document
-                .required
-                .extend(json["extensions"].as_object().into_iter().flat_map(|all| all.keys().cloned()));
+        if !has_fallback && let Value::Object(extensions) = &json["extensions"] {
+            document.extensions_required.extend(extensions.keys().cloned());
         }
-        Some(once(&mut self.textures, &json, &mut document.textures))
+        Some(push_once(&json, &mut self.texture_by_json, &mut document.textures))
     }
 
-    fn image(&mut self, image: Arc<Image>, document: &mut Document) -> usize {
-        self.images
-            .iter()
-            .position(|known| Arc::ptr_eq(known, &image) || known.bytes == image.bytes)
-            .unwrap_or_else(|| {
-                let (view, _) = document.append(Usage::Image, |bytes| bytes.extend(&image.bytes));
-                let (name, mime_type) = (quoted(&image.name), images::mime_type(image.format));
-                self.images.push(image);
-                document
-                    .images
-                    .push(format_args!(r#"{{"name":{name},"mimeType":"{mime_type}","bufferView":{view}}}"#))
-            })
+    fn add_image(&mut self, image: Arc<Image>, document: &mut Document) -> usize {
+        let is_same = |known: &Arc<Image>| Arc::ptr_eq(known, &image) || known.bytes == image.bytes;
+        if let Some(index) = self.images.iter().position(is_same) {
+            return index;
+        }
+        let view = document.buffer.add_image(&image.bytes);
+        let name = quoted(&image.name);
+        let mime_type = images::mime_type(image.format);
+        self.images.push(image);
+        document
+            .images
+            .push(format_args!(r#"{{"name":{name},"mimeType":"{mime_type}","bufferView":{view}}}"#))
     }
 }
 
-fn once(known: &mut HashMap<String, usize>, json: &Value, list: &mut List) -> usize {
-    *known.entry(json.to_string()).or_insert_with(|| list.push(format_args!("{json}")))
+/// The index of `json` in `array`, to which it is added unless it is `known`.
+fn push_once(json: &Value, known: &mut HashMap<String, usize>, array: &mut JsonArray) -> usize {
+    *known.entry(json.to_string()).or_insert_with(|| array.push(format_args!("{json}")))
 }
 
+/// Lists every extension that occurs in `json` as used.
 fn declare_extensions(json: &Value, document: &mut Document) {
-    for (key, member) in json.as_object().into_iter().flatten().filter(|(key, _)| *key != "extras") {
-        if key == "extensions" {
-            document.used.extend(member.as_object().into_iter().flat_map(|all| all.keys().cloned()));
+    let Value::Object(members) = json else { return };
+    for (key, member) in members {
+        if key == "extras" {
+            continue;
+        }
+        if key == "extensions"
+            && let Value::Object(extensions) = member
+        {
+            document.extensions_used.extend(extensions.keys().cloned());
         }
         declare_extensions(member, document);
     }
-}
-
-/// A material from another format, in glTF's terms: opacity goes in the colour's alpha, and metal and roughness
-/// share an image.
-fn native(material: &Material) -> Native {
-    let Material { name, color: [red, green, blue], opacity, metal, roughness, emission, .. } = material;
-    let mut json = json!({
-        "name": name,
-        "pbrMetallicRoughness": { "baseColorFactor": [red, green, blue, opacity], "metallicFactor": metal, "roughnessFactor": roughness },
-        "emissiveFactor": emission,
-        "doubleSided": material.double_sided,
-    });
-    match material.alpha {
-        Alpha::Opaque => {}
-        Alpha::Blend => json["alphaMode"] = "BLEND".into(),
-        Alpha::Mask(cutoff) => (json["alphaMode"], json["alphaCutoff"]) = ("MASK".into(), cutoff.into()),
-    }
-    let packed = |base: Option<&Map>, layers: &[(usize, Slot)]| {
-        let layers: Vec<_> =
-            layers.iter().filter_map(|&(channel, slot)| Some((channel, material.map(slot)?))).collect();
-        let model = base.or(layers.first().map(|layer| layer.1))?;
-        let is_packed = layers
-            .iter()
-            .all(|(channel, map)| map.channel == Some(*channel) && Arc::ptr_eq(&map.image, &model.image));
-        let image = if is_packed && base.is_some() {
-            model.image.clone()
-        } else {
-            images::pack(&model.image.name, base, &layers)?
-        };
-        Some(Map { image, ..model.clone() })
-    };
-    let mut textures = Vec::new();
-    let mut attach = |owner: &mut Value, key: &str, map: Option<Map>| {
-        if let Some(map) = map {
-            owner[key] = reference(&map, textures.len());
-            let [s, t] = map.wrap.map(|wrap| match wrap {
-                Wrap::Repeat => 10_497,
-                Wrap::Clamp => 33_071,
-                Wrap::Mirror => 33_648,
-            });
-            textures.push(NativeTexture {
-                json: json!({ "source": 0 }),
-                sampler: Some(json!({ "wrapS": s, "wrapT": t })),
-                images: vec![map.image],
-            });
-        }
-    };
-    let surface = &mut json["pbrMetallicRoughness"];
-    attach(surface, "baseColorTexture", packed(material.map(Slot::Color), &[(3, Slot::Opacity)]));
-    attach(surface, "metallicRoughnessTexture", packed(None, &[(1, Slot::Roughness), (2, Slot::Metal)]));
-    attach(&mut json, "emissiveTexture", material.map(Slot::Emission).cloned());
-    attach(&mut json, "normalTexture", material.map(Slot::Normal).cloned());
-    Native { json, textures }
-}
-
-fn reference(map: &Map, index: usize) -> Value {
-    let mut reference = json!({ "index": index, "texCoord": map.uv_set });
-    if map.transform != DAffine2::IDENTITY {
-        // Other formats scale and move a map, but do not turn it.
-        let (scale, offset) =
-            (map.transform.matrix2.diagonal().to_array(), map.transform.translation.to_array());
-        reference["extensions"] = json!({ "KHR_texture_transform": { "scale": scale, "offset": offset } });
-    }
-    reference
 }

@@ -1,0 +1,91 @@
+//! Puts a material that came from another format in glTF's terms.
+//!
+//! glTF keeps opacity in the alpha of the colour texture, and metal and roughness in one texture, so separate maps
+//! are packed into new images.
+
+use std::sync::Arc;
+
+use flinders_mesh::{Alpha, Map, Material, Native, NativeTexture, Slot, Wrap};
+use glam::DAffine2;
+use serde_json::{Value, json};
+
+use crate::gltf::codes::{
+    CLAMP_TO_EDGE, METAL_CHANNEL, MIRRORED_REPEAT, OPACITY_CHANNEL, REPEAT, ROUGHNESS_CHANNEL,
+};
+use crate::images;
+
+pub(super) fn to_native(material: &Material) -> Native {
+    let [red, green, blue] = material.color;
+    let mut json = json!({
+        "name": material.name,
+        "pbrMetallicRoughness": {
+            "baseColorFactor": [red, green, blue, material.opacity],
+            "metallicFactor": material.metal,
+            "roughnessFactor": material.roughness,
+        },
+        "emissiveFactor": material.emission,
+        "doubleSided": material.double_sided,
+    });
+    match material.alpha {
+        Alpha::Opaque => {}
+        Alpha::Blend => json["alphaMode"] = "BLEND".into(),
+        Alpha::Mask(cutoff) => {
+            json["alphaMode"] = "MASK".into();
+            json["alphaCutoff"] = cutoff.into();
+        }
+    }
+
+    let mut textures = Vec::new();
+    let pbr = &mut json["pbrMetallicRoughness"];
+    if let Some(map) = packed_map(material, material.map(Slot::Color), &[(OPACITY_CHANNEL, Slot::Opacity)]) {
+        pbr["baseColorTexture"] = add_texture(&map, &mut textures);
+    }
+    let metal_and_roughness = [(ROUGHNESS_CHANNEL, Slot::Roughness), (METAL_CHANNEL, Slot::Metal)];
+    if let Some(map) = packed_map(material, None, &metal_and_roughness) {
+        pbr["metallicRoughnessTexture"] = add_texture(&map, &mut textures);
+    }
+    if let Some(map) = material.map(Slot::Emission) {
+        json["emissiveTexture"] = add_texture(map, &mut textures);
+    }
+    if let Some(map) = material.map(Slot::Normal) {
+        json["normalTexture"] = add_texture(map, &mut textures);
+    }
+    Native { json, textures }
+}
+
+/// One map that has the colours of `base`, and the material's map for each of the `slots` in the channel given.
+fn packed_map(material: &Material, base: Option<&Map>, slots: &[(usize, Slot)]) -> Option<Map> {
+    let layers: Vec<(usize, &Map)> =
+        slots.iter().filter_map(|&(channel, slot)| Some((channel, material.map(slot)?))).collect();
+    let template = base.or(layers.first().map(|&(_, map)| map))?;
+    let is_in_place = |&(channel, map): &(usize, &Map)| {
+        map.channel == Some(channel) && Arc::ptr_eq(&map.image, &template.image)
+    };
+    if base.is_some() && layers.iter().all(is_in_place) {
+        return Some(template.clone());
+    }
+    let image = images::pack(&template.image.name, base, &layers)?;
+    Some(Map { image, ..template.clone() })
+}
+
+/// Adds a texture for `map`, and returns the reference to it.
+fn add_texture(map: &Map, textures: &mut Vec<NativeTexture>) -> Value {
+    let mut reference = json!({ "index": textures.len(), "texCoord": map.uv_set });
+    if map.transform != DAffine2::IDENTITY {
+        // Other formats scale and move a map, but do not rotate it.
+        let scale = map.transform.matrix2.diagonal().to_array();
+        let offset = map.transform.translation.to_array();
+        reference["extensions"] = json!({ "KHR_texture_transform": { "scale": scale, "offset": offset } });
+    }
+    let [wrap_s, wrap_t] = map.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => REPEAT,
+        Wrap::Clamp => CLAMP_TO_EDGE,
+        Wrap::Mirror => MIRRORED_REPEAT,
+    });
+    textures.push(NativeTexture {
+        json: json!({ "source": 0 }),
+        sampler: Some(json!({ "wrapS": wrap_s, "wrapT": wrap_t })),
+        images: vec![map.image.clone()],
+    });
+    reference
+}

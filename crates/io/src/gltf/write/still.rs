@@ -1,0 +1,87 @@
+//! Writes a still: a node and a mesh for each part.
+
+use std::path::Path;
+
+use flinders_geom::Groups;
+use flinders_job::Result;
+use flinders_mesh::{Assembly, Mesh, by_chunks};
+use glam::DVec3;
+
+use super::document::{Document, children_member};
+use super::extras::{add_colliders, extras_member};
+use super::geometry::{Geometry, Object};
+use super::json::{Floats, quoted};
+use super::material::Materials;
+use super::stage::stage;
+use crate::objects::{object_name, objects, pivots_of};
+use crate::precision::keep_points_apart;
+use crate::{Exporter, Format};
+
+pub(crate) fn write_still(
+    assembly: Assembly,
+    path: &Path,
+    format: Format,
+    exporter: &mut Exporter,
+) -> Result<()> {
+    let context = exporter.context;
+    let (groups, parts) = objects(&assembly.mesh);
+    let pivots = pivots_of(&assembly, &groups, &parts);
+    let mut mesh = assembly.mesh;
+    context.check()?;
+    if mesh.made_solid {
+        let object_of_point = object_of_each_point(&mesh, &groups);
+        keep_points_apart(&mut mesh, |point| {
+            let object = object_of_point[point];
+            (object, pivots[object as usize])
+        });
+    }
+
+    let name = |index: usize| object_name(&mesh, parts[index]);
+    let object = |index: usize| Object {
+        name: name(index).to_owned(),
+        faces: groups.get(index),
+        pivot: pivots[index],
+    };
+    // The objects' meshes are the document's first, so each has its object's index.
+    let extras = &exporter.extras;
+    let node_members = |index: usize| {
+        let translation = translation_member(pivots[index]);
+        let extras = extras_member(name(index), extras);
+        format!(r#""name":{},"mesh":{index}{translation}{extras}"#, quoted(name(index)))
+    };
+
+    let mut document = Document::new(&exporter.options);
+    let geometry = Geometry::new(&mesh, context)?;
+    let (first_mesh, node_chunks) = rayon::join(
+        || geometry.add_meshes(groups.len(), object, &mut document, &mut Materials::default()),
+        || by_chunks(groups.len(), |range| context.check().map(|()| Vec::from_iter(range.map(node_members)))),
+    );
+    first_mesh?;
+    let node_chunks = node_chunks.into_iter().collect::<Result<Vec<_>>>()?;
+    for (index, members) in node_chunks.into_iter().flatten().enumerate() {
+        context.check_at(index)?;
+        let children = children_member(&add_colliders(name(index), exporter, &mut document)?);
+        let node = document.add_node(format_args!("{{{members}{children}}}"));
+        document.add_root(node);
+    }
+    stage(document, path, format, exporter.staging, context)
+}
+
+fn object_of_each_point(mesh: &Mesh, objects: &Groups) -> Vec<u32> {
+    let mut object_of_point = vec![0; mesh.positions.len()];
+    for (object, faces) in objects.iter().enumerate() {
+        for &face in faces {
+            for &point in mesh.topology.face(face as usize) {
+                object_of_point[point as usize] = object as u32;
+            }
+        }
+    }
+    object_of_point
+}
+
+fn translation_member(translation: DVec3) -> String {
+    if translation == DVec3::ZERO {
+        return String::new();
+    }
+    format!(r#","translation":[{}]"#, Floats(&translation.to_array()))
+}
