@@ -1,0 +1,15 @@
+//! Reads USD. `openusd` composes the layers into a stage, and a walk over that builds a scene.
+
+mod audit;
+mod error;
+mod geometry;
+mod instancer;
+mod layers;
+mod material;
+mod paths;
+mod stage;
+mod transform;
+mod values;
+mod walk;
+
+pub(crate) use stage::read;

@@ -1,0 +1,92 @@
+//! Writes one object as a prim, with its extras and its colliders.
+
+use flinders_job::{Context, Result};
+use flinders_mesh::Mesh;
+use glam::DVec3;
+
+use super::geometry::{BINDING_METADATA, write_bindings, write_faces, write_primvars};
+use super::material::Materials;
+use super::text::{array, float, line_to};
+use crate::extras::Extras;
+use crate::precision::keep_points_apart;
+
+/// An object of a still, or an actor of a clip.
+pub(super) struct Object {
+    pub name: String,
+    pub mesh: Mesh,
+    /// The point of the mesh that is the prim's origin.
+    pub pivot: DVec3,
+    /// The lines that give the prim's transform and visibility.
+    pub placement: String,
+}
+
+impl Object {
+    /// The text of its prim, which is called `prim_name`.
+    pub fn prim_text(
+        &self,
+        prim_name: &str,
+        extras: Option<&Extras>,
+        materials: &Materials,
+        context: &Context,
+    ) -> Result<String> {
+        let mut text = String::new();
+        let open_mesh = format!("def Mesh \"{prim_name}\" {BINDING_METADATA}\n{{\n");
+        let colliders = extras.map_or(&[][..], |extras| &extras.colliders);
+        // One mesh must not hold another, so an object with colliders is an Xform that holds them all.
+        if colliders.is_empty() {
+            text += &open_mesh;
+        } else {
+            line_to!(text, "def Xform \"{prim_name}\"\n{{");
+        }
+        text += &self.placement;
+        if let Some(extras) = extras {
+            write_extras(&mut text, extras, context)?;
+        }
+        if colliders.is_empty() {
+            self.write_mesh(&mut text, materials, context)?;
+        } else {
+            text += &open_mesh;
+            self.write_mesh(&mut text, materials, context)?;
+            line_to!(text, "}}");
+            for (index, hull) in colliders.iter().enumerate() {
+                write_collider(&mut text, index, hull, context)?;
+            }
+        }
+        line_to!(text, "}}");
+        // The text of every prim is held until the layer is joined.
+        text.shrink_to_fit();
+        Ok(text)
+    }
+
+    fn write_mesh(&self, text: &mut String, materials: &Materials, context: &Context) -> Result<()> {
+        let mut mesh = self.mesh.clone();
+        keep_points_apart(&mut mesh, |_| (0, self.pivot));
+        write_faces(text, &mesh, self.pivot, context)?;
+        write_primvars(text, &mesh, context)?;
+        write_bindings(text, &mesh, materials, context)
+    }
+}
+
+fn write_extras(text: &mut String, extras: &Extras, context: &Context) -> Result<()> {
+    for (name, value) in extras.numbers() {
+        line_to!(text, "custom double flinders:{name} = {value:?}");
+    }
+    if !extras.neighbours.is_empty() {
+        let ids = extras.neighbours.iter().map(|neighbour| neighbour.id);
+        let areas = extras.neighbours.iter().map(|neighbour| float(neighbour.shared_area));
+        line_to!(text, "custom int[] flinders:neighbours = {}", array(ids, context)?);
+        line_to!(text, "custom float[] flinders:sharedAreas = {}", array(areas, context)?);
+    }
+    Ok(())
+}
+
+fn write_collider(text: &mut String, index: usize, hull: &Mesh, context: &Context) -> Result<()> {
+    line_to!(text, r#"def Mesh "collider_{index}" ("#);
+    line_to!(text, r#"prepend apiSchemas = ["PhysicsCollisionAPI", "PhysicsMeshCollisionAPI"]"#);
+    line_to!(text, ")\n{{");
+    line_to!(text, r#"uniform token purpose = "guide""#);
+    line_to!(text, r#"uniform token physics:approximation = "convexHull""#);
+    write_faces(text, hull, DVec3::ZERO, context)?;
+    line_to!(text, "}}");
+    Ok(())
+}
