@@ -16,6 +16,7 @@ mod run;
 mod scope;
 mod stream;
 mod variables;
+mod wire;
 mod world;
 
 pub use input::{Feed, Input, Quantity, Reading};

@@ -1,17 +1,21 @@
-//! Where an object is: by its file's animation, or by a rule's values.
+//! Finds the pose of an object at a given time, from its file's animation and from a rule's `position` and `rotation`.
+
+use std::sync::Arc;
 
 use flinders_job::Result;
 use flinders_mesh::math::rotation;
 use flinders_mesh::{Mover, Pose};
 use glam::DVec3;
 
-use crate::Input;
+use crate::input::Input;
+use crate::prop::{Prop, Props};
 use crate::scope::Scope;
 
-/// Each value that is given replaces what the object has of its own.
+/// A rule's overrides for the pose of an object. Where one is missing, the object keeps its own.
 #[derive(Clone, Default)]
 pub struct Placement {
     pub position: Option<Input>,
+    /// Angles about X, then Y, then Z.
     pub rotation: Option<Input>,
 }
 
@@ -20,17 +24,36 @@ impl Placement {
         self.position.iter().chain(&self.rotation).any(Input::is_animated)
     }
 
-    pub(crate) fn over(&self, own: Pose, scope: &Scope) -> Result<Pose> {
-        Ok(Pose {
-            position: scope.optional(&self.position, Scope::vector)?.unwrap_or(own.position),
-            rotation: scope.optional(&self.rotation, Scope::vector)?.map_or(own.rotation, rotation),
-            scale: own.scale,
-        })
+    /// `pose` with the overrides applied.
+    pub(crate) fn applied_to(&self, mut pose: Pose, scope: &Scope) -> Result<Pose> {
+        if let Some(position) = &self.position {
+            pose.position = scope.vector(position)?;
+        }
+        if let Some(angles) = &self.rotation {
+            pose.rotation = rotation(scope.vector(angles)?);
+        }
+        Ok(pose)
     }
 
-    /// The pose of a shape with this `pivot`.
+    /// The pose, at the time of `scope`, of a shape that has this `pivot` and is animated by `mover`.
     pub(crate) fn pose(&self, mover: Option<&Mover>, pivot: DVec3, scope: &Scope) -> Result<Pose> {
         let time = scope.time()?;
-        self.over(mover.map_or(Pose::at(pivot), |mover| Pose::under(&mover.change(time), pivot)), scope)
+        let animated = match mover {
+            Some(mover) => Pose::under(&mover.change(time), pivot),
+            None => Pose::at(pivot),
+        };
+        self.applied_to(animated, scope)
+    }
+}
+
+impl Props {
+    /// Each prop with its pose at the time of `scope`.
+    pub(crate) fn posed(&self, placement: &Placement, scope: &Scope) -> Result<Vec<(Arc<Prop>, Pose)>> {
+        let mut posed = Vec::with_capacity(self.as_slice().len());
+        for prop in self.as_slice() {
+            let pose = placement.pose(prop.mover.as_ref(), prop.pivot, scope)?;
+            posed.push((prop.clone(), pose));
+        }
+        Ok(posed)
     }
 }

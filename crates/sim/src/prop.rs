@@ -1,88 +1,125 @@
-//! Meshes that rules test particles against: deflectors, volumes and obstacles.
+//! Props: meshes that are not particles themselves, but that rules test particles against, such as deflectors,
+//! volumes and obstacles.
+//!
+//! A mesh whose parts are animated separately is split into one prop for each distinct animation. So every prop is
+//! rigid, and its ray tree is built once and queried in the mesh's own coordinates.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use flinders_geom::Rays;
+use flinders_geom::{Groups, Rays};
 use flinders_job::{Context, Key, Result};
 use flinders_mesh::{Mesh, Mover, Pose, names};
 use glam::DVec3;
 
-use crate::Placement;
-use crate::scope::Scope;
-
-/// The distinct motions of a mesh's parts, and the place among them of each face's.
-pub(crate) fn motions(mesh: &Mesh) -> (Vec<Option<Mover>>, Vec<i32>) {
-    let mut by_name = BTreeMap::<&str, Option<&Mover>>::new();
-    for object in mesh.objects.iter() {
-        // Parts of one name that move apart cannot be told from each other, and stay at rest.
-        let known = by_name.entry(&object.name).or_insert(object.mover.as_ref());
-        *known = known.filter(|known| object.mover.as_ref() == Some(known));
-    }
-    let (parts, mut distinct, mut of_part) = (mesh.labels(names::PART), Vec::new(), BTreeMap::new());
-    let of_face = |face: usize| {
-        *of_part.entry(parts.map_or(-1, |parts| parts[face])).or_insert_with_key(|&part| {
-            let mover = mesh.parts.get(part as usize).and_then(|name| *by_name.get(name.as_str())?).cloned();
-            distinct.iter().position(|known| *known == mover).unwrap_or_else(|| {
-                distinct.push(mover);
-                distinct.len() - 1
-            }) as i32
-        })
-    };
-    let labels = (0..mesh.face_count()).map(of_face).collect();
-    (distinct, labels)
+/// Which animation moves each face of a mesh.
+pub(crate) struct FaceMovers {
+    /// The distinct animations, in the order of their first faces. `None` is that of the faces which stay at rest.
+    pub movers: Vec<Option<Mover>>,
+    /// For each face, an index into `movers`.
+    pub of_face: Vec<i32>,
 }
 
-/// Faces that move as one.
+impl FaceMovers {
+    pub fn of(mesh: &Mesh, context: &Context) -> Result<Self> {
+        const NO_PART: i32 = -1;
+        let by_name = movers_by_name(mesh);
+        let parts = mesh.labels(names::PART);
+        let mut movers: Vec<Option<Mover>> = Vec::new();
+        let mut index_of_part = BTreeMap::new();
+        let mut of_face = Vec::with_capacity(mesh.face_count());
+        for face in 0..mesh.face_count() {
+            context.check_at(face)?;
+            let part = parts.map_or(NO_PART, |parts| parts[face]);
+            let index = *index_of_part.entry(part).or_insert_with(|| {
+                let name = mesh.parts.get(part as usize);
+                let mover = name.and_then(|name| *by_name.get(name.as_str())?);
+                find_or_push(&mut movers, mover.cloned())
+            });
+            of_face.push(index as i32);
+        }
+        Ok(Self { movers, of_face })
+    }
+}
+
+/// The animation of each object of `mesh`, by the name that it shares with its part.
+fn movers_by_name(mesh: &Mesh) -> BTreeMap<&str, Option<&Mover>> {
+    let mut by_name = BTreeMap::new();
+    for object in mesh.objects.iter() {
+        let mover = object.mover.as_ref();
+        let known = by_name.entry(object.name.as_str()).or_insert(mover);
+        // The faces of objects with one name can't be told apart. If the objects move differently, all stay at rest.
+        if *known != mover {
+            *known = None;
+        }
+    }
+    by_name
+}
+
+/// The index of `item` in `list`, to which it is added if it is missing.
+fn find_or_push<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    if let Some(index) = list.iter().position(|known| *known == item) {
+        return index;
+    }
+    list.push(item);
+    list.len() - 1
+}
+
+/// Faces that move as one rigid body.
 pub(crate) struct Prop {
     pub mesh: Mesh,
+    /// The pivot of the whole mesh that it was split from.
     pub pivot: DVec3,
+    /// The diagonal of that whole mesh's box.
     pub size: f64,
-    mover: Option<Mover>,
+    pub mover: Option<Mover>,
     rays: OnceLock<Rays<'static>>,
 }
 
 impl Prop {
+    /// The tree for ray and distance queries, which is built at the first call.
     pub fn rays(&self) -> &Rays<'static> {
         self.rays.get_or_init(|| Rays::of_mesh(&self.mesh))
     }
 
-    /// A point of the world in the mesh's coordinates, where the prop has this `pose`.
+    /// Converts a `point` of the world to the mesh's coordinates, given the prop's `pose`.
     pub fn local(&self, pose: &Pose, point: DVec3) -> DVec3 {
         self.pivot + pose.offset_of(point)
     }
 }
 
-/// A mesh as a prop for each set of its parts that move as one.
+/// A mesh, split into props.
 #[derive(Clone, Default)]
-pub struct Props(pub(crate) Arc<Vec<Arc<Prop>>>);
+pub struct Props(Arc<Vec<Arc<Prop>>>);
 
 impl Props {
-    /// `key` stands for the content of `mesh`.
+    /// Splits `mesh`, or finds the result in the cache. `key` stands for the content of `mesh`.
     pub fn of(mesh: &Mesh, key: Key, context: &Context) -> Result<Self> {
-        let make = || {
-            let ((movers, labels), bounds) = (motions(mesh), mesh.bounds());
-            let (groups, _) = flinders_geom::Groups::by_label(&labels);
-            let prop = |(faces, mover): (&[u32], _)| {
-                let (pivot, size) = (mesh.pivot.unwrap_or(bounds.centre()), bounds.size());
-                Arc::new(Prop {
-                    mesh: mesh.subset(faces.to_vec()),
-                    pivot,
-                    size,
-                    mover,
-                    rays: OnceLock::new(),
-                })
-            };
-            Ok(groups.iter().zip(movers).map(prop).collect::<Vec<_>>())
-        };
-        context.cached(key.and("props"), |_| 4 * mesh.bytes(), make).map(Self)
+        // The estimate leaves room for the ray trees, which are built later.
+        let bytes = 4 * mesh.bytes();
+        let props = context.cached(key.with("props"), |_| bytes, || split(mesh, context))?;
+        Ok(Self(props))
     }
 
-    /// Each prop, and where it is.
-    pub(crate) fn posed(&self, placement: &Placement, scope: &Scope) -> Result<Vec<(Arc<Prop>, Pose)>> {
-        self.0
-            .iter()
-            .map(|prop| Ok((prop.clone(), placement.pose(prop.mover.as_ref(), prop.pivot, scope)?)))
-            .collect()
+    pub(crate) fn as_slice(&self) -> &[Arc<Prop>] {
+        &self.0
     }
+}
+
+fn split(mesh: &Mesh, context: &Context) -> Result<Vec<Arc<Prop>>> {
+    let FaceMovers { movers, of_face } = FaceMovers::of(mesh, context)?;
+    let (faces_by_mover, _) = Groups::by_label(&of_face);
+    let bounds = mesh.bounds();
+    let mut props = Vec::with_capacity(movers.len());
+    for (faces, mover) in faces_by_mover.iter().zip(movers) {
+        context.check()?;
+        props.push(Arc::new(Prop {
+            mesh: mesh.subset(faces.to_vec()),
+            pivot: mesh.pivot.unwrap_or(bounds.centre()),
+            size: bounds.size(),
+            mover,
+            rays: OnceLock::new(),
+        }));
+    }
+    Ok(props)
 }

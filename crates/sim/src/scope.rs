@@ -1,28 +1,37 @@
-//! Reads a rule's values, for one moment and one particle.
+//! Evaluates the inputs of a rule, for one moment and at most one particle.
+//!
+//! Evaluation changes nothing, and its random numbers are hashes of the rule, the purpose and the particle's ID. So
+//! inputs can be read in any order and on any thread, with the same results.
 
 use flinders_job::{Result, bail};
-use flinders_value::expr::Datum;
+use flinders_value::expr::{Datum, Expr};
 use flinders_value::{Amount, Choice, Random};
 use glam::DVec3;
 
 use crate::input::{Feed, Input, Quantity};
 use crate::particles::Facts;
 use crate::rule::Step;
-use crate::variables::{OF_CLOCK, Read, Seen, VARIABLES};
+use crate::variables::{CLOCK_VARIABLES, Getter, ParticleView, VARIABLES, Variable};
 use crate::world::{Grip, World};
 
-/// What curves and `time` go by.
+/// The largest fraction of a size that an expression or a stream can give. It keeps the length finite.
+const LARGEST_SHARE: f64 = 1e15;
+
+/// The time at which curves and the variable `time` are read.
 #[derive(Clone, Copy)]
 pub(crate) enum Clock<'a> {
+    /// A time in seconds.
     At(f64),
-    /// A value of the rule, which goes by the simulation's own time.
+    /// The rule's `time` input, which is itself read at the simulation's time.
     Set(&'a Input),
 }
 
+/// Everything that the value of an input can depend on.
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'a> {
     pub world: &'a World,
     pub step: &'a Step<'a>,
+    /// The row of the particle that values are wanted for, if there is one.
     pub row: Option<usize>,
     /// The root of the rule's random numbers.
     pub random: Random,
@@ -30,16 +39,17 @@ pub(crate) struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    /// The same for another particle.
+    /// The same scope for the particle in `row`.
     pub fn of(&self, row: usize) -> Self {
         Self { row: Some(row), ..*self }
     }
 
-    /// The same at another time.
+    /// The same scope at another time.
     pub fn at(&self, time: f64) -> Self {
         Self { clock: Clock::At(time), ..*self }
     }
 
+    /// What the clock shows, in seconds.
     pub fn time(&self) -> Result<f64> {
         match self.clock {
             Clock::At(time) => Ok(time),
@@ -51,87 +61,103 @@ impl<'a> Scope<'a> {
         self.row.map(|row| &self.world.particles.facts[row])
     }
 
-    pub fn seen(&self) -> Option<Seen<'a>> {
-        let (particles, step) = (&self.world.particles, self.step);
-        self.row.map(|row| Seen {
+    /// The scope's particle, if it has one.
+    pub fn seen(&self) -> Option<ParticleView<'a>> {
+        let row = self.row?;
+        let particles = &self.world.particles;
+        Some(ParticleView {
             facts: &particles.facts[row],
             motion: &particles.motion[row],
             death: particles.death[row],
-            step,
+            now: self.step.tick,
+            tick_seconds: self.step.seconds,
         })
     }
 
-    /// The particle's own branch of random numbers for a `purpose`. It is the same in every tick.
+    /// The particle's own random numbers for a `purpose`. They are the same in every tick.
     pub fn draw(&self, purpose: &str) -> Random {
-        self.random.named(purpose).with(self.facts().map_or(0, |facts| facts.id.0.into()))
+        let id = self.facts().map_or(0, |facts| facts.id.0.into());
+        self.random.named(purpose).with(id)
     }
 
-    /// One of [`VARIABLES`] at `time`. Without a particle, those of a particle are 0.
-    pub fn variable(&self, index: usize, time: f64) -> DVec3 {
-        match (&VARIABLES[index].read, self.seen()) {
-            (Read::Clock { in_frames }, _) => {
-                DVec3::splat(if *in_frames { time * self.step.fps } else { time })
-            }
-            (Read::Number(read), Some(seen)) => DVec3::splat(read(&seen)),
-            (Read::Vector(read), Some(seen)) => read(&seen),
-            (_, None) => DVec3::ZERO,
+    /// The value of `variable`, where the clock shows `time`. Without a particle, a particle's variables are 0.
+    pub fn variable(&self, variable: &Variable, time: f64) -> DVec3 {
+        match variable.getter {
+            Getter::Seconds => DVec3::splat(time),
+            Getter::Frames => DVec3::splat(time * self.step.fps),
+            Getter::Number(get) => DVec3::splat(self.seen().map_or(0.0, |particle| get(&particle))),
+            Getter::Vector(get) => self.seen().map_or(DVec3::ZERO, |particle| get(&particle)),
         }
     }
 
-    fn read(&self, input: &Input) -> Result<Quantity> {
-        let found = match &input.feed {
-            Feed::Constant(quantity) => return Ok(*quantity),
-            Feed::Steps(curve) => return Ok(*curve.around(self.time()?).0),
+    fn evaluate(&self, input: &Input) -> Result<Quantity> {
+        match &input.feed {
+            Feed::Constant(quantity) => Ok(*quantity),
+            Feed::Steps(curve) => {
+                let (before, _, _) = curve.around(self.time()?);
+                Ok(*before)
+            }
             Feed::Curve(curve) => {
-                let (from, to, share) = curve.around(self.time()?);
-                let lanes = from.lanes + (to.lanes - from.lanes) * share;
-                return Ok(Quantity { lanes, share: from.share + (to.share - from.share) * share });
+                let (before, after, fraction) = curve.around(self.time()?);
+                Ok(before.lerp(*after, fraction))
             }
-            Feed::Expression(expr, own, reading) => {
-                let time = if (0..OF_CLOCK).any(|index| expr.uses(index)) { self.time()? } else { 0.0 };
-                let used = |(at, input)| {
-                    if expr.uses(VARIABLES.len() + at) { self.vector(input) } else { Ok(DVec3::ZERO) }
-                };
-                let own = own.iter().enumerate().map(used).collect::<Result<Vec<_>>>()?;
-                let variable = |index: usize| {
-                    Datum::Lanes(
-                        index
-                            .checked_sub(VARIABLES.len())
-                            .map_or_else(|| self.variable(index, time), |at| own[at]),
-                    )
-                };
-                let lanes = expr.finite(self.draw(input.key), variable);
-                reading.apply(lanes.map_err(|error| {
-                    error.about(format_args!("`{}` at {:.3} s", input.key, self.step.time))
-                })?)
+            Feed::Expression(expr, arguments, reading) => {
+                let lanes = self.evaluate_expression(input.key, expr, arguments)?;
+                self.clamp_to_range(reading.apply(lanes), input)
             }
-            Feed::Stream(stream, reading) => reading.apply(self.step.streams.value(*stream, self)?),
+            Feed::Stream(stream, reading) => {
+                let lanes = self.step.streams.value(*stream, self)?;
+                self.clamp_to_range(reading.apply(lanes), input)
+            }
+        }
+    }
+
+    /// The clock and the arguments are evaluated only if `expr` uses them, since they can be slow and can fail.
+    fn evaluate_expression(&self, key: &str, expr: &Expr, arguments: &[Input]) -> Result<DVec3> {
+        let uses_clock = (0..CLOCK_VARIABLES).any(|index| expr.uses(index));
+        let time = if uses_clock { self.time()? } else { 0.0 };
+
+        let mut argument_values = Vec::with_capacity(arguments.len());
+        for (index, argument) in arguments.iter().enumerate() {
+            let is_used = expr.uses(VARIABLES.len() + index);
+            argument_values.push(if is_used { self.vector(argument)? } else { DVec3::ZERO });
+        }
+
+        let look_up = |index: usize| match VARIABLES.get(index) {
+            Some(variable) => Datum::Lanes(self.variable(variable, time)),
+            None => Datum::Lanes(argument_values[index - VARIABLES.len()]),
         };
-        if !(found.lanes.is_finite() && found.share.is_finite()) {
+        expr.finite(self.draw(key), look_up)
+            .map_err(|error| error.about(format_args!("`{key}` at {:.3} s", self.step.time)))
+    }
+
+    /// Constants and keys are checked when the graph is read, but a computed value can only be checked here.
+    fn clamp_to_range(&self, value: Quantity, input: &Input) -> Result<Quantity> {
+        if !(value.lanes.is_finite() && value.share.is_finite()) {
             bail!("`{}` has no finite value at {:.3} s", input.key, self.step.time);
         }
         let (least, most) = input.range;
         Ok(Quantity {
-            lanes: found.lanes.map(|lane| lane.clamp(least, most)),
-            share: found.share.clamp(0.0, 1e15),
+            lanes: value.lanes.map(|lane| lane.clamp(least, most)),
+            share: value.share.clamp(0.0, LARGEST_SHARE),
         })
     }
 
     pub fn number(&self, input: &Input) -> Result<f64> {
-        Ok(self.read(input)?.lanes.x)
+        Ok(self.evaluate(input)?.lanes.x)
     }
 
-    /// A length that may be a percentage of a size.
+    /// A length that may be a percentage of a size which is not known yet.
     pub fn amount(&self, input: &Input) -> Result<Amount> {
-        Ok(self.read(input)?.amount())
+        Ok(self.evaluate(input)?.amount())
     }
 
-    /// A length, where percentages are of `size`.
+    /// A length, where a percentage is of `size`.
     pub fn length(&self, input: &Input, size: f64) -> Result<f64> {
         Ok(self.amount(input)?.of(size))
     }
 
-    /// A count, or the index of a choice.
+    /// The nearest whole number that is not negative.
     pub fn whole(&self, input: &Input) -> Result<usize> {
         Ok(self.number(input)?.round() as usize)
     }
@@ -145,26 +171,32 @@ impl<'a> Scope<'a> {
         Ok(self.number(input)? != 0.0)
     }
 
+    /// A vector. A single number fills all three lanes.
     pub fn vector(&self, input: &Input) -> Result<DVec3> {
-        Ok(self.read(input)?.lanes)
+        Ok(self.evaluate(input)?.lanes)
     }
 
     /// An angular velocity in radians a second. A single number is a rate about a random axis.
     pub fn spin(&self, input: &Input) -> Result<DVec3> {
         let axis = if input.is_vector() { DVec3::ONE } else { self.draw("spin axis").direction() };
-        Ok(self.vector(input)? * axis * 1f64.to_radians())
+        let radians_per_degree = 1f64.to_radians();
+        Ok(self.vector(input)? * axis * radians_per_degree)
     }
 
+    /// The friction and the bounce of a surface.
     pub fn grip(&self, friction: &Input, bounce: &Input) -> Result<Grip> {
         Ok(Grip { friction: self.number(friction)?, bounce: self.number(bounce)? })
     }
 
-    /// `read` for an input that may be missing.
+    /// Reads an input that may be missing, with one of the methods above: `scope.optional(input, Scope::number)`.
     pub fn optional<T>(
         &self,
         input: &Option<Input>,
         read: impl Fn(&Self, &Input) -> Result<T>,
     ) -> Result<Option<T>> {
-        input.as_ref().map(|input| read(self, input)).transpose()
+        match input {
+            Some(input) => read(self, input).map(Some),
+            None => Ok(None),
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! What rules hand each other in a tick: a batch on each output.
+//! The data that rules pass to each other. Each time that a rule runs, it leaves a [`Batch`] on each of its outputs,
+//! where the rules that are wired to it read it until it runs again.
 
 use std::sync::Arc;
 
@@ -7,72 +8,63 @@ use flinders_job::Result;
 use flinders_mesh::Light;
 use flinders_value::{Gradient, Random};
 use glam::DVec3;
-use serde::Serialize;
 
 use crate::particles::Id;
 use crate::scope::Scope;
+pub use crate::wire::{Given, Stream};
 
-/// An output of a rule, by their places in the simulation's list and in the rule's declaration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Stream {
-    pub rule: usize,
-    pub output: usize,
-}
+/// An output that is evaluated lazily, for the particle and the time of the rule that reads it. So it has a value
+/// even for a particle that was born after the output's own rule ran.
+pub(crate) type Formula = Arc<dyn Fn(&Scope) -> Result<DVec3> + Send + Sync>;
 
-/// A value that is no number: one that is written in the rule, or a stream.
-#[derive(Clone)]
-pub enum Given<T> {
-    Here(T),
-    Stream(Stream),
-}
-
-/// Works out one of a rule's outputs when another rule reads it, for that rule's particle and time. So it has a
-/// value even for a particle that was born a moment ago.
-pub(crate) type Formula = Arc<dyn Fn(usize, &Scope) -> Result<DVec3> + Send + Sync>;
-
-/// What a stream carried when its rule last ran.
+/// What a rule left on one output when it last ran.
 #[derive(Clone)]
 pub(crate) enum Batch {
     Particles(Vec<Id>),
-    /// A value for some particles, by ascending ID, and one for all others.
     Values {
+        /// The values of some particles, by ascending ID.
         each: Arc<Vec<(Id, DVec3)>>,
+        /// The value of every other particle.
         otherwise: DVec3,
     },
-    /// As a rule's last batch, it stands for all the outputs from there on.
     Formula(Formula),
     Lights(Vec<Light>),
     Mask(Mask),
     Gradient(Gradient),
 }
 
-/// The batches of every rule.
+impl Batch {
+    pub fn formula(formula: impl Fn(&Scope) -> Result<DVec3> + Send + Sync + 'static) -> Self {
+        Self::Formula(Arc::new(formula))
+    }
+}
+
+/// The latest batches, by rule and then by output. An output whose rule has not run yet reads as empty, or as 0.
 #[derive(Clone, Default)]
 pub(crate) struct Streams(pub Vec<Vec<Batch>>);
 
 impl Streams {
     fn batch(&self, stream: Stream) -> Option<&Batch> {
-        let batches = self.0.get(stream.rule)?;
-        batches.get(stream.output).or(batches.last())
+        let Self(by_rule) = self;
+        by_rule.get(stream.rule)?.get(stream.output)
     }
 
     pub fn particles(&self, stream: Stream) -> &[Id] {
-        if let Some(Batch::Particles(ids)) = self.batch(stream) { ids } else { &[] }
+        let Some(Batch::Particles(ids)) = self.batch(stream) else { return &[] };
+        ids
     }
 
     pub fn lights(&self, stream: Stream) -> &[Light] {
-        if let Some(Batch::Lights(lights)) = self.batch(stream) { lights } else { &[] }
+        let Some(Batch::Lights(lights)) = self.batch(stream) else { return &[] };
+        lights
     }
 
     pub fn mask<'a>(&'a self, given: &'a Given<Mask>) -> Option<&'a Mask> {
         match given {
             Given::Here(mask) => Some(mask),
             Given::Stream(stream) => {
-                if let Some(Batch::Mask(mask)) = self.batch(*stream) {
-                    Some(mask)
-                } else {
-                    None
-                }
+                let Batch::Mask(mask) = self.batch(*stream)? else { return None };
+                Some(mask)
             }
         }
     }
@@ -80,28 +72,38 @@ impl Streams {
     pub fn gradient(&self, given: &Given<Gradient>) -> Gradient {
         match given {
             Given::Here(gradient) => gradient.clone(),
-            Given::Stream(stream) => match self.batch(*stream) {
-                Some(Batch::Gradient(gradient)) => gradient.clone(),
-                _ => Gradient::default(),
-            },
+            Given::Stream(stream) => {
+                let Some(Batch::Gradient(gradient)) = self.batch(*stream) else { return Gradient::default() };
+                gradient.clone()
+            }
         }
     }
 
-    /// The value for the particle of `scope`. Of listed values it takes its own, else its parent's.
+    /// The value of a numeric output for the particle and the time of `scope`.
     pub fn value(&self, stream: Stream, scope: &Scope) -> Result<DVec3> {
         match self.batch(stream) {
-            Some(Batch::Values { each, otherwise }) => {
-                let mut ids =
-                    scope.facts().into_iter().flat_map(|facts| [Some(facts.id), facts.parent]).flatten();
-                let place = ids.find_map(|id| each.binary_search_by_key(&id, |value| value.0).ok());
-                Ok(place.map_or(*otherwise, |at| each[at].1))
-            }
+            Some(Batch::Values { each, otherwise }) => Ok(listed_value(each, scope).unwrap_or(*otherwise)),
             Some(Batch::Formula(formula)) => {
-                let id = &scope.step.entries[stream.rule].id;
-                formula(stream.output, &Scope { random: Random::new(0).named(id), ..*scope })
-                    .map_err(|error| error.about(format_args!("from `{id}`")))
+                // The random numbers are those of the formula's own rule, so that all its readers get the same.
+                let rule_id = &scope.step.entries[stream.rule].id;
+                let scope = Scope { random: Random::new(0).named(rule_id), ..*scope };
+                formula(&scope).map_err(|error| error.about(format_args!("from `{rule_id}`")))
             }
-            _ => Ok(DVec3::ZERO),
+            Some(Batch::Particles(_) | Batch::Lights(_) | Batch::Mask(_) | Batch::Gradient(_)) | None => {
+                Ok(DVec3::ZERO)
+            }
         }
     }
+}
+
+/// The value that is listed for the particle of `scope`, or else for its parent. The fallback lets a new particle
+/// read a value, such as the point of a hit, that was found for the particle that it came from.
+fn listed_value(values: &[(Id, DVec3)], scope: &Scope) -> Option<DVec3> {
+    let find = |wanted: Id| {
+        let index = values.binary_search_by_key(&wanted, |&(id, _)| id).ok()?;
+        let (_, value) = values[index];
+        Some(value)
+    };
+    let facts = scope.facts()?;
+    find(facts.id).or_else(|| find(facts.parent?))
 }

@@ -1,4 +1,4 @@
-//! What a rule's expressions, and Particle Data, can read.
+//! The table of variables that a rule's expressions can use, and that Particle Data offers as outputs.
 
 use flinders_mesh::math::angles;
 use flinders_value::Unit;
@@ -6,98 +6,141 @@ use flinders_value::expr::{Measure, Type};
 use glam::DVec3;
 
 use crate::particles::{Facts, Motion, Tick};
-use crate::rule::Step;
 
-/// A particle, as a variable sees it.
-pub(crate) struct Seen<'a> {
+/// A read-only view of one particle in one tick.
+pub(crate) struct ParticleView<'a> {
     pub facts: &'a Facts,
     pub motion: &'a Motion,
     pub death: Tick,
-    pub step: &'a Step<'a>,
+    pub now: Tick,
+    /// The length of a tick.
+    pub tick_seconds: f64,
 }
 
-impl Seen<'_> {
+impl ParticleView<'_> {
+    /// The seconds since its birth.
     pub fn age(&self) -> f64 {
-        (self.step.tick.0 - self.facts.birth.0) as f64 * self.step.seconds
+        self.ticks_from_birth_to(self.now) * self.tick_seconds
     }
 
-    /// The share of its life span that has gone by; 0 if it lives for ever.
+    /// The fraction of its life span that has gone by, or 0 if it lives for ever.
     pub fn life(&self) -> f64 {
-        let since_birth = |tick: Tick| (tick.0 - self.facts.birth.0) as f64;
         if self.death == Tick::NEVER {
-            0.0
-        } else {
-            since_birth(self.step.tick) / since_birth(self.death).max(1.0)
+            return 0.0;
         }
+        self.ticks_from_birth_to(self.now) / self.ticks_from_birth_to(self.death).max(1.0)
     }
 
-    /// One of its body's measures, which has this power of length.
-    fn scaled(&self, measure: f64, power: usize) -> f64 {
-        (0..power).fold(measure, |measure, _| measure * self.motion.pose.scale)
+    fn ticks_from_birth_to(&self, tick: Tick) -> f64 {
+        (tick.0 - self.facts.birth.0) as f64
+    }
+
+    fn scale(&self) -> f64 {
+        self.motion.pose.scale
+    }
+
+    fn size(&self) -> f64 {
+        self.facts.body.build().size * self.scale()
+    }
+
+    fn area(&self) -> f64 {
+        self.facts.body.build().skin.area * self.scale() * self.scale()
+    }
+
+    fn volume(&self) -> f64 {
+        self.facts.body.build().volume * self.scale() * self.scale() * self.scale()
+    }
+
+    /// Which way its outside faces, in the world's axes.
+    fn normal(&self) -> DVec3 {
+        self.motion.pose.rotation * self.facts.body.build().skin.outward
+    }
+
+    /// Its orientation, as angles about X, then Y, then Z.
+    fn rotation(&self) -> DVec3 {
+        angles(self.motion.pose.rotation * self.facts.alignment)
+    }
+
+    /// The ID of its parent, or −1.
+    fn parent(&self) -> f64 {
+        self.facts.parent.map_or(-1.0, |parent| parent.0.into())
     }
 }
 
-pub(crate) enum Read {
-    /// The time, in seconds or in frames.
-    Clock {
-        in_frames: bool,
-    },
-    Number(fn(&Seen) -> f64),
-    Vector(fn(&Seen) -> DVec3),
+/// How a variable gets its value.
+pub(crate) enum Getter {
+    /// The clock, in seconds.
+    Seconds,
+    /// The clock, in frames.
+    Frames,
+    Number(fn(&ParticleView) -> f64),
+    Vector(fn(&ParticleView) -> DVec3),
 }
 
 pub(crate) struct Variable {
     pub name: &'static str,
     unit: Unit,
-    pub read: Read,
+    pub getter: Getter,
 }
 
-const fn number(name: &'static str, unit: Unit, read: fn(&Seen) -> f64) -> Variable {
-    Variable { name, unit, read: Read::Number(read) }
+impl Variable {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        VARIABLES.iter().find(|variable| variable.name == name)
+    }
+
+    /// Whether it changes with the time alone, even for a particle that stands still.
+    pub fn follows_time(&self) -> bool {
+        match self.getter {
+            Getter::Seconds | Getter::Frames => true,
+            Getter::Number(_) | Getter::Vector(_) => self.name == "age",
+        }
+    }
+
+    fn value_type(&self) -> Type {
+        let measure = Measure::of(self.unit);
+        match self.getter {
+            Getter::Seconds | Getter::Frames | Getter::Number(_) => Type::Number(measure),
+            Getter::Vector(_) => Type::Vector(measure),
+        }
+    }
 }
 
-const fn vector(name: &'static str, unit: Unit, read: fn(&Seen) -> DVec3) -> Variable {
-    Variable { name, unit, read: Read::Vector(read) }
+const fn number(name: &'static str, unit: Unit, get: fn(&ParticleView) -> f64) -> Variable {
+    Variable { name, unit, getter: Getter::Number(get) }
 }
 
-/// How many of the variables, from the first, are of the clock. The others are of the particle: for values read at
-/// birth, the newborn.
-pub(crate) const OF_CLOCK: usize = 2;
+const fn vector(name: &'static str, unit: Unit, get: fn(&ParticleView) -> DVec3) -> Variable {
+    Variable { name, unit, getter: Getter::Vector(get) }
+}
 
+/// The first this many of [`VARIABLES`] read the clock. The others read the particle that a value is wanted for,
+/// which for a value that is read at birth is the new particle.
+pub(crate) const CLOCK_VARIABLES: usize = 2;
+
+/// A compiled expression refers to a variable by its index here.
 pub(crate) static VARIABLES: [Variable; 19] = [
-    Variable { name: "time", unit: Unit::Time, read: Read::Clock { in_frames: false } },
-    Variable { name: "frame", unit: Unit::Plain, read: Read::Clock { in_frames: true } },
-    number("id", Unit::Plain, |seen| seen.facts.id.0.into()),
-    number("parent", Unit::Plain, |seen| seen.facts.parent.map_or(-1.0, |parent| parent.0.into())),
-    number("generation", Unit::Plain, |seen| seen.facts.generation.into()),
-    number("age", Unit::Time, |seen| seen.age()),
-    number("life", Unit::Percent, |seen| seen.life()),
-    vector("centre", Unit::Length, |seen| seen.motion.pose.position),
-    vector("center", Unit::Length, |seen| seen.motion.pose.position),
-    vector("rotation", Unit::Angle, |seen| angles(seen.motion.pose.rotation * seen.facts.alignment)),
-    vector("velocity", Unit::Speed, |seen| seen.motion.velocity),
-    number("speed", Unit::Speed, |seen| seen.motion.velocity.length()),
-    vector("spin", Unit::Spin, |seen| seen.motion.spin.map(f64::to_degrees)),
-    vector("normal", Unit::Plain, |seen| seen.motion.pose.rotation * seen.facts.body.build().skin.outward),
-    number("area", Unit::Area, |seen| seen.scaled(seen.facts.body.build().skin.area, 2)),
-    number("volume", Unit::Volume, |seen| seen.scaled(seen.facts.body.build().volume, 3)),
-    number("size", Unit::Length, |seen| seen.scaled(seen.facts.body.build().size, 1)),
-    number("scale", Unit::Plain, |seen| seen.motion.pose.scale),
-    number("mass", Unit::Mass, |seen| seen.facts.mass),
+    Variable { name: "time", unit: Unit::Time, getter: Getter::Seconds },
+    Variable { name: "frame", unit: Unit::Plain, getter: Getter::Frames },
+    number("id", Unit::Plain, |particle| particle.facts.id.0.into()),
+    number("parent", Unit::Plain, |particle| particle.parent()),
+    number("generation", Unit::Plain, |particle| particle.facts.generation.into()),
+    number("age", Unit::Time, |particle| particle.age()),
+    number("life", Unit::Percent, |particle| particle.life()),
+    vector("centre", Unit::Length, |particle| particle.motion.pose.position),
+    vector("center", Unit::Length, |particle| particle.motion.pose.position),
+    vector("rotation", Unit::Angle, |particle| particle.rotation()),
+    vector("velocity", Unit::Speed, |particle| particle.motion.velocity),
+    number("speed", Unit::Speed, |particle| particle.motion.velocity.length()),
+    vector("spin", Unit::Spin, |particle| particle.motion.spin.map(f64::to_degrees)),
+    vector("normal", Unit::Plain, |particle| particle.normal()),
+    number("area", Unit::Area, |particle| particle.area()),
+    number("volume", Unit::Volume, |particle| particle.volume()),
+    number("size", Unit::Length, |particle| particle.size()),
+    number("scale", Unit::Plain, |particle| particle.scale()),
+    number("mass", Unit::Mass, |particle| particle.facts.mass),
 ];
 
-/// The name and the type of each variable of a rule's expressions.
+/// The name and the type of each variable, for compiling a rule's expressions.
 pub fn variables() -> Vec<(&'static str, Type)> {
-    let typed = |variable: &Variable| {
-        let measure = Measure::of(variable.unit);
-        (
-            variable.name,
-            if matches!(variable.read, Read::Vector(_)) {
-                Type::Vector(measure)
-            } else {
-                Type::Number(measure)
-            },
-        )
-    };
-    VARIABLES.iter().map(typed).collect()
+    VARIABLES.iter().map(|variable| (variable.name, variable.value_type())).collect()
 }

@@ -1,30 +1,19 @@
-//! Actions: rules that change the particles that they run on.
+//! Actions: rules that change the particles that they run on. They have no state and no outputs.
 
 use flinders_job::Result;
 use flinders_mesh::math::rotation;
 use flinders_value::Gradient;
+use glam::DVec3;
 
-use crate::rule::{Behaviour, Phase, Step};
+use crate::input::Input;
+use crate::particles::{Particles, Tick};
+use crate::rule::{Behaviour, Phase, Rule, Step};
 use crate::scope::Scope;
-use crate::stream::{Batch, Given};
+use crate::stream::Batch;
+use crate::wire::Given;
 use crate::world::World;
-use crate::{Input, Rule};
 
-/// A rule with settings, no state and no outputs.
-#[derive(Clone)]
-struct Action<T>(T, fn(&T, &mut World, &Step) -> Result<()>);
-
-impl<T: Clone + Send + Sync + 'static> Behaviour for Action<T> {
-    fn phase(&self) -> Phase {
-        Phase::Act
-    }
-
-    fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
-        self.1(&self.0, world, step).map(|()| Vec::new())
-    }
-}
-
-/// Sets each value that is given.
+/// Sets those of a particle's values that are given, and leaves the others.
 #[derive(Clone)]
 pub struct SetData {
     pub position: Option<Input>,
@@ -33,56 +22,95 @@ pub struct SetData {
     pub spin: Option<Input>,
     pub scale: Option<Input>,
     pub mass: Option<Input>,
-    /// Counted from its birth.
+    /// It is counted from the particle's birth.
     pub life_span: Option<Input>,
 }
 
-impl From<SetData> for Rule {
-    fn from(settings: SetData) -> Self {
-        Self::new(Action(settings, set_data))
+/// The inputs of [`SetData`], evaluated for one particle.
+struct NewData {
+    position: Option<DVec3>,
+    angles: Option<DVec3>,
+    velocity: Option<DVec3>,
+    spin: Option<DVec3>,
+    scale: Option<f64>,
+    mass: Option<f64>,
+    life_span: Option<f64>,
+}
+
+impl SetData {
+    fn read(&self, scope: &Scope) -> Result<NewData> {
+        Ok(NewData {
+            position: scope.optional(&self.position, Scope::vector)?,
+            angles: scope.optional(&self.rotation, Scope::vector)?,
+            velocity: scope.optional(&self.velocity, Scope::vector)?,
+            spin: scope.optional(&self.spin, Scope::spin)?,
+            scale: scope.optional(&self.scale, Scope::number)?,
+            mass: scope.optional(&self.mass, Scope::number)?,
+            life_span: scope.optional(&self.life_span, Scope::number)?,
+        })
     }
 }
 
-fn set_data(set: &SetData, world: &mut World, step: &Step) -> Result<()> {
-    // All are read before any is set, so that no value depends on the order.
-    let values = step.map(world, &step.rows, |scope| {
-        let (vector, number) =
-            (|input| scope.optional(input, Scope::vector), |input| scope.optional(input, Scope::number));
-        let vectors = [
-            vector(&set.position)?,
-            vector(&set.rotation)?,
-            vector(&set.velocity)?,
-            scope.optional(&set.spin, Scope::spin)?,
-        ];
-        Ok((vectors, [number(&set.scale)?, number(&set.mass)?, number(&set.life_span)?]))
-    })?;
-    let particles = &mut world.particles;
-    for (&row, ([position, angles, velocity, spin], [scale, mass, life])) in step.rows.iter().zip(values) {
-        let (facts, motion) = (&mut particles.facts[row as usize], &mut particles.motion[row as usize]);
-        let before = motion.pose;
-        motion.pose.position = position.unwrap_or(before.position);
-        if let Some(angles) = angles {
+impl NewData {
+    fn apply(&self, particles: &mut Particles, row: usize, step: &Step) {
+        let facts = &mut particles.facts[row];
+        let motion = &mut particles.motion[row];
+        let old_pose = motion.pose;
+        if let Some(position) = self.position {
+            motion.pose.position = position;
+        }
+        if let Some(angles) = self.angles {
             facts.turn(&mut motion.pose, rotation(angles), step.tick);
         }
-        if let Some(scale) = scale {
-            (facts.scale, motion.pose.scale) = (scale, scale);
+        if let Some(scale) = self.scale {
+            facts.scale = scale;
+            motion.pose.scale = scale;
         }
-        (motion.velocity, motion.spin) = (velocity.unwrap_or(motion.velocity), spin.unwrap_or(motion.spin));
-        facts.mass = mass.unwrap_or(facts.mass);
-        if motion.pose != before {
+        if motion.pose != old_pose {
             motion.held = false;
-            // A newborn did not come from anywhere.
+            // A particle that is placed at birth has not travelled there, so nothing on the way may stop it.
             if facts.birth == step.tick {
                 motion.previous = motion.pose;
             }
         }
-        if life.is_some() {
-            particles.death[row as usize] = facts.birth.after(life, step.seconds).max(step.tick);
+        if let Some(velocity) = self.velocity {
+            motion.velocity = velocity;
+        }
+        if let Some(spin) = self.spin {
+            motion.spin = spin;
+        }
+        if let Some(mass) = self.mass {
+            facts.mass = mass;
+        }
+        if self.life_span.is_some() {
+            particles.death[row] = facts.birth.after(self.life_span, step.seconds).max(step.tick);
         }
     }
-    Ok(())
 }
 
+impl From<SetData> for Rule {
+    fn from(settings: SetData) -> Self {
+        Self::new(settings)
+    }
+}
+
+impl Behaviour for SetData {
+    fn phase(&self) -> Phase {
+        Phase::Act
+    }
+
+    fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
+        // All values are read before any is set, so that none depends on the order of the particles.
+        let new_data = step.map(world, &step.rows, |scope| self.read(scope))?;
+        for (index, (&row, data)) in step.rows.iter().zip(&new_data).enumerate() {
+            step.context.check_at(index)?;
+            data.apply(&mut world.particles, row as usize, step);
+        }
+        Ok(Vec::new())
+    }
+}
+
+/// Puts particles in another group.
 #[derive(Clone)]
 pub struct MoveToGroup {
     pub group: String,
@@ -90,14 +118,25 @@ pub struct MoveToGroup {
 
 impl From<MoveToGroup> for Rule {
     fn from(settings: MoveToGroup) -> Self {
-        Self::new(Action(settings, |settings, world, step| {
-            let group = world.particles.group_named(&settings.group);
-            step.rows.iter().for_each(|&row| world.particles.group[row as usize] = group);
-            Ok(())
-        }))
+        Self::new(settings)
     }
 }
 
+impl Behaviour for MoveToGroup {
+    fn phase(&self) -> Phase {
+        Phase::Act
+    }
+
+    fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
+        let group = world.particles.group_named(&self.group);
+        for &row in &step.rows {
+            world.particles.group[row as usize] = group;
+        }
+        Ok(Vec::new())
+    }
+}
+
+/// Removes particles after a delay, unless they would die sooner anyway.
 #[derive(Clone)]
 pub struct Die {
     pub delay: Input,
@@ -105,50 +144,82 @@ pub struct Die {
 
 impl From<Die> for Rule {
     fn from(settings: Die) -> Self {
-        Self::new(Action(settings, |settings, world, step| {
-            let delays = step.each(world, [&settings.delay], |scope| scope.number(&settings.delay))?;
-            for (at, &row) in step.rows.iter().enumerate() {
-                let death = &mut world.particles.death[row as usize];
-                *death = step.tick.after(Some(*delays.get(at)), step.seconds).min(*death);
-            }
-            Ok(())
-        }))
+        Self::new(settings)
     }
 }
 
+impl Behaviour for Die {
+    fn phase(&self) -> Phase {
+        Phase::Act
+    }
+
+    fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
+        let delays = step.each(world, [&self.delay], |scope| scope.number(&self.delay))?;
+        for (index, &row) in step.rows.iter().enumerate() {
+            let after_delay = step.tick.after(Some(*delays.get(index)), step.seconds);
+            let death = &mut world.particles.death[row as usize];
+            *death = after_delay.min(*death);
+        }
+        Ok(Vec::new())
+    }
+}
+
+/// Multiplies each particle's scale by a gradient, which it runs through as it ages.
 #[derive(Clone)]
 pub struct ScaleOverLife {
     pub gradient: Given<Gradient>,
-    /// Without one, the life span.
+    /// The age at which the gradient ends. Without one, it ends with the particle's life span.
     pub duration: Option<Input>,
+}
+
+impl ScaleOverLife {
+    /// How far through the gradient the particle of `scope` is.
+    fn progress(&self, scope: &Scope) -> Result<f64> {
+        let duration = scope.optional(&self.duration, Scope::number)?;
+        let Some(particle) = scope.seen() else { return Ok(0.0) };
+        Ok(match duration {
+            Some(duration) => particle.age() / duration.max(scope.step.seconds),
+            None => particle.life(),
+        })
+    }
+
+    /// Whether there are particles, and none of them will ever move through the gradient.
+    fn has_no_effect(&self, particles: &Particles, rows: &[u32]) -> bool {
+        let lives_for_ever = |&row: &u32| particles.death[row as usize] == Tick::NEVER;
+        self.duration.is_none() && !rows.is_empty() && rows.iter().all(lives_for_ever)
+    }
 }
 
 impl From<ScaleOverLife> for Rule {
     fn from(settings: ScaleOverLife) -> Self {
-        Self::new(Action(settings, scale_over_life))
+        Self::new(settings)
     }
 }
 
-fn scale_over_life(settings: &ScaleOverLife, world: &mut World, step: &Step) -> Result<()> {
-    let gradient = step.streams.gradient(&settings.gradient);
-    let shares = step.map(world, &step.rows, |scope| {
-        let duration = scope.optional(&settings.duration, Scope::number)?;
-        Ok(scope
-            .seen()
-            .map_or(0.0, |seen| duration.map_or(seen.life(), |all| seen.age() / all.max(step.seconds))))
-    })?;
-    let is_ageless = |&row: &u32| world.particles.death[row as usize] == crate::particles::Tick::NEVER;
-    if settings.duration.is_none() && !step.rows.is_empty() && step.rows.iter().all(is_ageless) {
-        let text = format!(
-            "`{}` runs on particles that live for ever; give them a `life_span`, or it a `duration`",
-            step.entry().id
-        );
-        world.notes.add("no_effect", text);
+impl Behaviour for ScaleOverLife {
+    fn phase(&self) -> Phase {
+        Phase::Act
     }
-    world.particles.update(&step.rows, |at, facts, motion| {
-        let scale = facts.scale * gradient.at(shares[at]);
-        motion.held &= scale == std::mem::replace(&mut motion.pose.scale, scale);
-        None::<()>
-    });
-    Ok(())
+
+    fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
+        let gradient = step.streams.gradient(&self.gradient);
+        let progress = step.map(world, &step.rows, |scope| self.progress(scope))?;
+        if self.has_no_effect(&world.particles, &step.rows) {
+            let text = format!(
+                "`{}` runs on particles that live for ever; give them a `life_span`, or it a `duration`",
+                step.entry().id
+            );
+            world.notes.add("no_effect", text);
+        }
+        world.particles.update(&step.rows, |index, facts, motion| {
+            let scale = facts.scale * gradient.at(progress[index]);
+            // A body that sleeps on the floor must wake when its size changes, or it would float or sink.
+            if scale != motion.pose.scale {
+                motion.held = false;
+            }
+            motion.pose.scale = scale;
+            None::<()>
+        });
+        Ok(Vec::new())
+    }
 }

@@ -1,4 +1,4 @@
-//! Conditions: rules that sort their particles into those for which something holds, and the others.
+//! Conditions: rules that test each of their particles, and give those that pass as a stream.
 
 use std::sync::Arc;
 
@@ -7,28 +7,54 @@ use flinders_mesh::Pose;
 use flinders_value::choice;
 use glam::DVec3;
 
+use crate::input::Input;
 use crate::particles::Id;
-use crate::rule::{Behaviour, Phase, Step};
+use crate::placement::Placement;
+use crate::prop::Props;
+use crate::rule::{Behaviour, Phase, Rule, Step};
 use crate::scope::Scope;
 use crate::stream::Batch;
 use crate::world::World;
-use crate::{Input, Placement, Props, Rule};
 
-type Test = dyn Fn(&Scope) -> Result<bool> + Send + Sync;
+/// The part in which the conditions differ.
+trait Test: Send + Sync + 'static {
+    /// Whether the condition holds for the particle of `scope`.
+    fn holds(&self, scope: &Scope) -> Result<bool>;
 
-/// Its outputs are the particles for which the test holds, the others, and whether it holds: for a particle that
-/// was not tested, whether it does for any.
-#[derive(Clone)]
-struct Condition {
-    test: Arc<Test>,
-    /// Only the tick in which the test turns true counts.
-    once: Input,
-    /// Those for which it held in the last tick, ascending. `None` stands for a test without particles.
-    held: Vec<Option<Id>>,
+    /// The switch by which the condition holds only in the tick in which the test turns true.
+    fn once(&self) -> &Input;
 }
 
-fn condition(once: Input, test: impl Fn(&Scope) -> Result<bool> + Send + Sync + 'static) -> Rule {
-    Rule::new(Condition { test: Arc::new(test), once, held: Vec::new() })
+/// Runs a [`Test`] in each tick. A rule without particles runs it once, for no particle.
+///
+/// It has three outputs: the particles for which it holds, the others, and a switch for whether it holds. For a
+/// particle that was not tested, the switch says whether it holds for any.
+#[derive(Clone)]
+struct Condition {
+    test: Arc<dyn Test>,
+    /// The particles that passed the test in the last tick, ascending. `None` is the test for no particle.
+    passed: Vec<Option<Id>>,
+}
+
+/// The result of one test.
+struct Outcome {
+    particle: Option<Id>,
+    holds: bool,
+    once: bool,
+}
+
+impl Condition {
+    fn rule(test: impl Test) -> Rule {
+        Rule::new(Self { test: Arc::new(test), passed: Vec::new() })
+    }
+
+    fn outcome(&self, scope: &Scope) -> Result<Outcome> {
+        Ok(Outcome {
+            particle: scope.facts().map(|facts| facts.id),
+            holds: self.test.holds(scope)?,
+            once: scope.switch(self.test.once())?,
+        })
+    }
 }
 
 impl Behaviour for Condition {
@@ -37,41 +63,76 @@ impl Behaviour for Condition {
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
-        let test = |scope: &Scope| {
-            Ok((scope.facts().map(|facts| facts.id), (self.test)(scope)?, scope.switch(&self.once)?))
+        let mut outcomes = if step.entry().particle.is_none() && step.on {
+            vec![self.outcome(&step.scope(world, None))?]
+        } else {
+            step.map(world, &step.rows, |scope| self.outcome(scope))?
         };
-        let mut found = match step.entry().particle {
-            None if step.on => vec![test(&step.scope(world, None))?],
-            _ => step.map(world, &step.rows, test)?,
-        };
-        found.sort_unstable_by_key(|one| one.0);
-        let held = found.iter().filter(|one| one.1).map(|one| one.0).collect();
-        let before = std::mem::replace(&mut self.held, held);
-        found.iter_mut().for_each(|(id, holds, once)| *holds &= !(*once && before.binary_search(id).is_ok()));
-        let those = |wanted: bool| {
-            Batch::Particles(found.iter().filter(|one| one.1 == wanted).filter_map(|one| one.0).collect())
-        };
-        let each = found.iter().filter_map(|one| Some((one.0?, DVec3::splat(one.1.into())))).collect();
-        let otherwise = DVec3::splat(found.iter().any(|one| one.1).into());
-        Ok(vec![those(true), those(false), Batch::Values { each: Arc::new(each), otherwise }])
+        outcomes.sort_unstable_by_key(|outcome| outcome.particle);
+
+        let passed_before = std::mem::take(&mut self.passed);
+        for (index, outcome) in outcomes.iter_mut().enumerate() {
+            step.context.check_at(index)?;
+            if outcome.holds {
+                self.passed.push(outcome.particle);
+                if outcome.once && passed_before.binary_search(&outcome.particle).is_ok() {
+                    outcome.holds = false;
+                }
+            }
+        }
+        Ok(outputs(&outcomes))
     }
 }
 
-/// Holds from an age on.
+/// The three outputs of a [`Condition`], from `outcomes` that ascend by particle.
+fn outputs(outcomes: &[Outcome]) -> Vec<Batch> {
+    let switch = |holds: bool| DVec3::splat(holds.into());
+    let mut chosen = Vec::new();
+    let mut others = Vec::new();
+    let mut switches = Vec::with_capacity(outcomes.len());
+    for outcome in outcomes {
+        let Some(id) = outcome.particle else { continue };
+        if outcome.holds {
+            chosen.push(id);
+        } else {
+            others.push(id);
+        }
+        switches.push((id, switch(outcome.holds)));
+    }
+    let holds_for_any = outcomes.iter().any(|outcome| outcome.holds);
+    vec![
+        Batch::Particles(chosen),
+        Batch::Particles(others),
+        Batch::Values { each: Arc::new(switches), otherwise: switch(holds_for_any) },
+    ]
+}
+
+/// Holds once a particle has reached an age.
 pub struct Age {
     pub age: Input,
     pub once: Input,
 }
 
-impl From<Age> for Rule {
-    fn from(Age { age, once }: Age) -> Self {
-        condition(once, move |scope| {
-            Ok(scope.seen().map_or(0.0, |seen| seen.age()) >= scope.number(&age)? - 1e-9)
-        })
+impl Test for Age {
+    fn holds(&self, scope: &Scope) -> Result<bool> {
+        /// In seconds. Without it, rounding could make an age that falls exactly on a tick come one tick late.
+        const TOLERANCE: f64 = 1e-9;
+        let age = scope.seen().map_or(0.0, |particle| particle.age());
+        Ok(age >= scope.number(&self.age)? - TOLERANCE)
+    }
+
+    fn once(&self) -> &Input {
+        &self.once
     }
 }
 
-/// Holds while a value, or a vector's length, is within the bounds that are given.
+impl From<Age> for Rule {
+    fn from(settings: Age) -> Self {
+        Condition::rule(settings)
+    }
+}
+
+/// Holds while a value is strictly within the bounds that are given. A vector counts by its length.
 pub struct Threshold {
     pub value: Input,
     pub above: Option<Input>,
@@ -79,16 +140,26 @@ pub struct Threshold {
     pub once: Input,
 }
 
+fn number_or_length(scope: &Scope, input: &Input) -> Result<f64> {
+    if input.is_vector() { Ok(scope.vector(input)?.length()) } else { scope.number(input) }
+}
+
+impl Test for Threshold {
+    fn holds(&self, scope: &Scope) -> Result<bool> {
+        let value = number_or_length(scope, &self.value)?;
+        let above = scope.optional(&self.above, number_or_length)?;
+        let below = scope.optional(&self.below, number_or_length)?;
+        Ok(above.is_none_or(|above| value > above) && below.is_none_or(|below| value < below))
+    }
+
+    fn once(&self) -> &Input {
+        &self.once
+    }
+}
+
 impl From<Threshold> for Rule {
-    fn from(Threshold { value, above, below, once }: Threshold) -> Self {
-        condition(once, move |scope| {
-            let size = |scope: &Scope, input: &Input| {
-                Ok(if input.is_vector() { scope.vector(input)?.length() } else { scope.number(input)? })
-            };
-            let (value, above, below) =
-                (size(scope, &value)?, scope.optional(&above, size)?, scope.optional(&below, size)?);
-            Ok(above.is_none_or(|above| value > above) && below.is_none_or(|below| value < below))
-        })
+    fn from(settings: Threshold) -> Self {
+        Condition::rule(settings)
     }
 }
 
@@ -100,37 +171,48 @@ choice! {
     }
 }
 
-/// Holds while a particle's centre is inside.
+/// Holds while a particle's centre is inside a volume.
 pub struct InVolume {
-    /// Without one, it is a box or an ellipsoid.
+    /// A closed mesh. It takes the place of `shape` and `size`.
     pub mesh: Option<Props>,
-    /// Box or sphere.
+    /// A [`VolumeShape`].
     pub shape: Input,
+    /// The extent along each axis, so that a sphere can be an ellipsoid.
     pub size: Input,
     pub placement: Placement,
     pub once: Input,
 }
 
-impl From<InVolume> for Rule {
-    fn from(InVolume { mesh, shape, size, placement, once }: InVolume) -> Self {
-        condition(once, move |scope| {
-            let point = scope.seen().map_or(DVec3::ZERO, |seen| seen.motion.pose.position);
-            if let Some(props) = &mesh {
-                let posed = props.posed(&placement, scope)?;
-                return Ok(posed.iter().any(|(prop, pose)| prop.rays().encloses(prop.local(pose, point))));
-            }
-            let place =
-                placement.over(Pose::default(), scope)?.offset_of(point) / (scope.vector(&size)? / 2.0);
-            let distance = match scope.choice(&shape)? {
-                VolumeShape::Box => place.abs().max_element(),
-                VolumeShape::Sphere => place.length(),
-            };
-            Ok(distance <= 1.0)
-        })
+impl Test for InVolume {
+    fn holds(&self, scope: &Scope) -> Result<bool> {
+        let centre = scope.seen().map_or(DVec3::ZERO, |particle| particle.motion.pose.position);
+        if let Some(props) = &self.mesh {
+            let posed = props.posed(&self.placement, scope)?;
+            return Ok(posed.iter().any(|(prop, pose)| prop.rays().encloses(prop.local(pose, centre))));
+        }
+        let pose = self.placement.applied_to(Pose::default(), scope)?;
+        let half_size = scope.vector(&self.size)? / 2.0;
+        // In these coordinates the shape reaches from −1 to 1 along each axis.
+        let local = pose.offset_of(centre) / half_size;
+        let distance = match scope.choice(&self.shape)? {
+            VolumeShape::Box => local.abs().max_element(),
+            VolumeShape::Sphere => local.length(),
+        };
+        Ok(distance <= 1.0)
+    }
+
+    fn once(&self) -> &Input {
+        &self.once
     }
 }
 
-/// Its outputs are its particles as a stream, and their count.
+impl From<InVolume> for Rule {
+    fn from(settings: InVolume) -> Self {
+        Condition::rule(settings)
+    }
+}
+
+/// Tests nothing. Its two outputs are the particles that it runs on, and their count.
 #[derive(Clone)]
 pub struct Group;
 
@@ -147,7 +229,7 @@ impl Behaviour for Group {
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
         let ids = step.rows.iter().map(|&row| world.particles.facts[row as usize].id).collect();
-        let count = Batch::Values { each: Arc::default(), otherwise: DVec3::splat(step.rows.len() as f64) };
-        Ok(vec![Batch::Particles(ids), count])
+        let count = DVec3::splat(step.rows.len() as f64);
+        Ok(vec![Batch::Particles(ids), Batch::Values { each: Arc::default(), otherwise: count }])
     }
 }

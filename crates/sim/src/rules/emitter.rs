@@ -1,190 +1,335 @@
-//! Emitter: makes particles at a point or on a surface, steadily or in a burst. With particles of its own, it does
-//! so at each of those.
+//! Emitter: makes particles at a point or on a surface, steadily or in a burst.
+//!
+//! If the rule is given particles, each of them is a source that emits. Otherwise there is one source, at the origin.
+//! A source has an accumulator, which starts at `burst` when it turns on and gains `rate` in each second. In each tick
+//! it emits the whole part of that, and carries the fraction over.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use flinders_job::{Key, Result, bail};
+use flinders_job::{Context, Key, Result, bail};
 use flinders_mesh::{Bounds, Mesh, Pose, Topology};
-use flinders_value::Random;
+use flinders_value::{Random, choice};
 use glam::{DQuat, DVec3};
 
-use super::Launch;
+use super::launch::Launch;
 use crate::body::{Bodies, Body};
-use crate::particles::{Facts, Id, Motion};
-use crate::rule::{Behaviour, Phase, Step};
+use crate::input::Input;
+use crate::particles::{Facts, Group, Id, Motion};
+use crate::rule::{Behaviour, Phase, Rule, Step};
 use crate::scope::Scope;
 use crate::stream::Batch;
 use crate::world::World;
-use crate::{Input, Rule};
 
-/// Each mesh comes with a key that stands for its content.
+choice! {
+    /// Where on its source a particle starts.
+    pub enum EmitterType {
+        Point = ("point", "Point"),
+        Surface = ("surface", "Surface"),
+    }
+}
+
+/// A mesh, and a cache key that stands for its content.
+pub struct KeyedMesh {
+    pub mesh: Mesh,
+    pub key: Key,
+}
+
+impl KeyedMesh {
+    fn body(&self, context: &Context) -> Result<Body> {
+        let make = || Ok(Bodies::of_meshes(std::slice::from_ref(&self.mesh), self.key));
+        let set = context.cached(self.key.with("body"), Bodies::bytes, make)?;
+        Ok(Body { set, index: 0 })
+    }
+}
+
+/// Its one output is the new particles, in the tick of their birth.
 pub struct Emitter {
+    /// The group that the new particles join.
     pub group: String,
-    /// Point or surface.
+    /// An [`EmitterType`].
     pub kind: Input,
-    /// The surface, unless that is the particles' own.
-    pub mesh: Option<(Mesh, Key)>,
-    /// Added to each place.
+    /// The surface to emit from. Without one, it is the surface of each source particle.
+    pub mesh: Option<KeyedMesh>,
+    /// It is added to the point at which each particle starts.
     pub position: Input,
+    /// Particles a second, from each source.
     pub rate: Input,
+    /// Particles at once, from each source that turns on.
     pub burst: Input,
-    /// Without one, a grain of `size`.
-    pub shape: Option<(Mesh, Key)>,
+    /// What each particle looks like. Without one, it is a grain: an octahedron of `size`.
+    pub shape: Option<KeyedMesh>,
     pub size: Input,
     pub scale: Input,
     pub seed: Input,
     pub launch: Launch,
 }
 
+impl Emitter {
+    /// The size that is asked of a grain. A `shape` keeps its own size, which counts as 1.
+    fn size(&self, scope: &Scope) -> Result<f64> {
+        if self.shape.is_some() { Ok(1.0) } else { scope.number(&self.size) }
+    }
+}
+
 impl From<Emitter> for Rule {
     fn from(settings: Emitter) -> Self {
-        Self::new(Emitting { settings: Arc::new(settings), owed: BTreeMap::new(), grain: None })
+        Self::new(EmitterRule { settings: Arc::new(settings), carried_over: BTreeMap::new(), template: None })
     }
 }
 
 #[derive(Clone)]
-struct Emitting {
+struct EmitterRule {
     settings: Arc<Emitter>,
-    /// The part of a particle that is due from each place that was on in the last tick.
-    owed: BTreeMap<Option<Id>, f64>,
-    /// The body of the particles, and the size that it was made for.
-    grain: Option<(Body, f64)>,
+    /// The fraction of a particle that is left in the accumulator of each source that was on in the last tick. The
+    /// key `None` is the source at the origin.
+    carried_over: BTreeMap<Option<Id>, f64>,
+    /// It is made when the first particle is due.
+    template: Option<Template>,
 }
 
-fn body_of(mesh: &Mesh, key: Key, step: &Step) -> Result<Body> {
-    let make = || Ok(Bodies::of_meshes(std::slice::from_ref(mesh), key));
-    Ok(Body { set: step.context.cached(key.and("body"), Bodies::bytes, make)?, index: 0 })
+/// The body that all the emitter's particles share. They get other sizes by their scale.
+#[derive(Clone)]
+struct Template {
+    body: Body,
+    size: f64,
 }
 
-/// An octahedron, `size` from tip to tip.
-fn octahedron(size: f64) -> Mesh {
-    let points = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|tip| tip * size / 2.0);
-    let faces = (0..8u32).flat_map(|octant| {
-        let [x, y, z] = [0, 1, 2].map(|axis| 2 * axis + (octant >> axis & 1));
-        if octant.count_ones() % 2 == 0 { [x, y, z] } else { [x, z, y] }
-    });
-    Mesh::new(points.collect(), Topology::triangles(faces.collect()))
+/// The particles that are due from one source in this tick.
+struct Emission {
+    /// The row of the source particle, or `None` for the source at the origin.
+    source_row: Option<usize>,
+    count: usize,
 }
 
-/// A point on what shows of the particle in `row`, and the normal there. Nothing, if nothing does.
-fn on_particle(world: &World, row: usize, random: Random) -> Option<(DVec3, DVec3)> {
-    let (facts, pose) = (&world.particles.facts[row], world.particles.motion[row].pose);
-    let body = match world.remains_of(facts.id) {
-        Some(remains) if remains.count > 0 => {
-            // Random tries find an attached fragment soon, unless few are left.
-            let count = remains.attached.len();
-            let tries = (0..32).map(|at| (random.with(at).bits() % count as u64) as usize).chain(0..count);
-            Body { set: remains.slabs.clone(), index: tries.into_iter().find(|&at| remains.attached[at])? }
-        }
-        Some(remains) => remains.core.clone()?,
-        None => facts.body.clone(),
-    };
-    let (point, normal) = body.random_point(random.named("point"));
-    Some((pose.carry(point - facts.body.pivot()).position, pose.rotation * normal))
+/// Where the particles of one emission start.
+enum Region {
+    /// At the centre of the source.
+    Centre,
+    /// On the emitter's `mesh`, which moves with the source.
+    Mesh(Body),
+    /// On the surface of the particle in this row.
+    Particle(usize),
 }
 
-impl Emitting {
-    /// The body for a new particle, and the scale at which it has the size that is asked for.
-    fn grain(&mut self, scope: &Scope) -> Result<(Body, f64)> {
-        let size = if self.settings.shape.is_some() { 1.0 } else { scope.number(&self.settings.size)? };
-        let (body, made_for) = match (&self.grain, &self.settings.shape) {
-            (Some(known), _) => known.clone(),
-            (_, Some((mesh, key))) => (body_of(mesh, *key, scope.step)?, size),
-            _ => (body_of(&octahedron(size), Key::default().and(("grain", size)), scope.step)?, size),
-        };
-        self.grain = Some((body.clone(), made_for));
-        Ok((body, size / made_for))
-    }
-
-    /// Makes `count` particles from the one in `source`, or from the emitter itself.
-    fn emit(
-        &mut self,
-        count: usize,
-        source: Option<usize>,
-        world: &mut World,
-        step: &Step,
-        born: &mut Vec<Id>,
-    ) -> Result<()> {
-        step.context.limits.check_particles(world.particles.id_count().saturating_add(count))?;
-        let (rule, scope) = (self.settings.clone(), step.scope(world, source));
-        let random = step.random(scope.whole(&rule.seed)?);
-        let on_surface = scope.whole(&rule.kind)? == 1;
-        let surface = rule
-            .mesh
-            .as_ref()
-            .filter(|_| on_surface)
-            .map(|(mesh, key)| body_of(mesh, *key, step))
-            .transpose()?;
-        if on_surface && surface.is_none() && source.is_none() {
-            bail!("a surface emitter needs a `mesh`, or a `particle` to emit from");
-        }
-        let (body, _) = self.grain(&scope)?;
-        let parent = scope.facts().map(|facts| (facts.id, facts.generation + 1));
-        let from = source.map_or(Motion::default(), |row| world.particles.motion[row]);
-        let group = world.particles.group_named(&rule.group);
-        for _ in 0..count {
-            let id = world.particles.reserve(1);
-            let draw = random.named("place").with(id.0.into());
-            let (place, outward) = match (&surface, source) {
-                (Some(surface), _) => Some(surface.random_point(draw))
-                    .map(|(point, normal)| (from.pose.carry(point).position, from.pose.rotation * normal)),
-                (None, Some(row)) if on_surface => on_particle(world, row, draw),
-                _ => None,
-            }
-            .unwrap_or((from.pose.position, draw.direction()));
-            let actor = world.cast("particle", id.0, body.shown());
-            let (parent, generation) = (parent.map(|parent| parent.0), parent.map_or(0, |parent| parent.1));
-            let facts = Facts { parent, generation, ..Facts::new(id, step.tick, body.clone(), actor) };
-            let row = world.particles.add(facts, Motion::at(Pose::at(place)), group);
-
-            let scope = Scope { random, ..step.scope(world, Some(row)) };
-            let scale = self.grain(&scope)?.1 * scope.number(&rule.scale)?;
-            // Grains that all face one way would glint together.
-            let turn = if rule.shape.is_some() { DVec3::ZERO } else { draw.named("turn").direction() * 2.0 };
-            let pose = Pose {
-                position: place + scope.vector(&rule.position)?,
-                rotation: DQuat::from_scaled_axis(turn),
-                scale,
-            };
-            (world.particles.motion[row], world.particles.facts[row].scale) = (Motion::at(pose), scale);
-            let launched =
-                rule.launch.read(&Scope { random, ..step.scope(world, Some(row)) }, row, &from, outward)?;
-            launched.apply(&mut world.particles, row, step);
-            // Shapes that are there from the start are objects as much as any, and the floor lies under them.
-            if rule.shape.is_some() && source.is_none() && step.tick.0 == 0 {
-                world.widen_home(Bounds::of(
-                    body.build().points.iter().map(|&point| pose.carry(point).position),
-                ));
-            }
-            born.push(id);
-        }
-        Ok(())
-    }
+/// Where one particle starts, in the world's coordinates.
+struct Start {
+    point: DVec3,
+    /// The direction in which it leaves, unless the launch gives one.
+    outward: DVec3,
 }
 
-impl Behaviour for Emitting {
+/// What the particles of one emission have in common.
+struct Source {
+    parent: Option<Id>,
+    /// The generation of the new particles.
+    generation: u32,
+    motion: Motion,
+    region: Region,
+    template: Template,
+    group: Group,
+    /// The root of the rule's random numbers, with its seed.
+    random: Random,
+}
+
+impl Behaviour for EmitterRule {
     fn phase(&self) -> Phase {
         Phase::Act
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
-        let own = (step.entry().particle.is_none() && step.on).then_some(None);
-        let (before, mut born) = (std::mem::take(&mut self.owed), Vec::new());
-        for source in step.rows.iter().map(|&row| Some(row as usize)).chain(own) {
-            let (rule, scope) = (&self.settings, step.scope(world, source));
-            let id = scope.facts().map(|facts| facts.id);
-            let owed = match before.get(&id) {
-                Some(owed) => *owed,
-                // Many sources with a low rate must not all emit in one tick.
-                None => scope.whole(&rule.burst)? as f64 + id.map_or(0.0, |_| scope.draw("owed").unit()),
-            } + scope.number(&rule.rate)? * step.seconds;
-            let count = (owed + 1e-9).floor();
-            self.owed.insert(id, owed - count);
-            if count > 0.0 {
-                self.emit(count as usize, source, world, step, &mut born)?;
+        let emissions = self.advance_accumulators(world, step)?;
+        // Many small bursts can pass the limit together, so their sum is checked before any particle is made.
+        let total = emissions.iter().map(|emission| emission.count).fold(0, usize::saturating_add);
+        if total > 0 {
+            step.context.limits.check_particles(world.particles.id_count().saturating_add(total))?;
+        }
+
+        let mut born = Vec::new();
+        for emission in emissions {
+            let source = self.source(emission.source_row, world, step)?;
+            for _ in 0..emission.count {
+                step.context.check_at(born.len())?;
+                born.push(self.emit_one(&source, world, step)?);
             }
         }
         Ok(vec![Batch::Particles(born)])
     }
+}
+
+impl EmitterRule {
+    /// Runs each source's accumulator for one tick, and returns what is due. A source that is off loses its
+    /// accumulator, so it bursts again when it turns on.
+    fn advance_accumulators(&mut self, world: &World, step: &Step) -> Result<Vec<Emission>> {
+        /// Without it, rounding could make a particle that is due exactly on a tick come one tick late.
+        const TOLERANCE: f64 = 1e-9;
+        let emits_from_origin = step.entry().particle.is_none() && step.on;
+        let origin = if emits_from_origin { Some(None) } else { None };
+        let source_rows = step.rows.iter().map(|&row| Some(row as usize)).chain(origin);
+
+        let from_last_tick = std::mem::take(&mut self.carried_over);
+        let mut emissions = Vec::new();
+        for (index, source_row) in source_rows.enumerate() {
+            step.context.check_at(index)?;
+            let scope = step.scope(world, source_row);
+            let id = scope.facts().map(|facts| facts.id);
+            let before = match from_last_tick.get(&id) {
+                Some(&fraction) => fraction,
+                None => {
+                    // A random phase keeps many sources with a low rate from all emitting in the same tick.
+                    let phase = if id.is_some() { scope.draw("owed").unit() } else { 0.0 };
+                    scope.whole(&self.settings.burst)? as f64 + phase
+                }
+            };
+            let accumulated = before + scope.number(&self.settings.rate)? * step.seconds;
+            let count = (accumulated + TOLERANCE).floor();
+            self.carried_over.insert(id, accumulated - count);
+            if count > 0.0 {
+                emissions.push(Emission { source_row, count: count as usize });
+            }
+        }
+        Ok(emissions)
+    }
+
+    /// Reads the inputs that hold for all the particles from the source in `row`.
+    fn source(&mut self, row: Option<usize>, world: &mut World, step: &Step) -> Result<Source> {
+        let scope = step.scope(world, row);
+        let random = step.random(scope.whole(&self.settings.seed)?);
+        let region = self.region(&scope)?;
+        let template = self.template(&scope)?;
+        let parent = scope.facts().map(|facts| facts.id);
+        let generation = scope.facts().map_or(0, |facts| facts.generation + 1);
+        let motion = row.map_or(Motion::default(), |row| world.particles.motion[row]);
+        let group = world.particles.group_named(&self.settings.group);
+        Ok(Source { parent, generation, motion, region, template, group, random })
+    }
+
+    fn region(&self, scope: &Scope) -> Result<Region> {
+        match scope.choice(&self.settings.kind)? {
+            EmitterType::Point => Ok(Region::Centre),
+            EmitterType::Surface => {
+                if let Some(mesh) = &self.settings.mesh {
+                    Ok(Region::Mesh(mesh.body(scope.step.context)?))
+                } else if let Some(row) = scope.row {
+                    Ok(Region::Particle(row))
+                } else {
+                    bail!("a surface emitter needs a `mesh`, or a `particle` to emit from")
+                }
+            }
+        }
+    }
+
+    fn template(&mut self, scope: &Scope) -> Result<Template> {
+        let size = self.settings.size(scope)?;
+        if let Some(template) = &self.template {
+            return Ok(template.clone());
+        }
+        let context = scope.step.context;
+        let body = match &self.settings.shape {
+            Some(shape) => shape.body(context)?,
+            None => {
+                let key = Key::default().with("grain").with(size);
+                KeyedMesh { mesh: octahedron(size), key }.body(context)?
+            }
+        };
+        Ok(self.template.insert(Template { body, size }).clone())
+    }
+
+    fn emit_one(&self, source: &Source, world: &mut World, step: &Step) -> Result<Id> {
+        let settings = &self.settings;
+        let body = &source.template.body;
+        let id = world.particles.reserve(1);
+        let random = source.random.named("place").with(id.0.into());
+        let start = source.start(world, random);
+
+        // The particle is added first, because the inputs may read its variables.
+        let actor = world.cast("particle", id.0, body.shown());
+        let facts = Facts {
+            parent: source.parent,
+            generation: source.generation,
+            ..Facts::new(id, step.tick, body.clone(), actor)
+        };
+        let row = world.particles.add(facts, Motion::at(Pose::at(start.point)), source.group);
+
+        let scope = Scope { random: source.random, ..step.scope(world, Some(row)) };
+        let scale = settings.size(&scope)? / source.template.size * scope.number(&settings.scale)?;
+        let pose = Pose {
+            position: start.point + scope.vector(&settings.position)?,
+            rotation: DQuat::from_scaled_axis(self.initial_turn(random)),
+            scale,
+        };
+        world.particles.motion[row] = Motion::at(pose);
+        world.particles.facts[row].scale = scale;
+
+        let scope = Scope { random: source.random, ..step.scope(world, Some(row)) };
+        let launched = settings.launch.read(&scope, row, &source.motion, start.outward)?;
+        launched.apply(&mut world.particles, row, step);
+
+        // Shapes that are there from the start count as objects, so that a floor is put under them.
+        if settings.shape.is_some() && source.parent.is_none() && step.tick.0 == 0 {
+            let points = body.build().points.iter().map(|&point| pose.carry(point).position);
+            world.widen_home(Bounds::of(points));
+        }
+        Ok(id)
+    }
+
+    /// A new particle's rotation, as a scaled axis. Grains that all faced one way would catch the light together.
+    fn initial_turn(&self, random: Random) -> DVec3 {
+        const GRAIN_RADIANS: f64 = 2.0;
+        if self.settings.shape.is_some() {
+            DVec3::ZERO
+        } else {
+            random.named("turn").direction() * GRAIN_RADIANS
+        }
+    }
+}
+
+impl Source {
+    fn start(&self, world: &World, random: Random) -> Start {
+        let pose = &self.motion.pose;
+        let at_centre = || Start { point: pose.position, outward: random.direction() };
+        match &self.region {
+            Region::Centre => at_centre(),
+            Region::Mesh(surface) => {
+                let (point, normal) = surface.random_point(random);
+                Start { point: pose.carry(point).position, outward: pose.rotation * normal }
+            }
+            Region::Particle(row) => {
+                let facts = &world.particles.facts[*row];
+                let Some(surface) = visible_body(world, facts, random) else { return at_centre() };
+                let (point, normal) = surface.random_point(random.named("point"));
+                let from_pivot = point - facts.body.pivot();
+                Start { point: pose.carry(from_pivot).position, outward: pose.rotation * normal }
+            }
+        }
+    }
+}
+
+/// A body that shows where a particle is. For one that is being broken, that is a random fragment that is still
+/// attached, or its core once they have all gone. It is `None` if nothing is left.
+fn visible_body(world: &World, facts: &Facts, random: Random) -> Option<Body> {
+    const RANDOM_TRIES: u64 = 32;
+    let Some(remains) = world.remains_of(facts.id) else { return Some(facts.body.clone()) };
+    if remains.count == 0 {
+        return remains.core.clone();
+    }
+    // Rejection sampling finds an attached fragment soon, unless few are left. Then a linear search does.
+    let fragment_count = remains.attached.len();
+    let tries = (0..RANDOM_TRIES).map(|turn| (random.with(turn).bits() % fragment_count as u64) as usize);
+    let index = tries.chain(0..fragment_count).find(|&fragment| remains.attached[fragment])?;
+    Some(Body { set: remains.slabs.clone(), index })
+}
+
+/// An octahedron that measures `size` from tip to tip.
+fn octahedron(size: f64) -> Mesh {
+    // Point `2 * axis` is the positive tip of an axis, and the next point is its negative tip.
+    let tips = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+    let points = tips.map(|tip| tip * size / 2.0).collect();
+    // There is a face in each octant. Bit `axis` of the octant's number is set if it is on that axis's negative side.
+    let faces = (0..8u32).flat_map(|octant| {
+        let [x, y, z] = [0, 1, 2].map(|axis| 2 * axis + (octant >> axis & 1));
+        let is_mirrored = octant.count_ones() % 2 == 1;
+        if is_mirrored { [x, z, y] } else { [x, y, z] }
+    });
+    Mesh::new(points, Topology::triangles(faces.collect()))
 }

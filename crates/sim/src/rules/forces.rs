@@ -1,211 +1,305 @@
-//! Forces. Each is an acceleration, the same whatever the mass.
+//! Forces. Each gives an acceleration, which is the same whatever a particle's mass.
+//!
+//! A force evaluates its inputs into a field: a function from a particle's motion to its acceleration. The fields of
+//! all forces add up in `Motion::acceleration`, which the next tick integrates.
 
 use std::sync::Arc;
 
 use flinders_geom::noise::swirl;
 use flinders_job::Result;
-use flinders_value::Random;
 use glam::DVec3;
 
+use super::stop::StopFlag;
 use crate::coast::Need;
+use crate::input::Input;
 use crate::particles::Motion;
-use crate::rule::{Behaviour, Phase, Step};
+use crate::rule::{Behaviour, Phase, Rule, Step};
 use crate::scope::Scope;
 use crate::stream::Batch;
 use crate::world::World;
-use crate::{Input, Rule};
 
-/// What a field knows of its tick.
-#[derive(Clone, Copy)]
-struct Now {
-    time: f64,
-    seconds: f64,
-    /// It is the rule's own.
-    random: Random,
+/// Gives the acceleration of a particle. It may also change the particle's spin, which has no acceleration.
+trait Field: Fn(&mut Motion) -> DVec3 + Send + Sync + 'static {}
+
+impl<F: Fn(&mut Motion) -> DVec3 + Send + Sync + 'static> Field for F {}
+
+/// The part in which the forces differ.
+trait Force: Clone + Send + Sync + 'static {
+    /// Every input that `field` reads. If none varies between particles, one field serves them all.
+    fn inputs(&self) -> Vec<&Input>;
+
+    /// The field for the particle and the tick of `scope`.
+    fn field(&self, scope: &Scope) -> Result<impl Field + use<Self>>;
 }
 
-/// A rule that reads its inputs, makes a field of them, and adds what that gives to each particle's acceleration.
+/// Applies a [`Force`] in each tick.
 #[derive(Clone)]
-struct Force<const N: usize, F>([Input; N], F);
-
-fn force<const N: usize, G>(
-    inputs: [Input; N],
-    field: impl Fn([DVec3; N], Now) -> G + Copy + Send + Sync + 'static,
-) -> Rule
-where
-    G: Fn(&mut Motion) -> DVec3 + Send + Sync + 'static,
-{
-    Rule::new(Force(inputs, field))
+struct ForceRule<F> {
+    force: F,
+    inputs: Arc<[Input]>,
 }
 
-impl<const N: usize, F> Force<N, F> {
-    fn read(&self, scope: &Scope) -> Result<[DVec3; N]> {
-        let mut values = [DVec3::ZERO; N];
-        for (value, input) in values.iter_mut().zip(&self.0) {
-            *value = scope.vector(input)?;
-        }
-        Ok(values)
+impl<F: Force> ForceRule<F> {
+    fn rule(force: F) -> Rule {
+        let inputs = force.inputs().into_iter().cloned().collect();
+        Rule::new(Self { force, inputs })
     }
 }
 
-fn now(step: &Step) -> Now {
-    Now { time: step.time, seconds: step.seconds, random: step.random(0) }
-}
-
-impl<const N: usize, F, G> Behaviour for Force<N, F>
-where
-    F: Fn([DVec3; N], Now) -> G + Copy + Send + Sync + 'static,
-    G: Fn(&mut Motion) -> DVec3 + Send + Sync + 'static,
-{
+impl<F: Force> Behaviour for ForceRule<F> {
     fn phase(&self) -> Phase {
         Phase::Push
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
-        let now = now(step);
-        let fields = step.each(world, &self.0, |scope| Ok(self.1(self.read(scope)?, now)))?;
-        world.particles.update(&step.rows, |at, _, motion| {
-            let acceleration = fields.get(at)(motion);
-            motion.acceleration += acceleration;
+        let fields = step.each(world, self.inputs.iter(), |scope| self.force.field(scope))?;
+        let stop = StopFlag::new(step.context);
+        world.particles.update(&step.rows, |index, _, motion| {
+            if !stop.is_raised_at(index) {
+                accelerate(motion, fields.get(index));
+            }
             None::<()>
         });
+        stop.finish()?;
         Ok(Vec::new())
     }
 
+    /// One field for whole groups needs nothing of a particle but its own motion, so it can be applied later.
     fn need(&self, world: &World, step: &Step) -> Need {
-        let Some(wanted) = step.steady_groups(world, &self.0) else { return Need::Present };
-        let Ok(values) = self.read(&step.scope(world, None)) else { return Need::Present };
-        let field = self.1(values, now(step));
+        let Some(acts_on_group) = step.steady_groups(world, &self.inputs) else { return Need::Present };
+        // An input that fails is left to `tick`, which reports the error.
+        let Ok(field) = self.force.field(&step.scope(world, None)) else { return Need::Present };
         Need::Later(Arc::new(move |motions, groups| {
-            for (motion, _) in motions.iter_mut().zip(groups).filter(|(_, group)| wanted[group.0 as usize]) {
-                let acceleration = field(motion);
-                motion.acceleration += acceleration;
+            for (motion, group) in motions.iter_mut().zip(groups) {
+                if acts_on_group[group.0 as usize] {
+                    accelerate(motion, &field);
+                }
             }
         }))
     }
 }
 
-/// The share of a difference in velocity that is lost in one tick, at `rate` a second. It never overshoots.
-fn lost(rate: f64, now: Now) -> f64 {
-    let half = (rate * now.seconds / 2.0).min(1.0);
+#[inline]
+fn accelerate(motion: &mut Motion, field: &impl Field) {
+    let acceleration = field(motion);
+    motion.acceleration += acceleration;
+}
+
+/// The fraction of a velocity that is lost in `seconds`, if it decays at `rate` a second.
+///
+/// This is the trapezoidal rule for exponential decay. It is capped at 1, so that no rate reverses the velocity.
+fn decay(rate: f64, seconds: f64) -> f64 {
+    let half = (rate * seconds / 2.0).min(1.0);
     2.0 * half / (1.0 + half)
 }
 
-/// 1 at no distance, falling evenly to 0 at `radius`.
-fn fade(distance: f64, radius: f64) -> f64 {
+/// 1 at a `distance` of 0, falling linearly to 0 at `radius`.
+fn linear_falloff(distance: f64, radius: f64) -> f64 {
     (1.0 - distance / radius).max(0.0)
 }
 
+/// The same acceleration everywhere.
+#[derive(Clone)]
 pub struct Gravity {
     pub strength: Input,
     pub direction: Input,
 }
 
-impl From<Gravity> for Rule {
-    fn from(Gravity { strength, direction }: Gravity) -> Self {
-        force([strength, direction], |[strength, direction], _| {
-            let pull = direction.normalize_or_zero() * strength.x;
-            move |_| pull
-        })
+impl Force for Gravity {
+    fn inputs(&self) -> Vec<&Input> {
+        vec![&self.strength, &self.direction]
+    }
+
+    fn field(&self, scope: &Scope) -> Result<impl Field + use<>> {
+        let strength = scope.number(&self.strength)?;
+        let acceleration = scope.vector(&self.direction)?.normalize_or_zero() * strength;
+        Ok(move |_: &mut Motion| acceleration)
     }
 }
 
-/// Draws each particle's velocity towards that of the air.
+impl From<Gravity> for Rule {
+    fn from(settings: Gravity) -> Self {
+        ForceRule::rule(settings)
+    }
+}
+
+/// Linear drag towards the velocity of the air.
+#[derive(Clone)]
 pub struct Wind {
     pub velocity: Input,
+    /// The rate at which the difference from the air's velocity decays.
     pub grip: Input,
 }
 
-impl From<Wind> for Rule {
-    fn from(Wind { velocity, grip }: Wind) -> Self {
-        force([velocity, grip], |[velocity, grip], now| {
-            let rate = lost(grip.x, now) / now.seconds;
-            move |motion| (velocity - motion.velocity) * rate
-        })
+impl Force for Wind {
+    fn inputs(&self) -> Vec<&Input> {
+        vec![&self.velocity, &self.grip]
+    }
+
+    fn field(&self, scope: &Scope) -> Result<impl Field + use<>> {
+        let seconds = scope.step.seconds;
+        let air_velocity = scope.vector(&self.velocity)?;
+        let rate = decay(scope.number(&self.grip)?, seconds) / seconds;
+        Ok(move |motion: &mut Motion| (air_velocity - motion.velocity) * rate)
     }
 }
 
+impl From<Wind> for Rule {
+    fn from(settings: Wind) -> Self {
+        ForceRule::rule(settings)
+    }
+}
+
+/// Linear drag in still air.
+#[derive(Clone)]
 pub struct Drag {
+    /// The rate at which the velocity decays.
     pub strength: Input,
+    /// The rate at which the spin decays.
     pub spin: Input,
 }
 
-impl From<Drag> for Rule {
-    fn from(Drag { strength, spin }: Drag) -> Self {
-        force([strength, spin], |[strength, spin], now| {
-            move |motion| {
-                motion.spin *= 1.0 - lost(spin.x, now);
-                -motion.velocity * (lost(strength.x, now) / now.seconds)
-            }
+impl Force for Drag {
+    fn inputs(&self) -> Vec<&Input> {
+        vec![&self.strength, &self.spin]
+    }
+
+    fn field(&self, scope: &Scope) -> Result<impl Field + use<>> {
+        let seconds = scope.step.seconds;
+        let rate = decay(scope.number(&self.strength)?, seconds) / seconds;
+        let spin_kept = 1.0 - decay(scope.number(&self.spin)?, seconds);
+        Ok(move |motion: &mut Motion| {
+            motion.spin *= spin_kept;
+            -motion.velocity * rate
         })
     }
 }
 
+impl From<Drag> for Rule {
+    fn from(settings: Drag) -> Self {
+        ForceRule::rule(settings)
+    }
+}
+
+/// Eddies of noise that change over time.
+#[derive(Clone)]
 pub struct Turbulence {
     pub strength: Input,
+    /// The size of an eddy.
     pub size: Input,
+    /// The time in which the eddies change.
     pub period: Input,
     pub seed: Input,
 }
 
+impl Force for Turbulence {
+    fn inputs(&self) -> Vec<&Input> {
+        vec![&self.strength, &self.size, &self.period, &self.seed]
+    }
+
+    fn field(&self, scope: &Scope) -> Result<impl Field + use<>> {
+        let strength = scope.number(&self.strength)?;
+        let size = scope.number(&self.size)?;
+        let phase = scope.step.time / scope.number(&self.period)?;
+        let random = scope.random.with(scope.number(&self.seed)? as u64);
+        Ok(move |motion: &mut Motion| swirl(random, motion.pose.position / size, phase) * strength)
+    }
+}
+
 impl From<Turbulence> for Rule {
-    fn from(Turbulence { strength, size, period, seed }: Turbulence) -> Self {
-        force([strength, size, period, seed], |[strength, size, period, seed], now| {
-            move |motion| {
-                let random = now.random.with(seed.x as u64);
-                swirl(random, motion.pose.position / size.x, now.time / period.x) * strength.x
-            }
-        })
+    fn from(settings: Turbulence) -> Self {
+        ForceRule::rule(settings)
     }
 }
 
 /// Air that turns about an axis.
+#[derive(Clone)]
 pub struct Vortex {
+    /// A point on the axis.
     pub centre: Input,
     pub axis: Input,
+    /// The speed of the air round the axis.
     pub speed: Input,
+    /// The rate at which the difference from the air's velocity decays.
     pub grip: Input,
+    /// The acceleration towards the axis.
     pub pull: Input,
+    /// The acceleration along the axis.
     pub lift: Input,
+    /// The distance from the axis at which it has faded out.
     pub radius: Input,
 }
 
-impl From<Vortex> for Rule {
-    fn from(Vortex { centre, axis, speed, grip, pull, lift, radius }: Vortex) -> Self {
-        let inputs = [centre, axis, speed, grip, pull, lift, radius];
-        force(inputs, |[centre, axis, speed, grip, pull, lift, radius], now| {
-            move |motion| {
-                let axis = axis.normalize_or(DVec3::Y);
-                let offset = (motion.pose.position - centre).reject_from_normalized(axis);
-                let (outward, across) =
-                    (offset.normalize_or_zero(), motion.velocity.reject_from_normalized(axis));
-                let turning = (axis.cross(outward) * speed.x - across) * lost(grip.x, now) / now.seconds;
-                (turning - outward * pull.x + axis * lift.x) * fade(offset.length(), radius.x)
-            }
+impl Force for Vortex {
+    fn inputs(&self) -> Vec<&Input> {
+        vec![&self.centre, &self.axis, &self.speed, &self.grip, &self.pull, &self.lift, &self.radius]
+    }
+
+    fn field(&self, scope: &Scope) -> Result<impl Field + use<>> {
+        let seconds = scope.step.seconds;
+        let centre = scope.vector(&self.centre)?;
+        let axis = scope.vector(&self.axis)?.normalize_or(DVec3::Y);
+        let speed = scope.number(&self.speed)?;
+        let decayed = decay(scope.number(&self.grip)?, seconds);
+        let pull = scope.number(&self.pull)?;
+        let lift = scope.number(&self.lift)?;
+        let radius = scope.number(&self.radius)?;
+        Ok(move |motion: &mut Motion| {
+            let from_axis = (motion.pose.position - centre).reject_from_normalized(axis);
+            let outward = from_axis.normalize_or_zero();
+            let air_velocity = axis.cross(outward) * speed;
+            let velocity_across_axis = motion.velocity.reject_from_normalized(axis);
+            let drag = (air_velocity - velocity_across_axis) * decayed / seconds;
+            (drag - outward * pull + axis * lift) * linear_falloff(from_axis.length(), radius)
         })
     }
 }
 
+impl From<Vortex> for Rule {
+    fn from(settings: Vortex) -> Self {
+        ForceRule::rule(settings)
+    }
+}
+
 /// A short push away from a point.
+#[derive(Clone)]
 pub struct Blast {
     pub centre: Input,
+    /// The speed that a particle at the centre gains over the whole push.
     pub speed: Input,
+    /// The distance at which it has faded out.
     pub radius: Input,
+    /// The time at which it starts.
     pub at: Input,
     pub duration: Input,
 }
 
-impl From<Blast> for Rule {
-    fn from(Blast { centre, speed, radius, at, duration }: Blast) -> Self {
-        force([centre, speed, radius, at, duration], |[centre, speed, radius, at, duration], now| {
-            move |motion| {
-                let done = |time: f64| ((time - at.x) / duration.x.max(now.seconds)).clamp(0.0, 1.0);
-                let offset = motion.pose.position - centre;
-                let gain = speed.x
-                    * fade(offset.length(), radius.x)
-                    * (done(now.time + now.seconds) - done(now.time));
-                offset.normalize_or(DVec3::Y) * gain / now.seconds
-            }
+impl Force for Blast {
+    fn inputs(&self) -> Vec<&Input> {
+        vec![&self.centre, &self.speed, &self.radius, &self.at, &self.duration]
+    }
+
+    fn field(&self, scope: &Scope) -> Result<impl Field + use<>> {
+        let now = scope.step.time;
+        let seconds = scope.step.seconds;
+        let centre = scope.vector(&self.centre)?;
+        let speed = scope.number(&self.speed)?;
+        let radius = scope.number(&self.radius)?;
+        let start = scope.number(&self.at)?;
+        let duration = scope.number(&self.duration)?.max(seconds);
+        // Each tick gives the fraction of the push that falls within it, so the sum is the same at any tick rate.
+        let progress = |time: f64| ((time - start) / duration).clamp(0.0, 1.0);
+        let fraction = progress(now + seconds) - progress(now);
+        Ok(move |motion: &mut Motion| {
+            let offset = motion.pose.position - centre;
+            let speed_gained = speed * linear_falloff(offset.length(), radius) * fraction;
+            offset.normalize_or(DVec3::Y) * speed_gained / seconds
         })
+    }
+}
+
+impl From<Blast> for Rule {
+    fn from(settings: Blast) -> Self {
+        ForceRule::rule(settings)
     }
 }

@@ -1,56 +1,65 @@
-//! What a fragment or an emitted particle is given at birth.
+//! The velocity, spin, mass and life span that a fragment or an emitted particle is given at birth.
 
 use flinders_job::Result;
 use glam::{DQuat, DVec3};
 
-use crate::Input;
 use crate::body::Body;
+use crate::input::Input;
 use crate::particles::{Motion, Particles};
 use crate::rule::Step;
 use crate::scope::Scope;
 
+/// The inputs that decide the mass of a new particle.
 #[derive(Clone)]
 pub struct Weight {
-    /// Without one, it follows from the density.
+    /// Without one, the mass follows from the density.
     pub mass: Option<Input>,
     pub density: Input,
 }
 
 impl Weight {
+    /// The mass of `body` at `scale`.
     pub(super) fn read(&self, scope: &Scope, body: &Body, scale: f64) -> Result<f64> {
-        match &self.mass {
-            Some(mass) => scope.number(mass),
-            None => Ok(body.build().mass(scope.number(&self.density)?) * scale * scale * scale),
+        if let Some(mass) = &self.mass {
+            return scope.number(mass);
         }
+        let unscaled_mass = body.build().mass(scope.number(&self.density)?);
+        Ok(unscaled_mass * scale * scale * scale)
     }
 }
 
+/// The inputs that are read once for each new particle.
 #[derive(Clone)]
 pub struct Launch {
-    /// Without one, it lives for ever.
+    /// Without one, the particle lives for ever.
     pub life_span: Option<Input>,
     pub life_variation: Input,
     pub speed: Input,
     pub speed_variation: Input,
-    /// Without one, it leaves outward.
+    /// Without one, the particle leaves outward from its source.
     pub direction: Option<Input>,
+    /// The largest angle by which the direction is turned at random.
     pub direction_variation: Input,
     pub spin: Input,
     pub weight: Weight,
+    /// The fraction of its source's motion that the particle takes with it.
     pub inheritance: Input,
 }
 
+/// A [`Launch`], evaluated for one particle.
 pub(super) struct Launched {
+    /// The life span in seconds, unless it lives for ever.
     pub life: Option<f64>,
     pub velocity: DVec3,
     pub spin: DVec3,
     pub mass: f64,
-    /// The share of its source's motion that `velocity` and `spin` hold.
+    /// The fraction of the source's motion that is included in `velocity` and `spin`.
     pub inheritance: f64,
 }
 
 impl Launch {
-    /// The values for the new particle in `row`, which `scope` is of. It has left a source that moves as `source`.
+    /// The values for the new particle in `row`, which must be the particle of `scope`. `source` is the motion of what
+    /// it has left, and `outward` is the unit vector that points away from that.
     pub(super) fn read(
         &self,
         scope: &Scope,
@@ -58,36 +67,55 @@ impl Launch {
         source: &Motion,
         outward: DVec3,
     ) -> Result<Launched> {
-        let (body, pose) = (&scope.world.particles.facts[row].body, scope.world.particles.motion[row].pose);
-        let varied = |value: &Input, variation: &Input| {
-            Ok(scope.number(value)? * (1.0 + scope.number(variation)? * scope.draw(variation.key).signed()))
-        };
-        let mut direction =
-            scope.optional(&self.direction, Scope::vector)?.map_or(outward, DVec3::normalize_or_zero);
-        if let widest @ f64::MIN_POSITIVE.. = scope.number(&self.direction_variation)?.to_radians() {
-            // Even over the cap of the sphere that the angle spans.
-            let random = scope.draw(self.direction_variation.key);
-            let angle = libm::acos(1.0 - random.unit() * (1.0 - libm::cos(widest)));
-            direction =
-                DQuat::from_scaled_axis(random.direction().cross(direction).normalize_or_zero() * angle)
-                    * direction;
-        }
+        let body = &scope.world.particles.facts[row].body;
+        let pose = scope.world.particles.motion[row].pose;
+        let direction = self.direction(scope, outward)?;
         let inheritance = scope.number(&self.inheritance)?;
+        let life = match &self.life_span {
+            Some(life_span) => Some(varied(scope, life_span, &self.life_variation)?),
+            None => None,
+        };
+        let speed = varied(scope, &self.speed, &self.speed_variation)?;
         Ok(Launched {
-            life: self.life_span.as_ref().map(|life| varied(life, &self.life_variation)).transpose()?,
-            velocity: direction * varied(&self.speed, &self.speed_variation)?
-                + source.velocity_at(pose.position) * inheritance,
+            life,
+            velocity: direction * speed + source.velocity_at(pose.position) * inheritance,
             spin: scope.spin(&self.spin)? + source.spin * inheritance,
             mass: self.weight.read(scope, body, pose.scale)?,
             inheritance,
         })
     }
+
+    /// A direction that is uniformly distributed over a spherical cap around the one that is asked for.
+    fn direction(&self, scope: &Scope, outward: DVec3) -> Result<DVec3> {
+        let middle = match &self.direction {
+            Some(direction) => scope.vector(direction)?.normalize_or_zero(),
+            None => outward,
+        };
+        let widest_angle = scope.number(&self.direction_variation)?.to_radians();
+        if widest_angle < f64::MIN_POSITIVE {
+            return Ok(middle);
+        }
+        // The area of a cap is linear in the cosine of its angle, so it is the cosine that must be uniform.
+        let random = scope.draw(self.direction_variation.key);
+        let angle = libm::acos(1.0 - random.unit() * (1.0 - libm::cos(widest_angle)));
+        let axis = random.direction().cross(middle).normalize_or_zero();
+        Ok(DQuat::from_scaled_axis(axis * angle) * middle)
+    }
+}
+
+/// `value`, raised or lowered at random by up to the fraction `variation` of itself.
+fn varied(scope: &Scope, value: &Input, variation: &Input) -> Result<f64> {
+    let value = scope.number(value)?;
+    let change = scope.number(variation)? * scope.draw(variation.key).signed();
+    Ok(value * (1.0 + change))
 }
 
 impl Launched {
+    /// Gives these values to the particle in `row`.
     pub fn apply(&self, particles: &mut Particles, row: usize, step: &Step) {
-        (particles.motion[row].velocity, particles.motion[row].spin) = (self.velocity, self.spin);
-        (particles.facts[row].mass, particles.death[row]) =
-            (self.mass, step.tick.after(self.life, step.seconds));
+        particles.motion[row].velocity = self.velocity;
+        particles.motion[row].spin = self.spin;
+        particles.facts[row].mass = self.mass;
+        particles.death[row] = step.tick.after(self.life, step.seconds);
     }
 }

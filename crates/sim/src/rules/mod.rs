@@ -1,4 +1,5 @@
-//! The kinds of rule, a file or a folder for each or for a family.
+//! The kinds of rule. Each is a struct of settings that converts into a [`Rule`](crate::Rule). Small ones share a file
+//! with their family.
 
 mod actions;
 mod bonds;
@@ -10,25 +11,30 @@ mod forces;
 mod fragment;
 mod helpers;
 mod launch;
+mod light;
+mod map;
 mod object;
 mod on_collision;
 mod rigid;
-mod sensing;
+mod stop;
+#[cfg(test)]
+mod tests;
 
 pub use actions::{Die, MoveToGroup, ScaleOverLife, SetData};
 pub use bonds::Bonds;
-pub use conditions::{Age, Group, InVolume, Threshold};
+pub use conditions::{Age, Group, InVolume, Threshold, VolumeShape};
 pub use deflector::Deflector;
-pub use emitter::Emitter;
+pub use emitter::{Emitter, EmitterType, KeyedMesh};
 pub use floor::Floor;
 pub use forces::{Blast, Drag, Gravity, Turbulence, Vortex, Wind};
 pub use fragment::{
     Breaking, Cutting, Fragment, Helpers, Lighting, MaterialChoice, Remaining, Spreading, Tessellating,
     Thickness,
 };
-pub use helpers::{Curve, Draw, Node, ParticleData, Ramp, Time, Value};
+pub use helpers::{Curve, Node, ParticleData, RandomValue, SharedGradient, Time, Value};
 pub use launch::{Launch, Weight};
+pub use light::{Falloff, Lamp, LightType, Lights};
+pub use map::{Map, MapType};
 pub use object::{Each, ObjectToParticle};
 pub use on_collision::OnCollision;
 pub use rigid::{ShapeCollision, convex_shapes};
-pub use sensing::{Lamp, Lights, Map};

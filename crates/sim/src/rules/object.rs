@@ -1,38 +1,46 @@
-//! Object to Particle: a mesh enters the simulation as one particle, or as one for each part or piece.
+//! Object to Particle: brings a mesh into the simulation as one particle, or as one for each part or piece.
+//!
+//! The particles enter once, in the first tick in which the rule is on. After that the rule only keeps those that are
+//! animated on their paths.
 
 use std::sync::Arc;
 
 use flinders_geom::Groups;
 use flinders_geom::pieces::piece_labels;
-use flinders_job::{Key, Result};
+use flinders_job::{Context, Key, Result};
 use flinders_mesh::{Bounds, Mesh, Mover, Pose, names};
+use flinders_value::{Choice, choice};
 use glam::DVec3;
 
-use super::Weight;
+use super::launch::Weight;
 use crate::body::{Bodies, Body};
 use crate::coast::Need;
+use crate::input::Input;
 use crate::particles::{Facts, Id, Motion};
-use crate::prop::motions;
-use crate::rule::{Behaviour, Phase, Step};
+use crate::placement::Placement;
+use crate::prop::FaceMovers;
+use crate::rule::{Behaviour, Phase, Rule, Step};
 use crate::stream::Batch;
 use crate::world::World;
-use crate::{Input, Placement, Rule};
 
-/// What becomes a particle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Each {
-    Whole,
-    Part,
-    Piece,
+choice! {
+    /// What becomes a particle of its own.
+    pub enum Each {
+        Whole = ("whole", "Whole mesh"),
+        Part = ("part", "Part"),
+        Piece = ("piece", "Piece"),
+    }
 }
 
+/// Its one output is the particles, in the tick in which they enter.
 #[derive(Clone)]
 pub struct ObjectToParticle {
     pub mesh: Mesh,
     /// Stands for the content of `mesh`.
     pub key: Key,
-    /// An [`Each`], by its place.
+    /// An [`Each`].
     pub each: Input,
+    /// The group that the particles join.
     pub group: String,
     pub placement: Placement,
     /// While true, a particle that is animated keeps to its animation.
@@ -44,86 +52,122 @@ pub struct ObjectToParticle {
 
 impl From<ObjectToParticle> for Rule {
     fn from(settings: ObjectToParticle) -> Self {
-        Self::new(Entering { settings: Arc::new(settings), has_entered: false, animated: Vec::new() })
+        Self::new(ObjectRule { settings: Arc::new(settings), has_entered: false, animated: Vec::new() })
     }
+}
+
+/// A mesh, split into the bodies of its particles.
+struct SplitMesh {
+    bodies: Arc<Bodies>,
+    /// The animation of each body.
+    movers: Vec<Option<Mover>>,
+    /// Some body has faces with different animations. It can't follow them all, so it has none.
+    has_mixed_animation: bool,
+}
+
+impl SplitMesh {
+    /// `ids_taken` is how many particles already count towards the limit.
+    fn new(mesh: &Mesh, each: Each, key: Key, ids_taken: usize, context: &Context) -> Result<Self> {
+        let faces_by_body = group_faces(mesh, each);
+        context.limits.check_particles(ids_taken + faces_by_body.len())?;
+        let meshes = if faces_by_body.len() == 1 {
+            vec![mesh.clone()]
+        } else {
+            let subsets = faces_by_body.map(|_, faces| {
+                context.check()?;
+                Ok(mesh.subset(faces.to_vec()))
+            });
+            subsets.into_iter().collect::<Result<_>>()?
+        };
+
+        let mut movers = vec![None; faces_by_body.len()];
+        let mut has_mixed_animation = false;
+        if mesh.objects.iter().any(|object| object.mover.is_some()) {
+            let face_movers = FaceMovers::of(mesh, context)?;
+            for (mover, faces) in movers.iter_mut().zip(faces_by_body.iter()) {
+                let mut indices = faces.iter().map(|&face| face_movers.of_face[face as usize]);
+                let Some(first) = indices.next() else { continue };
+                if indices.all(|index| index == first) {
+                    *mover = face_movers.movers[first as usize].clone();
+                } else {
+                    has_mixed_animation = true;
+                }
+            }
+        }
+        context.check()?;
+        Ok(Self { bodies: Arc::new(Bodies::of_meshes(&meshes, key)), movers, has_mixed_animation })
+    }
+}
+
+/// The faces of each particle. A mesh without parts counts as one part.
+fn group_faces(mesh: &Mesh, each: Each) -> Groups {
+    let labels = match each {
+        Each::Whole => None,
+        Each::Part => mesh.labels(names::PART).cloned(),
+        Each::Piece => Some(piece_labels(mesh)),
+    };
+    let Some(labels) = labels else { return Groups::new(1, mesh.face_count(), |_| 0) };
+    let (groups, _) = Groups::by_label(&labels);
+    groups
+}
+
+/// A particle whose pose is animated, by its file or by the rule's placement.
+#[derive(Clone)]
+struct Animated {
+    id: Id,
+    mover: Option<Mover>,
+    pivot: DVec3,
 }
 
 #[derive(Clone)]
-struct Entering {
+struct ObjectRule {
     settings: Arc<ObjectToParticle>,
     has_entered: bool,
-    /// With the pivot of each.
-    animated: Vec<(Id, Option<Mover>, DVec3)>,
+    animated: Vec<Animated>,
 }
 
-struct Objects {
-    bodies: Arc<Bodies>,
-    movers: Vec<Option<Mover>>,
-    /// Some of one particle's parts move apart from its others.
-    is_torn: bool,
-}
-
-impl Objects {
-    fn of(mesh: &Mesh, each: Each, key: Key) -> Self {
-        let labels = match each {
-            Each::Whole => None,
-            Each::Part => mesh.labels(names::PART).cloned(),
-            Each::Piece => Some(piece_labels(mesh)),
-        };
-        let groups = labels
-            .map_or_else(|| Groups::new(1, mesh.face_count(), |_| 0), |labels| Groups::by_label(&labels).0);
-        let meshes = if groups.len() == 1 {
-            vec![mesh.clone()]
-        } else {
-            groups.map(|_, faces| mesh.subset(faces.to_vec()))
-        };
-        let (mut movers, mut is_torn) = (vec![None; groups.len()], false);
-        if mesh.objects.iter().any(|object| object.mover.is_some()) {
-            let (distinct, of_face) = motions(mesh);
-            for (mover, faces) in movers.iter_mut().zip(groups.iter()).filter(|(_, faces)| !faces.is_empty())
-            {
-                let first = of_face[faces[0] as usize];
-                let is_one = faces.iter().all(|&face| of_face[face as usize] == first);
-                (*mover, is_torn) = (distinct[first as usize].clone().filter(|_| is_one), is_torn || !is_one);
-            }
-        }
-        Self { bodies: Arc::new(Bodies::of_meshes(&meshes, key)), movers, is_torn }
-    }
-}
-
-impl Entering {
+impl ObjectRule {
+    /// Makes the particle of one body.
     fn enter(&mut self, body: Body, mover: Option<&Mover>, world: &mut World, step: &Step) -> Result<Id> {
-        let (rule, pivot) = (&self.settings, body.pivot());
-        let (id, group) = (world.particles.reserve(1), world.particles.group_named(&rule.group));
+        let settings = &self.settings;
+        let pivot = body.pivot();
+
+        // The particle is added first, at rest, because the inputs may read its variables.
+        let id = world.particles.reserve(1);
+        let group = world.particles.group_named(&settings.group);
         let actor = world.cast("source", id.0, body.shown());
         let facts = Facts { is_object: true, ..Facts::new(id, step.tick, body.clone(), actor) };
         let row = world.particles.add(facts, Motion::at(Pose::at(pivot)), group);
 
         let scope = step.scope(world, Some(row));
-        let follows = scope.switch(&rule.follow)?;
-        let mut motion = Motion::at(rule.placement.pose(mover.filter(|_| follows), pivot, &scope)?);
-        (motion.velocity, motion.spin) = (scope.vector(&rule.velocity)?, scope.spin(&rule.spin)?);
-        if mover.is_some() || rule.placement.is_animated() {
-            self.animated.push((id, mover.cloned(), pivot));
+        let follows = scope.switch(&settings.follow)?;
+        let followed_mover = if follows { mover } else { None };
+        let pose = settings.placement.pose(followed_mover, pivot, &scope)?;
+        let mut motion = Motion::at(pose);
+        motion.velocity = scope.vector(&settings.velocity)?;
+        motion.spin = scope.spin(&settings.spin)?;
+        if mover.is_some() || settings.placement.is_animated() {
+            self.animated.push(Animated { id, mover: mover.cloned(), pivot });
             if follows {
-                let next = rule.placement.pose(mover, pivot, &scope.at(step.time + step.seconds))?;
-                motion.keep_pace(&motion.pose.clone(), &next, step.seconds);
+                let next_pose = settings.placement.pose(mover, pivot, &scope.at(step.time + step.seconds))?;
+                motion.keep_pace(&pose, &next_pose, step.seconds);
                 motion.is_driven = true;
             }
         }
-        let mass = rule.weight.read(&scope, &body, motion.pose.scale)?;
-        (world.particles.facts[row].mass, world.particles.facts[row].scale) = (mass, motion.pose.scale);
+        let mass = settings.weight.read(&scope, &body, pose.scale)?;
+
+        world.particles.facts[row].mass = mass;
+        world.particles.facts[row].scale = pose.scale;
         world.particles.motion[row] = motion;
         if !body.shape().faces().is_empty() {
-            world.widen_home(Bounds::of(
-                body.build().points.iter().map(|&point| motion.pose.carry(point).position),
-            ));
+            let points = body.build().points.iter().map(|&point| pose.carry(point).position);
+            world.widen_home(Bounds::of(points));
         }
         Ok(id)
     }
 }
 
-impl Behaviour for Entering {
+impl Behaviour for ObjectRule {
     fn phase(&self) -> Phase {
         Phase::Act
     }
@@ -133,20 +177,29 @@ impl Behaviour for Entering {
             return Ok(vec![Batch::Particles(Vec::new())]);
         }
         self.has_entered = true;
-        let (rule, scope) = (self.settings.clone(), step.scope(world, None));
-        let each = [Each::Whole, Each::Part, Each::Piece][scope.whole(&rule.each)?];
-        let (key, follows) = (rule.key.and(each), scope.switch(&rule.follow)?);
-        let make = || Ok(Objects::of(&rule.mesh, each, key));
-        let objects = step.context.cached(key, |objects: &Objects| objects.bodies.bytes(), make)?;
-        step.context.limits.check_particles(world.particles.id_count() + objects.movers.len())?;
-        if objects.is_torn && follows {
+        let context = step.context;
+        let scope = step.scope(world, None);
+        let each: Each = scope.choice(&self.settings.each)?;
+        let follows = scope.switch(&self.settings.follow)?;
+
+        let ids_taken = world.particles.id_count();
+        let key = self.settings.key.with(each.name());
+        let make = || SplitMesh::new(&self.settings.mesh, each, key, ids_taken, context);
+        let split = context.cached(key, |split: &SplitMesh| split.bodies.bytes(), make)?;
+        // A result from the cache may have been made under other limits.
+        context.limits.check_particles(ids_taken + split.movers.len())?;
+        if split.has_mixed_animation && follows {
             let text = "the model's parts are animated apart, so it stays at rest; `each = part` lets each follow its own animation";
             world.notes.add("parts_move_apart", text);
         }
-        let entered = objects.movers.iter().enumerate().map(|(index, mover)| {
-            self.enter(Body { set: objects.bodies.clone(), index }, mover.as_ref(), world, step)
-        });
-        Ok(vec![Batch::Particles(entered.collect::<Result<_>>()?)])
+
+        let mut entered = Vec::with_capacity(split.movers.len());
+        for (index, mover) in split.movers.iter().enumerate() {
+            context.check_at(index)?;
+            let body = Body { set: split.bodies.clone(), index };
+            entered.push(self.enter(body, mover.as_ref(), world, step)?);
+        }
+        Ok(vec![Batch::Particles(entered)])
     }
 
     fn need(&self, _: &World, _: &Step) -> Need {
@@ -157,18 +210,24 @@ impl Behaviour for Entering {
         Some(Phase::Drive)
     }
 
+    /// Puts each particle that follows its animation in its place, with the velocity that has taken it there. One that
+    /// stops following flies on with that velocity.
     fn steer(&mut self, world: &mut World, step: &Step) -> Result<()> {
-        self.animated.retain(|(id, ..)| world.motion_mut(*id).is_some());
-        for (id, mover, pivot) in &self.animated {
-            let (rule, scope) = (&self.settings, step.scope(world, world.particles.row(*id)));
-            let pose = scope
-                .switch(&rule.follow)?
-                .then(|| rule.placement.pose(mover.as_ref(), *pivot, &scope))
-                .transpose()?;
+        self.animated.retain(|animated| world.motion_mut(animated.id).is_some());
+        let settings = &self.settings;
+        for (index, Animated { id, mover, pivot }) in self.animated.iter().enumerate() {
+            step.context.check_at(index)?;
+            let scope = step.scope(world, world.particles.row(*id));
+            let driven_pose = if scope.switch(&settings.follow)? {
+                Some(settings.placement.pose(mover.as_ref(), *pivot, &scope)?)
+            } else {
+                None
+            };
             let Some(motion) = world.motion_mut(*id) else { continue };
-            motion.is_driven = pose.is_some();
-            if let Some(pose) = pose {
-                motion.keep_pace(&motion.previous.clone(), &pose, step.seconds);
+            motion.is_driven = driven_pose.is_some();
+            if let Some(pose) = driven_pose {
+                let previous = motion.previous;
+                motion.keep_pace(&previous, &pose, step.seconds);
                 motion.pose = pose;
             }
         }

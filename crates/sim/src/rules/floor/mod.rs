@@ -1,6 +1,10 @@
 //! Floor: a level plane on which bodies bounce, slide, topple and come to rest. They do not meet each other.
+//!
+//! This file is the rule. `plane` handles one body for one tick, with the impulse solver in `solver`. The rigid bodies
+//! of Shape Collision are not moved here: the plane is handed to their own solver.
 
-mod contact;
+mod plane;
+mod solver;
 
 use std::borrow::Cow;
 
@@ -8,15 +12,17 @@ use flinders_job::Result;
 use flinders_mesh::Pose;
 use glam::DVec3;
 
-use crate::rule::{Behaviour, Phase, Step};
+use super::stop::StopFlag;
+use crate::input::Input;
+use crate::rule::{Behaviour, Phase, Rule, Step};
 use crate::scope::Scope;
 use crate::stream::Batch;
 use crate::world::{Barrier, Grip, Hit, World};
-use crate::{Input, Rule};
+use plane::Plane;
 
 #[derive(Clone)]
 pub struct Floor {
-    /// Without one, the floor lies under the objects.
+    /// Without one, the floor is at the lowest point of the objects as they entered.
     pub height: Option<Input>,
     pub friction: Input,
     pub bounce: Input,
@@ -30,16 +36,50 @@ impl From<Floor> for Rule {
 
 impl Floor {
     fn height(&self, scope: &Scope) -> Result<f64> {
-        let ground = scope.world.home.map_or(0.0, |home| home.min.y);
-        Ok(scope.optional(&self.height, Scope::number)?.unwrap_or(ground))
+        match &self.height {
+            Some(height) => scope.number(height),
+            None => Ok(scope.world.home.map_or(0.0, |home| home.min.y)),
+        }
     }
 
-    fn plane(&self, scope: &Scope) -> Result<contact::Plane> {
-        Ok(contact::Plane {
+    fn plane(&self, scope: &Scope) -> Result<Plane> {
+        Ok(Plane {
             height: self.height(scope)?,
             friction: scope.number(&self.friction)?,
             bounce: scope.number(&self.bounce)?,
         })
+    }
+
+    /// Collides the particles that the floor moves itself. Returns their hits, if any rule listens for hits.
+    fn collide(&self, world: &mut World, step: &Step) -> Result<Vec<Hit>> {
+        let inputs = [&self.friction, &self.bounce].into_iter().chain(&self.height);
+        let planes = step.each(world, inputs, |scope| self.plane(scope))?;
+        let records_hits = world.hits.is_some();
+        let stop = StopFlag::new(step.context);
+        let hits = world.particles.update_footing(&step.rows, |index, facts, motion, footing| {
+            if stop.is_raised_at(index) || !motion.is_loose() {
+                return None;
+            }
+            let body = if motion.pose.scale == 1.0 {
+                Cow::Borrowed(facts.body.build())
+            } else {
+                Cow::Owned(facts.body.build().scaled(motion.pose.scale))
+            };
+            let impact = planes.get(index).collide(&body, motion, footing, step.seconds)?;
+            if !records_hits {
+                return None;
+            }
+            Some(Hit {
+                id: facts.id,
+                other: None,
+                point: impact.point,
+                normal: DVec3::Y,
+                impulse: impact.impulse * facts.mass,
+                speed: impact.speed,
+            })
+        });
+        stop.finish()?;
+        Ok(hits)
     }
 }
 
@@ -49,24 +89,13 @@ impl Behaviour for Floor {
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
-        let inputs = [&self.friction, &self.bounce].into_iter().chain(&self.height);
-        let (planes, is_heard) = (step.each(world, inputs, |scope| self.plane(scope))?, world.hits.is_some());
-        let hits = world.particles.update_footing(&step.rows, |at, facts, motion, footing| {
-            let body = match motion.pose.scale {
-                _ if !motion.is_loose() => return None,
-                1.0 => Cow::Borrowed(facts.body.build()),
-                scale => Cow::Owned(facts.body.build().scaled(scale)),
-            };
-            let touch = planes.get(at).meet(&body, motion, footing, step.seconds).filter(|_| is_heard)?;
-            let (point, speed, impulse) = (touch.point, touch.speed, touch.impulse * facts.mass);
-            Some(Hit { id: facts.id, other: None, point, normal: DVec3::Y, impulse, speed })
-        });
+        let hits = self.collide(world, step)?;
         world.report(hits);
         if self.height.as_ref().is_none_or(Input::is_uniform) {
             world.floor = Some(self.height(&step.scope(world, None))?);
         }
         world.raise(&step.rows, |world| {
-            let contact::Plane { height, friction, bounce } = self.plane(&step.scope(world, None))?;
+            let Plane { height, friction, bounce } = self.plane(&step.scope(world, None))?;
             let surfaces = vec![(None, Pose::at(DVec3::Y * height))];
             Ok(Barrier { rule: step.place, surfaces, grip: Grip { friction, bounce }, rows: Vec::new() })
         })?;

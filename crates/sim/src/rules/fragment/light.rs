@@ -1,5 +1,10 @@
-//! Light as a sensor value: by intensity, angle, cone and falloff, with shadows from the attached faces.
+//! Light as a sensor value. A fragment's value is that of the most brightly lit sample on its faces.
+//!
+//! A sample gets each light's intensity times the cosine of its angle of incidence (Lambert's law), unless a shadow ray
+//! finds an attached fragment in between. The search is branch and bound: a fragment or a triangle is skipped when an
+//! upper bound on its light is no more than the best so far.
 
+use flinders_geom::cut::Facet;
 use flinders_geom::mask::Masked;
 use flinders_job::{Result, bail};
 use flinders_mesh::{Light, Object};
@@ -7,22 +12,25 @@ use flinders_value::Gradient;
 use glam::{DAffine3, DVec3};
 
 use super::source::Sensed;
-use crate::rules::sensing::lights_of;
+use crate::input::Input;
+use crate::rules::light::lights_of;
 use crate::scope::Scope;
-use crate::{Input, Stream};
+use crate::wire::Stream;
 
+/// Fragment's settings for breaking by light.
 #[derive(Clone)]
 pub struct Lighting {
     pub on: Input,
+    /// The outputs of the Light rules that are wired to it.
     pub streams: Vec<Stream>,
-    /// Lights of a file.
+    /// The lights of a file.
     pub objects: Vec<Object>,
-    /// Light on the back of a face counts too.
+    /// While true, light on the back of a face counts too.
     pub backs: Input,
 }
 
 impl Lighting {
-    /// The lights and whether backs count, if lights are on.
+    /// The lights as they are in this tick, and whether backs count. It is `None` while lights are off.
     pub(super) fn read(&self, scope: &Scope) -> Result<Option<(Vec<Light>, bool)>> {
         if !scope.switch(&self.on)? {
             return Ok(None);
@@ -30,56 +38,68 @@ impl Lighting {
         if self.streams.is_empty() && self.objects.is_empty() {
             bail!("`use_lights` is on, but `lights` is empty and the model's file has no light");
         }
-        let wired = self.streams.iter().flat_map(|&stream| scope.step.streams.lights(stream)).copied();
-        Ok(Some((
-            wired.chain(lights_of(&self.objects, scope.step.time)).collect(),
-            scope.switch(&self.backs)?,
-        )))
+        let mut lights = Vec::new();
+        for &stream in &self.streams {
+            lights.extend(scope.step.streams.lights(stream));
+        }
+        lights.extend(lights_of(&self.objects, scope.step.time));
+        let backs = scope.switch(&self.backs)?;
+        Ok(Some((lights, backs)))
     }
 }
 
-type Field<'a> = Box<dyn Fn(DVec3) -> f64 + Sync + 'a>;
-type Ceiling<'a> = Box<dyn Fn(DVec3, f64) -> f64 + Sync + 'a>;
+/// A light, with its functions prepared for many samples. They take the world's coordinates.
+struct PreparedLight {
+    light: Light,
+    /// What a face at a point gets if it faces the light.
+    intensity_at: Box<dyn Fn(DVec3) -> f64 + Sync>,
+    /// An upper bound on that, within a radius of a centre.
+    most_within: Box<dyn Fn(DVec3, f64) -> f64 + Sync>,
+}
 
-/// One source under lights.
+/// A point on the source's surface.
+struct Sample {
+    /// In the cut's coordinates.
+    local: DVec3,
+    /// In the world's coordinates.
+    point: DVec3,
+    /// In the world's axes.
+    normal: DVec3,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shadows {
+    Ignored,
+    Traced,
+}
+
+/// One source under the lights of one tick.
 pub(super) struct Lit<'a> {
     source: &'a Sensed<'a>,
-    lights: Vec<(Light, Field<'a>, Ceiling<'a>)>,
+    lights: Vec<PreparedLight>,
+    /// Light on the back of a face counts too.
     backs: bool,
     /// From the cut's coordinates to the world's.
-    matrix: DAffine3,
+    to_world: DAffine3,
 }
 
 impl<'a> Lit<'a> {
     pub fn new(source: &'a Sensed<'a>, lights: &[Light], backs: bool) -> Self {
-        let lights = lights
-            .iter()
-            .map(|&light| (light, Box::new(light.field()) as Field, Box::new(light.ceiling()) as Ceiling));
+        let prepare = |&light: &Light| PreparedLight {
+            light,
+            intensity_at: Box::new(light.field()),
+            most_within: Box::new(light.ceiling()),
+        };
         Self {
             source,
-            lights: lights.collect(),
+            lights: lights.iter().map(prepare).collect(),
             backs,
-            matrix: source.body.shape().matrix(&source.motion.pose),
+            to_world: source.body.shape().matrix(&source.motion.pose),
         }
     }
 
-    /// Whether any point within `radius` of `centre`, in the cut's coordinates, could get more than `level`.
-    fn may_pass(&self, level: f64, centre: DVec3, radius: f64) -> bool {
-        let (centre, radius) = (self.matrix.transform_point3(centre), radius * self.source.scale());
-        self.lights.iter().map(|(_, _, ceiling)| ceiling(centre, radius)).sum::<f64>() > level
-    }
-
-    fn is_shaded(&self, place: DVec3, way: DVec3, distance: f64) -> bool {
-        let Sensed { cut, remains, motion, .. } = self.source;
-        let (size, mut is_shaded) = (self.source.body.build().size, false);
-        let reach = (distance / self.source.scale()).min(2.0 * size);
-        cut.rays().cast(place, motion.pose.rotation.inverse() * way, reach, |hit| {
-            is_shaded |= hit.distance > 1e-6 * size && remains.attached[cut.fragment_of(hit.triangle)];
-        });
-        is_shaded
-    }
-
-    /// The highest value on a fragment, or 0 if none is above `least`. A mask and its gradient multiply the light.
+    /// The highest value on a fragment, or 0 if none is above `least`. Samples are `spacing` apart. If there is a
+    /// `mask`, its level is mapped through its gradient, and multiplies the light.
     pub fn brightest(
         &self,
         fragment: usize,
@@ -87,43 +107,85 @@ impl<'a> Lit<'a> {
         spacing: f64,
         mask: Option<(&Masked, &Gradient)>,
     ) -> f64 {
-        let (bounds, most) =
-            (self.source.cut.patches[fragment].bounds, mask.map_or(1.0, |mask| mask.1.highest(0.0, 1.0)));
-        let mut best = least;
-        if !self.may_pass(best / most, bounds.centre(), bounds.size() / 2.0) {
+        let largest_factor = mask.map_or(1.0, |(_, gradient)| gradient.highest(0.0, 1.0));
+        let bounds = self.source.cut.patches[fragment].bounds;
+        if !self.may_exceed(least / largest_factor, bounds.centre(), bounds.size() / 2.0) {
             return 0.0;
         }
+        let mut best = least;
         for facet in self.source.cut.facets(fragment) {
-            let (middle, normal) =
-                (facet.at(DVec3::splat(1.0 / 3.0)), self.source.motion.pose.rotation * facet.normal());
-            let radius = facet.corners.iter().map(|corner| corner.distance(middle)).fold(0.0, f64::max);
-            if !self.may_pass(best / most, middle, radius) {
-                continue;
-            }
-            let level = mask.map(|(masked, gradient)| (masked.across(&facet), gradient));
-            for weights in facet.samples(spacing) {
-                let (place, share) =
-                    (facet.at(weights), level.as_ref().map_or(1.0, |(level, ramp)| ramp.at(level(weights))));
-                let point = self.matrix.transform_point3(place);
-                let sum = |with_shadows: bool| {
-                    let each = self.lights.iter().map(|(light, field, _)| {
-                        let (way, distance) = light.way_from(point);
-                        let value =
-                            field(point) * if self.backs { way.dot(normal).abs() } else { way.dot(normal) };
-                        if value > 0.0 && !(with_shadows && self.is_shaded(place, way, distance)) {
-                            value
-                        } else {
-                            0.0
-                        }
-                    });
-                    each.sum::<f64>() * share
-                };
-                // Rays are dear, so they are sent only from a point that could be the brightest.
-                if sum(false) > best {
-                    best = best.max(sum(true));
-                }
+            let centroid = facet.at(DVec3::splat(1.0 / 3.0));
+            let radius = facet.corners.iter().map(|corner| corner.distance(centroid)).fold(0.0, f64::max);
+            if self.may_exceed(best / largest_factor, centroid, radius) {
+                best = self.brightest_on_facet(&facet, best, spacing, mask);
             }
         }
         if best > least { best } else { 0.0 }
+    }
+
+    /// The highest value on one triangle, or `best` if that is higher.
+    fn brightest_on_facet(
+        &self,
+        facet: &Facet,
+        mut best: f64,
+        spacing: f64,
+        mask: Option<(&Masked, &Gradient)>,
+    ) -> f64 {
+        let normal = self.source.motion.pose.rotation * facet.normal();
+        let mask = mask.map(|(masked, gradient)| (masked.across(facet), gradient));
+        for weights in facet.samples(spacing) {
+            let local = facet.at(weights);
+            let sample = Sample { local, point: self.to_world.transform_point3(local), normal };
+            let factor = match &mask {
+                Some((level_at, gradient)) => gradient.at(level_at(weights)),
+                None => 1.0,
+            };
+            // Shadow rays are slow, so they are cast only from a sample that could be the brightest.
+            if self.total_light(&sample, Shadows::Ignored) * factor > best {
+                best = best.max(self.total_light(&sample, Shadows::Traced) * factor);
+            }
+        }
+        best
+    }
+
+    /// Whether any point within `radius` of `centre`, in the cut's coordinates, could get more light than `level`.
+    fn may_exceed(&self, level: f64, centre: DVec3, radius: f64) -> bool {
+        let centre = self.to_world.transform_point3(centre);
+        let radius = radius * self.source.scale();
+        let upper_bound: f64 = self.lights.iter().map(|light| (light.most_within)(centre, radius)).sum();
+        upper_bound > level
+    }
+
+    #[inline]
+    fn total_light(&self, sample: &Sample, shadows: Shadows) -> f64 {
+        self.lights.iter().map(|light| self.light_from(light, sample, shadows)).sum()
+    }
+
+    #[inline]
+    fn light_from(&self, prepared: &PreparedLight, sample: &Sample, shadows: Shadows) -> f64 {
+        let (to_light, distance) = prepared.light.way_from(sample.point);
+        let cosine = to_light.dot(sample.normal);
+        let value = (prepared.intensity_at)(sample.point) * if self.backs { cosine.abs() } else { cosine };
+        let arrives =
+            value > 0.0 && (shadows == Shadows::Ignored || !self.is_in_shadow(sample, to_light, distance));
+        if arrives { value } else { 0.0 }
+    }
+
+    /// Whether an attached fragment lies between `sample` and a light that is `distance` away along `to_light`.
+    fn is_in_shadow(&self, sample: &Sample, to_light: DVec3, distance: f64) -> bool {
+        /// Hits that are nearer than this fraction of the source's size are the sample's own face.
+        const BIAS: f64 = 1e-6;
+        let source = self.source;
+        let size = source.body.build().size;
+        let direction = source.motion.pose.rotation.inverse() * to_light;
+        // A directional light is infinitely far away, but no ray needs to be longer than the source.
+        let length = (distance / source.scale()).min(2.0 * size);
+        let mut is_blocked = false;
+        source.cut.rays().cast(sample.local, direction, length, |hit| {
+            if hit.distance > BIAS * size && source.remains.attached[source.cut.fragment_of(hit.triangle)] {
+                is_blocked = true;
+            }
+        });
+        is_blocked
     }
 }

@@ -1,4 +1,7 @@
-//! Cracks: a fragment that is set off takes those around it, the later the further away they are.
+//! Cracks: a fragment that breaks off takes those around it along, the later the further away they are.
+//!
+//! Each fragment has a time at which it is due to break. A crack that starts at one fragment brings that time forward
+//! for all those whose centres are within its reach, in a straight line. A gradient maps their distance to their delay.
 
 use flinders_job::Result;
 use flinders_mesh::{Bounds, indices_where, tabulate};
@@ -7,22 +10,28 @@ use glam::DVec3;
 use rstar::RTree;
 
 use super::source::Sensed;
-use crate::{Given, Input};
+use crate::input::Input;
+use crate::rules::stop::StopFlag;
+use crate::wire::Given;
 
+/// Fragment's settings for cracks.
 #[derive(Clone)]
 pub struct Spreading {
     /// How far a crack runs. At 0 there are none.
     pub reach: Input,
+    /// The delay of a fragment for which the gradient is white.
     pub time: Input,
+    /// From a fragment's distance, as a fraction of `reach`, to its delay, as a fraction of `time`.
     pub gradient: Given<Gradient>,
 }
 
 /// The cracks that are running through one source.
 #[derive(Clone, Default)]
 pub(super) struct Cracks {
-    /// When each fragment will break, by `clock`. Empty while no crack runs.
+    /// When each fragment will break, by `clock`. It is infinite for one that no crack reaches. The list is empty
+    /// while no crack runs.
     due: Vec<f64>,
-    /// It goes by the rule's clock, but stands while the rule is suspended.
+    /// In seconds. It runs with the rule's clock, but stands still while the rule is suspended.
     clock: f64,
 }
 
@@ -31,67 +40,124 @@ impl Cracks {
         !self.due.is_empty()
     }
 
-    /// Moves on by `seconds`. The fragments that are `set_off` start cracks, and those that cracks have reached are
-    /// returned. Both lists ascend.
+    /// Advances by `seconds`, and returns the fragments that cracks have reached. `triggered` are the fragments that
+    /// break in this tick for other reasons, and start new cracks. Both lists ascend.
     pub fn run(
         &mut self,
-        rule: &Spreading,
+        settings: &Spreading,
         source: &Sensed,
         seconds: f64,
-        set_off: &[usize],
+        triggered: &[usize],
     ) -> Result<Vec<usize>> {
+        /// In seconds. Without it, rounding could make a fragment that is due exactly on a tick break one tick late.
+        const TOLERANCE: f64 = 1e-9;
         self.clock += seconds;
-        let is_attached =
-            |fragment: usize| source.remains.attached[fragment] && set_off.binary_search(&fragment).is_err();
-        let reached =
-            indices_where(self.due.len(), |at| self.due[at] <= self.clock + 1e-9 && is_attached(at));
+        let is_candidate = |fragment: usize| {
+            source.remains.attached[fragment] && triggered.binary_search(&fragment).is_err()
+        };
+        let is_reached =
+            |fragment: usize| self.due[fragment] <= self.clock + TOLERANCE && is_candidate(fragment);
+        let reached = indices_where(self.due.len(), is_reached);
         let reached: Vec<usize> = reached.into_iter().map(|fragment| fragment as usize).collect();
-        if set_off.is_empty() && reached.is_empty() {
+        if triggered.is_empty() && reached.is_empty() {
             return Ok(reached);
         }
-        let (scope, is_left) =
-            (&source.scope, |at: usize| is_attached(at) && reached.binary_search(&at).is_err());
-        let (reach, gradient) =
-            (source.length(&rule.reach)? / source.scale(), scope.step.streams.gradient(&rule.gradient));
+
+        let stays_attached =
+            |fragment: usize| is_candidate(fragment) && reached.binary_search(&fragment).is_err();
+        let reach = source.length(&settings.reach)? / source.scale();
         if reach > 0.0 {
-            let (random, chance) = (scope.random.named("pre-tension"), 2.0 * gradient.black_until());
-            let onward = reached.iter().filter(|&&fragment| random.with(fragment as u64).unit() < chance);
-            let starts: Vec<DVec3> =
-                set_off.iter().chain(onward).map(|&fragment| source.centres[fragment]).collect();
-            let (time, soonest) = (scope.number(&rule.time)?, soonest(&starts, reach, &gradient));
-            self.due = tabulate(source.centres.len(), |at| {
-                let share = if is_left(at) { soonest(source.centres[at]) } else { None };
-                let due =
-                    share.map_or(f64::INFINITY, |share| self.clock + (time * share).max(scope.step.seconds));
-                self.due.get(at).map_or(due, |earlier| earlier.min(due))
-            });
+            let gradient = source.scope.step.streams.gradient(&settings.gradient);
+            let origins = crack_origins(source, &gradient, triggered, &reached);
+            let full_delay = source.scope.number(&settings.time)?;
+            let new_cracks = NewCracks::new(&origins, reach, &gradient, full_delay);
+            self.schedule(&new_cracks, source, stays_attached)?;
         }
-        if !(0..self.due.len()).any(|at| self.due[at].is_finite() && is_left(at)) {
+
+        let is_pending = |fragment: usize| self.due[fragment].is_finite() && stays_attached(fragment);
+        if !(0..self.due.len()).any(is_pending) {
             self.due = Vec::new();
         }
         Ok(reached)
     }
+
+    /// Brings forward the time of each fragment that one of `new_cracks` reaches sooner than any older crack.
+    fn schedule(
+        &mut self,
+        new_cracks: &NewCracks,
+        source: &Sensed,
+        stays_attached: impl Fn(usize) -> bool + Sync,
+    ) -> Result<()> {
+        let step = source.scope.step;
+        let stop = StopFlag::new(step.context);
+        let due = tabulate(source.centres.len(), |fragment| {
+            let mut due = f64::INFINITY;
+            if !stop.is_raised_at(fragment)
+                && stays_attached(fragment)
+                && let Some(delay) = new_cracks.delay_at(source.centres[fragment])
+            {
+                due = self.clock + delay.max(step.seconds);
+            }
+            self.due.get(fragment).map_or(due, |earlier| earlier.min(due))
+        });
+        stop.finish()?;
+        self.due = due;
+        Ok(())
+    }
 }
 
-/// A function for the least level of `gradient` among the cracks from `starts` that reach a place.
-fn soonest<'a>(
-    starts: &[DVec3],
+/// The centres of the fragments at which new cracks start: all that were `triggered`, and some that cracks have
+/// `reached`.
+///
+/// The latter is pre-tension, as in toughened glass. The longer the gradient stays black, the likelier a crack is to
+/// start another, and from half its length on it always does.
+fn crack_origins(source: &Sensed, gradient: &Gradient, triggered: &[usize], reached: &[usize]) -> Vec<DVec3> {
+    let random = source.scope.random.named("pre-tension");
+    let chance = 2.0 * gradient.black_until();
+    let chained = reached.iter().filter(|&&fragment| random.with(fragment as u64).unit() < chance);
+    triggered.iter().chain(chained).map(|&fragment| source.centres[fragment]).collect()
+}
+
+/// The cracks that start in one tick, with an R-tree of their origins. All is in the cut's coordinates.
+struct NewCracks<'a> {
+    origins: RTree<[f64; 3]>,
+    origin_bounds: Bounds,
     reach: f64,
     gradient: &'a Gradient,
-) -> impl Fn(DVec3) -> Option<f64> + Sync + use<'a> {
-    let (bounds, nearest_wins) = (Bounds::of(starts.iter().copied()), gradient.never_falls());
-    let tree = RTree::bulk_load(starts.iter().map(DVec3::to_array).collect());
-    move |place| {
-        let level = |start: &[f64; 3]| {
-            Some(place.distance((*start).into()) / reach).filter(|x| *x <= 1.0).map(|x| gradient.at(x))
-        };
-        match nearest_wins {
-            _ if (bounds.min - place).max(place - bounds.max).max_element() > reach => None,
-            true => tree.nearest_neighbor(place.to_array()).and_then(level),
-            false => tree
-                .locate_within_distance(place.to_array(), reach * reach)
-                .filter_map(level)
-                .reduce(f64::min),
+    /// The gradient never falls, so the nearest crack is the first to arrive.
+    nearest_is_first: bool,
+    /// The delay in seconds where the gradient is white.
+    full_delay: f64,
+}
+
+impl<'a> NewCracks<'a> {
+    fn new(origins: &[DVec3], reach: f64, gradient: &'a Gradient, full_delay: f64) -> Self {
+        Self {
+            origins: RTree::bulk_load(origins.iter().map(DVec3::to_array).collect()),
+            origin_bounds: Bounds::of(origins.iter().copied()),
+            reach,
+            gradient,
+            nearest_is_first: gradient.never_falls(),
+            full_delay,
         }
+    }
+
+    /// The seconds until the first of the cracks arrives at `point`, if any does.
+    fn delay_at(&self, point: DVec3) -> Option<f64> {
+        let outside_bounds = (self.origin_bounds.min - point).max(point - self.origin_bounds.max);
+        if outside_bounds.max_element() > self.reach {
+            return None;
+        }
+        let level_from = |origin: &[f64; 3]| {
+            let fraction = point.distance((*origin).into()) / self.reach;
+            if fraction <= 1.0 { Some(self.gradient.at(fraction)) } else { None }
+        };
+        let least_level = if self.nearest_is_first {
+            self.origins.nearest_neighbor(point.to_array()).and_then(level_from)
+        } else {
+            let in_reach = self.origins.locate_within_distance(point.to_array(), self.reach * self.reach);
+            in_reach.filter_map(level_from).reduce(f64::min)
+        };
+        Some(self.full_delay * least_level?)
     }
 }

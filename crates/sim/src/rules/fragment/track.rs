@@ -1,47 +1,68 @@
-//! Tracked inheritance: debris goes on sharing the motion of its source, even after that has gone.
+//! Tracked inheritance: a fragment goes on sharing the motion of its source, even after the source has died.
+//!
+//! The fragment's motion is split into its own part and the part that it inherits. Each step is then made again: first
+//! its own part, and then the source's rigid motion. So it goes round a spinning source exactly, instead of drifting
+//! off along tangents.
 
 use glam::{DQuat, DVec3};
 
 use crate::particles::{Id, Motion};
 use crate::world::World;
 
-/// Ties a fragment to its source.
+/// Ties a fragment to the motion of its source.
 #[derive(Clone)]
 pub(super) struct Tether {
-    id: Id,
+    fragment: Id,
     source: Id,
-    share: f64,
-    /// The parts of its velocity and of its spin that are the source's.
-    carried: (DVec3, DVec3),
+    /// The fraction of the source's motion that the fragment shares.
+    inheritance: f64,
+    /// As it was at the end of the last tick.
+    inherited: Inherited,
+}
+
+/// The parts of a fragment's velocity and spin that come from its source.
+#[derive(Clone, Copy)]
+struct Inherited {
+    velocity: DVec3,
+    spin: DVec3,
+}
+
+impl Inherited {
+    fn at(position: DVec3, source: &Motion, inheritance: f64) -> Self {
+        Self { velocity: source.velocity_at(position) * inheritance, spin: source.spin * inheritance }
+    }
 }
 
 impl Tether {
-    pub fn new(id: Id, place: DVec3, source: (Id, &Motion), share: f64) -> Self {
-        Self { id, source: source.0, share, carried: carried(source.1, place, share) }
+    /// Ties a new `fragment` at `position` to a source, which is given by its ID and its motion.
+    pub fn new(fragment: Id, position: DVec3, (source, motion): (Id, &Motion), inheritance: f64) -> Self {
+        Self { fragment, source, inheritance, inherited: Inherited::at(position, motion, inheritance) }
     }
 
-    /// Makes the step of the fragment again: its own part of it, and then the source's. So it goes round a spinning
-    /// source exactly, instead of drifting off along tangents. Returns whether the fragment still lives.
+    /// Carries the fragment along with the step that its source has just made. Returns false once the fragment has
+    /// died, and the tether is of no more use.
     pub fn pull(&mut self, world: &mut World, seconds: f64) -> bool {
-        let source = world.motion_mut(self.source).copied();
-        let (Some(row), Some(source)) = (world.particles.row(self.id), source) else { return false };
+        let Some(source) = world.motion_mut(self.source).copied() else { return false };
+        let Some(row) = world.particles.row(self.fragment) else { return false };
+        // If the source dies, this copy of its motion goes on in its place, free of forces and collisions.
         world.ghosts.insert(self.source, Motion { is_rigid: false, acceleration: DVec3::ZERO, ..source });
+
         let motion = &mut world.particles.motion[row];
-        let turn = DQuat::from_scaled_axis(source.pose.turn_since(&source.previous) * self.share);
-        let (velocity, spin) = (motion.velocity - self.carried.0, motion.spin - self.carried.1);
+        let turn = DQuat::from_scaled_axis(source.pose.turn_since(&source.previous) * self.inheritance);
+        let own_velocity = motion.velocity - self.inherited.velocity;
+        let own_spin = motion.spin - self.inherited.spin;
+        // A rigid body's pose belongs to its solver, so only its velocity is changed.
         if !motion.is_rigid {
-            let mean = (motion.pose.position - motion.previous.position) / seconds - self.carried.0;
-            let (own, centre) = (motion.reach(mean, spin, seconds), source.previous.position);
-            motion.pose.position =
-                centre.lerp(source.pose.position, self.share) + turn * (own.position - centre);
-            motion.pose.rotation = (turn * own.rotation).normalize();
+            let mean_velocity = (motion.pose.position - motion.previous.position) / seconds;
+            let own_pose = motion.reach(mean_velocity - self.inherited.velocity, own_spin, seconds);
+            let old_centre = source.previous.position;
+            let new_centre = old_centre.lerp(source.pose.position, self.inheritance);
+            motion.pose.position = new_centre + turn * (own_pose.position - old_centre);
+            motion.pose.rotation = (turn * own_pose.rotation).normalize();
         }
-        self.carried = carried(&source, motion.pose.position, self.share);
-        (motion.velocity, motion.spin) = (turn * velocity + self.carried.0, turn * spin + self.carried.1);
+        self.inherited = Inherited::at(motion.pose.position, &source, self.inheritance);
+        motion.velocity = turn * own_velocity + self.inherited.velocity;
+        motion.spin = turn * own_spin + self.inherited.spin;
         true
     }
-}
-
-fn carried(source: &Motion, place: DVec3, share: f64) -> (DVec3, DVec3) {
-    (source.velocity_at(place) * share, source.spin * share)
 }
