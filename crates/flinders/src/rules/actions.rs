@@ -1,6 +1,8 @@
-//! Rules that change the particles that they run on.
+//! Declares the actions: rules that change the particles that they run on.
 
-use flinders_graph::{Kind, Param, Type, Work};
+use flinders_graph::{Cook, Kind, Param, Type, Work};
+use flinders_job::Result;
+use flinders_sim::Rule;
 use flinders_sim::rules::{Die, MoveToGroup, ScaleOverLife, SetData};
 use flinders_value::Unit;
 
@@ -28,13 +30,22 @@ pub(crate) static SET_DATA: Kind = Kind {
         ON,
     ],
     outputs: &[],
-    work: Work::Rule(|cook| {
-        let keys = ["position", "rotation", "velocity", "spin", "scale", "mass", "life_span"];
-        let [position, rotation, velocity, spin, scale, mass, life_span] =
-            keys.map(|key| cook.params.optional_input(key));
-        Ok(SetData { position, rotation, velocity, spin, scale, mass, life_span }.into())
-    }),
+    work: Work::Rule(set_data),
 };
+
+fn set_data(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = SetData {
+        position: params.optional_input("position"),
+        rotation: params.optional_input("rotation"),
+        velocity: params.optional_input("velocity"),
+        spin: params.optional_input("spin"),
+        scale: params.optional_input("scale"),
+        mass: params.optional_input("mass"),
+        life_span: params.optional_input("life_span"),
+    };
+    Ok(rule.into())
+}
 
 pub(crate) static MOVE_TO_GROUP: Kind = Kind {
     name: "move_to_group",
@@ -42,8 +53,12 @@ pub(crate) static MOVE_TO_GROUP: Kind = Kind {
     help: "Puts particles in another group",
     params: &[PARTICLE, Param::required("group", "Group", Type::Group, "The group that they join"), ON],
     outputs: &[],
-    work: Work::Rule(|cook| Ok(MoveToGroup { group: cook.params.text("group").to_owned() }.into())),
+    work: Work::Rule(move_to_group),
 };
+
+fn move_to_group(cook: &Cook) -> Result<Rule> {
+    Ok(MoveToGroup { group: cook.params.text("group").to_owned() }.into())
+}
 
 pub(crate) static DIE: Kind = Kind {
     name: "die",
@@ -51,8 +66,12 @@ pub(crate) static DIE: Kind = Kind {
     help: "Removes particles",
     params: &[PARTICLE, amount("delay", "Delay", Unit::Time, "0s", "How long they have left"), ON],
     outputs: &[],
-    work: Work::Rule(|cook| Ok(Die { delay: cook.params.input("delay") }.into())),
+    work: Work::Rule(die),
 };
+
+fn die(cook: &Cook) -> Result<Rule> {
+    Ok(Die { delay: cook.params.input("delay") }.into())
+}
 
 pub(crate) static SCALE_OVER_LIFE: Kind = Kind {
     name: "scale_over_life",
@@ -66,11 +85,12 @@ pub(crate) static SCALE_OVER_LIFE: Kind = Kind {
         ON,
     ],
     outputs: &[],
-    work: Work::Rule(|cook| {
-        Ok(ScaleOverLife {
-            gradient: cook.params.gradient("gradient"),
-            duration: cook.params.optional_input("duration"),
-        }
-        .into())
-    }),
+    work: Work::Rule(scale_over_life),
 };
+
+fn scale_over_life(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule =
+        ScaleOverLife { gradient: params.gradient("gradient"), duration: params.optional_input("duration") };
+    Ok(rule.into())
+}

@@ -1,6 +1,8 @@
-//! Rules that stop particles.
+//! Declares the rules that make particles collide: Floor, Deflector and Shape Collision.
 
-use flinders_graph::{Kind, Param, Type, Work};
+use flinders_graph::{Cook, Kind, Param, Type, Work};
+use flinders_job::Result;
+use flinders_sim::Rule;
 use flinders_sim::rules::{Deflector, Floor, ShapeCollision};
 use flinders_value::Unit;
 
@@ -31,11 +33,18 @@ pub(crate) static FLOOR: Kind = Kind {
         ON,
     ],
     outputs: &[],
-    work: Work::Rule(|cook| {
-        let [friction, bounce] = ["friction", "bounce"].map(|key| cook.params.input(key));
-        Ok(Floor { height: cook.params.optional_input("height"), friction, bounce }.into())
-    }),
+    work: Work::Rule(floor),
 };
+
+fn floor(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = Floor {
+        height: params.optional_input("height"),
+        friction: params.input("friction"),
+        bounce: params.input("bounce"),
+    };
+    Ok(rule.into())
+}
 
 pub(crate) static DEFLECTOR: Kind = Kind {
     name: "deflector",
@@ -54,20 +63,21 @@ pub(crate) static DEFLECTOR: Kind = Kind {
         ON,
     ],
     outputs: &[],
-    work: Work::Rule(|cook| {
-        let [normal, radius, friction, bounce] =
-            ["normal", "radius", "friction", "bounce"].map(|key| cook.params.input(key));
-        Ok(Deflector {
-            mesh: props(cook, "mesh")?.pop(),
-            placement: placement(cook),
-            normal,
-            radius,
-            friction,
-            bounce,
-        }
-        .into())
-    }),
+    work: Work::Rule(deflector),
 };
+
+fn deflector(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = Deflector {
+        mesh: props(cook, "mesh")?.pop(),
+        placement: placement(cook),
+        normal: params.input("normal"),
+        radius: params.input("radius"),
+        friction: params.input("friction"),
+        bounce: params.input("bounce"),
+    };
+    Ok(rule.into())
+}
 
 pub(crate) static SHAPE_COLLISION: Kind = Kind {
     name: "shape_collision",
@@ -107,9 +117,17 @@ pub(crate) static SHAPE_COLLISION: Kind = Kind {
         ON,
     ],
     outputs: &[],
-    work: Work::Rule(|cook| {
-        let [shape, friction, bounce, substeps] =
-            ["shape", "friction", "bounce", "substeps"].map(|key| cook.params.input(key));
-        Ok(ShapeCollision { shape, friction, bounce, substeps, obstacles: props(cook, "obstacles")? }.into())
-    }),
+    work: Work::Rule(shape_collision),
 };
+
+fn shape_collision(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = ShapeCollision {
+        shape: params.input("shape"),
+        friction: params.input("friction"),
+        bounce: params.input("bounce"),
+        substeps: params.input("substeps"),
+        obstacles: props(cook, "obstacles")?,
+    };
+    Ok(rule.into())
+}

@@ -1,13 +1,17 @@
-//! Rules that choose particles, and give them as a stream.
+//! Declares the conditions: rules that choose particles, and give them as a stream.
 
-use flinders_graph::{Kind, Output, Param, Sort, Type, Work};
-use flinders_sim::rules::{Age, Group, InVolume, OnCollision, Threshold};
-use flinders_value::Unit;
+use flinders_graph::{Cook, Kind, Output, Param, Sort, Type, Work};
+use flinders_job::Result;
+use flinders_sim::Rule;
+use flinders_sim::rules::{Age, Group, InVolume, OnCollision, Threshold, VolumeShape};
+use flinders_value::{Choice, Unit};
 
 use super::{ON, PARTICLE, POSITION, ROTATION, amount, placement, props, switch};
 
 const ONCE: Param = switch("once", "Once", "false", "It holds only in the tick in which it turns true");
-const SORTED: &[Output] = &[
+
+/// The outputs of every rule that tests its particles.
+const TEST_OUTPUTS: &[Output] = &[
     Output::new("particles", Type::Particles, "Those for which it holds"),
     Output::new("others", Type::Particles, "Those for which it does not"),
     Output::new(
@@ -39,11 +43,15 @@ pub(crate) static AGE: Kind = Kind {
         ONCE,
         ON,
     ],
-    outputs: SORTED,
-    work: Work::Rule(
-        |cook| Ok(Age { age: cook.params.input("age"), once: cook.params.input("once") }.into()),
-    ),
+    outputs: TEST_OUTPUTS,
+    work: Work::Rule(age),
 };
+
+fn age(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = Age { age: params.input("age"), once: params.input("once") };
+    Ok(rule.into())
+}
 
 pub(crate) static THRESHOLD: Kind = Kind {
     name: "threshold",
@@ -68,13 +76,20 @@ pub(crate) static THRESHOLD: Kind = Kind {
         ONCE,
         ON,
     ],
-    outputs: SORTED,
-    work: Work::Rule(|cook| {
-        let [above, below] = ["above", "below"].map(|key| cook.params.optional_input(key));
-        Ok(Threshold { value: cook.params.input("value"), above, below, once: cook.params.input("once") }
-            .into())
-    }),
+    outputs: TEST_OUTPUTS,
+    work: Work::Rule(threshold),
 };
+
+fn threshold(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = Threshold {
+        value: params.input("value"),
+        above: params.optional_input("above"),
+        below: params.optional_input("below"),
+        once: params.input("once"),
+    };
+    Ok(rule.into())
+}
 
 pub(crate) static IN_VOLUME: Kind = Kind {
     name: "in_volume",
@@ -82,13 +97,7 @@ pub(crate) static IN_VOLUME: Kind = Kind {
     help: "Chooses the particles whose centres are in a box, a sphere or a mesh",
     params: &[
         PARTICLE,
-        Param::new(
-            "shape",
-            "Shape",
-            Type::Choice(&[("box", "Box"), ("sphere", "Sphere")]),
-            "box",
-            "The volume",
-        ),
+        Param::new("shape", "Shape", Type::Choice(VolumeShape::OPTIONS), "box", "The volume"),
         Param::new("size", "Size", Type::NumberOrVector(Unit::Length), "1m", "How far across it is")
             .at_least(0.0),
         Param::new(
@@ -103,13 +112,21 @@ pub(crate) static IN_VOLUME: Kind = Kind {
         ONCE,
         ON,
     ],
-    outputs: SORTED,
-    work: Work::Rule(|cook| {
-        let [shape, size, once] = ["shape", "size", "once"].map(|key| cook.params.input(key));
-        Ok(InVolume { mesh: props(cook, "mesh")?.pop(), shape, size, placement: placement(cook), once }
-            .into())
-    }),
+    outputs: TEST_OUTPUTS,
+    work: Work::Rule(in_volume),
 };
+
+fn in_volume(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = InVolume {
+        mesh: props(cook, "mesh")?.pop(),
+        shape: params.input("shape"),
+        size: params.input("size"),
+        placement: placement(cook),
+        once: params.input("once"),
+    };
+    Ok(rule.into())
+}
 
 pub(crate) static ON_COLLISION: Kind = Kind {
     name: "on_collision",
@@ -131,8 +148,15 @@ pub(crate) static ON_COLLISION: Kind = Kind {
         Output::new("speed", Type::Number(Unit::Speed), "How fast the two were closing"),
         Output::new("other_id", Type::Whole, "The ID of the particle that it hit, or −1"),
     ],
-    work: Work::Rule(|cook| {
-        let [least_speed, least_impulse] = ["least_speed", "least_impulse"].map(|key| cook.params.input(key));
-        Ok(OnCollision { with: cook.params.particles("with"), least_speed, least_impulse }.into())
-    }),
+    work: Work::Rule(on_collision),
 };
+
+fn on_collision(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = OnCollision {
+        with: params.particles("with"),
+        least_speed: params.input("least_speed"),
+        least_impulse: params.input("least_impulse"),
+    };
+    Ok(rule.into())
+}

@@ -1,12 +1,15 @@
-//! Emitter.
+//! Declares Emitter, which makes particles at a point or on a surface.
 
-use flinders_graph::{Cook, Kind, Output, Param, Type, Work};
+use flinders_graph::{Cook, Kind, Output, Param, Params, Type, Work};
 use flinders_job::Result;
-use flinders_sim::rules::Emitter;
+use flinders_sim::rules::{Emitter, EmitterType, KeyedMesh};
 use flinders_sim::{Input, Rule};
-use flinders_value::Unit;
+use flinders_value::{Choice, Unit};
 
-use super::launch::*;
+use super::launch::{
+    DENSITY, DIRECTION, DIRECTION_VARIATION, INHERITANCE, LIFE_SPAN, LIFE_VARIATION, MASS, SPEED,
+    SPEED_VARIATION, SPIN, launch,
+};
 use super::{ON, SEED, amount, vector};
 
 pub(crate) static KIND: Kind = Kind {
@@ -24,7 +27,7 @@ pub(crate) static KIND: Kind = Kind {
         Param::new(
             "type",
             "Type",
-            Type::Choice(&[("point", "Point"), ("surface", "Surface")]),
+            Type::Choice(EmitterType::OPTIONS),
             "point",
             "Emit from the centre, or from a surface: the mesh, or else what shows of the particle",
         ),
@@ -70,19 +73,33 @@ pub(crate) static KIND: Kind = Kind {
 
 fn build(cook: &Cook) -> Result<Rule> {
     let params = cook.params;
-    let usual_rate = if params.optional_number("burst") == Some(0.0) { 100.0 } else { 0.0 };
     let rule = Emitter {
         group: params.text("group").to_owned(),
         kind: params.input("type"),
-        mesh: cook.keyed_meshes("mesh").pop(),
+        mesh: keyed_mesh(cook, "mesh"),
         position: params.input("position"),
-        rate: params.optional_input("rate").unwrap_or_else(|| Input::constant("rate", usual_rate)),
+        rate: rate(params),
         burst: params.input("burst"),
-        shape: cook.keyed_meshes("shape").pop(),
+        shape: keyed_mesh(cook, "shape"),
         size: params.input("size"),
         scale: params.input("scale"),
         seed: params.input("seed"),
         launch: launch(params),
     };
     Ok(rule.into())
+}
+
+/// The rate, with `auto` resolved. A burst that is animated or wired counts as a burst, even while it is 0.
+fn rate(params: &Params) -> Input {
+    const AUTO_RATE: f64 = 100.0;
+    if let Some(rate) = params.optional_input("rate") {
+        return rate;
+    }
+    let has_burst = params.optional_number("burst") != Some(0.0);
+    Input::constant("rate", if has_burst { 0.0 } else { AUTO_RATE })
+}
+
+fn keyed_mesh(cook: &Cook, param: &str) -> Option<KeyedMesh> {
+    let (mesh, key) = cook.keyed_meshes(param).pop()?;
+    Some(KeyedMesh { mesh, key })
 }

@@ -1,6 +1,8 @@
-//! Rules that accelerate particles, whatever their mass.
+//! Declares the forces: rules that accelerate particles, whatever their mass.
 
-use flinders_graph::{Kind, Param, Work};
+use flinders_graph::{Cook, Kind, Param, Work};
+use flinders_job::Result;
+use flinders_sim::Rule;
 use flinders_sim::rules::{Blast, Drag, Gravity, Turbulence, Vortex, Wind};
 use flinders_value::Unit;
 
@@ -27,11 +29,14 @@ pub(crate) static GRAVITY: Kind = Kind {
         ON,
     ],
     outputs: &[],
-    work: Work::Rule(|cook| {
-        let [strength, direction] = ["strength", "direction"].map(|key| cook.params.input(key));
-        Ok(Gravity { strength, direction }.into())
-    }),
+    work: Work::Rule(gravity),
 };
+
+fn gravity(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = Gravity { strength: params.input("strength"), direction: params.input("direction") };
+    Ok(rule.into())
+}
 
 pub(crate) static WIND: Kind = Kind {
     name: "wind",
@@ -39,10 +44,14 @@ pub(crate) static WIND: Kind = Kind {
     help: "Carries particles along with moving air",
     params: &[PARTICLE, vector("velocity", "Velocity", Unit::Speed, "3,0,0", "Of the air"), GRIP, ON],
     outputs: &[],
-    work: Work::Rule(|cook| {
-        Ok(Wind { velocity: cook.params.input("velocity"), grip: cook.params.input("grip") }.into())
-    }),
+    work: Work::Rule(wind),
 };
+
+fn wind(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = Wind { velocity: params.input("velocity"), grip: params.input("grip") };
+    Ok(rule.into())
+}
 
 pub(crate) static TURBULENCE: Kind = Kind {
     name: "turbulence",
@@ -57,12 +66,19 @@ pub(crate) static TURBULENCE: Kind = Kind {
         ON,
     ],
     outputs: &[],
-    work: Work::Rule(|cook| {
-        let [strength, size, period, seed] =
-            ["strength", "size", "period", "seed"].map(|key| cook.params.input(key));
-        Ok(Turbulence { strength, size, period, seed }.into())
-    }),
+    work: Work::Rule(turbulence),
 };
+
+fn turbulence(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = Turbulence {
+        strength: params.input("strength"),
+        size: params.input("size"),
+        period: params.input("period"),
+        seed: params.input("seed"),
+    };
+    Ok(rule.into())
+}
 
 pub(crate) static DRAG: Kind = Kind {
     name: "drag",
@@ -81,10 +97,14 @@ pub(crate) static DRAG: Kind = Kind {
         ON,
     ],
     outputs: &[],
-    work: Work::Rule(|cook| {
-        Ok(Drag { strength: cook.params.input("strength"), spin: cook.params.input("spin") }.into())
-    }),
+    work: Work::Rule(drag),
 };
+
+fn drag(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = Drag { strength: params.input("strength"), spin: params.input("spin") };
+    Ok(rule.into())
+}
 
 pub(crate) static VORTEX: Kind = Kind {
     name: "vortex",
@@ -102,12 +122,22 @@ pub(crate) static VORTEX: Kind = Kind {
         ON,
     ],
     outputs: &[],
-    work: Work::Rule(|cook| {
-        let keys = ["centre", "axis", "speed", "grip", "pull", "lift", "radius"];
-        let [centre, axis, speed, grip, pull, lift, radius] = keys.map(|key| cook.params.input(key));
-        Ok(Vortex { centre, axis, speed, grip, pull, lift, radius }.into())
-    }),
+    work: Work::Rule(vortex),
 };
+
+fn vortex(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = Vortex {
+        centre: params.input("centre"),
+        axis: params.input("axis"),
+        speed: params.input("speed"),
+        grip: params.input("grip"),
+        pull: params.input("pull"),
+        lift: params.input("lift"),
+        radius: params.input("radius"),
+    };
+    Ok(rule.into())
+}
 
 pub(crate) static BLAST: Kind = Kind {
     name: "blast",
@@ -123,9 +153,17 @@ pub(crate) static BLAST: Kind = Kind {
         ON,
     ],
     outputs: &[],
-    work: Work::Rule(|cook| {
-        let [centre, speed, radius, at, duration] =
-            ["centre", "speed", "radius", "at", "duration"].map(|key| cook.params.input(key));
-        Ok(Blast { centre, speed, radius, at, duration }.into())
-    }),
+    work: Work::Rule(blast),
 };
+
+fn blast(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = Blast {
+        centre: params.input("centre"),
+        speed: params.input("speed"),
+        radius: params.input("radius"),
+        at: params.input("at"),
+        duration: params.input("duration"),
+    };
+    Ok(rule.into())
+}

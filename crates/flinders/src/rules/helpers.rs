@@ -1,17 +1,19 @@
-//! Helpers that give a value, for wiring to any other rule's.
+//! Declares the helpers that give a value, for the values of other rules to be wired to.
 
 use flinders_graph::{Cook, Kind, Output, Param, Sort, Type, Work};
 use flinders_job::{Result, bail};
-use flinders_sim::rules::{Curve, Draw, Ramp, Time, Value};
+use flinders_sim::rules::{Curve, RandomValue, SharedGradient, Time, Value};
 use flinders_sim::{Given, Rule};
 use flinders_value::Unit;
 
 use super::{SEED, Text, number, switch};
 
+/// A parameter that takes any unit: it has the type of whatever it is given.
 const fn open(key: Text, label: Text, sort: Sort, default: Text, help: Text) -> Param {
     Param::new(key, label, Type::Open(sort), default, help)
 }
 
+/// A parameter that the rule's expression can use by its key.
 const fn variable(key: Text, label: Text) -> Param {
     open(key, label, Sort::Any, "0", "A variable of the expression").variable()
 }
@@ -19,8 +21,9 @@ const fn variable(key: Text, label: Text) -> Param {
 const VALUE: &[Output] =
     &[Output::new("value", Type::Open(Sort::Any), "The value, for whichever particle reads it")];
 
+/// Builds Bool, Number, Vector and Expression, which differ only in what they accept.
 fn value(cook: &Cook) -> Result<Rule> {
-    Ok(Value(cook.params.input("value")).into())
+    Ok(Value { value: cook.params.input("value") }.into())
 }
 
 pub(crate) static BOOL: Kind = Kind {
@@ -77,10 +80,14 @@ pub(crate) static TIME: Kind = Kind {
         Output::new("time", Type::Number(Unit::Time), "Its time"),
         Output::new("frame", Type::Number(Unit::Plain), "The same in frames"),
     ],
-    work: Work::Rule(|cook| {
-        Ok(Time { start: cook.params.input("start"), speed: cook.params.input("speed") }.into())
-    }),
+    work: Work::Rule(time),
 };
+
+fn time(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = Time { start: params.input("start"), speed: params.input("speed") };
+    Ok(rule.into())
+}
 
 pub(crate) static CURVE: Kind = Kind {
     name: "curve",
@@ -91,10 +98,14 @@ pub(crate) static CURVE: Kind = Kind {
         open("value", "Value", Sort::Any, "0", "The keys"),
     ],
     outputs: VALUE,
-    work: Work::Rule(|cook| {
-        Ok(Curve { at: cook.params.optional_input("at"), value: cook.params.input("value") }.into())
-    }),
+    work: Work::Rule(curve),
 };
+
+fn curve(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = Curve { at: params.optional_input("at"), value: params.input("value") };
+    Ok(rule.into())
+}
 
 pub(crate) static RANDOM: Kind = Kind {
     name: "random",
@@ -110,12 +121,19 @@ pub(crate) static RANDOM: Kind = Kind {
         Output::new("value", Type::Open(Sort::Any), "Evenly between the two"),
         Output::new("direction", Type::Vector(Unit::Plain), "Any way at all"),
     ],
-    work: Work::Rule(|cook| {
-        let [least, most, seed, every_tick] =
-            ["least", "most", "seed", "every_tick"].map(|key| cook.params.input(key));
-        Ok(Draw { least, most, seed, every_tick }.into())
-    }),
+    work: Work::Rule(random),
 };
+
+fn random(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let rule = RandomValue {
+        least: params.input("least"),
+        most: params.input("most"),
+        seed: params.input("seed"),
+        every_tick: params.input("every_tick"),
+    };
+    Ok(rule.into())
+}
 
 pub(crate) static GRADIENT: Kind = Kind {
     name: "gradient",
@@ -129,8 +147,12 @@ pub(crate) static GRADIENT: Kind = Kind {
         Output::new("gradient", Type::Gradient, "The ramp"),
         Output::new("level", Type::Number(Unit::Percent), "Its level at one place"),
     ],
-    work: Work::Rule(|cook| match cook.params.gradient("stops") {
-        Given::Here(gradient) => Ok(Ramp { gradient, at: cook.params.input("at") }.into()),
-        Given::Stream(_) => bail!("`stops` can't be wired; wire that gradient itself instead"),
-    }),
+    work: Work::Rule(gradient),
 };
+
+fn gradient(cook: &Cook) -> Result<Rule> {
+    match cook.params.gradient("stops") {
+        Given::Here(gradient) => Ok(SharedGradient { gradient, at: cook.params.input("at") }.into()),
+        Given::Stream(_) => bail!("`stops` can't be wired; wire that gradient itself instead"),
+    }
+}

@@ -1,4 +1,4 @@
-//! The values that new particles are given, for the rules that make them.
+//! The parameters for what a new particle is given at birth, which all the rules that make particles share.
 
 use flinders_graph::{Param, Params, Type};
 use flinders_sim::rules::{Launch, Weight};
@@ -49,10 +49,12 @@ pub(super) const DENSITY: Param =
     amount("density", "Density", Unit::Density, "1000kg/m3", "What each is made of")
         .shown_when("mass", &["auto"]);
 
+/// Reads `MASS` and `DENSITY`.
 pub(super) fn weight(params: &Params) -> Weight {
     Weight { mass: params.optional_input("mass"), density: params.input("density") }
 }
 
+/// Reads all the parameters above, so the rule must declare them all.
 pub(super) fn launch(params: &Params) -> Launch {
     Launch {
         life_span: params.optional_input("life_span"),

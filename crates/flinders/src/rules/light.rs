@@ -1,18 +1,17 @@
-//! Light.
+//! Declares Light, which gives lights to Fragment's sensors, and finds those of a file by their names.
 
 use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
 use flinders_job::{Result, bail};
 use flinders_mesh::Object;
 use flinders_sim::Rule;
-use flinders_sim::rules::{Lamp, Lights};
-use flinders_value::Unit;
+use flinders_sim::rules::{Falloff, Lamp, LightType, Lights};
+use flinders_value::{Choice, Unit};
 
 use super::{ON, amount, named, number, share, vector};
 
-const TYPE: Type = Type::Choice(&[("point", "Point"), ("spot", "Spot"), ("directional", "Directional")]);
-const FALLOFF: Type =
-    Type::Choice(&[("none", "None"), ("inverse", "Inverse"), ("inverse_square", "Inverse square")]);
+/// The types of light that have a position.
 const PLACED: &[&str] = &["point", "spot"];
+/// The types of light that have a direction.
 const AIMED: &[&str] = &["spot", "directional"];
 
 pub(crate) static KIND: Kind = Kind {
@@ -20,7 +19,7 @@ pub(crate) static KIND: Kind = Kind {
     label: "Light",
     help: "A light for Fragment's sensors: made here, or those of a file",
     params: &[
-        Param::new("type", "Type", TYPE, "point", "What kind of light it is"),
+        Param::new("type", "Type", Type::Choice(LightType::OPTIONS), "point", "What kind of light it is"),
         amount(
             "intensity",
             "Intensity",
@@ -39,8 +38,14 @@ pub(crate) static KIND: Kind = Kind {
             .shown_when("type", &["spot"]),
         share("softness", "Softness", "0%", "The share of the cone over which it fades")
             .shown_when("type", &["spot"]),
-        Param::new("falloff", "Falloff", FALLOFF, "none", "How it weakens with distance")
-            .shown_when("type", PLACED),
+        Param::new(
+            "falloff",
+            "Falloff",
+            Type::Choice(Falloff::OPTIONS),
+            "none",
+            "How it weakens with distance",
+        )
+        .shown_when("type", PLACED),
         amount("range", "Range", Unit::Length, "endless", "Where it has faded out")
             .or_words(&["endless"])
             .shown_when("type", PLACED),
@@ -65,22 +70,27 @@ pub(crate) static KIND: Kind = Kind {
     work: Work::Rule(build),
 };
 
-/// The lights among `objects` that have these names, or all without any.
+/// The lights among `objects` that match `names`, or all the lights if there are no names.
 pub(super) fn lights(mut objects: Vec<Object>, names: &[String]) -> Result<Vec<Object>> {
     objects.retain(|object| object.light.is_some());
     if names.is_empty() { Ok(objects) } else { named(objects, names, "light") }
 }
 
-fn build(cook: &Cook) -> Result<Rule> {
-    let (params, names) = (cook.params, cook.params.names("names"));
-    let objects = match cook.meshes("mesh").pop() {
-        Some(mesh) if mesh.objects.iter().all(|object| object.light.is_none()) => {
-            bail!("the file of `mesh` has no light")
+/// The lights of a file that `mesh` and `names` choose. With neither there are none, and the rule makes its own.
+fn file_lights(cook: &Cook) -> Result<Vec<Object>> {
+    let names = cook.params.names("names");
+    if let Some(mesh) = cook.meshes("mesh").pop() {
+        if mesh.objects.iter().all(|object| object.light.is_none()) {
+            bail!("the file of `mesh` has no light");
         }
-        Some(mesh) => lights(mesh.objects.to_vec(), names)?,
-        None if names.is_empty() => Vec::new(),
-        None => lights(cook.objects(), names)?,
-    };
+        return lights(mesh.objects.to_vec(), names);
+    }
+    if names.is_empty() { Ok(Vec::new()) } else { lights(cook.objects(), names) }
+}
+
+fn build(cook: &Cook) -> Result<Rule> {
+    let params = cook.params;
+    let objects = file_lights(cook)?;
     let lamp = Lamp {
         kind: params.input("type"),
         position: params.input("position"),

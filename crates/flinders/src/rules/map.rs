@@ -1,4 +1,5 @@
-//! Map.
+//! Declares Map, which gives grey levels over a surface. It also reads the parameters of other rules and nodes that
+//! take a map, and decodes the images for both.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -8,20 +9,11 @@ use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
 use flinders_io::{images, read_file};
 use flinders_job::{Context, Key, Result};
 use flinders_mesh::names;
-use flinders_sim::rules::Map;
+use flinders_sim::rules::{Map, MapType};
 use flinders_sim::{Given, Rule};
-use flinders_value::{Amount, Random, Unit};
+use flinders_value::{Amount, Choice, Random, Unit, choice};
 
 use super::{SEED, amount, vector};
-
-const TYPE: Type = Type::Choice(&[
-    ("image", "Image"),
-    ("checker", "Checker"),
-    ("noise", "Noise"),
-    ("radial", "Radial"),
-    ("texture", "Material texture"),
-    ("attribute", "Attribute"),
-]);
 
 pub(crate) static KIND: Kind = Kind {
     name: "map",
@@ -31,7 +23,7 @@ pub(crate) static KIND: Kind = Kind {
         Param::new(
             "type",
             "Type",
-            TYPE,
+            Type::Choice(MapType::OPTIONS),
             "image",
             "An image through the UVs, a pattern in space, or what the mesh has itself",
         ),
@@ -58,50 +50,17 @@ pub(crate) static KIND: Kind = Kind {
     work: Work::Rule(build),
 };
 
-/// The maps that a word stands for, each with the defaults of the rule.
-pub(crate) const WORDS: &[&str] = &["checker", "noise", "radial", "texture", "color"];
-
-fn decode(bytes: &[u8], context: &Context) -> Result<Arc<Grey>> {
-    context.cached(
-        Key::of_bytes(bytes).and(context.limits),
-        |grey: &Grey| 2 * grey.levels.len(),
-        || images::levels(bytes, &context.limits),
-    )
-}
-
-fn decoder(cook: &Cook) -> Arc<Decode> {
-    let context = cook.context.clone();
-    Arc::new(move |image| {
-        decode(&image.bytes, &context)
-            .map_err(|error| error.about(format_args!("the texture `{}`", image.name)))
-    })
-}
-
-fn read(path: &Path, cook: &Cook) -> Result<Arc<Grey>> {
-    decode(&read_file(path)?, &cook.context).map_err(|error| error.in_file(path))
-}
-
-/// The value of a parameter that takes a map.
-pub(crate) fn mask(cook: &Cook, key: &str) -> Result<Option<Given<Mask>>> {
-    let params = cook.params;
-    Ok(Some(Given::Here(match (params.path(key), params.text(key)) {
-        (Some(path), _) => Mask::Image(read(path, cook)?, 0),
-        (_, "checker") => Mask::Checker(Amount::share(0.2)),
-        (_, "noise") => Mask::Noise(Amount::share(0.2), Random::new(params.whole("seed") as u64)),
-        (_, "radial") => Mask::Radial(Amount::share(0.5), None),
-        (_, "texture") => Mask::Texture(decoder(cook)),
-        (_, "color") => Mask::Attribute(names::color(0)),
-        _ => return Ok(params.streams(key).pop().map(Given::Stream)),
-    })))
-}
-
 fn build(cook: &Cook) -> Result<Rule> {
     let params = cook.params;
+    let image = match params.path("path") {
+        Some(path) => Some(read_image(path, &cook.context)?),
+        None => None,
+    };
     let rule = Map {
         kind: params.input("type"),
-        image: params.path("path").map(|path| read(path, cook)).transpose()?,
+        image,
         uv_set: params.input("uv_set"),
-        decode: decoder(cook),
+        decode: texture_decoder(&cook.context),
         attribute: params.text("attribute").to_owned(),
         size: params.input("size"),
         seed: params.input("seed"),
@@ -109,4 +68,78 @@ fn build(cook: &Cook) -> Result<Rule> {
         centre: params.optional_input("centre"),
     };
     Ok(rule.into())
+}
+
+choice! {
+    /// A map that can be asked for by one word. It has the default settings of the Map rule.
+    enum Preset {
+        Checker = ("checker", "Checker"),
+        Noise = ("noise", "Noise"),
+        Radial = ("radial", "Radial"),
+        Texture = ("texture", "Material texture"),
+        Color = ("color", "Painted colour"),
+    }
+}
+
+/// The name of each preset, for the declaration of a parameter that takes a map.
+pub(crate) const WORDS: &[&str] = &{
+    let mut words = [""; Preset::OPTIONS.len()];
+    let mut index = 0;
+    while index < words.len() {
+        let (name, _label) = Preset::OPTIONS[index];
+        words[index] = name;
+        index += 1;
+    }
+    words
+};
+
+impl Preset {
+    fn mask(self, cook: &Cook) -> Mask {
+        const SIZE: f64 = 0.2;
+        const RADIUS: f64 = 0.5;
+        match self {
+            Self::Checker => Mask::Checker(Amount::share(SIZE)),
+            Self::Noise => Mask::Noise(Amount::share(SIZE), Random::new(cook.params.whole("seed") as u64)),
+            Self::Radial => Mask::Radial(Amount::share(RADIUS), None),
+            Self::Texture => Mask::Texture(texture_decoder(&cook.context)),
+            Self::Color => Mask::Attribute(names::color(0)),
+        }
+    }
+}
+
+/// The value of the parameter `key`, which takes a map: the path of an image, one of [`WORDS`], or a wire from a Map
+/// rule. It is `None` if the parameter is not set.
+pub(crate) fn mask(cook: &Cook, key: &str) -> Result<Option<Given<Mask>>> {
+    const FIRST_UV_SET: usize = 0;
+    let params = cook.params;
+    if let Some(path) = params.path(key) {
+        let image = read_image(path, &cook.context)?;
+        return Ok(Some(Given::Here(Mask::Image(image, FIRST_UV_SET))));
+    }
+    let word = params.text(key);
+    if let Some(preset) = Preset::ALL.iter().find(|preset| preset.name() == word) {
+        return Ok(Some(Given::Here(preset.mask(cook))));
+    }
+    Ok(params.streams(key).pop().map(Given::Stream))
+}
+
+fn read_image(path: &Path, context: &Context) -> Result<Arc<Grey>> {
+    let bytes = read_file(path)?;
+    decode_image(&bytes, context).map_err(|error| error.in_file(path))
+}
+
+/// A function that decodes a material's texture. Which textures are needed is known only when a mask meets its mesh.
+fn texture_decoder(context: &Context) -> Arc<Decode> {
+    let context = context.clone();
+    Arc::new(move |image| {
+        decode_image(&image.bytes, &context)
+            .map_err(|error| error.about(format_args!("the texture `{}`", image.name)))
+    })
+}
+
+/// The grey levels of an image file's `bytes`. The limits are part of the key, because they may refuse the image.
+fn decode_image(bytes: &[u8], context: &Context) -> Result<Arc<Grey>> {
+    let key = Key::of_bytes(bytes).with(context.limits);
+    let size_in_bytes = |grey: &Grey| size_of_val(&grey.levels[..]);
+    context.cached(key, size_in_bytes, || images::levels(bytes, &context.limits))
 }

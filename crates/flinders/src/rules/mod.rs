@@ -1,5 +1,6 @@
-//! The rules of a simulation: each a declaration, and the settings that it gives `flinders-sim`. Small ones share a
-//! file with their family.
+//! Declares the rules of a simulation. Each has a `Kind`, which lists its parameters and outputs, and a function that
+//! turns the parameters into the settings of `flinders-sim`, where its behaviour is. Small rules share a file with their
+//! family. This file holds the parameters and the shorthands that many of them use.
 
 pub(crate) mod actions;
 pub(crate) mod bonds;
@@ -51,7 +52,7 @@ const fn amount(key: Text, label: Text, unit: Unit, default: Text, help: Text) -
     number(key, label, unit, default, help).at_least(0.0)
 }
 
-/// From 0 to 100 %.
+/// A percentage from 0 to 100.
 const fn share(key: Text, label: Text, default: Text, help: Text) -> Param {
     number(key, label, Unit::Percent, default, help).within(0.0, 1.0)
 }
@@ -60,7 +61,7 @@ const fn vector(key: Text, label: Text, unit: Unit, default: Text, help: Text) -
     Param::new(key, label, Type::Vector(unit), default, help)
 }
 
-/// The values of `POSITION` and `ROTATION`.
+/// Reads `POSITION` and `ROTATION`.
 fn placement(cook: &Cook) -> Placement {
     Placement {
         position: cook.params.optional_input("position"),
@@ -68,25 +69,25 @@ fn placement(cook: &Cook) -> Placement {
     }
 }
 
-/// The meshes that are wired to `key`, for particles to be tested against.
-fn props(cook: &Cook, key: &str) -> Result<Vec<Props>> {
-    cook.keyed_meshes(key).iter().map(|(mesh, key)| Props::of(mesh, *key, &cook.context)).collect()
+/// The meshes that are wired to `param`, prepared for particles to be tested against.
+fn props(cook: &Cook, param: &str) -> Result<Vec<Props>> {
+    cook.keyed_meshes(param).iter().map(|(mesh, key)| Props::of(mesh, *key, &cook.context)).collect()
 }
 
-/// Those of `objects` whose names match any of `patterns`. Each must match one. `noun` says what they are.
-fn named(objects: Vec<Object>, patterns: &[String], noun: &str) -> Result<Vec<Object>> {
+/// Those of `objects` whose names match any of `patterns`. A pattern that matches nothing is an error, in which `noun`
+/// says what was looked for.
+fn named(mut objects: Vec<Object>, patterns: &[String], noun: &str) -> Result<Vec<Object>> {
     let matchers: Vec<WildMatch> = patterns.iter().map(|pattern| WildMatch::new(pattern)).collect();
-    let is_unmatched =
-        |(_, matcher): &(&String, &WildMatch)| !objects.iter().any(|object| matcher.matches(&object.name));
-    if let Some((name, _)) = patterns.iter().zip(&matchers).find(is_unmatched) {
-        let hint = match suggestion(name, objects.iter().map(|object| &object.name)) {
-            hint if hint.is_empty() => format!("; a rule is wired as {{ from = \"{name}\" }}"),
-            hint => hint,
-        };
-        bail!("no file in the simulation has the {noun} `{name}`{hint}");
+    for (pattern, matcher) in patterns.iter().zip(&matchers) {
+        if objects.iter().any(|object| matcher.matches(&object.name)) {
+            continue;
+        }
+        let mut hint = suggestion(pattern, objects.iter().map(|object| &object.name));
+        if hint.is_empty() {
+            hint = format!("; a rule is wired as {{ from = \"{pattern}\" }}");
+        }
+        bail!("no file in the simulation has the {noun} `{pattern}`{hint}");
     }
-    Ok(objects
-        .into_iter()
-        .filter(|object| matchers.iter().any(|matcher| matcher.matches(&object.name)))
-        .collect())
+    objects.retain(|object| matchers.iter().any(|matcher| matcher.matches(&object.name)));
+    Ok(objects)
 }

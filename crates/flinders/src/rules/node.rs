@@ -1,7 +1,8 @@
-//! Node.
+//! Declares Node, which gives the transform of an object, and finds that object in a file's scene.
 
 use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
 use flinders_job::{Result, bail};
+use flinders_mesh::Object;
 use flinders_sim::Rule;
 use flinders_sim::rules::Node;
 use flinders_value::Unit;
@@ -35,18 +36,25 @@ pub(crate) static KIND: Kind = Kind {
 };
 
 fn build(cook: &Cook) -> Result<Rule> {
-    let own = cook.meshes("mesh").pop().map(|mesh| mesh.objects.to_vec());
-    let object = match (cook.params.text("name"), own) {
-        ("", None) => None,
-        ("", Some(objects)) if objects.is_empty() => {
-            bail!("the mesh is not from a glTF, FBX or USD file, so it has no objects")
-        }
-        ("", Some(objects)) => {
-            objects.iter().find(|object| object.mover.is_some()).or(objects.first()).cloned()
-        }
-        (name, own) => {
-            named(own.unwrap_or_else(|| cook.objects()), &[name.to_owned()], "object")?.into_iter().next()
-        }
+    Ok(Node { object: find_object(cook)?, placement: placement(cook) }.into())
+}
+
+/// The object that `mesh` and `name` choose. With neither there is none, and the rule's own values place the node.
+fn find_object(cook: &Cook) -> Result<Option<Object>> {
+    let mesh = cook.meshes("mesh").pop();
+    let name = cook.params.text("name");
+    if !name.is_empty() {
+        let candidates = match mesh {
+            Some(mesh) => mesh.objects.to_vec(),
+            None => cook.objects(),
+        };
+        let matches = named(candidates, &[name.to_owned()], "object")?;
+        return Ok(matches.into_iter().next());
+    }
+    let Some(mesh) = mesh else { return Ok(None) };
+    let Some(first) = mesh.objects.first() else {
+        bail!("the mesh is not from a glTF, FBX or USD file, so it has no objects");
     };
-    Ok(Node { object, placement: placement(cook) }.into())
+    let first_that_moves = mesh.objects.iter().find(|object| object.mover.is_some());
+    Ok(Some(first_that_moves.unwrap_or(first).clone()))
 }

@@ -1,12 +1,12 @@
-//! Object to Particle.
+//! Declares Object to Particle, which brings a mesh into the simulation, and picks the parts that enter.
 
 use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
 use flinders_job::text::suggestion;
 use flinders_job::{Result, bail};
 use flinders_mesh::{Mesh, names};
 use flinders_sim::Rule;
-use flinders_sim::rules::ObjectToParticle;
-use flinders_value::Unit;
+use flinders_sim::rules::{Each, ObjectToParticle};
+use flinders_value::{Choice, Unit};
 use wildmatch::WildMatch;
 
 use super::launch::{DENSITY, MASS, SPIN, weight};
@@ -29,7 +29,7 @@ pub(crate) static KIND: Kind = Kind {
         Param::new(
             "each",
             "Each",
-            Type::Choice(&[("whole", "Whole mesh"), ("part", "Part"), ("piece", "Piece")]),
+            Type::Choice(Each::OPTIONS),
             "whole",
             "What becomes a particle of its own",
         ),
@@ -52,26 +52,12 @@ pub(crate) static KIND: Kind = Kind {
     work: Work::Rule(build),
 };
 
-fn only_parts(mesh: Mesh, patterns: &[String]) -> Result<Mesh> {
-    let mut wanted = vec![false; mesh.parts.len()];
-    for pattern in patterns {
-        let matcher = WildMatch::new(pattern);
-        if !mesh.parts.iter().any(|name| matcher.matches(name)) {
-            bail!("the mesh has no part `{pattern}`{}", suggestion(pattern, mesh.parts.iter()));
-        }
-        wanted.iter_mut().zip(mesh.parts.iter()).for_each(|(wanted, name)| *wanted |= matcher.matches(name));
-    }
-    Ok(match mesh.labels(names::PART).filter(|_| !patterns.is_empty()) {
-        Some(parts) => mesh.filter(|face| wanted.get(parts[face] as usize) == Some(&true)),
-        None => mesh,
-    })
-}
-
 fn build(cook: &Cook) -> Result<Rule> {
-    let (params, parts) = (cook.params, cook.params.names("parts"));
+    let params = cook.params;
+    let parts = params.names("parts");
     let rule = ObjectToParticle {
         mesh: only_parts(cook.mesh("mesh"), parts)?,
-        key: cook.key_of("mesh").and(parts),
+        key: cook.key_of("mesh").with(parts),
         each: params.input("each"),
         group: params.text("group").to_owned(),
         placement: placement(cook),
@@ -81,4 +67,28 @@ fn build(cook: &Cook) -> Result<Rule> {
         weight: weight(params),
     };
     Ok(rule.into())
+}
+
+/// The faces of the parts whose names match any of `patterns`, or the whole mesh if there are no patterns. A pattern
+/// that matches no part is an error.
+fn only_parts(mesh: Mesh, patterns: &[String]) -> Result<Mesh> {
+    if patterns.is_empty() {
+        return Ok(mesh);
+    }
+    let mut is_wanted = vec![false; mesh.parts.len()];
+    for pattern in patterns {
+        let matcher = WildMatch::new(pattern);
+        let mut has_match = false;
+        for (part, name) in mesh.parts.iter().enumerate() {
+            if matcher.matches(name) {
+                is_wanted[part] = true;
+                has_match = true;
+            }
+        }
+        if !has_match {
+            bail!("the mesh has no part `{pattern}`{}", suggestion(pattern, mesh.parts.iter()));
+        }
+    }
+    let Some(part_of_face) = mesh.labels(names::PART) else { return Ok(mesh) };
+    Ok(mesh.filter(|face| is_wanted.get(part_of_face[face] as usize) == Some(&true)))
 }

@@ -1,12 +1,14 @@
-//! Particle Data.
+//! Declares Particle Data, which gives a particle's variables as outputs that can be wired.
 
-use flinders_graph::{Kind, Output, Param, Type, Work};
+use flinders_graph::{Cook, Kind, Output, Param, Type, Work};
+use flinders_job::Result;
+use flinders_sim::Rule;
 use flinders_sim::rules::ParticleData;
 use flinders_value::Unit;
 
 use super::switch;
 
-/// Each is the variable of that name in expressions.
+/// Each output gives the variable that has the same name in expressions.
 const OUTPUTS: &[Output] = &[
     Output::new("centre", Type::Vector(Unit::Length), "Its centre of mass"),
     Output::new("rotation", Type::Vector(Unit::Angle), "Its orientation"),
@@ -35,8 +37,10 @@ pub(crate) static KIND: Kind = Kind {
         switch("of_parent", "Of parent", "false", "Read what it came from, while that lives"),
     ],
     outputs: OUTPUTS,
-    work: Work::Rule(|cook| {
-        let outputs = OUTPUTS.iter().map(|output| output.name).collect();
-        Ok(ParticleData { outputs, of_parent: cook.params.input("of_parent") }.into())
-    }),
+    work: Work::Rule(build),
 };
+
+fn build(cook: &Cook) -> Result<Rule> {
+    let outputs = OUTPUTS.iter().map(|output| output.name).collect();
+    Ok(ParticleData { outputs, of_parent: cook.params.input("of_parent") }.into())
+}
