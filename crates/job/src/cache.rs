@@ -1,52 +1,81 @@
-//! Results kept by the content that they were made from, under a memory budget.
+//! A least-recently-used cache of results, keyed by what they were made from, under a memory budget.
 
 use std::any::Any;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 
-use crate::{Key, Result, locked};
+use crate::error::Result;
+use crate::key::Key;
+use crate::lock::locked;
+
+/// A result of any type. The key implies the type.
+type Value = Arc<dyn Any + Send + Sync>;
 
 struct Entry {
-    value: Arc<dyn Any + Send + Sync>,
+    value: Value,
     bytes: usize,
-    used: u64,
+    /// The store's clock when it was last used.
+    last_used: u64,
 }
 
 #[derive(Default)]
 struct Store {
     entries: BTreeMap<Key, Entry>,
-    by_use: BTreeMap<u64, Key>,
+    /// The key of each entry by its `last_used`, so the first is the next to go.
+    by_last_use: BTreeMap<u64, Key>,
+    /// The sum over all entries.
     bytes: usize,
+    /// It advances with each use.
     clock: u64,
+    /// How many results have been made, as against found.
     made: usize,
 }
 
 impl Store {
     fn remove(&mut self, key: Key) -> Option<Entry> {
         let entry = self.entries.remove(&key)?;
-        self.by_use.remove(&entry.used);
+        self.by_last_use.remove(&entry.last_used);
         self.bytes -= entry.bytes;
         Some(entry)
     }
 
-    fn put(&mut self, key: Key, value: Arc<dyn Any + Send + Sync>, bytes: usize) {
+    /// Adds an entry as the most recently used.
+    fn insert(&mut self, key: Key, value: Value, bytes: usize) {
         self.remove(key);
         self.clock += 1;
         self.bytes += bytes;
-        self.by_use.insert(self.clock, key);
-        self.entries.insert(key, Entry { value, bytes, used: self.clock });
+        self.by_last_use.insert(self.clock, key);
+        self.entries.insert(key, Entry { value, bytes, last_used: self.clock });
+    }
+
+    /// The result under `key`, which becomes the most recently used.
+    fn get<T: Send + Sync + 'static>(&mut self, key: Key) -> Option<Arc<T>> {
+        let entry = self.remove(key)?;
+        let value = entry.value.downcast::<T>().ok()?;
+        self.insert(key, value.clone(), entry.bytes);
+        Some(value)
+    }
+
+    fn evict_down_to(&mut self, budget: usize) {
+        while self.bytes > budget
+            && let Some((_, &oldest)) = self.by_last_use.first_key_value()
+        {
+            self.remove(oldest);
+        }
     }
 }
 
 /// Drops the least recently used results once they pass the budget.
 pub struct Cache {
+    /// In bytes.
     budget: usize,
     store: Mutex<Store>,
 }
 
 impl Default for Cache {
     fn default() -> Self {
-        Self::new(1 << 30)
+        const GIBIBYTE: usize = 1 << 30;
+        Self::new(GIBIBYTE)
     }
 }
 
@@ -55,45 +84,31 @@ impl Cache {
         Self { budget: budget_in_bytes, store: Mutex::default() }
     }
 
-    fn store(&self) -> MutexGuard<'_, Store> {
-        locked(&self.store)
-    }
-
-    /// The result under `key`. If there is none, `make` gives it, and `bytes` says how large it is.
+    /// The result under `key`. If there is none, `make` gives it, and `size_of` says how many bytes it holds.
     pub(crate) fn get_or<T: Send + Sync + 'static>(
         &self,
         key: Key,
-        bytes: impl FnOnce(&T) -> usize,
+        size_of: impl FnOnce(&T) -> usize,
         make: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<T>> {
-        {
-            let mut store = self.store();
-            if let Some(entry) = store.remove(key)
-                && let Ok(value) = entry.value.downcast::<T>()
-            {
-                store.put(key, value.clone(), entry.bytes);
-                return Ok(value);
-            }
+        if let Some(value) = locked(&self.store).get(key) {
+            return Ok(value);
         }
-        // The lock is not held here: `make` may use the cache too.
+        // The lock is not held here, because `make` may use the cache too.
         let value = Arc::new(make()?);
-        let bytes = bytes(&value);
-        let mut store = self.store();
+        let bytes = size_of(&value);
+        let mut store = locked(&self.store);
         store.made += 1;
         if bytes <= self.budget {
-            store.put(key, value.clone(), bytes);
-        }
-        while store.bytes > self.budget
-            && let Some((_, &oldest)) = store.by_use.first_key_value()
-        {
-            store.remove(oldest);
+            store.insert(key, value.clone(), bytes);
+            store.evict_down_to(self.budget);
         }
         Ok(value)
     }
 
     /// How many results have been made so far, as against found.
     pub fn made(&self) -> usize {
-        self.store().made
+        locked(&self.store).made
     }
 }
 

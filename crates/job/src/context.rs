@@ -2,7 +2,15 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::{Cache, Key, Limits, Note, Notes, PathPolicy, Progress, Result, Silent, bail, locked};
+use crate::bail;
+use crate::cache::Cache;
+use crate::error::Result;
+use crate::key::Key;
+use crate::limits::Limits;
+use crate::lock::locked;
+use crate::note::{Note, Notes};
+use crate::path_policy::PathPolicy;
+use crate::progress::{Progress, Silent};
 
 /// What a step needs from the job that it is part of. A clone shares everything, the notes too.
 ///

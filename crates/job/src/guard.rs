@@ -1,10 +1,11 @@
 //! Turns a panic inside another library into an ordinary error.
 
+use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How many guarded calls are running. It counts all threads, since a library may panic on any of a pool's.
 static GUARDED_CALLS: AtomicUsize = AtomicUsize::new(0);
@@ -14,22 +15,27 @@ pub fn guarded<T>(what: &str, work: impl FnOnce() -> T) -> Result<T> {
     GUARDED_CALLS.fetch_add(1, Ordering::Relaxed);
     let result = panic::catch_unwind(AssertUnwindSafe(work));
     GUARDED_CALLS.fetch_sub(1, Ordering::Relaxed);
-    result.map_err(|cause| {
-        let text = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref().copied());
-        Error::new(format!("{what} failed: {}", text.unwrap_or("it gave no cause")))
-    })
+    result.map_err(|payload| Error::new(format!("{what} failed: {}", panic_message(&*payload))))
+}
+
+/// A panic carries a `String` if its message was formatted, and a `&str` if it was a literal.
+fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    if let Some(message) = payload.downcast_ref::<String>() {
+        return message;
+    }
+    payload.downcast_ref::<&str>().copied().unwrap_or("it gave no cause")
 }
 
 /// Stops Rust from printing the panics of other libraries that [`guarded`] reports as errors anyway.
 ///
 /// It replaces the panic hook, which belongs to the program. So only our own front ends call it, once.
 pub fn silence_guarded_panics() {
-    let usual = panic::take_hook();
+    let previous_hook = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         // Only the workspace's own files have relative paths.
         let is_ours = info.location().is_some_and(|place| Path::new(place.file()).is_relative());
         if is_ours || GUARDED_CALLS.load(Ordering::Relaxed) == 0 {
-            usual(info);
+            previous_hook(info);
         }
     }));
 }

@@ -1,17 +1,22 @@
 //! The sizes past which a job is refused before it takes the memory.
 
+use crate::bail;
+use crate::error::Result;
 use crate::text::grouped;
-use crate::{Result, bail};
 
 /// The largest job that is attempted. Each limit has a flag that raises it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Limits {
+    /// In one mesh.
     pub faces: usize,
+    /// All that one simulation ever makes, living or not.
     pub particles: usize,
     pub frames: usize,
+    /// In pixels, along either side.
     pub image_size: usize,
+    /// How deep the objects of a file may lie within each other.
     pub nesting: usize,
-    /// In bytes.
+    /// The bytes that a compressed file may unpack to.
     pub unpacked: usize,
     pub expression_depth: usize,
 }
@@ -46,7 +51,9 @@ impl Limits {
 
     /// Each source that is cut counts as `weight` particles.
     pub fn check_sources(&self, count: usize, weight: usize) -> Result<()> {
-        check(count, (self.particles / weight).max(1000), "sources to break", "max-particles")
+        /// A low limit on particles still allows this many.
+        const ALWAYS_ALLOWED: usize = 1000;
+        check(count, (self.particles / weight).max(ALWAYS_ALLOWED), "sources to break", "max-particles")
     }
 
     pub fn check_frames(&self, count: usize) -> Result<()> {

@@ -14,25 +14,30 @@ pub struct Note {
 
 /// Notes in the order in which they were raised, each once.
 #[derive(Clone, Debug, Default)]
-pub struct Notes(Vec<Note>);
+pub struct Notes {
+    list: Vec<Note>,
+}
 
 impl Notes {
+    /// Adds a note, unless the same one is there. Its text is made safe to print on one line.
     pub fn add(&mut self, code: &'static str, text: impl AsRef<str>) {
         let note = Note { code, text: printable(text.as_ref()) };
-        if !self.0.contains(&note) {
-            self.0.push(note);
+        if !self.list.contains(&note) {
+            self.list.push(note);
         }
     }
 
     pub fn extend(&mut self, other: &Notes) {
-        other.0.iter().for_each(|note| self.add(note.code, &note.text));
+        for note in &other.list {
+            self.add(note.code, &note.text);
+        }
     }
 
     pub fn has(&self, code: &str) -> bool {
-        self.0.iter().any(|note| note.code == code)
+        self.list.iter().any(|note| note.code == code)
     }
 
     pub fn as_slice(&self) -> &[Note] {
-        &self.0
+        &self.list
     }
 }

@@ -1,10 +1,12 @@
-//! Which files a job may touch.
+//! Which files a job may touch. The editor confines its jobs, because a graph can come from anyone.
+//!
+//! Paths are compared after their links are followed, so neither a link nor `..` leads out of an allowed folder.
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
-/// By default there is none, and every file is allowed.
+/// The folders and files that a job is confined to. The default has none, and allows every file.
 #[derive(Clone, Debug, Default)]
 pub struct PathPolicy {
     folders: Vec<PathBuf>,
@@ -12,34 +14,14 @@ pub struct PathPolicy {
     readable: Vec<PathBuf>,
 }
 
-/// Where `path` leads once its links are followed. Its end need not exist.
-fn resolved(path: &Path) -> Option<PathBuf> {
-    let whole = std::path::absolute(path).ok()?;
-    let existing = whole.ancestors().find(|start| start.symlink_metadata().is_ok())?;
-    let rest = whole.strip_prefix(existing).ok()?;
-    let is_plain = rest.components().all(|step| matches!(step, Component::Normal(_)));
-    Some(existing.canonicalize().ok().filter(|_| is_plain)?.join(rest))
-}
-
 impl PathPolicy {
     /// Allows all that is below `folders`, and reading the `readable` files.
     pub fn new(folders: &[PathBuf], readable: &[PathBuf]) -> Self {
-        let resolve = |path: &PathBuf| resolved(path).unwrap_or_else(|| path.clone());
+        let resolve = |path: &PathBuf| real_path(path).unwrap_or_else(|| path.clone());
         Self {
             folders: folders.iter().map(resolve).collect(),
             readable: readable.iter().map(resolve).collect(),
         }
-    }
-
-    fn check(&self, path: &Path, is_also_allowed: impl Fn(&Path) -> bool) -> Result<()> {
-        let is_inside = |real: PathBuf| {
-            self.folders.iter().any(|folder| real.starts_with(folder)) || is_also_allowed(&real)
-        };
-        if self.folders.is_empty() || resolved(path).is_some_and(is_inside) {
-            return Ok(());
-        }
-        Err(Error::new("it is outside the graph's folder; start the editor with --allow FOLDER to use it")
-            .in_file(path))
     }
 
     pub fn check_write(&self, path: &Path) -> Result<()> {
@@ -53,7 +35,34 @@ impl PathPolicy {
     /// For a file that `model` names, such as a texture. It may also lie below the model's own folder.
     pub fn check_companion(&self, model: &Path, path: &Path) -> Result<()> {
         self.check(path, |real| {
-            resolved(model).is_some_and(|model| model.parent().is_some_and(|own| real.starts_with(own)))
+            let Some(model) = real_path(model) else { return false };
+            model.parent().is_some_and(|folder| real.starts_with(folder))
         })
     }
+
+    /// Fails unless `path` really lies in one of the folders, or `is_exception` holds for where it really lies.
+    fn check(&self, path: &Path, is_exception: impl Fn(&Path) -> bool) -> Result<()> {
+        if self.folders.is_empty() {
+            return Ok(());
+        }
+        if let Some(real) = real_path(path)
+            && (self.folders.iter().any(|folder| real.starts_with(folder)) || is_exception(&real))
+        {
+            return Ok(());
+        }
+        let cause = "it is outside the graph's folder; start the editor with --allow FOLDER to use it";
+        Err(Error::new(cause).in_file(path))
+    }
+}
+
+/// Where `path` leads once its links are followed, if that can be told. Its end need not exist.
+fn real_path(path: &Path) -> Option<PathBuf> {
+    let absolute = std::path::absolute(path).ok()?;
+    let existing = absolute.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
+    let missing = absolute.strip_prefix(existing).ok()?;
+    // A `..` after a folder that does not exist yet could lead anywhere.
+    if !missing.components().all(|component| matches!(component, Component::Normal(_))) {
+        return None;
+    }
+    Some(existing.canonicalize().ok()?.join(missing))
 }

@@ -28,12 +28,15 @@ pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), " ")
 }
 
-/// `; did you mean `x`?` for the known name nearest to `word`, or nothing when no name is known.
+/// The end of a message, ``; did you mean `x`?``, for the known name nearest to `word`. It is empty if none is known.
+///
+/// Names that start with `word` come first, and then the least Damerau–Levenshtein distance decides.
 pub fn suggestion<S: AsRef<str>>(word: &str, known: impl IntoIterator<Item = S>) -> String {
     let word = word.to_lowercase();
     let distance = |name: &S| {
         let name = name.as_ref().to_lowercase();
-        (!name.starts_with(&word), strsim::damerau_levenshtein(&word, &name))
+        let is_completion = name.starts_with(&word);
+        (!is_completion, strsim::damerau_levenshtein(&word, &name))
     };
     let nearest = known.into_iter().min_by_key(distance);
     nearest.map(|name| format!("; did you mean `{}`?", name.as_ref())).unwrap_or_default()
