@@ -49,7 +49,8 @@ macro_rules! choice {
             const ALL: &'static [Self] = &[$(Self::$variant),+];
 
             fn name(self) -> &'static str {
-                Self::OPTIONS[self as usize].0
+                let (name, _label) = Self::OPTIONS[self as usize];
+                name
             }
         }
     };

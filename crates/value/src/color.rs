@@ -1,4 +1,4 @@
-//! Colours as people write them, and the sRGB curve.
+//! Colours as people write them, and the sRGB transfer function (IEC 61966-2-1).
 
 use flinders_job::{Result, bail};
 
@@ -16,6 +16,7 @@ pub fn srgb_from_linear(level: f64) -> f64 {
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Color(pub [f64; 3]);
 
+/// The colours that have names, with their values in CSS.
 const NAMED: [(&str, u32); 12] = [
     ("black", 0x000000),
     ("white", 0xffffff),
@@ -34,52 +35,78 @@ const NAMED: [(&str, u32); 12] = [
 impl Color {
     /// From `0xrrggbb`.
     pub fn hex(digits: u32) -> Self {
-        Self([16, 8, 0].map(|shift| f64::from(digits >> shift & 255) / 255.0))
+        let [_, red, green, blue] = digits.to_be_bytes();
+        Self([red, green, blue].map(|byte| f64::from(byte) / 255.0))
     }
 
     /// Reads `#rrggbb`, `#rgb`, a name, or `r,g,b` from 0 to 1.
     pub fn parse(text: &str) -> Result<Self> {
         let text = text.trim();
-        let digits = text.strip_prefix('#').unwrap_or(text);
-        let digits = if digits.len() == 3 {
-            digits.chars().flat_map(|digit| [digit; 2]).collect()
-        } else {
-            digits.to_owned()
-        };
-        let named = NAMED.iter().find(|named| named.0.eq_ignore_ascii_case(text)).map(|named| named.1);
-        if let Some(hex) = named.or(u32::from_str_radix(&digits, 16).ok().filter(|_| digits.len() == 6)) {
-            return Ok(Self::hex(hex));
+        match Self::from_name(text).or_else(|| Self::from_digits(text)).or_else(|| Self::from_levels(text)) {
+            Some(color) => Ok(color),
+            None => bail!("`{text}` is not a colour such as #ff8800, orange or 1,0.5,0"),
         }
-        let levels = text
-            .split(',')
-            .map(|level| level.trim().parse().ok().filter(|level| (0.0..=1.0).contains(level)));
-        match levels.collect::<Option<Vec<f64>>>().as_deref() {
-            Some(&[red, green, blue]) => Ok(Self([red, green, blue])),
-            _ => bail!("`{text}` is not a colour such as #ff8800, orange or 1,0.5,0"),
+    }
+
+    fn from_name(text: &str) -> Option<Self> {
+        let (_, digits) = NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(text))?;
+        Some(Self::hex(*digits))
+    }
+
+    /// From three or six hexadecimal digits, with or without `#`.
+    fn from_digits(text: &str) -> Option<Self> {
+        let mut digits = text.strip_prefix('#').unwrap_or(text).to_owned();
+        if digits.len() == 3 {
+            digits = digits.chars().flat_map(|digit| [digit, digit]).collect();
         }
+        if digits.len() != 6 {
+            return None;
+        }
+        u32::from_str_radix(&digits, 16).ok().map(Self::hex)
+    }
+
+    fn from_levels(text: &str) -> Option<Self> {
+        let levels: Vec<f64> =
+            text.split(',').map(|level| level.trim().parse().ok()).collect::<Option<_>>()?;
+        let levels: [f64; 3] = levels.try_into().ok()?;
+        levels.iter().all(|level| (0.0..=1.0).contains(level)).then_some(Self(levels))
     }
 
     /// A colour for a label, far from those of the labels next to it.
+    ///
+    /// Hue, saturation and value each follow an additive recurrence with an irrational step, which never repeats and
+    /// spreads evenly. The steps are the inverses of the golden ratio, of the plastic number, and of its square.
     pub fn distinct(label: f64) -> Self {
-        // Steps of irrational size never repeat, and these spread the most evenly.
-        let [hue, pale, dark] =
-            [0.618_033_988_75, 0.754_877_666_25, 0.569_840_291].map(|step| (label * step).rem_euclid(1.0));
-        let (saturation, value) = (0.8 - 0.35 * pale, 0.95 - 0.25 * dark);
-        let channel = |offset: f64| {
-            let sector = (offset + 6.0 * hue) % 6.0;
-            value * (1.0 - saturation * sector.min(4.0 - sector).clamp(0.0, 1.0))
-        };
-        if label.is_finite() { Self([5.0, 3.0, 1.0].map(channel)) } else { Self([0.5; 3]) }
+        if !label.is_finite() {
+            return Self([0.5; 3]);
+        }
+        let recurrence = |step: f64| (label * step).rem_euclid(1.0);
+        let hue = recurrence(0.618_033_988_75);
+        let saturation = 0.8 - 0.35 * recurrence(0.754_877_666_25);
+        let value = 0.95 - 0.25 * recurrence(0.569_840_291);
+        Self::from_hsv(hue, saturation, value)
     }
 
-    /// Its grey level, by the weights of Rec. 709. A grey keeps its level exactly.
+    /// From hue, saturation and value, each from 0 to 1.
+    fn from_hsv(hue: f64, saturation: f64, value: f64) -> Self {
+        // The hue circle has six sectors, and each channel follows the same ramp from a sector of its own.
+        let channel = |first_sector: f64| {
+            let sector = (first_sector + 6.0 * hue) % 6.0;
+            value * (1.0 - saturation * sector.min(4.0 - sector).clamp(0.0, 1.0))
+        };
+        Self([channel(5.0), channel(3.0), channel(1.0)])
+    }
+
+    /// Its grey level, by the weights of Rec. 709. The sum is arranged so that a grey keeps its level exactly.
     pub fn brightness(self) -> f64 {
-        let [red, green, blue] = self.0;
+        let Self([red, green, blue]) = self;
         green + 0.2126 * (red - green) + 0.0722 * (blue - green)
     }
 
+    /// Red, green and blue in linear light.
     pub fn linear(self) -> [f64; 3] {
-        self.0.map(linear_from_srgb)
+        let Self(levels) = self;
+        levels.map(linear_from_srgb)
     }
 }
 

@@ -3,6 +3,7 @@
 //!
 //! This crate is internal. The stable interface is the `flinders` crate.
 
+mod amount;
 mod choice;
 mod color;
 mod curve;
@@ -12,10 +13,11 @@ mod random;
 mod time;
 mod units;
 
+pub use amount::Amount;
 pub use choice::Choice;
 pub use color::{Color, linear_from_srgb, srgb_from_linear};
 pub use curve::Curve;
 pub use gradient::Gradient;
 pub use random::Random;
 pub use time::Timeline;
-pub use units::{Amount, Angle, Dim, Unit};
+pub use units::{Angle, Dim, Unit};

@@ -9,10 +9,11 @@ use flinders_job::{Result, bail};
 pub struct Timeline {
     pub fps: f64,
     pub first: u32,
+    /// It is included, and is never before `first`.
     pub last: u32,
     /// One frame was asked for, to be written without animation.
     pub still: bool,
-    /// Nobody chose the last frame, so an animation with a length of its own may.
+    /// The last frame is only the default, so an animation with a length of its own may play to its end.
     pub is_open_ended: bool,
 }
 
@@ -36,13 +37,17 @@ impl Timeline {
         frame.into() / self.fps
     }
 
-    /// Reads `0..96`, of which both ends are included.
+    /// Reads the first and the last frame from text such as `0..96`.
     pub fn parse_range(text: &str) -> Result<(u32, u32)> {
-        let ends = text.split_once("..").map(|(first, last)| (first.trim().parse(), last.trim().parse()));
-        match ends {
-            Some((Ok(first), Ok(last))) if first <= last => Ok((first, last)),
-            Some((Ok(_), Ok(_))) => bail!("the range `{text}` ends before it begins"),
-            _ => bail!("`{text}` is not a range of frames from 0 up, such as 0..96"),
+        if let Some((first, last)) = text.split_once("..")
+            && let Ok(first) = first.trim().parse()
+            && let Ok(last) = last.trim().parse()
+        {
+            if first > last {
+                bail!("the range `{text}` ends before it begins");
+            }
+            return Ok((first, last));
         }
+        bail!("`{text}` is not a range of frames from 0 up, such as 0..96")
     }
 }

@@ -1,8 +1,6 @@
-//! Amounts as people write them: `20cm`, `2%`, `12f`, `3m/s`.
+//! Units of measurement, and their dimensions for dimensional analysis.
 //!
-//! Inside, amounts are SI, except that angles are degrees, as a bare number is.
-
-use flinders_job::{Result, bail};
+//! Inside the program, all amounts are SI, except that angles are degrees.
 
 /// An angle.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -16,16 +14,38 @@ impl Angle {
     }
 }
 
-/// The powers of length, time, mass and angle in a quantity.
+/// The dimension of a quantity: the power of each base quantity in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
-pub struct Dim(pub [i8; 4]);
+pub struct Dim {
+    length: i8,
+    time: i8,
+    mass: i8,
+    angle: i8,
+}
 
 impl Dim {
-    pub const NONE: Self = Self([0; 4]);
+    pub const NONE: Self = Self { length: 0, time: 0, mass: 0, angle: 0 };
 
     /// `self × other^power`.
     pub fn times(self, other: Self, power: i8) -> Self {
-        Self(std::array::from_fn(|i| self.0[i].saturating_add(other.0[i].saturating_mul(power))))
+        let combine = |own: i8, others: i8| own.saturating_add(others.saturating_mul(power));
+        Self {
+            length: combine(self.length, other.length),
+            time: combine(self.time, other.time),
+            mass: combine(self.mass, other.mass),
+            angle: combine(self.angle, other.angle),
+        }
+    }
+
+    /// The dimension of the square root, if all powers are even.
+    pub(crate) fn square_root(self) -> Option<Self> {
+        let half = |power: i8| (power % 2 == 0).then_some(power / 2);
+        Some(Self {
+            length: half(self.length)?,
+            time: half(self.time)?,
+            mass: half(self.mass)?,
+            angle: half(self.angle)?,
+        })
     }
 
     /// Its name with an article, for a message.
@@ -48,6 +68,7 @@ pub enum Unit {
     Angle,
     Speed,
     Acceleration,
+    /// An angular velocity.
     Spin,
     Mass,
     Density,
@@ -55,36 +76,84 @@ pub enum Unit {
 }
 
 impl Unit {
+    /// One unit for each dimension. `Percent` is left out, since it has that of `Plain`.
     pub const ALL: [Self; 12] = {
         use Unit::*;
         [Plain, Length, Area, Volume, Time, Angle, Speed, Acceleration, Spin, Mass, Density, Impulse]
     };
 
-    /// Its powers, its name with an article, and examples.
-    fn facts(self) -> ([i8; 4], &'static str, &'static str) {
+    pub fn dim(self) -> Dim {
         match self {
-            Self::Plain => ([0, 0, 0, 0], "a number", "0.5"),
-            Self::Percent => ([0, 0, 0, 0], "a percentage", "50%"),
-            Self::Length => ([1, 0, 0, 0], "a length", "2mm, 20cm, 1.5m, 3in or 2ft"),
-            Self::Area => ([2, 0, 0, 0], "an area", "5mm2, 1cm2 or 2m2"),
-            Self::Volume => ([3, 0, 0, 0], "a volume", "1cm3 or 2m3"),
-            Self::Time => ([0, 1, 0, 0], "a time", "1.5s, 200ms or 12f"),
-            Self::Angle => ([0, 0, 0, 1], "an angle", "30deg or 1rad"),
-            Self::Speed => ([1, -1, 0, 0], "a speed", "3m/s or 50km/h"),
-            Self::Acceleration => ([1, -2, 0, 0], "an acceleration", "9.81m/s2"),
-            Self::Spin => ([0, -1, 0, 1], "a rate of turning", "180deg/s or 30rpm"),
-            Self::Mass => ([0, 0, 1, 0], "a mass", "200g or 2kg"),
-            Self::Density => ([-3, 0, 1, 0], "a density", "1000kg/m3 or 2.4g/cm3"),
-            Self::Impulse => ([1, -1, 1, 0], "an impulse", "5Ns"),
+            Self::Plain | Self::Percent => Dim::NONE,
+            Self::Length => Dim { length: 1, ..Dim::NONE },
+            Self::Area => Dim { length: 2, ..Dim::NONE },
+            Self::Volume => Dim { length: 3, ..Dim::NONE },
+            Self::Time => Dim { time: 1, ..Dim::NONE },
+            Self::Angle => Dim { angle: 1, ..Dim::NONE },
+            Self::Speed => Dim { length: 1, time: -1, ..Dim::NONE },
+            Self::Acceleration => Dim { length: 1, time: -2, ..Dim::NONE },
+            Self::Spin => Dim { angle: 1, time: -1, ..Dim::NONE },
+            Self::Mass => Dim { mass: 1, ..Dim::NONE },
+            Self::Density => Dim { mass: 1, length: -3, ..Dim::NONE },
+            Self::Impulse => Dim { mass: 1, length: 1, time: -1, ..Dim::NONE },
         }
     }
 
-    pub fn dim(self) -> Dim {
-        Dim(self.facts().0)
+    /// The word for it in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plain => "plain",
+            Self::Percent => "percent",
+            Self::Length => "length",
+            Self::Area => "area",
+            Self::Volume => "volume",
+            Self::Time => "time",
+            Self::Angle => "angle",
+            Self::Speed => "speed",
+            Self::Acceleration => "acceleration",
+            Self::Spin => "spin",
+            Self::Mass => "mass",
+            Self::Density => "density",
+            Self::Impulse => "impulse",
+        }
     }
 
+    /// Its name with an article, for a message.
     pub fn describe(self) -> &'static str {
-        self.facts().1
+        match self {
+            Self::Plain => "a number",
+            Self::Percent => "a percentage",
+            Self::Length => "a length",
+            Self::Area => "an area",
+            Self::Volume => "a volume",
+            Self::Time => "a time",
+            Self::Angle => "an angle",
+            Self::Speed => "a speed",
+            Self::Acceleration => "an acceleration",
+            Self::Spin => "a rate of turning",
+            Self::Mass => "a mass",
+            Self::Density => "a density",
+            Self::Impulse => "an impulse",
+        }
+    }
+
+    /// Ways to write such an amount, for a message.
+    pub(crate) fn examples(self) -> &'static str {
+        match self {
+            Self::Plain => "0.5",
+            Self::Percent => "50%",
+            Self::Length => "2mm, 20cm, 1.5m, 3in or 2ft",
+            Self::Area => "5mm2, 1cm2 or 2m2",
+            Self::Volume => "1cm3 or 2m3",
+            Self::Time => "1.5s, 200ms or 12f",
+            Self::Angle => "30deg or 1rad",
+            Self::Speed => "3m/s or 50km/h",
+            Self::Acceleration => "9.81m/s2",
+            Self::Spin => "180deg/s or 30rpm",
+            Self::Mass => "200g or 2kg",
+            Self::Density => "1000kg/m3 or 2.4g/cm3",
+            Self::Impulse => "5Ns",
+        }
     }
 
     /// What a number without a unit amounts to.
@@ -92,20 +161,21 @@ impl Unit {
         if self == Self::Percent { number / 100.0 } else { number }
     }
 
-    /// The size and kind of a unit such as `cm2` or `kg/m3`. A frame, `f`, lasts `1 / fps`.
+    /// The size and the dimension of a unit such as `cm2` or `kg/m3`. A frame, `f`, lasts `1 / fps`.
     pub fn lookup(symbol: &str, fps: f64) -> Option<(f64, Dim)> {
-        let (above, below) = symbol.split_once('/').map_or((symbol, None), |(a, b)| (a, Some(b)));
-        let (size, dim) = powered_unit(above, fps)?;
-        let (per_size, per_dim) = below.map_or(Some((1.0, Dim::NONE)), |unit| powered_unit(unit, fps))?;
+        let Some((numerator, denominator)) = symbol.split_once('/') else { return lookup_power(symbol, fps) };
+        let (size, dim) = lookup_power(numerator, fps)?;
+        let (per_size, per_dim) = lookup_power(denominator, fps)?;
         Some((size / per_size, dim.times(per_dim, -1)))
     }
 }
 
-fn powered_unit(symbol: &str, fps: f64) -> Option<(f64, Dim)> {
+/// The size and the dimension of one unit, which may be squared or cubed.
+fn lookup_power(symbol: &str, fps: f64) -> Option<(f64, Dim)> {
+    const POWERS: [(&str, i8); 7] = [("^2", 2), ("^3", 3), ("2", 2), ("3", 3), ("²", 2), ("³", 3), ("", 1)];
     let symbol = symbol.trim().to_lowercase();
-    let powers = [("^2", 2), ("^3", 3), ("2", 2), ("3", 3), ("²", 2), ("³", 3), ("", 1)];
     let (name, power) =
-        powers.into_iter().find_map(|(end, power)| Some((symbol.strip_suffix(end)?, power)))?;
+        POWERS.into_iter().find_map(|(suffix, power)| Some((symbol.strip_suffix(suffix)?, power)))?;
     let (size, unit) = match name {
         "um" | "µm" => (1e-6, Unit::Length),
         "mm" => (1e-3, Unit::Length),
@@ -125,117 +195,11 @@ fn powered_unit(symbol: &str, fps: f64) -> Option<(f64, Dim)> {
         "rpm" => (6.0, Unit::Spin),
         "g" => (1e-3, Unit::Mass),
         "kg" => (1.0, Unit::Mass),
+        // Newton seconds, not nanoseconds.
         "ns" => (1.0, Unit::Impulse),
         _ => return None,
     };
-    Some(((0..power).map(|_| size).product(), Dim::NONE.times(unit.dim(), power)))
-}
-
-/// A fixed amount plus a share of something that is known only later, such as a model's size.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
-pub struct Amount {
-    pub fixed: f64,
-    pub share: f64,
-}
-
-impl Amount {
-    pub const fn fixed(fixed: f64) -> Self {
-        Self { fixed, share: 0.0 }
-    }
-
-    pub const fn share(share: f64) -> Self {
-        Self { fixed: 0.0, share }
-    }
-
-    /// The amount, where shares are of `whole`.
-    pub fn of(self, whole: f64) -> f64 {
-        self.fixed + self.share * whole
-    }
-
-    /// Reads a number with an optional unit. With `shares`, `2%` is a share of something.
-    pub fn parse(text: &str, unit: Unit, shares: bool, fps: f64) -> Result<Self> {
-        let text = text.trim();
-        let (digits, symbol) = text.split_at(number_length(text));
-        let wanted = || {
-            let (_, name, examples) = unit.facts();
-            format!("{name} such as {examples}{}", if shares { ", or a percentage" } else { "" })
-        };
-        let Ok(number) = digits.parse::<f64>() else { bail!("`{text}` is not {}", wanted()) };
-        let amount = match symbol.trim() {
-            "" => Self::fixed(unit.bare(number)),
-            "%" if shares => Self::share(number / 100.0),
-            "%" if unit == Unit::Percent => Self::fixed(number / 100.0),
-            "%" => bail!("`{text}` is a percentage; give {}", wanted()),
-            symbol if symbol.starts_with(',') => {
-                bail!("`{text}` has a comma; give one number, with a decimal point")
-            }
-            symbol => match Unit::lookup(symbol, fps) {
-                Some((size, dim)) if dim == unit.dim() => Self::fixed(number * size),
-                Some((_, dim)) => bail!("`{text}` is {}; give {}", dim.describe(), wanted()),
-                None => bail!("`{text}` has the unknown unit `{symbol}`; give {}", wanted()),
-            },
-        };
-        if !amount.of(1.0).is_finite() {
-            bail!("`{text}` is too large");
-        }
-        Ok(amount)
-    }
-}
-
-/// How many bytes at the start of `text` look like a number.
-pub(crate) fn number_length(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    let sign = |at: usize| at + usize::from(matches!(bytes.get(at), Some(b'+' | b'-')));
-    let digits = |at: usize| at + bytes[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let mut end = digits(sign(0));
-    if bytes.get(end) == Some(&b'.') {
-        end = digits(end + 1);
-    }
-    if matches!(bytes.get(end), Some(b'e' | b'E')) && digits(sign(end + 1)) > sign(end + 1) {
-        end = digits(sign(end + 1));
-    }
-    end
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn units_convert_to_si_and_degrees() {
-        for (text, unit, expected) in [
-            ("20cm", Unit::Length, 0.2),
-            ("1e3 mm", Unit::Length, 1.0),
-            ("-2", Unit::Length, -2.0),
-            ("1cm2", Unit::Area, 1e-4),
-            ("12f", Unit::Time, 0.5),
-            ("30", Unit::Angle, 30.0),
-            ("180°/s", Unit::Spin, 180.0),
-            ("36km/h", Unit::Speed, 10.0),
-            ("9.8m/s²", Unit::Acceleration, 9.8),
-            ("2g/cm3", Unit::Density, 2000.0),
-            ("50", Unit::Percent, 0.5),
-            ("50%", Unit::Percent, 0.5),
-        ] {
-            let amount = Amount::parse(text, unit, false, 24.0).unwrap();
-            assert!((amount.fixed - expected).abs() < 1e-9, "{text} gave {amount:?}");
-        }
-        assert_eq!(Amount::parse("2%", Unit::Length, true, 24.0).unwrap().of(50.0), 1.0);
-    }
-
-    #[test]
-    fn a_bad_amount_names_its_cause() {
-        for (text, cause) in [
-            ("20xy", "unknown unit `xy`"),
-            ("2s", "is a time"),
-            ("2%", "is a percentage"),
-            ("1,5", "decimal point"),
-            ("nan", "is not a length"),
-            ("", "is not a length"),
-            ("1e999", "too large"),
-        ] {
-            let error = Amount::parse(text, Unit::Length, false, 24.0).unwrap_err().to_string();
-            assert!(error.contains(cause), "{text}: {error}");
-        }
-    }
+    // `powi` may round differently from one platform to the next, and a plain product does not.
+    let powered_size = (0..power).map(|_| size).product();
+    Some((powered_size, Dim::NONE.times(unit.dim(), power)))
 }

@@ -1,199 +1,79 @@
 //! Expressions with units and vectors: `piece >= 3 and area < 1cm2`, `normal * (2 + 3 * random())`.
 //!
-//! An expression is checked when it is compiled, so that evaluating it cannot meet a wrong type.
+//! The text is split into tokens (`token`) and parsed (`parse`) into a program for a stack machine (`program`). The
+//! parser checks types and units as it goes (`types`, `operators`), so evaluation cannot meet a wrong type.
 
-mod check;
+mod operators;
 mod parse;
+mod program;
 mod token;
-
-use glam::DVec3;
-use serde::Serialize;
+mod types;
 
 use flinders_job::{Limits, Result, bail};
+use glam::DVec3;
 
-use crate::{Dim, Random, Unit};
-
-/// What a number or a vector measures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Measure {
-    /// No unit was written. It takes the unit of whatever it meets.
-    Bare,
-    /// A percentage, held as a fraction.
-    Share,
-    Of(Dim),
-}
-
-impl Measure {
-    pub fn of(unit: Unit) -> Self {
-        match unit {
-            Unit::Plain => Self::Bare,
-            Unit::Percent => Self::Share,
-            unit => Self::Of(unit.dim()),
-        }
-    }
-}
-
-/// The type of a variable or a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Type {
-    Number(Measure),
-    Vector(Measure),
-    Bool,
-    Text,
-}
-
-impl Type {
-    pub const PLAIN: Self = Self::Number(Measure::Bare);
-
-    pub fn number(unit: Unit) -> Self {
-        Self::Number(Measure::Of(unit.dim()))
-    }
-
-    pub fn vector(unit: Unit) -> Self {
-        Self::Vector(Measure::Of(unit.dim()))
-    }
-
-    /// The type of a sum of the two, if they can be added.
-    pub fn common(self, other: Self) -> Option<Self> {
-        check::common(self, other)
-    }
-
-    /// Its name with an article, for a message.
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Number(Measure::Bare) => "a number",
-            Self::Number(Measure::Share) => "a percentage",
-            Self::Number(Measure::Of(dim)) => dim.describe(),
-            Self::Vector(_) => "a vector",
-            Self::Bool => "true or false",
-            Self::Text => "text",
-        }
-    }
-}
-
-/// A value during evaluation. A number fills all three lanes, and true is 1.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Datum<'a> {
-    Lanes(DVec3),
-    Text(&'a str),
-}
-
-impl Datum<'_> {
-    pub fn number(number: f64) -> Self {
-        Self::Lanes(DVec3::splat(number))
-    }
-
-    fn lanes(self) -> DVec3 {
-        match self {
-            Self::Lanes(lanes) => lanes,
-            Self::Text(_) => DVec3::ZERO,
-        }
-    }
-}
-
-/// One step of a postfix program, which needs no recursion however long the expression is.
-#[derive(Clone, Debug, Serialize)]
-enum Step {
-    Number(f64),
-    Text(String),
-    Variable(usize),
-    Random,
-    Equal,
-    Choose,
-    Vector,
-    One(#[serde(skip)] fn(DVec3) -> DVec3),
-    Two(#[serde(skip)] fn(DVec3, DVec3) -> DVec3),
-}
+pub use self::program::Datum;
+use self::program::{Program, Step};
+pub use self::types::{Measure, Type};
+use crate::random::Random;
 
 /// A checked expression.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Expr {
     /// In a cache key, the text stands in for the functions of the steps, which cannot be serialised.
     text: String,
-    steps: Vec<Step>,
-    /// Where each step up to the last operator stands in the text.
-    columns: Vec<usize>,
+    program: Program,
     result: Type,
 }
 
 impl Expr {
     /// Compiles `text`, which may use the named `variables`. An error gives the column.
     pub fn compile(text: &str, variables: &[(&str, Type)], fps: f64, limits: &Limits) -> Result<Self> {
-        parse::parse(text, variables, fps, limits)
+        let (program, result) = parse::parse(text, variables, fps, limits)?;
+        Ok(Self { text: text.to_owned(), program, result })
     }
 
+    /// The type of its value.
     pub fn result(&self) -> Type {
         self.result
     }
 
     /// Whether it reads the variable at `index` of the list that it was compiled with.
     pub fn uses(&self, index: usize) -> bool {
-        self.steps.iter().any(|step| matches!(step, Step::Variable(used) if *used == index))
+        self.program.steps().iter().any(|step| matches!(step, Step::Variable(used) if *used == index))
     }
 
     pub fn is_random(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step, Step::Random))
+        self.program.steps().iter().any(|step| matches!(step, Step::Random))
     }
 
-    /// The result's lanes. `variable` gives each variable by its index; each `random()` branches `random`.
+    /// The value, held as in a [`Datum`]. `variable` gives each variable by its index. Each `random()` draws from a
+    /// branch of `random` of its own.
     pub fn evaluate<'a>(&'a self, random: Random, variable: impl Fn(usize) -> Datum<'a>) -> DVec3 {
-        self.run(random, variable, |_, _| {})
+        self.program.run(random, variable, |_, _| {})
     }
 
-    /// The same, for a result that must be finite. An error gives the column at which it stopped being so.
+    /// The same, for a value that must be finite. An error gives the column at which it stopped being so.
     pub fn finite<'a>(&'a self, random: Random, variable: impl Fn(usize) -> Datum<'a>) -> Result<DVec3> {
-        let result = self.evaluate(random, &variable);
-        if result.is_finite() {
-            return Ok(result);
+        let value = self.evaluate(random, &variable);
+        if value.is_finite() {
+            return Ok(value);
         }
-        let mut column = None;
-        self.run(random, variable, |step, lanes| {
-            if !lanes.is_finite() {
-                column = column.or(self.columns.get(step));
+        // Only a failure pays for watching each step.
+        let mut first_column = None;
+        self.program.run(random, variable, |step, value| {
+            if first_column.is_none() && !value.is_finite() {
+                first_column = Some(self.program.column(step));
             }
         });
-        bail!("column {}: this has no finite value; is it a division by zero?", column.unwrap_or(&1))
-    }
-
-    fn run<'a>(
-        &'a self,
-        random: Random,
-        variable: impl Fn(usize) -> Datum<'a>,
-        mut watch: impl FnMut(usize, DVec3),
-    ) -> DVec3 {
-        let mut stack = Vec::with_capacity(8);
-        for (index, step) in self.steps.iter().enumerate() {
-            let mut pop = || stack.pop().unwrap_or(Datum::number(0.0));
-            let value = match step {
-                Step::Number(number) => Datum::number(*number),
-                Step::Text(text) => Datum::Text(text),
-                Step::Variable(index) => variable(*index),
-                Step::Random => Datum::number(random.with(index as u64).unit()),
-                Step::Equal => Datum::number(f64::from(pop() == pop())),
-                Step::Choose => {
-                    let (otherwise, then) = (pop(), pop());
-                    if pop().lanes().x != 0.0 { then } else { otherwise }
-                }
-                Step::Vector => {
-                    let (z, y, x) = (pop().lanes().x, pop().lanes().x, pop().lanes().x);
-                    Datum::Lanes(DVec3::new(x, y, z))
-                }
-                Step::One(function) => Datum::Lanes(function(pop().lanes())),
-                Step::Two(function) => {
-                    let right = pop().lanes();
-                    Datum::Lanes(function(pop().lanes(), right))
-                }
-            };
-            watch(index, value.lanes());
-            stack.push(value);
-        }
-        stack.pop().map_or(DVec3::ZERO, Datum::lanes)
+        bail!("column {}: this has no finite value; is it a division by zero?", first_column.unwrap_or(1))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::units::Unit;
 
     fn run(text: &str) -> Result<DVec3> {
         let variables =
