@@ -1,4 +1,4 @@
-//! Delete.
+//! The Delete node, which removes the faces of some selections.
 
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
 use flinders_job::Result;
@@ -19,11 +19,12 @@ pub(crate) static KIND: Kind = Kind {
 };
 
 fn cook(cook: &mut Cook) -> Result<Data> {
-    let (mesh, invert) = (cook.mesh("input"), cook.params.switch("invert"));
-    let faces = mesh.select(cook.params.names("apply_to"))?;
-    let left = mesh.filter(|face| faces.contains(face) == invert);
-    if left.face_count() == 0 {
+    let mesh = cook.mesh("input");
+    let selected = mesh.select(cook.params.names("apply_to"))?;
+    let keeps_selected = cook.params.switch("invert");
+    let kept = mesh.filter(|face| selected.contains(face) == keeps_selected);
+    if kept.face_count() == 0 {
         cook.context.note("nothing_kept", "Delete left no faces, so the result is empty");
     }
-    Ok(Data::Mesh(left))
+    Ok(Data::Mesh(kept))
 }

@@ -1,17 +1,19 @@
-//! Material.
+//! The Material node, which assigns a material to faces, and can colour them by an attribute.
 
 use std::sync::Arc;
 
 use flinders_graph::{Cook, Data, Kind, Param, Params, Pick, Type, Work};
 use flinders_io::{images, read_file};
 use flinders_job::text::suggestion;
-use flinders_job::{Error, Result, bail};
-use flinders_mesh::{Alpha, Attribute, FaceSet, Map, Material, Meaning, Mesh, Slot, names, tabulate};
+use flinders_job::{Context, Error, Result, bail};
+use flinders_mesh::{Alpha, Attribute, CHUNK, FaceSet, Map, Material, Meaning, Mesh, Slot, names};
 use flinders_value::{Color, Unit};
-use glam::DVec4;
+use glam::{DVec3, DVec4};
+use rayon::prelude::*;
 
 use super::{APPLY_TO, INPUT, MESH};
 
+/// An optional number from 0 to 1.
 const fn level(key: &'static str, label: &'static str, help: &'static str) -> Param {
     Param::new(key, label, Type::Number(Unit::Plain), "", help).within(0.0, 1.0)
 }
@@ -20,17 +22,9 @@ const fn image(key: &'static str, label: &'static str, help: &'static str) -> Pa
     Param::new(key, label, Type::Path, "", help).picks(Pick::Images)
 }
 
+/// The key of each image parameter, and the slot of the material that it fills.
 const IMAGES: [(&str, Slot); 3] =
     [("color_image", Slot::Color), ("normal_image", Slot::Normal), ("roughness_image", Slot::Roughness)];
-
-/// The image that `key` names, if any.
-pub(super) fn map(cook: &mut Cook, key: &str) -> Result<Option<Map>> {
-    let Some(path) = cook.file(key) else { return Ok(None) };
-    let (name, bytes) = (path.file_stem().unwrap_or_default().to_string_lossy(), read_file(path)?);
-    let image = images::adopt(&name, bytes, &cook.context.limits)
-        .and_then(|image| image.ok_or_else(|| Error::new("this is not a readable image")));
-    Ok(Some(Map::new(Arc::new(image.map_err(|error| error.in_file(path))?))))
-}
 
 pub(crate) static KIND: Kind = Kind {
     name: "material",
@@ -73,83 +67,118 @@ pub(crate) static KIND: Kind = Kind {
 };
 
 fn cook(cook: &mut Cook) -> Result<Data> {
-    let (params, mut mesh) = (cook.params, cook.mesh("input"));
+    let params = cook.params;
+    let mut mesh = cook.mesh("input");
     let faces = mesh.select(params.names("apply_to"))?;
     let mut maps = Vec::new();
     for (key, slot) in IMAGES {
-        maps.extend(map(cook, key)?.map(|map| (slot, map)));
+        if let Some(map) = map(cook, key)? {
+            maps.push((slot, map));
+        }
     }
     if !maps.is_empty() && mesh.attribute(&names::uv(0)).is_none() {
         bail!("an image needs UVs, and the mesh has none");
     }
-    let is_new = !maps.is_empty()
-        || ["color", "color_by"].iter().any(|key| !params.text(key).is_empty())
-        || ["metal", "roughness", "opacity"].iter().any(|key| params.optional_number(key).is_some());
-    let index = if is_new || params.text("name").is_empty() {
-        mesh.add_material(Arc::new(new_material(params, maps)?))
+
+    let name = params.text("name");
+    let has_only_name = !name.is_empty() && maps.is_empty() && !has_any_value(params);
+    let material = if has_only_name {
+        find_material(&mesh, name)?
     } else {
-        existing(&mesh, params.text("name"))?
+        mesh.add_material(Arc::new(new_material(params, maps)?))
     };
-    if !params.text("color_by").is_empty() {
-        paint(&mut mesh, &faces, params.text("color_by"))?;
+    let color_by = params.text("color_by");
+    if !color_by.is_empty() {
+        color_by_attribute(&mut mesh, &faces, color_by, &cook.context)?;
     }
-    mesh.assign_materials(|face| faces.contains(face).then_some(index));
+    mesh.assign_materials(|face| faces.contains(face).then_some(material));
     Ok(Data::Mesh(mesh))
 }
 
-fn existing(mesh: &Mesh, name: &str) -> Result<i32> {
-    let by_id = || name.parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < mesh.materials.len());
-    match mesh.materials.iter().position(|material| material.name == name).or_else(by_id) {
-        Some(index) => Ok(index as i32),
-        None => bail!(
-            "the mesh has no material `{name}`, and no `color` is given to make one{}",
-            suggestion(name, mesh.materials.iter().map(|one| &one.name))
-        ),
+/// The image that the parameter `key` names, if any, as a map for a material.
+pub(super) fn map(cook: &mut Cook, key: &str) -> Result<Option<Map>> {
+    let Some(path) = cook.file(key) else { return Ok(None) };
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let bytes = read_file(path)?;
+    let image = images::adopt(&name, bytes, &cook.context.limits).map_err(|error| error.in_file(path))?;
+    let Some(image) = image else { return Err(Error::new("this is not a readable image").in_file(path)) };
+    Ok(Some(Map::new(Arc::new(image))))
+}
+
+/// Whether a colour or a level is given, which makes the material a new one.
+fn has_any_value(params: &Params) -> bool {
+    let has_color = ["color", "color_by"].iter().any(|key| !params.text(key).is_empty());
+    let has_level = ["metal", "roughness", "opacity"].iter().any(|key| params.optional_number(key).is_some());
+    has_color || has_level
+}
+
+/// The index of the mesh's material with this name, or else with this ID. IDs count from 1.
+fn find_material(mesh: &Mesh, name: &str) -> Result<i32> {
+    if let Some(index) = mesh.materials.iter().position(|material| material.name == name) {
+        return Ok(index as i32);
     }
+    if let Ok(id) = name.parse::<usize>()
+        && (1..=mesh.materials.len()).contains(&id)
+    {
+        return Ok((id - 1) as i32);
+    }
+    let hint = suggestion(name, mesh.materials.iter().map(|material| &material.name));
+    bail!("the mesh has no material `{name}`, and no `color` is given to make one{hint}")
 }
 
 fn new_material(params: &Params, maps: Vec<(Slot, Map)>) -> Result<Material> {
     let name = ["name", "color", "color_by"].iter().map(|key| params.text(key)).find(|text| !text.is_empty());
-    let (plain, opacity) =
-        (Material::plain(name.unwrap_or("material")), params.optional_number("opacity").unwrap_or(1.0));
-    let has = |slot: Slot| maps.iter().any(|map| map.0 == slot);
-    let color = match (params.text("color"), params.text("color_by")) {
-        ("", "") if !has(Slot::Color) => plain.color,
-        ("", _) => [1.0; 3],
-        (color, _) => Color::parse(color)?.linear(),
+    let plain = Material::plain(name.unwrap_or("material"));
+    let has_map = |wanted: Slot| maps.iter().any(|(slot, _)| *slot == wanted);
+
+    // A factor multiplies its image and the vertex colours. With those, its default is 1, which leaves them as they are.
+    let color = if !params.text("color").is_empty() {
+        Color::parse(params.text("color"))?.linear()
+    } else if has_map(Slot::Color) || !params.text("color_by").is_empty() {
+        [1.0; 3]
+    } else {
+        plain.color
     };
-    let (metal, roughness) = (
-        params.number("metal"),
-        params.optional_number("roughness").unwrap_or(if has(Slot::Roughness) {
-            1.0
-        } else {
-            plain.roughness
-        }),
-    );
+    let default_roughness = if has_map(Slot::Roughness) { 1.0 } else { plain.roughness };
+    let opacity = params.optional_number("opacity").unwrap_or(1.0);
     Ok(Material {
         color,
         opacity,
         alpha: if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque },
-        metal,
-        roughness,
+        metal: params.number("metal"),
+        roughness: params.optional_number("roughness").unwrap_or(default_roughness),
         maps,
         ..plain
     })
 }
 
-/// Colours go on the corners, not into materials: 200,000 materials would open nowhere.
-fn paint(mesh: &mut Mesh, faces: &FaceSet, name: &str) -> Result<()> {
+/// Gives each of `faces` a colour for its value of the attribute `name`. Other faces keep theirs, or are white.
+///
+/// The colours go on the corners and not into materials, because no program would open 200,000 materials.
+fn color_by_attribute(mesh: &mut Mesh, faces: &FaceSet, name: &str, context: &Context) -> Result<()> {
     let attribute = mesh.required_attribute(name)?;
-    let (topology, face_of, old) =
-        (&mesh.topology, mesh.topology.corner_faces(), mesh.attribute(&names::color(0)));
-    let value = |face: usize| attribute.at_corner(topology, face, topology.start(face)).x;
-    let rows = tabulate(face_of.len(), |corner| match face_of[corner] as usize {
-        face if faces.contains(face) => {
-            glam::DVec3::from(Color::distinct(value(face)).linear()).extend(1.0).as_vec4().to_array()
+    let topology = &mesh.topology;
+    let face_of_corner = topology.corner_faces();
+    let old_colors = mesh.attribute(&names::color(0));
+    let color_at = |corner: usize| {
+        let face = face_of_corner[corner] as usize;
+        if !faces.contains(face) {
+            return old_colors.map_or(DVec4::ONE, |colors| colors.at_corner(topology, face, corner));
         }
-        face => old.map_or(DVec4::ONE, |old| old.at_corner(topology, face, corner)).as_vec4().to_array(),
-    });
-    let index = Arc::new((0..rows.len() as u32).collect());
-    mesh.set_attribute(Attribute::table(names::color(0), Meaning::Color, 4, rows.into_flattened(), index));
+        let label = attribute.at_corner(topology, face, topology.start(face)).x;
+        DVec3::from(Color::distinct(label).linear()).extend(1.0)
+    };
+
+    let mut colors = vec![[0.0_f32; 4]; face_of_corner.len()];
+    colors.par_chunks_mut(CHUNK).enumerate().try_for_each(|(chunk, colors)| -> Result<()> {
+        context.check()?;
+        for (offset, color) in colors.iter_mut().enumerate() {
+            *color = color_at(chunk * CHUNK + offset).as_vec4().to_array();
+        }
+        Ok(())
+    })?;
+    let row_of_corner = Arc::new((0..colors.len() as u32).collect());
+    let table = Attribute::table(names::color(0), Meaning::Color, 4, colors.into_flattened(), row_of_corner);
+    mesh.set_attribute(table);
     Ok(())
 }

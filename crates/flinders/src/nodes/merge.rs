@@ -1,4 +1,4 @@
-//! Merge.
+//! The Merge node, which makes one mesh of several.
 
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
 use flinders_job::Result;

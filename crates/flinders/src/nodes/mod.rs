@@ -1,4 +1,5 @@
-//! The nodes: each a declaration, and a thin call into the crates below.
+//! The nodes: each a declaration, and a thin call into the crates below. This file has the declarations that several
+//! of them share.
 
 pub(crate) mod auto_edge;
 pub(crate) mod delete;
@@ -20,6 +21,7 @@ pub(crate) mod weld;
 
 use flinders_graph::{Output, Param, Params, Pick, Type};
 use flinders_mesh::Up;
+use flinders_value::{Choice, choice};
 
 const INPUT: Param = Param::required("input", "Input", Type::Mesh, "The mesh to work on");
 const APPLY_TO: Param = Param::new(
@@ -31,8 +33,21 @@ const APPLY_TO: Param = Param::new(
 )
 .picks(Pick::Selections);
 const MESH: &[Output] = &[Output { name: "mesh", ty: Type::Mesh, help: "The result" }];
-const UP: Type = Type::Choice(&[("x", "X"), ("y", "Y"), ("z", "Z")]);
+const UP: Type = Type::Choice(UpAxis::OPTIONS);
 
+choice! {
+    enum UpAxis {
+        X = ("x", "X"),
+        Y = ("y", "Y"),
+        Z = ("z", "Z"),
+    }
+}
+
+/// The value of a parameter of the type [`UP`], if it has one.
 fn up(params: &Params, key: &str) -> Option<Up> {
-    params.optional_number(key).map(|axis| [Up::X, Up::Y, Up::Z][axis as usize])
+    Some(match params.optional_choice(key)? {
+        UpAxis::X => Up::X,
+        UpAxis::Y => Up::Y,
+        UpAxis::Z => Up::Z,
+    })
 }

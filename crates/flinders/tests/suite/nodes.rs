@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 use std::f64::consts::PI;
 
+use flinders_graph::Runner;
+use flinders_job::testing::assert_cancellable;
 use flinders_mesh::{Mesh, names};
 
 use crate::job::*;
 
 fn assert_normals_face_outward(mesh: &Mesh) {
-    assert!(
-        corners(mesh, names::NORMAL)
-            .iter()
-            .all(|(normal, _, face)| normal.truncate().dot(mesh.face_normal(*face)) > 0.9)
-    );
+    let normals = corners(mesh, names::NORMAL);
+    assert!(!normals.is_empty());
+    assert!(normals.iter().all(|(normal, _, face)| normal.truncate().dot(mesh.face_normal(*face)) > 0.9));
 }
 
 #[test]
@@ -48,11 +48,10 @@ fn merge_unites_attributes_selections_and_materials() {
     let mesh = job.add("red", "material", "color=red").add("all", "merge", "inputs=shape,red").mesh();
     assert_eq!((mesh.positions.len(), selected(&mesh, "top").face_count()), (16, 7));
     assert_eq!(**mesh.labels(names::MATERIAL).unwrap(), [[-1; 6], [0; 6]].concat());
-    assert!(
-        corners(&mesh, names::NORMAL)
-            .iter()
-            .all(|(normal, _, face)| normal.length() == f64::from(*face >= 6))
-    );
+    // The cube from the file has no normals, so its corners get zeros.
+    let normals = corners(&mesh, names::NORMAL);
+    assert_eq!(normals.len(), 48);
+    assert!(normals.iter().all(|(normal, _, face)| normal.length() == f64::from(*face >= 6)));
 }
 
 #[test]
@@ -89,9 +88,9 @@ fn apply_to_takes_a_name_a_list_or_a_pattern() {
     let lifted = boxes()
         .add("lift", "transform", "apply_to=piece_1; translate=0,1,0; rotate=0,0,90; pivot=centre")
         .mesh();
-    [0.0, 1.0, 0.0].iter().enumerate().for_each(|(at, &y)| {
-        assert_at(selected(&lifted, &format!("piece_{at}")).bounds().centre(), [2.0 * at as f64, y, 0.0])
-    });
+    assert_at(selected(&lifted, "piece_0").bounds().centre(), [0.0, 0.0, 0.0]);
+    assert_at(selected(&lifted, "piece_1").bounds().centre(), [2.0, 1.0, 0.0]);
+    assert_at(selected(&lifted, "piece_2").bounds().centre(), [4.0, 0.0, 0.0]);
     assert_normals_face_outward(&lifted);
     for (apply_to, left) in [("piece_0, piece_2", 6), ("piece_*", 0), ("", 0)] {
         assert_eq!(boxes().add("less", "delete", &format!("apply_to={apply_to}")).mesh().face_count(), left);
@@ -131,7 +130,10 @@ fn material_gives_a_colour_an_existing_material_or_a_colour_for_each_value() {
     );
     let colors = corners(&pair().add("each", "material", "color_by=piece").mesh(), "color");
     let distinct: BTreeSet<_> = colors.iter().map(|(color, _, face)| (face / 6, color.to_string())).collect();
-    assert!(distinct.len() == 2 && colors[0].0.distance(colors[47].0) > 0.3);
+    assert_eq!(distinct.len(), 2);
+    let (on_first_cube, ..) = colors[0];
+    let (on_second_cube, ..) = colors[47];
+    assert!(on_first_cube.distance(on_second_cube) > 0.3);
 }
 
 #[test]
@@ -158,4 +160,20 @@ fn auto_edge_finds_the_quads_of_a_triangulated_model() {
     }
     let folded = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0.5\nf 1 2 3\nf 2 4 3\n";
     assert_eq!(Job::obj(folded).add("quads", "auto_edge", "").mesh().face_count(), 2);
+}
+
+#[test]
+fn the_nodes_that_visit_every_face_can_be_cancelled() {
+    // The grid is given ready made, so that the checks which are counted are the node's own.
+    let grid = Job::of("grid columns=400; rows=400").mesh();
+    for (kind, settings) in
+        [("selection", "expression=area > 0"), ("material", "color_by=uv"), ("transform", "pivot=centre")]
+    {
+        let job = Job::of("grid").add("it", kind, settings);
+        assert_cancellable(30, |context| {
+            let mut runner = Runner { context: context.clone(), ..Runner::default() };
+            runner.given.insert("shape".into(), (grid.clone(), Default::default()));
+            runner.cook(&job.graph, "it")
+        });
+    }
 }
