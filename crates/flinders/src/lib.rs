@@ -33,6 +33,7 @@
 
 #![warn(missing_docs)]
 
+mod forecasts;
 mod nodes;
 mod registry;
 mod rules;
@@ -45,23 +46,27 @@ pub use registry::KINDS;
 
 /// Nodes, their parameters and their wires, as a graph file holds them.
 #[derive(Clone)]
-pub struct Graph(flinders_graph::Graph);
+pub struct Graph {
+    inner: flinders_graph::Graph,
+}
 
 impl Graph {
     /// Reads a graph file. Its nodes are checked when it is run.
     ///
     /// ```no_run
     /// let report = flinders::Runner::new().run(&flinders::Graph::load("vase.toml")?)?;
-    /// report.notes().iter().for_each(|note| eprintln!("{}: {}", note.code, note.text));
+    /// for note in report.notes() {
+    ///     eprintln!("{}: {}", note.code, note.text);
+    /// }
     /// # Ok::<(), flinders::Error>(())
     /// ```
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        flinders_graph::Graph::load(path.as_ref(), KINDS).map(Self)
+        Ok(Self { inner: flinders_graph::Graph::load(path.as_ref(), KINDS)? })
     }
 
     /// Reads a graph from TOML text, whose paths are relative to `folder`.
     pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self, Error> {
-        flinders_graph::Graph::parse(text, folder.as_ref(), KINDS).map(Self)
+        Ok(Self { inner: flinders_graph::Graph::parse(text, folder.as_ref(), KINDS)? })
     }
 
     /// Sets a parameter of the node or rule `id`, as `--set ID.KEY=VALUE` does.
@@ -74,13 +79,15 @@ impl Graph {
     /// # Ok::<(), flinders::Error>(())
     /// ```
     pub fn set(&mut self, id: &str, key: &str, value: &str) -> Result<(), Error> {
-        self.0.set(id, key, value)
+        self.inner.set(id, key, value)
     }
 }
 
 /// Runs graphs, on the current `rayon` thread pool, with a cache that lasts as long as it does.
 #[derive(Default)]
-pub struct Runner(flinders_graph::Runner);
+pub struct Runner {
+    inner: flinders_graph::Runner,
+}
 
 impl Runner {
     /// A runner with an empty cache.
@@ -90,23 +97,25 @@ impl Runner {
 
     /// Cooks the graph and writes its files: all of them, or after an error, none.
     pub fn run(&self, graph: &Graph) -> Result<Report, Error> {
-        self.0.run(&graph.0, None).map(Report)
+        Ok(Report { inner: self.inner.run(&graph.inner, None)? })
     }
 }
 
 /// What a run did.
 #[derive(Debug)]
-pub struct Report(flinders_graph::Report);
+pub struct Report {
+    inner: flinders_graph::Report,
+}
 
 impl Report {
     /// The warnings, in the order in which they were raised.
     pub fn notes(&self) -> &[Note] {
-        self.0.notes.as_slice()
+        self.inner.notes.as_slice()
     }
 
     /// The files that were written.
     pub fn files(&self) -> &[PathBuf] {
-        &self.0.files
+        &self.inner.files
     }
 
     /// Something that the node `id` says about its result, as in the JSON of `flinders run`.
@@ -125,6 +134,6 @@ impl Report {
     /// # Ok::<(), flinders::Error>(())
     /// ```
     pub fn fact(&self, id: &str, name: &str) -> Option<&serde_json::Value> {
-        self.0.facts.get(id)?.get(name)
+        self.inner.facts.get(id)?.get(name)
     }
 }

@@ -1,11 +1,15 @@
 //! Every kind of node and rule. A new one is a declaration, and a line here.
 
-use flinders_graph::Kind;
+use flinders_graph::{Kind, Registry};
 
+use crate::forecasts::FORECASTS;
 use crate::{nodes, rules};
 
 /// For flinders' own front ends. It is no part of the stable interface.
-pub static KINDS: &[&Kind] = &[
+pub static KINDS: &Registry = &Registry { kinds: ALL_KINDS, forecasts: FORECASTS };
+
+/// In the order in which they are listed to the user.
+static ALL_KINDS: &[&Kind] = &[
     &nodes::import::KIND,
     &nodes::export::KIND,
     &nodes::info::KIND,

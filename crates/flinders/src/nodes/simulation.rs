@@ -1,10 +1,10 @@
-//! Simulation.
+//! The Simulation node, which holds rules. Its result is a clip, which runs them only when it is played.
 
 use std::sync::Arc;
 
 use flinders_graph::{Cook, Data, Kind, Output, Param, Type, Work};
 use flinders_job::Result;
-use flinders_sim::Simulation;
+use flinders_sim::{Entry, Simulation};
 use flinders_value::Unit;
 
 pub(crate) static KIND: Kind = Kind {
@@ -33,13 +33,9 @@ pub(crate) static KIND: Kind = Kind {
     work: Work::Simulation(cook),
 };
 
-fn cook(cook: &mut Cook) -> Result<Data> {
-    let [rate, start] = ["rate", "start"].map(|key| cook.params.number(key));
-    Ok(Data::Clip(Arc::new(Simulation::new(
-        cook.rules()?,
-        cook.timeline,
-        rate,
-        start,
-        cook.context.clone(),
-    )?)))
+fn cook(cook: &mut Cook, rules: Vec<Entry>) -> Result<Data> {
+    let rate = cook.params.number("rate");
+    let start = cook.params.number("start");
+    let simulation = Simulation::new(rules, cook.timeline, rate, start, cook.context.clone())?;
+    Ok(Data::Clip(Arc::new(simulation)))
 }

@@ -1,6 +1,7 @@
 //! Graph files: their errors, their cache, and their results at any number of threads.
 
-use flinders_graph::Graph;
+use flinders_graph::{Graph, Runner};
+use flinders_job::testing::assert_cancellable;
 
 use crate::job::*;
 
@@ -58,19 +59,22 @@ fn loaded(text: impl AsRef<[u8]>) -> flinders_job::Result<Job> {
 fn a_graph_runs_with_paths_relative_to_itself() {
     let job = loaded(VASE).unwrap();
     assert_eq!(job.run().unwrap().files, [job.path("broken.glb")]);
-    assert!(
-        job.births().len() == 30
-            && job.births().iter().all(|birth| (2.0..5.0).contains(&birth.velocity.length()))
-    );
+    let births = job.births();
+    assert_eq!(births.len(), 30);
+    assert!(births.iter().all(|birth| (2.0..5.0).contains(&birth.velocity.length())));
 }
 
 #[test]
 fn a_graph_reads_the_same_however_it_was_saved() {
-    let result =
-        |text: Vec<u8>| loaded(text).map(|job| job.run().map(|_| job.bytes("broken.glb"))).unwrap().unwrap();
-    for text in crate::files_in::resaved(VASE) {
-        assert!(result(text) == result(VASE.into()));
-    }
+    let output = |text: Vec<u8>| {
+        let job = loaded(text).unwrap();
+        job.run().unwrap();
+        job.bytes("broken.glb")
+    };
+    let expected = output(VASE.into());
+    let outputs: Vec<Vec<u8>> = crate::files_in::resaved(VASE).into_iter().map(output).collect();
+    assert!(!outputs.is_empty());
+    assert!(outputs.iter().all(|output| *output == expected));
 }
 
 #[test]
@@ -124,14 +128,25 @@ fn saving_keeps_comments_and_moves_paths_with_the_file() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn a_path_is_saved_relative_to_where_a_linked_folder_really_is() {
+    let job = loaded(VASE).unwrap();
+    job.file("deep/down/.keep", "");
+    std::os::unix::fs::symlink(job.path("deep/down"), job.path("link")).unwrap();
+    assert_says(&job.graph.to_toml(&job.path("link")), &[r#"path = "../../broken.glb""#]);
+}
+
 #[test]
 fn only_what_changed_is_cooked_again() {
     let job = Job::obj(&cube([0.0; 3], 1.0)).add("move", "transform", "scale=2").separate("");
+    // How far the result reaches along X, and how many results had to be made for it.
     let cooked = |job: &Job| {
         let before = job.runner.context.cache.made();
         (job.mesh().bounds().max.x, job.runner.context.cache.made() - before)
     };
-    assert_eq!((cooked(&job), cooked(&job)), ((1.0, 4), (1.0, 0)));
+    assert_eq!(cooked(&job), (1.0, 4));
+    assert_eq!(cooked(&job), (1.0, 0));
     let job = job.set("pieces", "piece=3");
     assert_eq!(cooked(&job), (1.0, 0), "a hidden parameter is not read");
     let job = job.set("move", "scale=4");
@@ -150,7 +165,9 @@ fn the_bytes_are_the_same_at_any_thread_count_cached_or_cold() {
             shapes.export("in.stl", "");
             let job = Job::reading("in.stl", shapes.bytes("in.stl")).separate("explode=3cm");
             let write = |job: &Job, name: &str| {
-                job.export(name, "").files.iter().map(|file| std::fs::read(file).unwrap()).collect::<Vec<_>>()
+                let files = job.export(name, "").files;
+                assert!(!files.is_empty());
+                files.iter().map(|file| std::fs::read(file).unwrap()).collect::<Vec<_>>()
             };
             let stills = ["a.glb", "a.obj", "a.ply", "a.stl"].map(|name| write(&job, name));
             let job = job
@@ -168,6 +185,7 @@ fn the_bytes_are_the_same_at_any_thread_count_cached_or_cold() {
 
 #[test]
 fn every_declaration_is_complete_and_its_defaults_are_valid() {
+    assert!(!flinders::KINDS.is_empty());
     for kind in flinders::KINDS {
         assert_eq!(kind.name, kind.label.to_lowercase().replace(' ', "_"));
         // A helper changes nothing, so it need not be switched off.
@@ -178,12 +196,16 @@ fn every_declaration_is_complete_and_its_defaults_are_valid() {
             "{}",
             kind.name
         );
+        assert!(!kind.params.is_empty() || kind.is_rule(), "{}", kind.name);
         let mut graph = Job::new().add("sim", "simulation", "").add("it", kind.name, "").graph;
         for param in kind.params {
-            assert!(
-                !param.help.is_empty() && param.shown_when.is_none_or(|(key, _)| kind.param(key).is_some())
-            );
-            param.default.iter().for_each(|default| graph.preset("it", param.key, default).unwrap());
+            assert!(!param.help.is_empty());
+            if let Some((key, _)) = param.shown_when {
+                assert!(kind.param(key).is_some());
+            }
+            if let Some(default) = param.default {
+                graph.preset("it", param.key, default).unwrap();
+            }
         }
     }
 }
@@ -201,4 +223,14 @@ fn a_job_past_a_limit_is_refused_with_the_flag_that_raises_it() {
         &["too many ticks"],
     );
     assert_says(&Job::of("box size=1e15").add("grow", "transform", "scale=1e15").error(), &["out of range"]);
+}
+
+#[test]
+fn checking_a_long_graph_can_be_cancelled() {
+    let nodes: String = (0..8192).map(|index| format!("[[node]]\nid = 'n{index}'\nkind = 'box'\n")).collect();
+    let job = loaded(format!("format = 1\n{nodes}")).unwrap();
+    // Only one node is cooked, so nearly all the checks are made while the graph is read.
+    assert_cancellable(8, |context| {
+        Runner { context: context.clone(), ..Runner::default() }.cook(&job.graph, "n0")
+    });
 }

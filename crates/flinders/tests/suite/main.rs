@@ -11,6 +11,7 @@ mod examples;
 mod files_in;
 mod files_out;
 mod forces;
+mod forecasts;
 mod gltf;
 mod gltf_in;
 mod graphs;

@@ -1,0 +1,36 @@
+//! What a cooked node gives.
+
+use std::sync::Arc;
+
+use flinders_job::Key;
+use flinders_mesh::{Clip, Footage, Mesh};
+
+use crate::place::PerNode;
+
+/// What travels along a wire between nodes.
+#[derive(Clone)]
+pub enum Data {
+    Mesh(Mesh),
+    Clip(Arc<dyn Clip>),
+    Footage(Arc<dyn Footage>),
+}
+
+impl Data {
+    pub(crate) fn as_mesh(&self) -> Option<&Mesh> {
+        if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
+    }
+}
+
+/// What a node says about its result, by name, such as how many pieces it found.
+pub type Facts = serde_json::Map<String, serde_json::Value>;
+
+/// The result of a node.
+#[derive(Clone)]
+pub(crate) struct NodeResult {
+    pub data: Data,
+    /// A digest of all that `data` was made from, so it stands for the content.
+    pub key: Key,
+}
+
+/// The results of the nodes that have been cooked so far.
+pub(crate) type Results = PerNode<Option<NodeResult>>;

@@ -1,0 +1,7 @@
+//! Turns what was written for one parameter, in a graph file or a flag, into a checked value.
+
+pub(crate) mod flag;
+mod literal;
+pub(crate) mod number;
+pub(crate) mod syntax;
+pub(crate) mod value;
