@@ -1,53 +1,22 @@
-//! Typed, shared columns of values on points, corners or faces.
+//! Attributes: named values on the points, corners or faces of a mesh.
+//!
+//! An attribute is a table of rows. Points and faces have one row each. Corners have an index into the table instead,
+//! so that the corners around a point can share a row, and so that a change of topology need only gather the index.
 
 use std::sync::Arc;
 
 use glam::DVec4;
 use serde::{Deserialize, Serialize};
 
-use crate::{Topology, tabulate};
-
-/// The names of the attributes that have a fixed job.
-pub mod names {
-    pub const NORMAL: &str = "normal";
-    pub const TANGENT: &str = "tangent";
-    /// On faces: an index into the mesh's materials, or −1.
-    pub const MATERIAL: &str = "material";
-    /// On faces: an index into the mesh's part names, or −1.
-    pub const PART: &str = "part";
-    /// On faces: the number from Separate Pieces, or −1.
-    pub const PIECE: &str = "piece";
-
-    /// On faces: equal where hidden edges join them, or −1.
-    pub const POLYGON: &str = "polygon";
-
-    /// `uv`, `uv1`, `uv2`...
-    pub fn uv(set: usize) -> String {
-        numbered("uv", set)
-    }
-
-    /// `color`, `color1`, `color2`...
-    pub fn color(set: usize) -> String {
-        numbered("color", set)
-    }
-
-    fn numbered(name: &str, set: usize) -> String {
-        if set == 0 { name.to_owned() } else { format!("{name}{set}") }
-    }
-
-    /// The name under which a file's own attribute does not collide with one of the above.
-    pub fn custom(name: &str) -> String {
-        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        let taken = [NORMAL, TANGENT, MATERIAL, PART, PIECE, POLYGON].contains(&name)
-            || ["uv", "color"].contains(&stem);
-        if taken { format!("{name}_") } else { name.to_owned() }
-    }
-}
+use crate::parallel::tabulate;
+use crate::topology::Topology;
+use crate::values::Values;
 
 /// What an attribute has a value for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Domain {
     Point,
+    /// One face's use of a point. Values that differ across an edge, such as UVs at a seam, live here.
     Corner,
     Face,
 }
@@ -80,63 +49,9 @@ impl Meaning {
         match self {
             Self::Color => 1.0,
             Self::Category => -1.0,
-            _ => 0.0,
+            Self::Plain | Self::Normal | Self::Tangent | Self::Uv => 0.0,
         }
     }
-}
-
-/// A column of numbers, copied only when it is written.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Values {
-    Int(Arc<Vec<i32>>),
-    Float(Arc<Vec<f32>>),
-    Double(Arc<Vec<f64>>),
-}
-
-impl Values {
-    pub fn len(&self) -> usize {
-        match self {
-            Self::Int(values) => values.len(),
-            Self::Float(values) => values.len(),
-            Self::Double(values) => values.len(),
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    #[inline]
-    pub fn get(&self, at: usize) -> f64 {
-        match self {
-            Self::Int(values) => values[at].into(),
-            Self::Float(values) => values[at].into(),
-            Self::Double(values) => values[at],
-        }
-    }
-
-    /// A column of this type, with `count` rows of `width` from `row`.
-    pub fn like(&self, count: usize, width: usize, row: impl Fn(usize) -> DVec4 + Sync + Send) -> Self {
-        match self {
-            Self::Int(_) => Self::Int(rows(count, width, row, |value| value as i32)),
-            Self::Float(_) => Self::Float(rows(count, width, row, |value| value as f32)),
-            Self::Double(_) => Self::Double(rows(count, width, row, |value| value)),
-        }
-    }
-}
-
-fn rows<T: Copy + Default + Send>(
-    count: usize,
-    width: usize,
-    row: impl Fn(usize) -> DVec4 + Sync + Send,
-    narrow: impl Fn(f64) -> T + Sync + Send,
-) -> Arc<Vec<T>> {
-    use rayon::prelude::*;
-    let mut values = vec![T::default(); count * width];
-    values.par_chunks_mut(width).with_min_len(crate::CHUNK).enumerate().for_each(|(index, out)| {
-        out.iter_mut().zip(row(index).to_array()).for_each(|(out, value)| *out = narrow(value));
-    });
-    Arc::new(values)
 }
 
 /// A named value of one to four numbers for each element of a domain.
@@ -145,8 +60,9 @@ pub struct Attribute {
     pub name: String,
     pub domain: Domain,
     pub meaning: Meaning,
+    /// How many numbers a row has.
     pub width: usize,
-    /// A table of rows.
+    /// The rows of the table, one after another.
     pub values: Values,
     /// The row of each corner. Points and faces have one row each, and no index.
     pub index: Option<Arc<Vec<u32>>>,
@@ -204,15 +120,19 @@ impl Attribute {
     /// A row of the table, padded with zeros.
     #[inline]
     pub fn row(&self, row: usize) -> DVec4 {
-        let mut out = [0.0; 4];
+        let mut padded = [0.0; 4];
         let span = row * self.width..(row + 1) * self.width;
-        match &self.values {
-            Values::Float(values) => {
-                out.iter_mut().zip(&values[span]).for_each(|(out, v)| *out = (*v).into())
+        if let Values::Float(floats) = &self.values {
+            // Nearly all attributes are floats, so their type is looked at once, not for each number.
+            for (slot, &float) in padded.iter_mut().zip(&floats[span]) {
+                *slot = float.into();
             }
-            values => out.iter_mut().zip(span).for_each(|(out, at)| *out = values.get(at)),
+        } else {
+            for (slot, index) in padded.iter_mut().zip(span) {
+                *slot = self.values.get(index);
+            }
         }
-        DVec4::from_array(out)
+        DVec4::from_array(padded)
     }
 
     /// The value of an element of the attribute's own domain.
@@ -241,22 +161,23 @@ impl Attribute {
         Self { domain: Domain::Corner, index: Some(index), ..self.clone() }
     }
 
-    /// The attribute with other rows.
+    /// The attribute with a new table of `count` rows, of the same type and width. Its index stays.
     pub fn with_rows(&self, count: usize, row: impl Fn(usize) -> DVec4 + Sync + Send) -> Self {
         Self { values: self.values.like(count, self.width, row), ..self.clone() }
     }
 
-    /// The same values without the rows that no corner uses, when those are most of the table.
+    /// The same values with one row for each corner, if that is fewer rows than the table has.
     pub(crate) fn compact(&self) -> Self {
-        let Some(index) = self.index.as_ref().filter(|index| index.len() < self.row_count()) else {
+        let Some(index) = &self.index else { return self.clone() };
+        let corner_count = index.len();
+        if corner_count >= self.row_count() {
             return self.clone();
-        };
-        let own_rows = Arc::new(tabulate(index.len(), |corner| corner as u32));
-        Self { index: Some(own_rows), ..self.with_rows(index.len(), |corner| self.get(corner)) }
+        }
+        let identity = Arc::new(tabulate(corner_count, |corner| corner as u32));
+        Self { index: Some(identity), ..self.with_rows(corner_count, |corner| self.get(corner)) }
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        let size = if matches!(self.values, Values::Double(_)) { 8 } else { 4 };
-        size * self.values.len() + self.index.as_ref().map_or(0, |index| 4 * index.len())
+        self.values.bytes() + self.index.as_ref().map_or(0, |index| size_of_val(index.as_slice()))
     }
 }

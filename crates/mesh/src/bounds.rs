@@ -1,9 +1,10 @@
 //! Axis-aligned boxes.
 
 use glam::DVec3;
+use serde::Serialize;
 
 /// The box around some points. It is empty until it holds one.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Bounds {
     pub min: DVec3,
     pub max: DVec3,
@@ -12,14 +13,17 @@ pub struct Bounds {
 impl Bounds {
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
+    /// The smallest box that holds `points`.
     pub fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, Self::with)
     }
 
+    /// The smallest box that holds `boxes`.
     pub fn around(boxes: impl IntoIterator<Item = Self>) -> Self {
         boxes.into_iter().fold(Self::EMPTY, Self::union)
     }
 
+    /// The box extended to hold `point`.
     #[inline]
     pub fn with(self, point: DVec3) -> Self {
         Self { min: self.min.min(point), max: self.max.max(point) }
@@ -35,11 +39,13 @@ impl Bounds {
         self.min.x > self.max.x
     }
 
+    /// The origin, if the box is empty.
     #[inline]
     pub fn centre(&self) -> DVec3 {
         if self.is_empty() { DVec3::ZERO } else { (self.min + self.max) / 2.0 }
     }
 
+    /// The length of each side.
     #[inline]
     pub fn extent(&self) -> DVec3 {
         if self.is_empty() { DVec3::ZERO } else { self.max - self.min }
@@ -56,14 +62,17 @@ impl Bounds {
         if self.is_empty() { 0.0 } else { self.min.abs().max(self.max.abs()).max_element() }
     }
 
+    /// The box with each face moved out by `margin`.
     pub fn grown(&self, margin: f64) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
+    /// Whether `point` is inside or on the boundary.
     pub fn holds(&self, point: DVec3) -> bool {
         self.min.cmple(point).all() && self.max.cmpge(point).all()
     }
 
+    /// Whether all of `other` is inside or on the boundary.
     pub fn contains(&self, other: &Self) -> bool {
         self.min.cmple(other.min).all() && self.max.cmpge(other.max).all()
     }

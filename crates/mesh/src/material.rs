@@ -1,4 +1,4 @@
-//! Materials and their images.
+//! Materials, in glTF's metal and roughness model, and the images that they use.
 
 use std::sync::Arc;
 
@@ -39,7 +39,9 @@ pub struct Map {
     /// The one channel that holds the value, where the image packs several.
     pub channel: Option<usize>,
     pub uv_set: usize,
+    /// It is applied to the UVs before the lookup.
     pub transform: DAffine2,
+    /// Along U, and along V.
     pub wrap: [Wrap; 2],
 }
 
@@ -96,7 +98,9 @@ pub struct Material {
     pub roughness: f64,
     pub emission: [f64; 3],
     pub double_sided: bool,
+    /// Each map, and what it controls.
     pub maps: Vec<(Slot, Map)>,
+    /// The original, if the material came from glTF.
     pub native: Option<Native>,
 }
 
@@ -118,6 +122,6 @@ impl Material {
     }
 
     pub fn map(&self, slot: Slot) -> Option<&Map> {
-        self.maps.iter().find(|map| map.0 == slot).map(|map| &map.1)
+        self.maps.iter().find(|(used_for, _)| *used_for == slot).map(|(_, map)| map)
     }
 }

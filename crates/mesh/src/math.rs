@@ -8,13 +8,13 @@ pub fn double_area([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a)
 }
 
-/// The matrix `a bᵀ`.
+/// The outer product `a bᵀ`.
 #[inline]
 pub fn outer(a: DVec3, b: DVec3) -> DMat3 {
     DMat3::from_cols(a * b.x, a * b.y, a * b.z)
 }
 
-/// The turn about X, then Y, then Z by these degrees.
+/// The rotation about X, then Y, then Z by these degrees.
 pub fn rotation(angles: DVec3) -> DQuat {
     let [x, y, z] = angles.to_array().map(f64::to_radians);
     DQuat::from_euler(EulerRot::ZYX, z, y, x)
@@ -32,11 +32,15 @@ pub fn with_v_flipped(transform: DAffine2) -> DAffine2 {
     flip * transform * flip
 }
 
-/// Where each of some runs starts, and where the last ends.
+/// The prefix sums of `lengths`: where each run starts, and where the last ends.
 pub fn offsets(lengths: impl Iterator<Item = u32>) -> Vec<u32> {
-    let ends = lengths.scan(0, |end, length| {
-        *end += length;
-        Some(*end)
-    });
-    [0].into_iter().chain(ends).collect()
+    let (least_count, _) = lengths.size_hint();
+    let mut offsets = Vec::with_capacity(least_count + 1);
+    let mut end = 0;
+    offsets.push(end);
+    for length in lengths {
+        end += length;
+        offsets.push(end);
+    }
+    offsets
 }

@@ -1,4 +1,4 @@
-//! The mesh itself.
+//! The mesh, and the look-ups and small edits that leave its topology as it is.
 
 use std::sync::Arc;
 
@@ -7,10 +7,15 @@ use flinders_job::{Error, Result};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Attribute, Bounds, Domain, FaceSet, Material, Meaning, Object, Selections, Space, Topology, by_chunks,
-    names,
-};
+use crate::attribute::{Attribute, Domain, Meaning};
+use crate::bounds::Bounds;
+use crate::material::Material;
+use crate::names;
+use crate::object::Object;
+use crate::parallel::{by_chunks, tabulate};
+use crate::selection::{FaceSet, Selections};
+use crate::space::Space;
+use crate::topology::Topology;
 
 /// Polygons with attributes, selections and materials. It may be open or non-manifold. A clone shares its columns.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,13 +30,13 @@ pub struct Mesh {
     pub parts: Arc<Vec<String>>,
     /// The space of the file that it came from.
     pub space: Option<Space>,
-    /// Nothing said what that file's numbers measure.
+    /// That file did not say what unit its numbers are in.
     pub is_unitless: bool,
     /// Where its objects have their origin when they are written.
     pub pivot: Option<DVec3>,
-    /// It holds solids that we made, which are closed only while distinct points stay distinct.
+    /// It holds solids that this program made. They stay closed only if a writer keeps distinct points distinct.
     pub made_solid: bool,
-    /// Its pieces were drawn this far apart, and are still neighbours.
+    /// Its pieces were shrunk to leave gaps this wide, and still count as neighbours across them.
     pub gap: f64,
     /// Its file stored its colours in sRGB. Here they are linear, as always.
     pub colors_were_srgb: bool,
@@ -49,6 +54,7 @@ impl Mesh {
         self.topology.face_count()
     }
 
+    /// How many points, corners or faces it has.
     pub fn count(&self, domain: Domain) -> usize {
         match domain {
             Domain::Point => self.positions.len(),
@@ -58,9 +64,9 @@ impl Mesh {
     }
 
     pub fn bounds(&self) -> Bounds {
-        Bounds::around(by_chunks(self.positions.len(), |range| {
-            Bounds::of(self.positions[range].iter().copied())
-        }))
+        let of_chunks =
+            by_chunks(self.positions.len(), |points| Bounds::of(self.positions[points].iter().copied()));
+        Bounds::around(of_chunks)
     }
 
     #[inline]
@@ -73,12 +79,13 @@ impl Mesh {
         self.topology.face(face).iter().map(|&point| self.positions[point as usize])
     }
 
-    /// The face's normal, as long as its area if it is flat.
+    /// The face's vector area, summed over a fan of triangles. For a flat face it is the normal times the area.
     #[inline]
     pub fn area_vector(&self, face: usize) -> DVec3 {
         let points = self.topology.face(face);
         let from_first = |point: u32| self.positions[point as usize] - self.positions[points[0] as usize];
-        points[1..].windows(2).map(|edge| from_first(edge[0]).cross(from_first(edge[1]))).sum::<DVec3>() / 2.0
+        let double_areas = points[1..].windows(2).map(|edge| from_first(edge[0]).cross(from_first(edge[1])));
+        double_areas.sum::<DVec3>() / 2.0
     }
 
     /// The face's unit normal, or up for a face without area.
@@ -95,7 +102,7 @@ impl Mesh {
         self.user_attributes().find(|attribute| attribute.name == name)
     }
 
-    /// The attribute that a user has named.
+    /// The attribute that a user has named, or an error that suggests a similar name.
     pub fn required_attribute(&self, name: &str) -> Result<&Attribute> {
         let known = self.user_attributes().map(|attribute| &attribute.name);
         self.attribute(name).ok_or_else(|| {
@@ -127,7 +134,7 @@ impl Mesh {
     pub fn with_values_on_corners(&self) -> Self {
         let moved = |attribute: &Attribute| match attribute.domain {
             Domain::Point => attribute.on_corners(&self.topology),
-            _ => attribute.clone(),
+            Domain::Corner | Domain::Face => attribute.clone(),
         };
         Self { attributes: self.attributes.iter().map(moved).collect(), ..self.clone() }
     }
@@ -152,6 +159,7 @@ impl Mesh {
         self.set_parts(vec![name.to_owned()], vec![0; self.face_count()]);
     }
 
+    /// `labels` holds each face's index into `part_names`, or −1.
     pub fn set_parts(&mut self, part_names: Vec<String>, labels: impl Into<Arc<Vec<i32>>>) {
         self.parts = Arc::new(part_names);
         self.set_attribute(Attribute::labels(names::PART, labels));
@@ -165,10 +173,9 @@ impl Mesh {
 
     /// Changes the material of each face for which `material` gives an index.
     pub fn assign_materials(&mut self, material: impl Fn(usize) -> Option<i32> + Sync + Send) {
-        let old = self.labels(names::MATERIAL);
-        let labels = crate::tabulate(self.face_count(), |face| {
-            material(face).or(old.map(|old| old[face])).unwrap_or(-1)
-        });
+        let old_labels = self.labels(names::MATERIAL);
+        let old_label = |face: usize| old_labels.map_or(-1, |labels| labels[face]);
+        let labels = tabulate(self.face_count(), |face| material(face).unwrap_or_else(|| old_label(face)));
         self.set_attribute(Attribute::labels(names::MATERIAL, labels));
     }
 
@@ -185,7 +192,7 @@ impl Mesh {
 
     /// Roughly the memory that it holds, shared or not.
     pub fn bytes(&self) -> usize {
-        24 * self.positions.len()
+        size_of_val(self.positions.as_slice())
             + self.topology.bytes()
             + self.attributes.iter().map(Attribute::bytes).sum::<usize>()
     }

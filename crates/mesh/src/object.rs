@@ -1,12 +1,15 @@
-//! What a file's scene holds besides faces: named objects, their animation, and lights.
+//! What a file's scene holds besides faces: named objects and their animation.
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
+
+use crate::light::Light;
 
 /// Plays a file's animation.
 pub trait Animation: Send + Sync + std::fmt::Debug {
-    /// Takes what hangs from `node` from its place at rest to its place at `time`, in the file's space.
+    /// The transform that takes `node` and its children from their rest pose to their pose at `time`, in the
+    /// file's space.
     fn change(&self, node: usize, time: f64) -> DAffine3;
 }
 
@@ -21,7 +24,7 @@ pub struct Mover {
 
 impl PartialEq for Mover {
     fn eq(&self, other: &Self) -> bool {
-        (self.node, self.space) == (other.node, other.space) && Arc::ptr_eq(&self.animation, &other.animation)
+        self.node == other.node && self.space == other.space && Arc::ptr_eq(&self.animation, &other.animation)
     }
 }
 
@@ -40,8 +43,9 @@ impl Mover {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Object {
     pub name: String,
-    /// From its own axes to the mesh's.
+    /// From its own axes to the mesh's, without its animation.
     pub rest: DAffine3,
+    /// Without one, it stands still.
     pub mover: Option<Mover>,
     /// In its own axes.
     pub light: Option<Light>,
@@ -53,90 +57,14 @@ impl Object {
         self.mover.as_ref().map_or(self.rest, |mover| mover.change(time) * self.rest)
     }
 
+    /// The object of a mesh that is put under `matrix`. If that has no inverse, the object loses its animation.
     pub(crate) fn transformed(&self, matrix: &DAffine3) -> Self {
-        let can_undo = matrix.inverse().is_finite();
-        let mover = self.mover.clone().filter(|_| can_undo);
-        let mover = mover.map(|mover| Mover { space: *matrix * mover.space, ..mover });
+        let mover = match &self.mover {
+            Some(mover) if matrix.inverse().is_finite() => {
+                Some(Mover { space: *matrix * mover.space, ..mover.clone() })
+            }
+            _ => None,
+        };
         Self { rest: *matrix * self.rest, mover, ..self.clone() }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Beam {
-    Point,
-    /// Full inside the first angle from its axis and gone outside the second, both in radians.
-    Spot(f64, f64),
-    Directional,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Light {
-    pub beam: Beam,
-    pub position: DVec3,
-    /// A unit vector.
-    pub direction: DVec3,
-    /// What a face gets that faces it from 1 m away.
-    pub intensity: f64,
-    /// The power of the distance by which it weakens.
-    pub falloff: u32,
-    /// It has faded out at this distance.
-    pub range: f64,
-}
-
-impl Light {
-    pub fn transformed(&self, matrix: &DAffine3) -> Self {
-        let direction = matrix.transform_vector3(self.direction).normalize_or(self.direction);
-        Self { position: matrix.transform_point3(self.position), direction, ..*self }
-    }
-
-    /// The way from `point` to the light, as a unit vector and a distance.
-    pub fn way_from(&self, point: DVec3) -> (DVec3, f64) {
-        match self.beam {
-            Beam::Directional => (-self.direction, f64::INFINITY),
-            _ => (self.position - point).normalize_and_length(),
-        }
-    }
-
-    /// What a face would get that is `distance` away, faces the light, and lies off its axis by an angle with
-    /// this `cosine`. The fades are those of glTF's KHR_lights_punctual.
-    fn strength(&self, distance: f64, cosine: f64, cone: (f64, f64)) -> f64 {
-        if self.beam == Beam::Directional {
-            return self.intensity;
-        }
-        let in_cone = ((cosine - cone.1) / (cone.0 - cone.1).max(1e-15)).clamp(0.0, 1.0);
-        let reach = (distance / self.range) * (distance / self.range);
-        let spread: f64 = (0..self.falloff).map(|_| distance.max(1e-9)).product();
-        self.intensity * in_cone * in_cone * (1.0 - reach * reach).max(0.0) / spread
-    }
-
-    /// The cosines of a spot's two angles.
-    fn cone(&self) -> (f64, f64) {
-        match self.beam {
-            Beam::Spot(inner, outer) => (libm::cos(inner), libm::cos(outer)),
-            _ => (-1.0, -2.0),
-        }
-    }
-
-    /// A function for what a face that faces the light gets at a point.
-    pub fn field(self) -> impl Fn(DVec3) -> f64 + Sync {
-        let cone = self.cone();
-        move |point| {
-            let (way, distance) = self.way_from(point);
-            self.strength(distance, -way.dot(self.direction), cone)
-        }
-    }
-
-    /// A function for the most that any point gets within a radius of a centre.
-    pub fn ceiling(self) -> impl Fn(DVec3, f64) -> f64 + Sync {
-        let cone = self.cone();
-        move |centre, radius| {
-            let (way, distance) = self.way_from(centre);
-            // The ball fills a cone around `way`, and this turns `way` by that cone's angle towards the axis.
-            let (cosine, sine) = (-way.dot(self.direction), (radius / distance).min(1.0));
-            let (across, along) = ((1.0 - cosine * cosine).max(0.0).sqrt(), (1.0 - sine * sine).sqrt());
-            let holds_axis = radius >= distance || cosine >= along;
-            let nearest = if holds_axis { 1.0 } else { cosine * along + across * sine };
-            self.strength((distance - radius).max(0.0), nearest, cone)
-        }
     }
 }

@@ -1,4 +1,4 @@
-//! Named sets of faces.
+//! Selections: named sets of faces.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -30,24 +30,34 @@ pub enum Selection {
     },
 }
 
+/// One selection of a family. A lone selection is a family whose only member has the label 0.
+struct Member {
+    label: i32,
+    name: String,
+}
+
 impl Selection {
-    /// The label and the name of each member.
-    fn members(&self) -> Vec<(i32, String)> {
+    /// In ascending order of their labels.
+    fn members(&self) -> Vec<Member> {
         match self {
-            Self::One { name, .. } => vec![(0, name.clone())],
+            Self::One { name, .. } => vec![Member { label: 0, name: name.clone() }],
             Self::Numbered { prefix, labels } => {
-                let runs = labels.chunk_by(|a, b| a == b).map(|run| run[0]);
-                let present: BTreeSet<i32> = runs.filter(|label| *label >= 0).collect();
-                present.into_iter().map(|label| (label, format!("{prefix}{label}"))).collect()
+                // Neighbouring faces mostly have the same label, so only the first of each run is looked at.
+                let of_runs = labels.chunk_by(|a, b| a == b).map(|run| run[0]);
+                let present: BTreeSet<i32> = of_runs.filter(|label| *label >= 0).collect();
+                present.into_iter().map(|label| Member { label, name: format!("{prefix}{label}") }).collect()
             }
-            Self::Listed { names, .. } => (0..).zip(names.iter().cloned()).collect(),
+            Self::Listed { names, .. } => {
+                names.iter().zip(0..).map(|(name, label)| Member { label, name: name.clone() }).collect()
+            }
         }
     }
 
     /// The label of `face`: −1 where it is in no member.
     pub fn label(&self, face: usize) -> i32 {
         match self {
-            Self::One { faces, .. } => i32::from(faces.contains(face)) - 1,
+            Self::One { faces, .. } if faces.contains(face) => 0,
+            Self::One { .. } => -1,
             Self::Numbered { labels, .. } | Self::Listed { labels, .. } => labels[face],
         }
     }
@@ -62,24 +72,32 @@ impl Selection {
         })
     }
 
-    /// It without the members whose name is `unwanted`, or nothing if none is left.
-    fn without(&self, unwanted: &dyn Fn(&str) -> bool) -> Option<Self> {
-        let (gone, kept): (Vec<_>, Vec<_>) = self.members().into_iter().partition(|(_, name)| unwanted(name));
-        if gone.is_empty() || kept.is_empty() {
-            return gone.is_empty().then(|| self.clone());
+    /// The family without the members whose name `is_unwanted`, or nothing if it loses them all.
+    fn without(&self, is_unwanted: &dyn Fn(&str) -> bool) -> Option<Self> {
+        let mut kept = self.members();
+        let old_count = kept.len();
+        kept.retain(|member| !is_unwanted(&member.name));
+        if kept.len() == old_count {
+            return Some(self.clone());
         }
-        let rank = |label: &i32| kept.binary_search_by_key(label, |member| member.0).ok();
-        Some(match self {
-            Self::One { .. } => return None,
-            Self::Numbered { prefix, labels } => Self::Numbered {
-                prefix: prefix.clone(),
-                labels: Arc::new(labels.iter().map(|label| rank(label).map_or(-1, |_| *label)).collect()),
-            },
-            Self::Listed { labels, .. } => Self::Listed {
-                labels: Arc::new(labels.iter().map(|label| rank(label).map_or(-1, |at| at as i32)).collect()),
-                names: Arc::new(kept.iter().map(|member| member.1.clone()).collect()),
-            },
-        })
+        if kept.is_empty() {
+            return None;
+        }
+        let rank_among_kept = |label: i32| kept.binary_search_by_key(&label, |member| member.label).ok();
+        match self {
+            Self::One { .. } => None,
+            Self::Numbered { prefix, labels } => {
+                let labels =
+                    labels.iter().map(|&label| if rank_among_kept(label).is_some() { label } else { -1 });
+                Some(Self::Numbered { prefix: prefix.clone(), labels: Arc::new(labels.collect()) })
+            }
+            Self::Listed { labels, .. } => {
+                let labels =
+                    labels.iter().map(|&label| rank_among_kept(label).map_or(-1, |rank| rank as i32));
+                let names = kept.iter().map(|member| member.name.clone());
+                Some(Self::Listed { names: Arc::new(names.collect()), labels: Arc::new(labels.collect()) })
+            }
+        }
     }
 }
 
@@ -88,9 +106,14 @@ impl Selection {
 pub struct Selections(pub Vec<Selection>);
 
 impl Selections {
+    /// Each lone selection and each family.
+    pub fn entries(&self) -> &[Selection] {
+        &self.0
+    }
+
     /// Every name, once.
     pub fn names(&self) -> BTreeSet<String> {
-        self.0.iter().flat_map(Selection::members).map(|member| member.1).collect()
+        self.entries().iter().flat_map(Selection::members).map(|member| member.name).collect()
     }
 
     /// Adds a selection, in place of any of that name.
@@ -101,17 +124,19 @@ impl Selections {
 
     /// Adds the family `{prefix}N`, in place of every selection whose name is `prefix` and digits.
     pub fn set_numbered(&mut self, prefix: &str, labels: Arc<Vec<i32>>) {
+        // A family with this prefix goes first, so that the names of its many members need not be made.
         self.0.retain(|entry| !matches!(entry, Selection::Numbered { prefix: other, .. } if other == prefix));
         let is_number = |rest: &str| !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_digit());
         self.remove(&|name| name.strip_prefix(prefix).is_some_and(is_number));
         self.0.push(Selection::Numbered { prefix: prefix.to_owned(), labels });
     }
 
-    fn remove(&mut self, unwanted: &dyn Fn(&str) -> bool) {
-        self.0 = self.0.iter().filter_map(|entry| entry.without(unwanted)).collect();
+    fn remove(&mut self, is_unwanted: &dyn Fn(&str) -> bool) {
+        *self = Self(self.entries().iter().filter_map(|entry| entry.without(is_unwanted)).collect());
     }
 
-    /// The faces of the named selections. A name may hold `*` and `?`. No names at all mean every face.
+    /// The faces of the named selections. A name may hold `*` and `?`. No names at all mean every face. It fails if
+    /// a name matches nothing.
     pub fn resolve(&self, patterns: &[String], face_count: usize) -> Result<FaceSet> {
         let mut faces = FaceSet::with_capacity(face_count);
         if patterns.is_empty() {
@@ -119,24 +144,28 @@ impl Selections {
             return Ok(faces);
         }
         let matchers: Vec<_> = patterns.iter().map(|pattern| WildMatch::new(pattern)).collect();
-        let mut matched = vec![false; patterns.len()];
-        for entry in &self.0 {
-            let mut wanted = Vec::new();
-            for (label, name) in entry.members() {
-                for (index, _) in matchers.iter().enumerate().filter(|(_, matcher)| matcher.matches(&name)) {
-                    matched[index] = true;
-                    wanted.push(label);
+        let mut has_matched = vec![false; patterns.len()];
+        for entry in self.entries() {
+            // These come in ascending order, as the members do.
+            let mut labels = Vec::new();
+            for member in entry.members() {
+                for (index, matcher) in matchers.iter().enumerate() {
+                    if matcher.matches(&member.name) {
+                        has_matched[index] = true;
+                        labels.push(member.label);
+                    }
                 }
             }
-            if !wanted.is_empty() {
+            if !labels.is_empty() {
                 faces
-                    .extend((0..face_count).filter(|&face| wanted.binary_search(&entry.label(face)).is_ok()));
+                    .extend((0..face_count).filter(|&face| labels.binary_search(&entry.label(face)).is_ok()));
             }
         }
-        match matched.iter().position(|matched| !matched).map(|index| &patterns[index]) {
-            None => Ok(faces),
-            Some(name) if self.0.is_empty() => bail!("there is no selection `{name}`: this mesh has none"),
-            Some(name) => bail!("there is no selection `{name}`{}", suggestion(name, self.names())),
+        let Some(unmatched) = has_matched.iter().position(|matched| !matched) else { return Ok(faces) };
+        let name = &patterns[unmatched];
+        if self.entries().is_empty() {
+            bail!("there is no selection `{name}`: this mesh has none");
         }
+        bail!("there is no selection `{name}`{}", suggestion(name, self.names()))
     }
 }

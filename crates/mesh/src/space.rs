@@ -27,7 +27,8 @@ impl Default for Space {
 }
 
 impl Space {
-    fn turn(self) -> DMat3 {
+    /// The rotation that takes the file's up axis to Y.
+    fn rotation(self) -> DMat3 {
         match self.up {
             Up::X => DMat3::from_cols(DVec3::Y, DVec3::NEG_X, DVec3::Z),
             Up::Y => DMat3::IDENTITY,
@@ -37,11 +38,11 @@ impl Space {
 
     /// From the file's space to ours.
     pub fn inward(self) -> DAffine3 {
-        DAffine3::from_mat3(self.turn() * self.unit)
+        DAffine3::from_mat3(self.rotation() * self.unit)
     }
 
     /// From our space to the file's.
     pub fn outward(self) -> DAffine3 {
-        DAffine3::from_mat3(self.turn().transpose() / self.unit)
+        DAffine3::from_mat3(self.rotation().transpose() / self.unit)
     }
 }

@@ -1,4 +1,4 @@
-//! Which points each face uses.
+//! Which points each face uses, in compressed sparse row form. Edges are not stored.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,7 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::math::offsets;
-use crate::tabulate;
+use crate::parallel::tabulate;
+
+/// No element: a missing neighbour, or a label that is not set yet.
+pub const NONE: u32 = u32::MAX;
 
 /// Polygons as runs of corners, each of which is the index of a point.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,6 +52,7 @@ impl Topology {
         self.offsets.is_none()
     }
 
+    /// The point of each corner.
     #[inline]
     pub fn corners(&self) -> &Arc<Vec<u32>> {
         &self.corners
@@ -72,6 +76,7 @@ impl Topology {
         &self.corners[self.range(face)]
     }
 
+    /// The number of corners of each face.
     pub fn sizes(&self) -> impl Iterator<Item = u32> + Clone {
         (0..self.face_count()).map(|face| self.range(face).len() as u32)
     }
@@ -81,7 +86,11 @@ impl Topology {
         if self.is_triangles() {
             return tabulate(self.corners.len(), |corner| corner as u32 / 3);
         }
-        (0..self.face_count()).flat_map(|face| self.range(face).map(move |_| face as u32)).collect()
+        let mut faces = Vec::with_capacity(self.corners.len());
+        for face in 0..self.face_count() {
+            faces.extend(std::iter::repeat_n(face as u32, self.range(face).len()));
+        }
+        faces
     }
 
     /// The corner after `corner`, which belongs to `face`.
@@ -91,6 +100,7 @@ impl Topology {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        4 * (self.corners.len() + self.offsets.as_ref().map_or(0, |offsets| offsets.len()))
+        let offset_count = self.offsets.as_ref().map_or(0, |offsets| offsets.len());
+        size_of::<u32>() * (self.corners.len() + offset_count)
     }
 }

@@ -1,31 +1,33 @@
-//! The remaps that only choose, order and turn faces.
+//! The remaps that only choose, reorder or reverse faces.
 
-use super::{Origins, Remap};
-use crate::{Attribute, Mesh, NONE, Topology, indices_where, tabulate};
+use super::apply::Remap;
+use super::origins::Origins;
+use crate::attribute::Attribute;
+use crate::mesh::Mesh;
+use crate::parallel::{indices_where, tabulate};
+use crate::topology::{NONE, Topology};
 
 impl Mesh {
     /// The given faces, in the given order, and the points that they use, in their old order. The cost is in
     /// proportion to the faces taken, so taking every piece in turn is no dearer than taking all.
     pub fn subset(&self, faces: Vec<u32>) -> Mesh {
         let old = &self.topology;
-        let corners: Vec<u32> = match old.is_triangles() {
-            true => tabulate(3 * faces.len(), |corner| 3 * faces[corner / 3] + corner as u32 % 3),
-            false => {
-                faces.iter().flat_map(|&face| old.range(face as usize)).map(|corner| corner as u32).collect()
-            }
+        let corners: Vec<u32> = if old.is_triangles() {
+            tabulate(3 * faces.len(), |corner| 3 * faces[corner / 3] + corner as u32 % 3)
+        } else {
+            faces.iter().flat_map(|&face| old.range(face as usize)).map(|corner| corner as u32).collect()
         };
-        let old_points = tabulate(corners.len(), |corner| old.corners()[corners[corner] as usize]);
-        let (points, new_points) = renumber(&old_points, self.positions.len());
+        let points = UsedPoints::new(&self.points_of(&corners), self.positions.len());
         let sizes = faces.iter().map(|&face| old.range(face as usize).len() as u32);
-        let mut mesh = Remap {
-            topology: Topology::polygons(sizes, new_points),
-            positions: tabulate(points.len(), |point| self.positions[points[point] as usize]),
-            points: Origins::Gathered(points),
+        let remap = Remap {
+            topology: Topology::polygons(sizes, points.of_corners),
+            positions: tabulate(points.old.len(), |point| self.positions[points.old[point] as usize]),
+            points: Origins::Gathered(points.old),
             corners: Origins::Gathered(corners),
             faces: Some(faces),
             ..Remap::default()
-        }
-        .apply(self);
+        };
+        let mut mesh = remap.apply(self);
         mesh.attributes = mesh.attributes.iter().map(Attribute::compact).collect();
         mesh
     }
@@ -37,51 +39,88 @@ impl Mesh {
 
     /// The mesh without the points that no face uses.
     pub fn without_loose_points(&self) -> Mesh {
-        let mut used = vec![false; self.positions.len()];
-        self.topology.corners().iter().for_each(|&point| used[point as usize] = true);
-        if used.contains(&false) { self.filter(|_| true) } else { self.clone() }
+        let mut is_used = vec![false; self.positions.len()];
+        for &point in self.topology.corners().iter() {
+            is_used[point as usize] = true;
+        }
+        if is_used.contains(&false) { self.filter(|_| true) } else { self.clone() }
     }
 
-    /// Other faces on the same points: each has so many of the old `corners`, and comes from one of the old `faces`.
+    /// Other faces on the same points. New face `i` has the next `sizes[i]` of the old `corners`, and comes from the
+    /// old face `faces[i]`.
     pub fn regrouped(&self, sizes: &[u32], corners: Vec<u32>, faces: Vec<u32>) -> Mesh {
-        let points = tabulate(corners.len(), |at| self.topology.corners()[corners[at] as usize]);
-        let (topology, positions) =
-            (Topology::polygons(sizes.iter().copied(), points), self.positions.to_vec());
-        Remap {
-            topology,
-            positions,
+        let remap = Remap {
+            topology: Topology::polygons(sizes.iter().copied(), self.points_of(&corners)),
+            positions: self.positions.to_vec(),
             corners: Origins::Gathered(corners),
             faces: Some(faces),
             ..Remap::default()
-        }
-        .apply(self)
+        };
+        remap.apply(self)
     }
 
     /// The mesh with the chosen faces wound the other way, each from the same first corner. No value changes.
-    pub(crate) fn rewound(&self, chosen: impl Fn(usize) -> bool) -> Mesh {
+    pub(crate) fn with_winding_reversed(&self, is_chosen: impl Fn(usize) -> bool) -> Mesh {
         let mut corners: Vec<u32> = (0..self.topology.corners().len() as u32).collect();
-        for range in (0..self.face_count()).filter(|&face| chosen(face)).map(|face| self.topology.range(face))
-        {
-            corners[range.start + 1..range.end].reverse();
+        for face in 0..self.face_count() {
+            if is_chosen(face) {
+                let range = self.topology.range(face);
+                corners[range.start + 1..range.end].reverse();
+            }
         }
-        let points = tabulate(corners.len(), |corner| self.topology.corners()[corners[corner] as usize]);
-        let (topology, positions) = (self.topology.with_corners(points), self.positions.to_vec());
-        Remap { topology, positions, corners: Origins::Gathered(corners), ..Remap::default() }.apply(self)
+        let remap = Remap {
+            topology: self.topology.with_corners(self.points_of(&corners)),
+            positions: self.positions.to_vec(),
+            corners: Origins::Gathered(corners),
+            ..Remap::default()
+        };
+        remap.apply(self)
+    }
+
+    fn points_of(&self, corners: &[u32]) -> Vec<u32> {
+        let points = self.topology.corners();
+        tabulate(corners.len(), |index| points[corners[index] as usize])
     }
 }
 
-/// The distinct values of `used` in ascending order, and `used` as indices into those.
-fn renumber(used: &[u32], limit: usize) -> (Vec<u32>, Vec<u32>) {
-    if used.len() * 8 < limit {
-        let mut distinct = used.to_vec();
-        distinct.sort_unstable();
-        distinct.dedup();
-        let ranks = tabulate(used.len(), |i| distinct.partition_point(|&value| value < used[i]) as u32);
-        return (distinct, ranks);
+/// The points that some corners use, numbered anew in their old order.
+struct UsedPoints {
+    /// The old index of each.
+    old: Vec<u32>,
+    /// The new point of each corner.
+    of_corners: Vec<u32>,
+}
+
+impl UsedPoints {
+    /// `corner_points` holds each corner's point among the `point_count` old ones.
+    fn new(corner_points: &[u32], point_count: usize) -> Self {
+        // For a small part of a mesh, sorting is cheaper than a table over all its points.
+        if corner_points.len() * 8 < point_count {
+            Self::by_sorting(corner_points)
+        } else {
+            Self::by_table(corner_points, point_count)
+        }
     }
-    let mut rank = vec![NONE; limit];
-    used.iter().for_each(|&value| rank[value as usize] = 0);
-    let distinct = indices_where(limit, |value| rank[value] == 0);
-    distinct.iter().zip(0..).for_each(|(&value, index)| rank[value as usize] = index);
-    (distinct, tabulate(used.len(), |i| rank[used[i] as usize]))
+
+    fn by_sorting(corner_points: &[u32]) -> Self {
+        let mut old = corner_points.to_vec();
+        old.sort_unstable();
+        old.dedup();
+        let rank = |point: u32| old.partition_point(|&other| other < point) as u32;
+        let of_corners = tabulate(corner_points.len(), |corner| rank(corner_points[corner]));
+        Self { old, of_corners }
+    }
+
+    fn by_table(corner_points: &[u32], point_count: usize) -> Self {
+        let mut new_of_old = vec![NONE; point_count];
+        for &point in corner_points {
+            new_of_old[point as usize] = 0;
+        }
+        let old = indices_where(point_count, |point| new_of_old[point] != NONE);
+        for (new, &point) in old.iter().enumerate() {
+            new_of_old[point as usize] = new as u32;
+        }
+        let of_corners = tabulate(corner_points.len(), |corner| new_of_old[corner_points[corner] as usize]);
+        Self { old, of_corners }
+    }
 }

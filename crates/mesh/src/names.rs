@@ -1,0 +1,37 @@
+//! The names of the attributes that have a fixed job.
+
+pub const NORMAL: &str = "normal";
+pub const TANGENT: &str = "tangent";
+/// On faces: an index into the mesh's materials, or −1.
+pub const MATERIAL: &str = "material";
+/// On faces: an index into the mesh's part names, or −1.
+pub const PART: &str = "part";
+/// On faces: the number from Separate Pieces, or −1.
+pub const PIECE: &str = "piece";
+/// On faces: equal where hidden edges join them, or −1.
+pub const POLYGON: &str = "polygon";
+
+const UV: &str = "uv";
+const COLOR: &str = "color";
+
+/// `uv`, `uv1`, `uv2`...
+pub fn uv(set: usize) -> String {
+    numbered(UV, set)
+}
+
+/// `color`, `color1`, `color2`...
+pub fn color(set: usize) -> String {
+    numbered(COLOR, set)
+}
+
+fn numbered(name: &str, set: usize) -> String {
+    if set == 0 { name.to_owned() } else { format!("{name}{set}") }
+}
+
+/// The name under which a file's own attribute does not collide with one of the above.
+pub fn custom(name: &str) -> String {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_reserved =
+        [NORMAL, TANGENT, MATERIAL, PART, PIECE, POLYGON].contains(&name) || [UV, COLOR].contains(&stem);
+    if is_reserved { format!("{name}_") } else { name.to_owned() }
+}
