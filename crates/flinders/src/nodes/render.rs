@@ -1,4 +1,4 @@
-//! Render.
+//! The Render node: its parameters, and how they become the renderer's settings.
 
 use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
 use flinders_io::Staging;
@@ -20,9 +20,8 @@ pub(crate) static KIND: Kind = Kind {
             Type::Path,
             "A .png, .gif or .mp4 file. #### in the name of a PNG writes one for each frame",
         ),
-        Param::new("size", "Size", Type::Text, "960x540", "Width and height, in pixels").checked_by(|text| {
-            parse_size(text, &Limits { image_size: usize::MAX, ..Limits::default() }).map(drop)
-        }),
+        Param::new("size", "Size", Type::Text, "960x540", "Width and height, in pixels")
+            .checked_by(check_size),
         Param::new(
             "camera",
             "Camera",
@@ -96,45 +95,65 @@ pub(crate) static KIND: Kind = Kind {
     work: Work::Sink(write),
 };
 
+/// The limit on an image's side is the job's, so that is checked only when the node cooks.
+fn check_size(text: &str) -> Result<()> {
+    let no_limit = Limits { image_size: usize::MAX, ..Limits::default() };
+    parse_size(text, &no_limit)?;
+    Ok(())
+}
+
 fn settings(cook: &Cook) -> Result<Settings> {
-    let (params, matte) = (cook.params, cook.params.switch("matte"));
+    const BLACK: Color = Color([0.0; 3]);
+
+    let params = cook.params;
+    let size = parse_size(params.text("size"), &cook.context.limits)?;
+    let view = View::parse(params.text("camera"))?;
+    let is_look_at_given = params.optional_number("look_at").is_some();
+    // A matte hides the parameters for the background, the ground and the colours, and ignores them.
+    let matte = params.switch("matte");
+    let background = if matte { Some(BLACK) } else { parse_background(params.text("background"))? };
+    let color_by = params.text("color_by");
     Ok(Settings {
-        size: parse_size(params.text("size"), &cook.context.limits)?,
-        view: View::parse(params.text("camera"))?,
-        look_at: params.optional_number("look_at").map(|_| params.vector("look_at")),
+        size,
+        view,
+        look_at: is_look_at_given.then(|| params.vector("look_at")),
         fov: params.number("fov"),
         turntable: params.switch("turntable"),
-        background: match params.text("background") {
-            _ if matte => Some(Color([0.0; 3])),
-            "transparent" => None,
-            color => Some(Color::parse(color)?),
-        },
+        background,
         ground: params.switch("ground") && !matte,
         frame: params.optional_number("frame").map(|frame| frame as u32),
         sheet: params.optional_number("sheet").map(|count| count as usize),
-        color_by: Some(params.text("color_by")).filter(|name| !name.is_empty() && !matte).map(ColorBy::parse),
+        color_by: if matte || color_by.is_empty() { None } else { Some(ColorBy::parse(color_by)) },
         labels: params.switch("labels"),
         matte,
         samples: params.optional_number("samples").map(|count| count as usize),
     })
 }
 
+fn parse_background(text: &str) -> Result<Option<Color>> {
+    if text == "transparent" { Ok(None) } else { Ok(Some(Color::parse(text)?)) }
+}
+
 fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
-    let (settings, path) = (settings(cook)?, cook.params.required_path("path"));
+    let settings = settings(cook)?;
+    let path = cook.params.required_path("path");
+    let cracked = settings.color_by.as_ref().is_some_and(ColorBy::shows_cracks);
     let footage: &dyn Footage = match cook.data("input")? {
         Data::Mesh(mesh) => mesh,
-        Data::Clip(clip) => {
-            &Filmed { clip: &**clip, cracked: settings.color_by.as_ref().is_some_and(ColorBy::shows_cracks) }
-        }
+        Data::Clip(clip) => &Filmed { clip: &**clip, cracked },
         Data::Footage(footage) => &**footage,
     };
     if settings.turntable {
         cook.context.limits.check_frames(cook.timeline.frame_count())?;
     }
-    let to = Destination { path, staging, context: &cook.context };
-    let rendered = render(footage, cook.timeline, &settings, to)?;
-    let camera = rendered.camera;
-    cook.fact("camera", json!({ "position": camera.position.to_array(), "look_at": camera.look_at.to_array(), "fov": camera.fov }));
+    let destination = Destination { path, staging, context: &cook.context };
+    let rendered = render(footage, cook.timeline, &settings, destination)?;
+    let camera = json!({
+        "position": rendered.camera.position.to_array(),
+        "look_at": rendered.camera.look_at.to_array(),
+        "fov": rendered.camera.fov,
+    });
+    cook.fact("camera", camera);
     cook.fact("size", settings.size.to_vec());
     cook.fact("frames", rendered.frames);
     Ok(())

@@ -1,0 +1,313 @@
+//! A first pass over the frames, which finds one camera that suits them all.
+//!
+//! It takes a few points of each shape in a few frames, drops those of debris that flies far away, and backs the
+//! camera off until the rest are in the picture.
+
+use std::collections::BTreeSet;
+
+use flinders_job::{Context, Result, bail};
+use flinders_mesh::{Bounds, CHUNK, Footage, Instance, Mesh, by_chunks};
+use glam::{DVec2, DVec3, dvec3};
+use rayon::prelude::*;
+
+use crate::camera::{Camera, View};
+use crate::settings::Settings;
+
+/// About how many frames are sampled.
+const SAMPLED_FRAMES: usize = 16;
+/// About how many points are taken from each, besides the extreme points of each shape.
+const POINTS_PER_FRAME: usize = 4000;
+/// The share of the shapes, on each side, that may leave the picture.
+const OUTLIER_SHARE: f64 = 0.02;
+/// The camera follows nothing further from the model than this many of its sizes.
+const FOLLOW_DISTANCE: f64 = 1.2;
+/// The share of the picture's width and height that the points may fill.
+const FILL: f64 = 0.9;
+/// From how many sides the points must fit, on a turntable.
+const TURNTABLE_VIEWS: u32 = 24;
+
+/// The diagonals and the axes, both ways: the directions of a 14-DOP.
+const DIRECTIONS: [DVec3; 14] = [
+    dvec3(-1.0, -1.0, -1.0),
+    dvec3(1.0, -1.0, -1.0),
+    dvec3(-1.0, 1.0, -1.0),
+    dvec3(1.0, 1.0, -1.0),
+    dvec3(-1.0, -1.0, 1.0),
+    dvec3(1.0, -1.0, 1.0),
+    dvec3(-1.0, 1.0, 1.0),
+    dvec3(1.0, 1.0, 1.0),
+    DVec3::NEG_Z,
+    DVec3::NEG_X,
+    DVec3::NEG_Y,
+    DVec3::Z,
+    DVec3::X,
+    DVec3::Y,
+];
+
+/// The point that lies furthest along each of the `DIRECTIONS`.
+type Extremes = [DVec3; DIRECTIONS.len()];
+
+fn include(extremes: &mut Extremes, point: DVec3) {
+    for (extreme, direction) in extremes.iter_mut().zip(DIRECTIONS) {
+        if (point - *extreme).dot(direction) > 0.0 {
+            *extreme = point;
+        }
+    }
+}
+
+/// A few points that stand for an instance in one frame, in the world's coordinates.
+struct Outline {
+    bounds: Bounds,
+    points: Vec<DVec3>,
+}
+
+impl Outline {
+    /// Takes the extreme points of `instance`, and about `other_count` others.
+    fn new(instance: &Instance, other_count: usize, context: &Context) -> Result<Self> {
+        let mesh = &instance.shape.set.mesh;
+        let faces = instance.shape.faces();
+        let first_corner = mesh.topology.start(faces.start);
+        let corner_count = mesh.topology.start(faces.end) - first_corner;
+        let position =
+            |corner: usize| instance.matrix.transform_point3(mesh.corner_position(first_corner + corner));
+
+        let initial = [position(0); DIRECTIONS.len()];
+        let chunks = by_chunks(corner_count, |corners| -> Result<Extremes> {
+            context.check()?;
+            let mut extremes = initial;
+            for corner in corners {
+                include(&mut extremes, position(corner));
+            }
+            Ok(extremes)
+        });
+        let mut extremes = initial;
+        for chunk in chunks {
+            for point in chunk? {
+                include(&mut extremes, point);
+            }
+        }
+        let stride = 1 + corner_count / other_count.max(1);
+        let others = (0..corner_count).step_by(stride).map(position);
+        Ok(Self { bounds: Bounds::of(extremes), points: extremes.into_iter().chain(others).collect() })
+    }
+}
+
+/// What one play of the footage gives.
+struct Sampled {
+    /// For each sampled frame, the outline of each instance. The first frame that shows anything is always sampled.
+    frames: Vec<Vec<Outline>>,
+    instances: Vec<Instance>,
+}
+
+impl Sampled {
+    fn new(footage: &dyn Footage, context: &Context) -> Result<Self> {
+        let timeline = footage.timeline().unwrap_or_default();
+        let interval = timeline.frame_count().div_ceil(SAMPLED_FRAMES) as u32;
+        let mut sampled = Self { frames: Vec::new(), instances: Vec::new() };
+        let mut seen = BTreeSet::new();
+        footage.roll(&mut |frame, instances| {
+            context.check()?;
+            if instances.is_empty() {
+                return Ok(());
+            }
+            if sampled.frames.is_empty() || (timeline.last - frame).is_multiple_of(interval) {
+                let other_count = POINTS_PER_FRAME / instances.len();
+                let outlines =
+                    instances.par_iter().map(|instance| Outline::new(instance, other_count, context));
+                sampled.frames.push(outlines.collect::<Result<_>>()?);
+            }
+            for (index, instance) in instances.iter().enumerate() {
+                context.check_at(index)?;
+                // A fragment, which has a sensor value, may have the same ID as a whole object.
+                if seen.insert((instance.id, instance.sensor.is_some())) {
+                    sampled.instances.push(instance.clone());
+                }
+            }
+            Ok(())
+        })?;
+        Ok(sampled)
+    }
+
+    fn outlines(&self) -> impl Iterator<Item = &Outline> {
+        self.frames.iter().flatten()
+    }
+
+    /// The box around everything. It fails if a point is too far out to compute with.
+    fn checked_bounds(&self, context: &Context) -> Result<Bounds> {
+        let mut bounds = Bounds::EMPTY;
+        for (index, outline) in self.outlines().enumerate() {
+            context.check_at(index)?;
+            if !outline.points.iter().all(|point| point.length() <= Mesh::FARTHEST) {
+                bail!("an object is out of range: a coordinate is infinite, NaN or over 1e18 m");
+            }
+            bounds = bounds.union(outline.bounds);
+        }
+        Ok(bounds)
+    }
+
+    /// The box around all but the outermost shapes of each frame.
+    fn bounds_without_outliers(&self, context: &Context) -> Result<Bounds> {
+        let mut bounds = Bounds::EMPTY;
+        for outlines in &self.frames {
+            let mut boxes: Vec<Bounds> = outlines.iter().map(|outline| outline.bounds).collect();
+            // From ten shapes up, at least one is an outlier.
+            let outliers =
+                if boxes.len() < 10 { 0 } else { (OUTLIER_SHARE * boxes.len() as f64).ceil() as usize };
+            let mut trimmed = Bounds::EMPTY;
+            for axis in 0..3 {
+                context.check()?;
+                trimmed.min[axis] = nth_least(&mut boxes, outliers, |one| one.min[axis]);
+                trimmed.max[axis] = -nth_least(&mut boxes, outliers, |one| -one.max[axis]);
+            }
+            bounds = bounds.union(trimmed);
+        }
+        Ok(bounds)
+    }
+}
+
+/// The `value` that comes at `rank` in ascending order. It reorders `boxes`.
+fn nth_least(boxes: &mut [Bounds], rank: usize, value: impl Fn(&Bounds) -> f64) -> f64 {
+    let (_, nth, _) = boxes.select_nth_unstable_by(rank, |a, b| value(a).total_cmp(&value(b)));
+    value(nth)
+}
+
+/// What must be known of all the frames before the first is drawn.
+pub(crate) struct Framing {
+    /// The points that the picture must hold.
+    points: Vec<DVec3>,
+    /// The box around those.
+    pub bounds: Bounds,
+    pub ground_height: f64,
+    /// Each instance as it first shows, for finding the range of a value.
+    pub instances: Vec<Instance>,
+}
+
+impl Framing {
+    pub fn new(footage: &dyn Footage, context: &Context) -> Result<Self> {
+        let sampled = Sampled::new(footage, context)?;
+        let lowest = sampled.checked_bounds(context)?.min.y;
+        let first_frame = sampled.frames.first().map_or(&[][..], Vec::as_slice);
+        let first_bounds = Bounds::around(first_frame.iter().map(|outline| outline.bounds));
+        // Where nothing shows at first, the first thing that does is only a small part of the model.
+        let model_bounds = footage.home()?.unwrap_or(first_bounds);
+        let followed = model_bounds.grown(FOLLOW_DISTANCE * model_bounds.size());
+        let inliers = sampled.bounds_without_outliers(context)?.union(first_bounds);
+
+        let mut points = Vec::new();
+        let mut bounds = Bounds::EMPTY;
+        for (index, outline) in sampled.outlines().enumerate() {
+            context.check_at(index)?;
+            for &point in &outline.points {
+                let must_show = first_bounds.holds(point) || (inliers.holds(point) && followed.holds(point));
+                if must_show && points.last() != Some(&point) {
+                    points.push(point);
+                    bounds = bounds.with(point);
+                }
+            }
+        }
+        // What falls further than the camera follows has no floor under it.
+        let ground_height = if lowest >= followed.min.y { lowest } else { model_bounds.min.y };
+        Ok(Self { points, bounds, ground_height, instances: sampled.instances })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.points.is_empty()
+    }
+
+    /// The diagonal of the bounds, or 1 if they are a point to within rounding.
+    pub fn size(&self) -> f64 {
+        let size = self.bounds.size();
+        let rounding = 1e-12 * self.bounds.reach().max(1e-18);
+        if size > rounding { size } else { 1.0 }
+    }
+
+    /// The camera that `settings` ask for. `aspect` is the picture's width over its height.
+    pub fn camera(&self, settings: &Settings, aspect: f64, context: &Context) -> Result<Camera> {
+        let look_at = settings.look_at.unwrap_or(self.bounds.centre());
+        let fov = settings.fov;
+        let back = match settings.view {
+            View::At(position) if position == look_at => {
+                bail!("the camera stands on the point that it looks at")
+            }
+            View::At(position) => return Ok(Camera { position, look_at, fov }),
+            View::From(back) => back,
+        };
+        let mut camera = Camera { position: look_at + back * self.size(), look_at, fov };
+        let half_extent = camera.half_extent(aspect) * FILL;
+        if settings.look_at.is_none() && !settings.turntable && !self.is_empty() {
+            camera = self.centred(camera, half_extent, context)?;
+        }
+        let views = if settings.turntable { TURNTABLE_VIEWS } else { 1 };
+        let mut distance = 0.1 * self.size();
+        for view in 0..views {
+            let orbited = camera.orbited(f64::from(view) / f64::from(views));
+            distance = distance.max(self.distance_to_fit(&orbited, half_extent, context)?);
+        }
+        Ok(Camera { position: camera.look_at + back * distance, ..camera })
+    }
+
+    /// Calls `visit` with each point in the camera's axes, measured from its target.
+    fn visit_points(&self, camera: &Camera, context: &Context, mut visit: impl FnMut(DVec3)) -> Result<()> {
+        let to_camera = camera.axes().transpose();
+        for chunk in self.points.chunks(CHUNK) {
+            context.check()?;
+            for &point in chunk {
+                visit(to_camera * (point - camera.look_at));
+            }
+        }
+        Ok(())
+    }
+
+    /// How far from its target the camera must stand to hold every point.
+    fn distance_to_fit(&self, camera: &Camera, half_extent: DVec2, context: &Context) -> Result<f64> {
+        let least_depth = 0.05 * self.size();
+        let mut distance: f64 = 0.0;
+        self.visit_points(camera, context, |point| {
+            let depth = (point.truncate().abs() / half_extent).max_element().max(least_depth);
+            distance = distance.max(point.z + depth);
+        })?;
+        Ok(distance)
+    }
+
+    /// Moves the camera sideways until the points have equal margins on opposite sides. Each move changes the
+    /// perspective, so this is a damped fixed-point iteration.
+    fn centred(&self, mut camera: Camera, half_extent: DVec2, context: &Context) -> Result<Camera> {
+        const ITERATIONS: usize = 4;
+        const DAMPING: f64 = 0.8;
+
+        for _ in 0..ITERATIONS {
+            let distance = self.distance_to_fit(&camera, half_extent, context)?;
+            let mut projected = Bounds::EMPTY;
+            self.visit_points(&camera, context, |point| {
+                projected = projected.with(point.with_z(0.0) / (distance - point.z));
+            })?;
+            let shift = camera.axes() * projected.centre() * distance * DAMPING;
+            camera.position += shift;
+            camera.look_at += shift;
+        }
+        Ok(camera)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use flinders_geom::primitives::cuboid;
+    use flinders_job::testing::assert_cancellable;
+
+    use super::*;
+
+    #[test]
+    fn framing_can_be_cancelled_inside_one_large_shape() {
+        // 240,000 corners are 59 chunks.
+        let mesh = cuboid(DVec3::ONE, 100);
+        assert_cancellable(59, |context| Framing::new(&mesh, context));
+    }
+
+    #[test]
+    fn fitting_the_camera_can_be_cancelled_among_many_points() {
+        let points = vec![DVec3::ONE; 20 * CHUNK];
+        let framing = Framing { points, bounds: Bounds::EMPTY, ground_height: 0.0, instances: Vec::new() };
+        let camera = Camera { position: DVec3::Z, look_at: DVec3::ZERO, fov: 30.0 };
+        assert_cancellable(20, |context| framing.distance_to_fit(&camera, DVec2::ONE, context));
+    }
+}

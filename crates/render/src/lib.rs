@@ -1,0 +1,37 @@
+//! Pictures of meshes and clips, ray traced on the CPU. It knows nothing of nodes or of the simulation.
+//!
+//! `pipeline` runs the steps. `framing` first finds one camera for all the frames. Then, for each frame:
+//!
+//! 1. `scene` places the shapes, and builds the bounding volume hierarchies that rays search.
+//! 2. `picture` makes the pixels from the rays of `tracer`, which asks `hit` what the surface is like.
+//! 3. `labels`, `legend` and `sheet` draw over the picture.
+//! 4. `output` encodes it.
+//!
+//! This crate is internal. The stable interface is the `flinders` crate.
+
+mod appearance;
+mod bvh;
+mod camera;
+mod cancel;
+mod canvas;
+mod false_color;
+mod framing;
+mod hit;
+mod labels;
+mod legend;
+mod output;
+mod picture;
+mod pipeline;
+mod sample;
+mod scene;
+mod settings;
+mod sheet;
+mod texture;
+mod tracer;
+mod vector;
+
+pub use camera::{Camera, View};
+pub use output::check_output;
+pub use pipeline::{Destination, Rendered, render};
+pub use settings::{ColorBy, Settings, parse_size};
+pub use sheet::contact_sheet;
