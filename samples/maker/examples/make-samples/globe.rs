@@ -17,13 +17,26 @@ pub fn globe() -> Mesh {
     mesh
 }
 
+/// The noise is taken on the sphere, not in the texture, so it has no seam and is not stretched at the poles.
 fn land_and_sea(uv: DVec2) -> DVec3 {
-    let ((across, along), (ring, height)) = (libm::sincos(TAU * uv.x), libm::sincos(PI * uv.y));
-    let place = DVec3::new(ring * across, height, ring * along);
-    let level = clouds(Random::new(4), place * 1.3) + 0.15 * clouds(Random::new(5), place * 7.0) - 0.6;
-    match level {
-        _ if height.abs() + 0.3 * level > 0.92 => rgb(0xf2f5f7),
-        ..0.0 => rgb(0x3f8fc4).lerp(rgb(0x1b4a86), (-5.0 * level).min(1.0)),
-        _ => rgb(0x5f9b4c).lerp(rgb(0xc2a666), (4.0 * level).min(1.0)),
+    const SEA_LEVEL: f64 = 0.6;
+    const ICE: u32 = 0xf2f5f7;
+    const SHALLOW_SEA: u32 = 0x3f8fc4;
+    const DEEP_SEA: u32 = 0x1b4a86;
+    const LOWLAND: u32 = 0x5f9b4c;
+    const HIGHLAND: u32 = 0xc2a666;
+
+    let (longitude_sine, longitude_cosine) = libm::sincos(TAU * uv.x);
+    let (radius, y) = libm::sincos(PI * uv.y);
+    let position = DVec3::new(radius * longitude_sine, y, radius * longitude_cosine);
+    let continents = clouds(Random::new(4), position * 1.3);
+    let detail = clouds(Random::new(5), position * 7.0);
+    let elevation = continents + 0.15 * detail - SEA_LEVEL;
+    if y.abs() + 0.3 * elevation > 0.92 {
+        rgb(ICE)
+    } else if elevation < 0.0 {
+        rgb(SHALLOW_SEA).lerp(rgb(DEEP_SEA), (-5.0 * elevation).min(1.0))
+    } else {
+        rgb(LOWLAND).lerp(rgb(HIGHLAND), (4.0 * elevation).min(1.0))
     }
 }

@@ -14,34 +14,38 @@ use flinders_io::{ExportOptions, Exporter, Staging};
 use flinders_job::{Context, Result};
 use flinders_mesh::Mesh;
 
-type Sample = (&'static str, fn() -> Mesh);
+struct Sample {
+    file_name: &'static str,
+    make: fn() -> Mesh,
+}
 
 const SAMPLES: [Sample; 5] = [
-    ("vase.glb", vase::vase),
-    ("train.glb", train::train),
-    ("wall.glb", wall::wall),
-    ("statue.glb", statue::statue),
-    ("globe.glb", globe::globe),
+    Sample { file_name: "vase.glb", make: vase::vase },
+    Sample { file_name: "train.glb", make: train::train },
+    Sample { file_name: "wall.glb", make: wall::wall },
+    Sample { file_name: "statue.glb", make: statue::statue },
+    Sample { file_name: "globe.glb", make: globe::globe },
 ];
 
-fn folder() -> &'static Path {
+fn samples_folder() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
 
 fn write_all(folder: &Path) -> Result<()> {
     let mut staging = Staging::default();
-    for (name, make) in SAMPLES {
-        let mesh = make();
+    for sample in SAMPLES {
+        let mesh = (sample.make)();
         mesh.validate()?;
-        Exporter::new(&folder.join(name), ExportOptions::default(), &mut staging, &Context::default())
-            .mesh(&mesh)?;
+        let path = folder.join(sample.file_name);
+        Exporter::new(&path, ExportOptions::default(), &mut staging, &Context::default()).mesh(&mesh)?;
     }
     staging.write(&folder.join("stroke.png"), |out| out.write_all(&stroke::stroke().bytes))?;
-    staging.commit().map(drop)
+    staging.commit()?;
+    Ok(())
 }
 
 fn main() -> Result<()> {
-    write_all(folder())
+    write_all(samples_folder())
 }
 
 #[cfg(test)]
@@ -55,17 +59,16 @@ mod tests {
     fn the_committed_samples_are_closed_and_are_what_this_makes() {
         let fresh = tempfile::tempdir().unwrap();
         write_all(fresh.path()).unwrap();
-        for (name, _) in SAMPLES {
-            let [made, kept] = [fresh.path(), folder()].map(|folder| {
-                import(&folder.join(name), &ImportOptions::default(), &Context::default()).unwrap().mesh
-            });
-            assert!(EdgeCounts::of(&kept).is_closed(), "{name}");
-            assert!(
-                made.positions == kept.positions
-                    && made.attributes == kept.attributes
-                    && made.parts == kept.parts,
-                "{name}"
-            );
+        let read = |path: &Path| import(path, &ImportOptions::default(), &Context::default()).unwrap().mesh;
+        for Sample { file_name, .. } in SAMPLES {
+            let made = read(&fresh.path().join(file_name));
+            let committed = read(&samples_folder().join(file_name));
+            assert!(committed.face_count() > 0, "{file_name}");
+            assert!(EdgeCounts::of(&committed).is_closed(), "{file_name}");
+            // `assert_eq!` would print whole meshes.
+            assert!(made.positions == committed.positions, "{file_name}");
+            assert!(made.attributes == committed.attributes, "{file_name}");
+            assert_eq!(made.parts, committed.parts, "{file_name}");
         }
     }
 }

@@ -1,10 +1,10 @@
-//! Textures from functions, and materials.
+//! Materials for the samples, and the noise that their procedural textures use.
 
 use std::sync::Arc;
 
 use flinders_mesh::{Image, ImageFormat, Map, Material, Slot};
 use flinders_value::{Color, Random};
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, dvec2};
 
 pub fn rgb(hex: u32) -> DVec3 {
     Color::hex(hex).0.into()
@@ -21,12 +21,15 @@ pub fn textured(
     roughness: f64,
     paint: impl Fn(DVec2) -> DVec3,
 ) -> Arc<Material> {
+    /// Each texel is the mean of these four places in it.
+    const SUBTEXELS: [DVec2; 4] =
+        [dvec2(0.25, 0.25), dvec2(0.75, 0.25), dvec2(0.25, 0.75), dvec2(0.75, 0.75)];
+
+    let size = dvec2(width.into(), height.into());
     let pixels = image::RgbImage::from_fn(width, height, |x, y| {
-        let corners = [(0.25, 0.25), (0.75, 0.25), (0.25, 0.75), (0.75, 0.75)];
-        let samples = corners.map(|(u, v)| {
-            paint(DVec2::new((f64::from(x) + u) / f64::from(width), (f64::from(y) + v) / f64::from(height)))
-        });
-        (samples.iter().sum::<DVec3>() / 4.0).to_array().map(|level| (255.0 * level).round() as u8).into()
+        let corner = dvec2(x.into(), y.into());
+        let sum: DVec3 = SUBTEXELS.iter().map(|&offset| paint((corner + offset) / size)).sum();
+        (sum / 4.0).to_array().map(|level| (255.0 * level).round() as u8).into()
     });
     let mut bytes = Vec::new();
     image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 85)
@@ -41,12 +44,12 @@ pub fn cell_noise(cell: DVec2, seed: u64) -> f64 {
     Random::new(seed).with(cell.x as i64 as u64).with(cell.y as i64 as u64).unit()
 }
 
-/// Smooth noise from 0 to 1, with features one unit apart.
-pub fn noise(at: DVec2, seed: u64) -> f64 {
-    let (cell, eased) = (at.floor(), (at - at.floor()).map(|t| t * t * (3.0 - 2.0 * t)));
-    let row = |y: f64| {
-        cell_noise(cell + DVec2::new(0.0, y), seed) * (1.0 - eased.x)
-            + cell_noise(cell + DVec2::new(1.0, y), seed) * eased.x
-    };
-    row(0.0) * (1.0 - eased.y) + row(1.0) * eased.y
+/// Value noise from 0 to 1, with features one unit apart.
+pub fn noise(position: DVec2, seed: u64) -> f64 {
+    let cell = position.floor();
+    let smoothstep = |t: f64| t * t * (3.0 - 2.0 * t);
+    let weight = (position - cell).map(smoothstep);
+    let at_corner = |x: f64, y: f64| cell_noise(cell + dvec2(x, y), seed);
+    let along_row = |y: f64| at_corner(0.0, y) * (1.0 - weight.x) + at_corner(1.0, y) * weight.x;
+    along_row(0.0) * (1.0 - weight.y) + along_row(1.0) * weight.y
 }

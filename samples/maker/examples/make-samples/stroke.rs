@@ -1,25 +1,34 @@
 //! A mask for the wall: one zigzag stroke of a soft brush, which is whitest where it starts.
 
 use flinders_mesh::Image;
-use glam::DVec2;
+use glam::{DVec2, dvec2};
 
 use crate::paint::noise;
 
 /// In metres from the wall's top left corner.
-const PATH: [(f64, f64); 5] = [(0.55, 0.45), (1.05, 1.4), (1.5, 0.6), (1.95, 1.45), (2.5, 0.5)];
+const PATH: [DVec2; 5] =
+    [dvec2(0.55, 0.45), dvec2(1.05, 1.4), dvec2(1.5, 0.6), dvec2(1.95, 1.45), dvec2(2.5, 0.5)];
+const TEXELS_PER_METRE: f64 = 100.0;
 
-fn level(at: DVec2) -> f64 {
-    let of_leg = |leg: usize| {
-        let (from, to) = (DVec2::from(PATH[leg]), DVec2::from(PATH[leg + 1]));
-        let share = ((at - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0);
-        let distance = at.distance(from.lerp(to, share)) * (0.85 + 0.3 * noise(at * 6.0, 1));
-        (1.0 - 0.07 * (leg as f64 + share)) / (1.0 + 22.0 * distance * distance)
-    };
-    (0..PATH.len() - 1).map(of_leg).fold(0.0, f64::max)
+/// From 0 to 1.
+fn brightness(position: DVec2) -> f64 {
+    let roughness = 0.85 + 0.3 * noise(position * 6.0, 1);
+    let mut brightest: f64 = 0.0;
+    for segment in 0..PATH.len() - 1 {
+        let start = PATH[segment];
+        let end = PATH[segment + 1];
+        let share = ((position - start).dot(end - start) / start.distance_squared(end)).clamp(0.0, 1.0);
+        let distance = position.distance(start.lerp(end, share)) * roughness;
+        let on_path = 1.0 - 0.07 * (segment as f64 + share);
+        brightest = brightest.max(on_path / (1.0 + 22.0 * distance * distance));
+    }
+    brightest
 }
 
 pub fn stroke() -> Image {
-    let texel =
-        |x: u32, y: u32| [(255.0 * level(DVec2::new(x.into(), y.into()) / 100.0)).round() as u8].into();
-    flinders_io::images::png("stroke", &image::GrayImage::from_fn(300, 200, texel).into())
+    let pixels = image::GrayImage::from_fn(300, 200, |x, y| {
+        let position = dvec2(x.into(), y.into()) / TEXELS_PER_METRE;
+        image::Luma([(255.0 * brightness(position)).round() as u8])
+    });
+    flinders_io::images::png("stroke", &pixels.into())
 }

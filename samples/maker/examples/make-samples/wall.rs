@@ -11,35 +11,51 @@ const BRICK: DVec2 = DVec2::new(0.25, 1.0 / 12.0);
 
 pub fn wall() -> Mesh {
     let mut mesh = cuboid(SIZE, 1).transformed(&DAffine3::from_translation(DVec3::Y * SIZE.y / 2.0));
-    // Every side shows the bricks at their true size.
-    let uv = |face: usize, at: DVec3| match mesh.face_normal(face).abs().max_position() {
-        0 => DVec2::new(at.z + SIZE.z, SIZE.y - at.y),
-        1 => DVec2::new(at.x + SIZE.x / 2.0, (at.z + SIZE.z / 2.0) * 1.04),
-        _ => DVec2::new(at.x + SIZE.x / 2.0, SIZE.y - at.y),
-    };
-    let rows = (0..6).flat_map(|face| {
-        mesh.face_positions(face).map(move |at| (uv(face, at) / SIZE.truncate()).as_vec2().to_array())
-    });
-    let uvs = Attribute::table(
-        names::uv(0),
-        Meaning::Uv,
-        2,
-        rows.flatten().collect(),
-        (0..24).collect::<Vec<_>>().into(),
-    );
-    mesh.set_attribute(uvs);
+    mesh.set_attribute(box_uvs(&mesh));
     mesh.set_material(textured("bricks", [1152, 768], 0.9, |uv| bricks(uv * SIZE.truncate())));
     mesh.set_part("Wall");
     mesh
 }
 
-fn bricks(at: DVec2) -> DVec3 {
-    let course = (at.y / BRICK.y).floor();
-    let in_bricks = at / BRICK + DVec2::X * 0.5 * (course % 2.0);
-    let (cell, within) = (in_bricks.floor(), in_bricks - in_bricks.floor());
-    let to_joint = (within.min(1.0 - within) * BRICK).min_element() + 0.003 * (noise(at * 60.0, 1) - 0.5);
-    let wear = 0.8 + 0.16 * noise(at * 2.0, 2) + 0.14 * noise(at * 45.0, 3);
-    let brick = rgb(0x9c4129).lerp(rgb(0xcf7a4b), cell_noise(cell, 4))
-        * if cell_noise(cell, 5) < 0.1 { 0.7 } else { 1.0 };
-    (if to_joint < 0.0055 { rgb(0xd6cdbd) } else { brick }) * wear
+/// A box projection. The texture covers the front once, and every side shows the bricks at their true size.
+fn box_uvs(mesh: &Mesh) -> Attribute {
+    let mut rows = Vec::new();
+    for face in 0..mesh.face_count() {
+        let normal = mesh.face_normal(face).abs();
+        for position in mesh.face_positions(face) {
+            let in_metres = if normal.x > 0.5 {
+                DVec2::new(position.z + SIZE.z, SIZE.y - position.y)
+            } else if normal.y > 0.5 {
+                // The top is stretched a little, to hold two whole courses.
+                DVec2::new(position.x + SIZE.x / 2.0, (position.z + SIZE.z / 2.0) * 1.04)
+            } else {
+                DVec2::new(position.x + SIZE.x / 2.0, SIZE.y - position.y)
+            };
+            rows.extend((in_metres / SIZE.truncate()).as_vec2().to_array());
+        }
+    }
+    let index: Vec<u32> = (0..mesh.topology.corners().len() as u32).collect();
+    Attribute::table(names::uv(0), Meaning::Uv, 2, rows, index.into())
+}
+
+/// The colour at a position in metres. Every other course is shifted by half a brick.
+fn bricks(position: DVec2) -> DVec3 {
+    const MORTAR: u32 = 0xd6cdbd;
+    const DARK_BRICK: u32 = 0x9c4129;
+    const LIGHT_BRICK: u32 = 0xcf7a4b;
+    const HALF_JOINT_WIDTH: f64 = 0.0055;
+
+    let course = (position.y / BRICK.y).floor();
+    let in_bricks = position / BRICK + DVec2::X * 0.5 * (course % 2.0);
+    let brick = in_bricks.floor();
+    let within = in_bricks - brick;
+    let raggedness = 0.003 * (noise(position * 60.0, 1) - 0.5);
+    let distance_to_joint = (within.min(1.0 - within) * BRICK).min_element() + raggedness;
+    let wear = 0.8 + 0.16 * noise(position * 2.0, 2) + 0.14 * noise(position * 45.0, 3);
+    if distance_to_joint < HALF_JOINT_WIDTH {
+        return rgb(MORTAR) * wear;
+    }
+    let is_burnt = cell_noise(brick, 5) < 0.1;
+    let shade = if is_burnt { 0.7 } else { 1.0 };
+    rgb(DARK_BRICK).lerp(rgb(LIGHT_BRICK), cell_noise(brick, 4)) * shade * wear
 }
