@@ -28,7 +28,7 @@ fn an_object_enters_with_its_animation_and_its_fragments_inherit_that() {
     let job = job.fragment("count=1; speed=0; threshold=0s=1,1s=1,1s=0");
     assert_at(job.births()[0].centre, [6.0 + 2.0 / 3.0, 2.0 / 3.0, 0.0]);
     assert_at(job.births()[0].velocity, [6.0, 0.0, 0.0]);
-    assert!(job.report().notes.as_slice().iter().all(|note| note.code != "not_read"));
+    assert!(!job.has_note("not_read"));
     assert_at(job.set("source", "follow=false").births()[0].centre, [2.0 / 3.0, 14.0 + 2.0 / 3.0, 0.0]);
 }
 

@@ -100,7 +100,9 @@ fn the_keys_follow_the_simulation_within_the_stated_tolerance() {
         .add("floor", "floor", "particle=debris")
         .set("source", "velocity=1,0,0; spin=0,40,0");
     let baked = Baked::of(&job);
-    for (frame, actors) in job.frames().iter().enumerate() {
+    let frames = exactly(97, job.frames());
+    assert_eq!(frames[36].iter().filter(|actor| actor.shown).count(), 20);
+    for (frame, actors) in frames.iter().enumerate() {
         for actor @ Actor { shape, pose, shown, .. } in actors {
             assert_eq!(baked.is_shown(&actor.name(), frame as f64 / 24.0), *shown);
             let furthest = shape

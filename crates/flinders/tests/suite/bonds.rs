@@ -142,11 +142,13 @@ fn broken_bonds_make_dust_where_they_were_and_scrubbing_agrees() {
     );
     let clip = job.clip();
     for frame in [20, 15, 18] {
-        let mut compare = |moment: &dyn flinders_mesh::Frame| {
-            assert!(moment.actors().iter().zip(&frames[frame]).all(|(a, b)| a.pose == b.pose));
+        let mut scrubbed = Vec::new();
+        let mut keep = |moment: &dyn flinders_mesh::Frame| {
+            scrubbed = moment.actors().iter().map(|actor| actor.pose).collect();
             Ok(())
         };
-        clip.scrub(frame as u32, &mut compare).unwrap();
+        clip.scrub(frame as u32, &mut keep).unwrap();
+        assert_eq!(scrubbed, non_empty(frames[frame].iter().map(|actor| actor.pose)));
     }
 }
 

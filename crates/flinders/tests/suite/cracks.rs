@@ -13,6 +13,8 @@ fn tiles(settings: &str) -> Job {
 }
 
 const TICK: f64 = 1.0 / 120.0;
+/// How many tiles have their centre within 55 cm of the origin.
+const WITHIN_55_CM: usize = 97;
 
 #[test]
 fn a_helper_breaks_what_comes_within_its_distance_of_the_faces() {
@@ -57,9 +59,8 @@ fn a_crack_runs_evenly_to_its_radius_and_no_further() {
 #[test]
 fn the_earliest_crack_wins_and_sensors_start_them_too() {
     let ends = [DVec3::X * -0.3, DVec3::X * 0.3];
-    for birth in
-        tiles("helpers=[[-0.3,0,0],[0.3,0,0]]; helper_distance=1cm; crack_spread=1m; spread_time=1s").births()
-    {
+    let job = tiles("helpers=[[-0.3,0,0],[0.3,0,0]]; helper_distance=1cm; crack_spread=1m; spread_time=1s");
+    for birth in non_empty(job.births()) {
         assert_near(
             birth.time,
             ends.map(|end| end.distance(birth.centre)).into_iter().fold(9.0, f64::min),
@@ -75,10 +76,11 @@ fn the_earliest_crack_wins_and_sensors_start_them_too() {
 fn the_spread_gradient_gives_the_delay_which_is_at_least_a_tick() {
     let job =
         tiles("helpers=0,0,0; helper_distance=1cm; crack_spread=55cm; spread_time=1s; spread_gradient=1,0");
-    for birth in &job.births()[1..] {
+    for birth in &exactly(WITHIN_55_CM, job.births())[1..] {
         assert_near(birth.time, 1.0 - birth.centre.length() / 0.55 + TICK / 2.0, TICK / 2.0 + 1e-6);
     }
-    assert!(job.set("break", "spread_time=0s").births()[1..].iter().all(|birth| birth.time == TICK));
+    let at_once = exactly(WITHIN_55_CM, job.set("break", "spread_time=0s").births());
+    assert!(at_once[1..].iter().all(|birth| birth.time == TICK));
 }
 
 #[test]
@@ -98,10 +100,10 @@ fn pre_tension_lets_cracks_run_on_and_from_half_way_takes_everything() {
 fn time_replaces_the_clock_for_curves_and_cracks() {
     let job =
         tiles("helpers=0,0,0; helper_distance=1cm; crack_spread=55cm; spread_time=1s; time={from='clock'}");
-    for birth in job.add("clock", "time", "speed=2").births() {
+    for birth in exactly(WITHIN_55_CM, job.add("clock", "time", "speed=2").births()) {
         assert_near(birth.time, birth.centre.length() / 1.1, TICK + 1e-6);
     }
-    let late = tiles("threshold=0s=1,1s=0; from_to=left_right; time=time - 0.5s").births();
+    let late = exactly(21 * 21, tiles("threshold=0s=1,1s=0; from_to=left_right; time=time - 0.5s").births());
     late.iter().for_each(|birth| assert_near(birth.time, 0.5 + (birth.centre.x + 1.0) / 2.1, TICK + 1e-6));
 }
 
@@ -109,7 +111,7 @@ fn time_replaces_the_clock_for_curves_and_cracks() {
 fn cracks_stand_still_while_the_rule_is_off() {
     let job =
         tiles("helpers=0,0,0; helper_distance=1cm; crack_spread=55cm; spread_time=1s; on=0s=1,0.5s=0,1s=1");
-    for birth in job.births() {
+    for birth in exactly(WITHIN_55_CM, job.births()) {
         let due = birth.centre.length() / 0.55;
         assert_near(birth.time, if due < 0.5 - TICK { due } else { due + 0.5 }, TICK + 1e-6);
     }

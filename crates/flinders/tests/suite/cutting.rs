@@ -36,7 +36,7 @@ fn smooth_patches_stop_at_creases_and_at_their_radius() {
         |settings: &str| Job::of("box segments=10").fragment(&format!("type=smooth; {settings}")).fragments();
     assert_eq!(patches("radius=200%").len(), 6);
     assert_eq!(patches("radius=200%; smoothing_angle=91").len(), 1);
-    let (small, large) = (patches("radius=20cm"), patches("radius=50cm"));
+    let (small, large) = (patches("radius=20cm"), non_empty(patches("radius=50cm")));
     assert!(small.len() > 2 * large.len());
     for patch in &small {
         let centres: Vec<_> = (0..patch.face_count()).map(|face| face_centre(patch, face)).collect();
@@ -110,11 +110,12 @@ fn outer_faces_keep_their_uvs_normals_and_colours() {
 
 #[test]
 fn the_seed_decides_the_pattern_and_two_sources_differ() {
-    let areas = |job: &Job| job.births().iter().map(|birth| birth.area).collect::<Vec<_>>();
+    let areas = |job: &Job| non_empty(job.births().iter().map(|birth| birth.area));
     let seeded = |seed: u32| Job::of("sphere").fragment(&format!("count=20; seed={seed}"));
     assert_eq!(areas(&seeded(1)), areas(&seeded(1)));
     assert_ne!(areas(&seeded(1)), areas(&seeded(2)));
-    let two_sources = areas(&seeded(1).add("twin", "object_to_particle", "mesh=shape; group=whole"));
+    let two_sources =
+        exactly(40, areas(&seeded(1).add("twin", "object_to_particle", "mesh=shape; group=whole")));
     assert_ne!(two_sources[..20], two_sources[20..]);
     let other_rule =
         Job::of("sphere").fragment("on=false").add("other", "fragment", "particle=whole; count=20; seed=1");

@@ -55,11 +55,9 @@ fn a_hull_has_few_points_parts_follow_a_hollow_and_the_pivot_is_the_centre_of_ma
     let job = Job::of("torus");
     let held = |kind: &str| {
         job.export("a.gltf", &format!("colliders={kind}"));
-        parts(&job.import("a.gltf").mesh)
-            .iter()
-            .filter(|part| part.0.ends_with("convcolonly"))
-            .map(|part| volume(&part.1))
-            .sum::<f64>()
+        let objects = parts(&job.import("a.gltf").mesh);
+        let colliders = non_empty(objects.iter().filter(|(name, _)| name.ends_with("convcolonly")));
+        colliders.iter().map(|(_, mesh)| volume(mesh)).sum::<f64>()
     };
     assert!(held("parts") < 0.85 * held("hull"));
 
@@ -93,7 +91,7 @@ fn a_piece_carries_its_mass_its_neighbours_and_a_stable_random_number() {
 fn a_fragment_carries_its_birth_and_its_parent() {
     let job = two_slabs().fragment("type=pieces; threshold=0s=1,1s=1,1s=0");
     job.export("a.gltf", "colliders=hull");
-    let (document, births) = (document(&job, "a.gltf"), job.births());
+    let (document, births) = (document(&job, "a.gltf"), exactly(2, job.births()));
     for (birth, other) in births.iter().zip(births.iter().rev()) {
         let extras = &node(&document, &format!("fragment_{}", birth.id))["extras"];
         assert_near(extras["birth"].as_f64().unwrap(), 1.0, 0.05);
@@ -141,12 +139,8 @@ fn textures_of_motion_have_a_texel_for_each_fragment_in_each_frame_and_wrap() {
     );
     let texels = texels.unwrap().layer_data.channel_data.pixels;
     let found = |place: DVec3| texels[4 * 8192..].iter().any(|texel| texel.abs_diff_eq(place, 1e-6));
-    assert!(
-        last.iter()
-            .filter(|actor| actor.kind == "fragment")
-            .step_by(500)
-            .all(|actor| found(actor.pose.position))
-    );
+    let fragments = non_empty(last.iter().filter(|actor| actor.kind == "fragment"));
+    assert!(fragments.iter().step_by(500).all(|actor| found(actor.pose.position)));
     let mesh = job.import("a.glb").mesh;
     assert!(mesh.parts.len() == 1 && corners(&mesh, "uv1").iter().all(|uv| uv.0.y < 2.0 / 6.0));
     assert_says(&(job.text("a.vat.js") + &job.text("a.vat.gdshader")), &["loadVat", "shader_type spatial"]);
@@ -161,6 +155,7 @@ fn a_compressed_file_is_smaller_and_holds_the_same() {
         let [plain, small] = ["plain.bin", "small.bin"].map(|name| job.bytes(name).len());
         assert!(4 * small < 3 * plain, "{small} of {plain}");
         let [plain, small] = ["plain.gltf", "small.gltf"].map(|name| job.read_with(name, "pose=2s"));
+        assert!(plain.face_count() > 0);
         assert_eq!((plain.face_count(), plain.bounds().max), (small.face_count(), small.bounds().max));
         assert_near(volume(&small), volume(&plain), 1e-12);
     }

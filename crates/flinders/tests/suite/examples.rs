@@ -58,9 +58,8 @@ fn a_statue_crumbles_from_the_top_to_dust_that_is_blown_about_and_dies() {
 #[test]
 fn one_wall_breaks_from_white_to_black_and_the_other_from_black_to_white() {
     let image = image::open(Path::new(ROOT).join("samples/stroke.png")).unwrap().into_luma8();
-    for (births, (middle, sign)) in
-        by_parent(example("painted").births()).into_iter().zip([(-1.7, -1.0), (1.7, 1.0)])
-    {
+    let walls = exactly(2, by_parent(example("painted").births()));
+    for (births, (middle, sign)) in walls.into_iter().zip([(-1.7, -1.0), (1.7, 1.0)]) {
         let faces = births
             .iter()
             .filter(|birth| (birth.centre.x - middle).abs() < 1.35 && (birth.centre.y - 1.0).abs() < 0.85);
@@ -143,7 +142,8 @@ fn plaster_has_three_materials_and_lands_around_a_whole_core() {
     };
     let (frames, births) = (job.frames(), job.births());
     let last = frames.last().unwrap();
-    for flake in of_kind(last, "fragment").map(|actor| actor.shape.mesh()) {
+    let flakes = exactly(births.len(), of_kind(last, "fragment"));
+    for flake in flakes.iter().map(|actor| actor.shape.mesh()) {
         assert_eq!(
             ["outside", "edge", "back"].map(|side| material(&selected(&flake, side))),
             ["paint", "chalk", "mortar"]
@@ -153,7 +153,7 @@ fn plaster_has_three_materials_and_lands_around_a_whole_core() {
     assert!(is_closed(&core) && material(&core) == "brick" && births.len() > 150);
     assert_near(core.bounds().max.x, 0.32, 0.002);
     assert!(
-        of_kind(last, "fragment").all(|actor| actor.pose.position.xz().length() > 0.31
+        flakes.iter().all(|actor| actor.pose.position.xz().length() > 0.31
             || !(0.04..1.46).contains(&actor.pose.position.y))
     );
 }
@@ -202,10 +202,9 @@ fn fifty_balls_break_in_their_own_ways_and_give_off_dust_only_while_they_do() {
         }
     }
     assert!(grains > 2000);
-    assert!(
-        of_kind(job.set("break", "threshold=1").frames().last().unwrap(), "particle")
-            .all(|actor| actor.id < 50)
-    );
+    // If nothing breaks, the balls are all that there is.
+    let unbroken = job.set("break", "threshold=1").frames().pop().unwrap();
+    assert!(exactly(50, shown(&unbroken)).iter().all(|actor| actor.id < 50));
 }
 
 #[test]

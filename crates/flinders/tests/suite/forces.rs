@@ -94,7 +94,8 @@ fn nothing_gets_out_of_a_closed_deflector_however_fast() {
     let job = job
         .add("walls", "deflector", "particle=it; mesh=shape; radius=2cm; bounce=1; friction=0")
         .set("", "frames=0..24");
-    assert!(job.frames().iter().flatten().all(|actor| actor.pose.position.abs().max_element() < 1.0));
+    let in_all_frames = exactly(25 * 300, job.frames().concat());
+    assert!(in_all_frames.iter().all(|actor| actor.pose.position.abs().max_element() < 1.0));
 }
 
 #[test]
@@ -144,7 +145,6 @@ fn particles_that_only_fly_move_exactly_as_they_do_beside_a_rule_that_watches_th
             "particle=debris",
         )
     };
-    let poses =
-        |job: Job| job.frames().concat().iter().map(|actor| (actor.shown, actor.pose)).collect::<Vec<_>>();
+    let poses = |job: Job| non_empty(job.frames().concat().iter().map(|actor| (actor.shown, actor.pose)));
     assert_eq!(poses(flying()), poses(flying().add("floor", "floor", "particle=debris; height=-1km")));
 }

@@ -4,7 +4,7 @@ use flinders_mesh::{Actor, Frame, Mesh, Pose};
 use proptest::prelude::*;
 
 use crate::job::*;
-use crate::messy::{messy_obj, pattern, seeded};
+use crate::messy::{has_area, messy_obj, pattern, seeded};
 use crate::watch::*;
 
 /// Settings of Fragment under which all of a source has gone after a second.
@@ -88,7 +88,7 @@ proptest! {
     ) {
         let job = breaking(&model, &format!("{order}; remaining={remaining}; thickness={thickness}"));
         prop_assume!(area(&job.mesh_of("shape").0) > 0.0);
-        for (name, part) in job.stills().into_iter().flatten() {
+        for (name, part) in job.stills().into_iter().flat_map(non_empty) {
             prop_assert!(is_closed(&part), "{name}");
         }
         let levels = job.story().levels.clone();
@@ -114,6 +114,7 @@ proptest! {
                 scrubbed = poses(frame.actors());
                 Ok(())
             }).unwrap();
+            prop_assert!(!scrubbed.is_empty() || !has_area(&model), "frame {frame}");
             prop_assert!(scrubbed == poses(&played[frame as usize]), "frame {frame}");
         }
     }
@@ -123,6 +124,7 @@ proptest! {
         let [one, two, eight] = [1, 2, 8].map(|threads| {
             on_threads(threads, || {
                 let job = busy(&model, &format!("{order}; thickness={thickness}"), "hull");
+                assert!(!job.births().is_empty() || !has_area(&model));
                 job.export("out.glb", "");
                 job.bytes("out.glb")
             })
@@ -137,7 +139,9 @@ proptest! {
             // The two rates share a frame in each twelfth of a second.
             (job.births(), job.frames().iter().step_by(fps / 12).map(|actors| poses(actors)).collect::<Vec<_>>())
         };
-        prop_assert!(at(24) == at(60));
+        let (births, frames) = at(24);
+        prop_assert!(!births.is_empty() || !has_area(&model));
+        prop_assert!((births, frames) == at(60));
     }
 }
 

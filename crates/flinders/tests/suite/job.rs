@@ -176,7 +176,7 @@ impl Job {
             Ok(())
         };
         self.clip().play(&mut keep).unwrap();
-        frames
+        non_empty(frames)
     }
 
     /// Each fragment's mesh, where it lay on its source.
@@ -194,7 +194,7 @@ impl Job {
             Ok(())
         };
         self.clip().play(&mut keep).unwrap();
-        stills
+        non_empty(stills)
     }
 }
 
@@ -230,11 +230,14 @@ pub fn volume(mesh: &Mesh) -> f64 {
     Measures::of(mesh).volume
 }
 
+#[track_caller]
 pub fn is_closed(mesh: &Mesh) -> bool {
+    assert!(mesh.face_count() > 0, "the mesh has no faces");
     EdgeCounts::of(mesh).is_closed()
 }
 
 /// The value of an attribute at each corner, with the corner's position and its face.
+#[track_caller]
 pub fn corners(mesh: &Mesh, name: &str) -> Vec<(glam::DVec4, DVec3, usize)> {
     let attribute = mesh.attribute(name).unwrap_or_else(|| panic!("no attribute {name}"));
     let of_face = |face| {
@@ -242,7 +245,23 @@ pub fn corners(mesh: &Mesh, name: &str) -> Vec<(glam::DVec4, DVec3, usize)> {
             .range(face)
             .map(move |at| (attribute.at_corner(&mesh.topology, face, at), mesh.corner_position(at), face))
     };
-    (0..mesh.face_count()).flat_map(of_face).collect()
+    non_empty((0..mesh.face_count()).flat_map(of_face))
+}
+
+/// The items, of which there must be some. A check of each item proves nothing without that.
+#[track_caller]
+pub fn non_empty<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let items: Vec<T> = items.into_iter().collect();
+    assert!(!items.is_empty(), "there is nothing to check");
+    items
+}
+
+/// The items, of which there must be `count`.
+#[track_caller]
+pub fn exactly<T>(count: usize, items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let items: Vec<T> = items.into_iter().collect();
+    assert_eq!(items.len(), count, "the number of items is wrong");
+    items
 }
 
 #[track_caller]

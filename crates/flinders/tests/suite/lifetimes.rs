@@ -70,7 +70,7 @@ fn thickness_and_materials_are_read_for_each_fragment_at_its_birth() {
         assert_near(birth.volume, 0.04 * (0.01 + 0.04 * birth.time), 1e-9);
         assert_near(birth.centre.y, -(0.01 + 0.04 * birth.time) / 2.0, 1e-9);
     }
-    for mesh in job.fragments() {
+    for mesh in exactly(25, job.fragments()) {
         let edge = selected(&mesh, "edge");
         let name = &edge.materials[edge.labels(names::MATERIAL).unwrap()[0] as usize].name;
         assert!(
@@ -107,11 +107,8 @@ fn a_solid_core_is_closed_and_inset_and_stays() {
     }
     let job = job.set("break", "remaining_thickness=25cm");
     assert_near(volume(&core(&job, 30)), 0.125, 1e-6);
-    assert!(
-        job.set("break", "die_when_fragged=true").stills()[30]
-            .iter()
-            .all(|part| part.0.starts_with("fragment"))
-    );
+    let stills = job.set("break", "die_when_fragged=true").stills();
+    assert!(exactly(20, &stills[30]).iter().all(|(name, _)| name.starts_with("fragment")));
 }
 
 #[test]

@@ -27,6 +27,11 @@ pub fn messy_obj() -> impl Strategy<Value = String> {
     })
 }
 
+/// Whether any face of an OBJ has an area. If none has, there may be nothing to break.
+pub fn has_area(model: &str) -> bool {
+    area(&Job::obj(model).mesh()) > 0.0
+}
+
 pub fn pattern() -> impl Strategy<Value = String> {
     let count =
         (1..40u32, any::<bool>()).prop_map(|(count, clean)| format!("count={count}; clean_edges={clean}"));
@@ -50,10 +55,15 @@ proptest! {
     #[test]
     fn thick_fragments_and_what_remains_are_closed_also_in_a_file(model in messy_obj(), pattern in pattern(), segments in 1..3u32) {
         let job = Job::obj(&model).fragment(&format!("{pattern}; thickness=5%; segments={segments}; threshold=0.6; speed=0")).set("", "frame=0");
-        for fragment in job.fragments() {
+        let fragments = job.fragments();
+        let objects = parts(&job.round_trip("still.glb"));
+        if has_area(&model) {
+            prop_assert!(!fragments.is_empty() && !objects.is_empty());
+        }
+        for fragment in fragments {
             prop_assert!(is_closed(&fragment) && volume(&fragment) > 0.0);
         }
-        for (name, object) in parts(&job.round_trip("still.glb")) {
+        for (name, object) in objects {
             prop_assert!(is_closed(&object), "{name}");
         }
     }

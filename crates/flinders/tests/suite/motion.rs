@@ -30,7 +30,7 @@ fn a_fragment_goes_in_the_first_tick_in_which_its_highest_point_passes_the_thres
     ] {
         let job = Job::of("box").fragment(&format!("count=30; threshold=0s=1,2s=0; from_to={from_to}"));
         let fragments = job.fragments();
-        for birth in job.births() {
+        for birth in exactly(30, job.births()) {
             let value =
                 span(fragments[birth.id as usize - 1].positions.iter().map(|at| at.dot(start) + 0.5)).1;
             assert_near(birth.time, 2.0 * (1.0 - value) + 0.5 / 120.0, 0.5 / 120.0 + 1e-9);
@@ -75,10 +75,10 @@ fn life_and_speed_vary_uniformly_either_way() {
 #[test]
 fn fragments_leave_along_their_normal_or_away_from_the_centre_or_as_told() {
     let sides = || Job::of("box size=1,2,3").fragment("type=faces; visible_edges_only=true; speed=2");
-    sides().births().iter().for_each(|birth| assert_at(birth.velocity, 2.0 * birth.centre.normalize()));
-    sides()
-        .set("break", "direction=0,3,4")
-        .births()
+    exactly(6, sides().births())
+        .iter()
+        .for_each(|birth| assert_at(birth.velocity, 2.0 * birth.centre.normalize()));
+    exactly(6, sides().set("break", "direction=0,3,4").births())
         .iter()
         .for_each(|birth| assert_at(birth.velocity, [0.0, 1.2, 1.6]));
     let closed =
@@ -91,7 +91,7 @@ fn fragments_leave_along_their_normal_or_away_from_the_centre_or_as_told() {
 fn spin_is_a_vector_or_a_rate_about_a_random_axis() {
     let turns = |spin: &str| -> Vec<DVec3> {
         let frames = Job::of("box").fragment(&format!("count=9; spin={spin}")).frames();
-        shown(&frames[12]).map(|actor| actor.pose.rotation.to_scaled_axis().map(f64::to_degrees)).collect()
+        exactly(9, shown(&frames[12]).map(|actor| actor.pose.rotation.to_scaled_axis().map(f64::to_degrees)))
     };
     turns("0,90,0").into_iter().for_each(|turn| assert_at(turn, [0.0, 45.0, 0.0]));
     let random = turns("180deg/s");
@@ -101,7 +101,8 @@ fn spin_is_a_vector_or_a_rate_about_a_random_axis() {
 
 #[test]
 fn mass_follows_the_volume_and_expressions_see_the_fragment() {
-    let births = |settings: &str| Job::of("box").fragment(&format!("count=9; {settings}")).births();
+    let births =
+        |settings: &str| exactly(9, Job::of("box").fragment(&format!("count=9; {settings}")).births());
     births("").iter().for_each(|birth| assert_near(birth.mass, birth.area * 1e-3 * 1000.0, 1e-9));
     births("thickness=5cm; density=2.4g/cm3")
         .iter()
@@ -120,7 +121,7 @@ fn mass_follows_the_volume_and_expressions_see_the_fragment() {
 
 #[test]
 fn a_curve_is_read_at_each_birth() {
-    let births = Job::of("sphere").fragment("threshold=0s=1,2s=0; speed=0s=1,48f=5").births();
+    let births = exactly(100, Job::of("sphere").fragment("threshold=0s=1,2s=0; speed=0s=1,48f=5").births());
     births.iter().for_each(|birth| assert_near(birth.velocity.length(), 1.0 + 2.0 * birth.time, 1e-9));
 }
 
@@ -130,19 +131,20 @@ fn fragments_ride_on_a_moving_source_and_inherit_its_motion() {
         .fragment("count=9; threshold=0s=1,1s=1,1s=0; speed=0; inheritance=50%")
         .set("source", "velocity=10,0,0");
     assert_at(Bounds::around(shown(&job.frames()[24]).map(placed)).min, [9.5, -0.5, -0.5]);
-    job.births().iter().for_each(|birth| assert_at(birth.velocity, [5.0, 0.0, 0.0]));
+    exactly(9, job.births()).iter().for_each(|birth| assert_at(birth.velocity, [5.0, 0.0, 0.0]));
 }
 
 #[test]
 fn a_rule_waits_while_it_is_off_and_streams_reach_later_rules() {
-    assert!(Job::of("box").fragment("on=0s=false,1s=true").births().iter().all(|birth| birth.time == 1.0));
+    let births = exactly(100, Job::of("box").fragment("on=0s=false,1s=true").births());
+    assert!(births.iter().all(|birth| birth.time == 1.0));
     // A pull of 120 m/s² for the one tick of its birth leaves each fragment with 1 m/s.
     let kicked = Job::of("box")
         .fragment("count=5; speed=0")
         .add("kick", "gravity", r#"particle={ from = "break.born" }; strength=120"#)
         .frames();
-    shown(&kicked[48])
-        .zip(shown(&kicked[24]))
+    exactly(5, shown(&kicked[48]).zip(shown(&kicked[24])))
+        .into_iter()
         .for_each(|(later, earlier)| assert_at(later.pose.position - earlier.pose.position, -DVec3::Y));
     // The level is 1 while the source is whole.
     let pulled = Job::of("box")
@@ -160,7 +162,7 @@ fn flight_is_a_parabola_at_any_frame_rate() {
             .add("fall", "gravity", "particle=debris")
             .set("", &format!("fps={fps}; frames=0..31"));
         let (time, frames) = (31.0 / f64::from(fps), job.frames());
-        for (birth, actor) in job.births().iter().zip(shown(&frames[31])) {
+        for (birth, actor) in exactly(3, job.births().iter().zip(shown(&frames[31]))) {
             assert!(actor.pose.position.abs_diff_eq(
                 birth.centre + birth.velocity * time - DVec3::Y * 9.81 / 2.0 * time * time,
                 tolerance
@@ -191,10 +193,10 @@ fn fragments_come_to_rest_on_the_floor_and_are_never_in_it() {
             frames
                 .iter()
                 .step_by(3)
-                .flat_map(|actors| shown(actors))
+                .flat_map(|actors| non_empty(shown(actors)))
                 .all(|actor| placed(actor).min.y > floor - 1e-9)
         );
-        for (last, before) in shown(&frames[96]).zip(shown(&frames[95])) {
+        for (last, before) in exactly(job.births().len(), shown(&frames[96]).zip(shown(&frames[95]))) {
             assert_near(placed(last).min.y, floor, 1e-9);
             assert_eq!(last.pose, before.pose, "{shape}");
         }
@@ -232,12 +234,15 @@ fn friction_stops_a_slide_and_bounce_returns_a_share_of_the_speed() {
 #[test]
 fn the_floor_lies_under_the_back_of_a_sheet() {
     let frames = dropped("grid", "count=5; thickness=10cm; speed=0").frames();
-    shown(&frames[96]).for_each(|actor| assert_near(placed(actor).max.y, 0.0, 1e-3));
+    for actor in exactly(5, shown(&frames[96])) {
+        assert_near(placed(actor).max.y, 0.0, 1e-3);
+    }
 }
 
 #[test]
 fn an_expression_is_held_within_the_choices_and_the_range() {
-    let births =
-        |settings: &str| Job::of("box").fragment(&format!("threshold=0s=1,2s=0; {settings}")).births();
+    let births = |settings: &str| {
+        exactly(1, Job::of("box").fragment(&format!("threshold=0s=1,2s=0; {settings}")).births())
+    };
     assert_eq!(births("from_to=99 + random(); count=0 - random()"), births("from_to=right_left; count=1"));
 }

@@ -31,6 +31,11 @@ fn cover(picture: &RgbaImage) -> f64 {
     picture.pixels().map(|pixel| f64::from(pixel[3]) / 255.0).sum()
 }
 
+/// Whether all its pixels are the same. Two such pictures would be equal whatever they were meant to show.
+fn is_blank(picture: &RgbaImage) -> bool {
+    picture.pixels().all(|pixel| *pixel == picture[(0, 0)])
+}
+
 const CUT_OUT: &str = "background=transparent; ground=false";
 
 #[test]
@@ -152,6 +157,7 @@ fn an_animated_file_plays_as_the_simulation_that_made_it() {
     replay.file("moving.glb", job.bytes("moving.glb"));
     let settings = format!("{CLOSE}; camera=0,0,100; frame=20");
     let ((live, _), (played, replay)) = (shoot(job, &settings), shoot(replay, &settings));
+    assert!(!is_blank(&live) && live.dimensions() == played.dimensions());
     assert!(live.iter().zip(played.iter()).filter(|(a, b)| a.abs_diff(**b) > 24).count() < 100);
     assert_says(
         &replay.set("picture", "frame=31").run().unwrap_err().to_string(),
@@ -279,5 +285,6 @@ fn a_picture_is_the_same_at_any_thread_count() {
     let bytes = |threads: usize| {
         on_threads(threads, || shoot(Job::of("torus").fragment("thickness=2%; speed=0.2"), "size=120x90").0)
     };
-    assert!(bytes(1) == bytes(3));
+    let alone = bytes(1);
+    assert!(!is_blank(&alone) && alone == bytes(3));
 }

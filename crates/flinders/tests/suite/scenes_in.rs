@@ -99,7 +99,7 @@ fn the_components_units_materials_and_colours_of_3mf_are_read() {
         (mesh.parts.len(), &mesh.parts[0][..], &mesh.materials[0].name[..]),
         (2, "Wedge", "Red & warm")
     );
-    parts(&mesh).iter().for_each(|part| assert_near(volume(&part.1), 0.25, 1e-12));
+    exactly(2, parts(&mesh)).iter().for_each(|part| assert_near(volume(&part.1), 0.25, 1e-12));
     assert_at(mesh.bounds().min, [-1.5, 5.0, -1.0]);
     assert_eq!(mesh.materials[0].color, [1.0, 0.0, 0.0]);
     let colors = corners(&mesh, "color");
@@ -115,7 +115,8 @@ fn the_components_units_materials_and_colours_of_3mf_are_read() {
 fn usda_and_fbx_read_the_same_however_they_were_saved_or_named() {
     for text in [USDA, &fbx()] {
         let clean = Job::reading("a.txt", text).mesh();
-        for bytes in resaved(text) {
+        assert!(clean.face_count() > 0);
+        for bytes in non_empty(resaved(text)) {
             let mesh = Job::reading("wrong name.OBJ", &bytes).mesh();
             assert_eq!((&mesh.positions, &mesh.parts), (&clean.positions, &clean.parts));
         }

@@ -82,9 +82,8 @@ fn procedural_maps_need_no_uvs() {
     let cell = |at: DVec3| ((at.x + 0.5) * 4.0) as usize + ((at.z + 0.5) * 4.0) as usize;
     assert!(checker.births().len() == 8 && checker.births().iter().all(|birth| cell(birth.centre) % 2 == 0));
 
-    for (value, bounds) in
-        values(tiles(sheet(4), "mask={from='map'}").add("map", "map", "type=radial; radius=1m"))
-    {
+    let radial = tiles(sheet(4), "mask={from='map'}").add("map", "map", "type=radial; radius=1m");
+    for (value, bounds) in exactly(16, values(radial)) {
         let nearest = DVec3::ZERO.clamp(bounds.min, bounds.max);
         assert_near(value, 1.0 - nearest.length(), HALF_A_TICK + 1e-4);
     }
@@ -164,7 +163,7 @@ fn by_default_only_what_is_in_a_bright_cone_goes() {
     let nearest = |bounds: &Bounds| DVec3::ZERO.clamp(bounds.min, bounds.max).length();
     let (born, all) = (job.born(), job.fragments());
     assert!(born.iter().all(|(_, bounds)| nearest(bounds) <= reach));
-    assert!(born.len() >= all.iter().filter(|mesh| nearest(&mesh.bounds()) < reach - 0.008).count());
+    assert!(born.len() >= non_empty(all.iter().filter(|mesh| nearest(&mesh.bounds()) < reach - 0.008)).len());
     assert!(job.set("lamp", "intensity=0.9").births().is_empty());
 }
 
@@ -176,7 +175,7 @@ fn attached_faces_cast_shadows_and_a_mask_multiplies_the_light() {
         job.add("both", "merge", "inputs=shape,roof")
     };
     // The roof goes at once, and only then does the light reach what was under it.
-    for (birth, bounds) in lit(layers(), "type=directional", "").born() {
+    for (birth, bounds) in exactly(101, lit(layers(), "type=directional", "").born()) {
         assert_eq!(birth.time > 0.0, bounds.min.y < 0.1 && bounds.min.x > -1e-9, "{bounds:?}");
     }
     // A mask that is black at the roof's height keeps the roof, and so its shadow.

@@ -78,7 +78,7 @@ fn particle_data_reads_the_reader_its_parent_or_the_oldest_of_a_group() {
     let job = Job::of("box position=5,0,0")
         .fragment("count=6; mass={from='data.id'}; direction={from='data'}")
         .add("data", "particle_data", "");
-    for birth in job.births() {
+    for birth in exactly(6, job.births()) {
         assert_eq!(birth.mass, birth.id as f64);
         assert_at(birth.velocity, birth.centre.normalize());
     }
@@ -88,7 +88,7 @@ fn particle_data_reads_the_reader_its_parent_or_the_oldest_of_a_group() {
             "particle_data",
             other,
         );
-        job.births().iter().for_each(|birth| assert_at(birth.velocity, DVec3::X));
+        exactly(6, job.births()).iter().for_each(|birth| assert_at(birth.velocity, DVec3::X));
     }
 }
 
@@ -106,7 +106,7 @@ fn rules_on_born_set_what_the_table_says() {
         "particle={from='break'}; velocity=0,7,0; mass=3; life_span=0.5s",
     );
     let job = job.add("move", "move_to_group", "particle={from='break.born'}; group=other");
-    for birth in job.births() {
+    for birth in exactly(6, job.births()) {
         assert_eq!(
             (birth.velocity, birth.mass, &*birth.group, birth.life),
             (DVec3::Y * 7.0, 3.0, "other", Some(0.5))

@@ -76,6 +76,7 @@ fn two_iterations_are_one_applied_twice() {
     {
         let twice =
             Job::of("box").add("once", "tessellate", settings).add("twice", "tessellate", settings).mesh();
+        assert!(twice.face_count() > 24);
         assert!(twice == tessellated("box", &format!("{settings}; iterations=2")));
     }
 }
@@ -99,10 +100,10 @@ fn for_rendering_the_cut_and_the_motion_are_the_coarse_ones_and_only_a_draft_sho
         .fragment("count=10; thickness=5cm; spin=90; threshold=0s=1,1s=0")
         .set("", "frames=0..30");
     let (births, path, faces) =
-        (coarse.births(), coarse.path_of(3), Mesh::merge(&coarse.fragments()).face_count());
+        (exactly(10, coarse.births()), coarse.path_of(3), Mesh::merge(&coarse.fragments()).face_count());
     let mut job = coarse.set("break", "tessellate_when=rendering; tension=100");
     assert!(
-        job.births()
+        exactly(10, job.births())
             .iter()
             .zip(&births)
             .all(|(a, b)| (a.time, a.centre, a.velocity) == (b.time, b.centre, b.velocity))
@@ -113,7 +114,8 @@ fn for_rendering_the_cut_and_the_motion_are_the_coarse_ones_and_only_a_draft_sho
     // They still fit each other, and the whole is as round as if it had been tessellated first.
     assert_near(fragments.iter().map(volume).sum(), volume(whole), 1e-6);
     assert_near(whole.bounds().max.x, tessellated("box", "tension=100").bounds().max.x, 0.01);
-    assert!(whole.attributes.iter().all(|attribute| !attribute.name.contains('\0')));
+    // None of the tessellation's working data is left on it.
+    assert!(non_empty(&whole.attributes).iter().all(|attribute| !attribute.is_scratch));
     job.runner.context.draft = true;
     assert_eq!(Mesh::merge(&job.fragments()).face_count(), faces);
 }

@@ -7,7 +7,7 @@ use glam::Vec4Swizzles;
 use crate::job::*;
 
 fn solids(job: &Job) -> Vec<Mesh> {
-    let fragments = job.fragments();
+    let fragments = non_empty(job.fragments());
     assert!(fragments.iter().all(|fragment| is_closed(fragment) && volume(fragment) > 0.0));
     fragments
 }
@@ -20,8 +20,8 @@ fn total_volume(job: &Job) -> f64 {
 fn at_no_thickness_fragments_are_sheets() {
     let job = Job::of("box").fragment("count=10");
     assert!(
-        job.fragments().iter().all(|sheet| !is_closed(sheet))
-            && job.births().iter().all(|birth| birth.volume == 0.0)
+        exactly(10, job.fragments()).iter().all(|sheet| !is_closed(sheet))
+            && exactly(10, job.births()).iter().all(|birth| birth.volume == 0.0)
     );
 }
 
@@ -31,7 +31,9 @@ fn the_fragments_of_a_box_fill_its_shell_exactly() {
         let job = Job::of("box").fragment(&format!("thickness=10cm; {settings}"));
         assert_near(total_volume(&job), 1.0 - 0.8f64.powi(3), 1e-9);
         let back = selected(&Mesh::merge(&job.fragments()), "back");
-        back.positions.iter().for_each(|at| assert_near(at.abs().max_element(), 0.4, 1e-9));
+        for at in non_empty(back.positions.iter()) {
+            assert_near(at.abs().max_element(), 0.4, 1e-9);
+        }
     }
 }
 
@@ -140,7 +142,8 @@ fn walls_have_uvs_of_some_area_even_on_a_palette_texture() {
 
 #[test]
 fn size_dependence_thins_by_the_root_of_the_area() {
-    let births = Job::of("grid").fragment("count=15; thickness=10cm; size_dependence=true").births();
+    let births =
+        exactly(15, Job::of("grid").fragment("count=15; thickness=10cm; size_dependence=true").births());
     let largest = births.iter().map(|birth| birth.area).fold(0.0, f64::max);
     births
         .iter()
@@ -186,7 +189,7 @@ fn each_side_can_have_its_own_material() {
 fn with_nothing_remaining_each_fragment_appears_at_its_birth() {
     let job =
         Job::of("box").fragment("count=20; threshold=0s=1,2s=0; remaining=none").set("", "frames=0..24");
-    let (stills, births) = (job.stills(), job.births());
+    let (stills, births) = (job.stills(), non_empty(job.births()));
     assert_eq!((stills[0].len(), stills[24].len()), (0, births.len()));
     assert_eq!(job.frames()[24].iter().filter(|actor| actor.shown).count(), births.len());
 }
@@ -199,7 +202,7 @@ fn the_hollow_remainder_is_a_closed_shell_without_inner_walls() {
     let (stills, levels) = (job.stills(), job.story().levels.clone());
     assert_near(volume(&stills[0][0].1), 1.0 - 0.8f64.powi(3), 1e-9);
     assert_eq!(selected(&stills[0][0].1, "edge").face_count(), 0);
-    for (still, level) in stills.iter().zip(levels).filter(|frame| frame.1 > 0.0) {
+    for (still, level) in non_empty(stills.iter().zip(levels).filter(|(_, level)| *level > 0.0)) {
         let (name, shell) = &still[0];
         assert!(name == "remaining_0" && is_closed(shell));
         assert_near(area(&selected(shell, "outside")), 6.0 * level, 1e-9);

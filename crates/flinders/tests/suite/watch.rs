@@ -3,10 +3,13 @@
 use flinders_mesh::{Actor, Birth, Bounds, Pose};
 use glam::DVec3;
 
-use crate::job::Job;
+use crate::job::{Job, non_empty};
 
+/// The least and the greatest of `values`, of which there must be some.
+#[track_caller]
 pub fn span(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    values
+    non_empty(values)
+        .into_iter()
         .fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), value| (least.min(value), most.max(value)))
 }
 
@@ -24,8 +27,10 @@ pub fn of_kind<'a>(actors: &'a [Actor], kind: &'a str) -> impl Iterator<Item = &
 }
 
 /// How far the shown actors of one frame are from where they are in another, at most.
+#[track_caller]
 pub fn furthest_move(from: &[Actor], to: &[Actor]) -> f64 {
-    let moves = from.iter().zip(to).filter(|(a, b)| a.shown && b.shown && a.pose != b.pose).map(|(a, b)| {
+    let in_both = non_empty(from.iter().zip(to).filter(|(a, b)| a.shown && b.shown));
+    let moves = in_both.into_iter().filter(|(a, b)| a.pose != b.pose).map(|(a, b)| {
         a.pose.position.distance(b.pose.position)
             + a.pose.turn_since(&b.pose).length() * placed(a).size() / 2.0
     });
@@ -48,19 +53,20 @@ impl Job {
         self.add("sim", "simulation", "").add("source", "object_to_particle", &source)
     }
 
-    /// The pose of the particle `id` in each frame in which it shows.
+    /// The pose of the particle `id` in each frame in which it shows. It must show in some.
+    #[track_caller]
     pub fn path_of(&self, id: u64) -> Vec<Pose> {
-        self.frames()
-            .iter()
-            .filter_map(|actors| shown(actors).find(|actor| actor.id == id).map(|actor| actor.pose))
-            .collect()
+        let pose_in =
+            |actors: &Vec<Actor>| shown(actors).find(|actor| actor.id == id).map(|actor| actor.pose);
+        non_empty(self.frames().iter().filter_map(pose_in))
     }
 
     pub fn place_at(&self, frame: usize) -> DVec3 {
         self.path_of(0)[frame].position
     }
 
-    /// Each birth, with the box of its fragment as it lay on the source.
+    /// Each birth, with the box of its fragment as it lay on the source. There must be some.
+    #[track_caller]
     pub fn born(&self) -> Vec<(Birth, Bounds)> {
         let actors = self.frames().pop().unwrap();
         let bounds = |id: u64| {
@@ -72,6 +78,6 @@ impl Job {
                 .mesh()
                 .bounds()
         };
-        self.births().into_iter().map(|birth| (birth.clone(), bounds(birth.id))).collect()
+        non_empty(self.births().into_iter().map(|birth| (birth.clone(), bounds(birth.id))))
     }
 }
