@@ -1,4 +1,6 @@
 //! Times one job in memory, and prints its best time and its answer as JSON: `JOB FILE [SITES | COUNT]`.
+//!
+//! Most jobs also print `floor`: the time that merely reading their input and writing their output would take.
 
 use std::hint::black_box;
 use std::path::Path;
@@ -10,46 +12,132 @@ use flinders_geom::{cut, shatter};
 use flinders_graph::{Data, Graph, Runner};
 use flinders_io::{ImportOptions, import, read_sites};
 use flinders_job::{Context, Error, Result, bail};
-use flinders_mesh::{Mesh, Topology, names};
+use flinders_mesh::{Mesh, Pose, Topology, names};
 use flinders_value::{Amount, Random};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-/// The command's own.
+/// The allocator that the command uses.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// The best of as many runs as a peer gets, and the last result.
-fn best<T>(mut job: impl FnMut() -> Result<T>) -> Result<(f64, T)> {
-    let mut timed = || {
+struct Timed<T> {
+    seconds: f64,
+    result: T,
+}
+
+/// The best time of three runs, as the programs that we compare with get, and the last result.
+fn best_of_three<T>(mut job: impl FnMut() -> Result<T>) -> Result<Timed<T>> {
+    let mut run = || -> Result<Timed<T>> {
         let start = Instant::now();
-        job().map(|result| (start.elapsed().as_secs_f64(), result))
+        let result = job()?;
+        Ok(Timed { seconds: start.elapsed().as_secs_f64(), result })
     };
-    let (first, second) = (timed()?.0, timed()?.0);
-    timed().map(|(third, result)| (first.min(second).min(third), result))
+    let first = run()?.seconds;
+    let second = run()?.seconds;
+    let third = run()?;
+    Ok(Timed { seconds: first.min(second).min(third.seconds), result: third.result })
 }
 
-/// The time that all threads take to read `input` bytes and write `output` bytes, in memory that is there already.
-fn floor(input: usize, output: usize) -> Result<f64> {
-    let (from, mut to) = (vec![1u64; input / 8], vec![1u64; output / 8]);
-    let stream = || {
-        let sum = black_box(&from).par_chunks(1 << 14).map(|chunk| chunk.iter().sum::<u64>()).sum();
-        to.par_chunks_mut(1 << 14).for_each(|chunk| black_box(chunk).fill(sum));
+/// The time that all threads take to read and to write so many bytes, in memory that is mapped already.
+fn streaming_seconds(input_bytes: usize, output_bytes: usize) -> Result<f64> {
+    const CHUNK: usize = 1 << 14;
+    let input = vec![1u64; input_bytes / size_of::<u64>()];
+    let mut output = vec![1u64; output_bytes / size_of::<u64>()];
+    let timed = best_of_three(|| {
+        let sum = black_box(&input).par_chunks(CHUNK).map(|chunk| chunk.iter().sum::<u64>()).sum();
+        output.par_chunks_mut(CHUNK).for_each(|chunk| black_box(chunk).fill(sum));
         Ok(())
-    };
-    best(stream).map(|timed| timed.0)
+    })?;
+    Ok(timed.seconds)
 }
 
-fn read(path: &Path) -> Result<Mesh> {
+fn read_mesh(path: &Path) -> Result<Mesh> {
     Ok(import(path, &ImportOptions::default(), &Context::default())?.mesh)
 }
 
-fn shape_bytes(mesh: &Mesh) -> usize {
-    24 * mesh.positions.len() + 4 * mesh.topology.corners().len()
+fn corner_bytes(mesh: &Mesh) -> usize {
+    size_of_val(&mesh.topology.corners()[..])
 }
 
-fn voronoi(mesh: &Mesh, sites: &Path) -> Result<Value> {
-    let sites = read_sites(sites)?;
+/// The size of a mesh without its attributes.
+fn shape_bytes(mesh: &Mesh) -> usize {
+    size_of_val(&mesh.positions[..]) + corner_bytes(mesh)
+}
+
+fn piece_count(mesh: &Mesh) -> i32 {
+    let last_piece = mesh.labels(names::PIECE).and_then(|labels| labels.iter().max());
+    last_piece.map_or(0, |last| last + 1)
+}
+
+/// Connected components, without putting them in order.
+fn time_label(mesh: &Mesh) -> Result<Value> {
+    let context = Context::default();
+    let Timed { seconds, result } = best_of_three(|| connected_labels(mesh, &context))?;
+    let floor = streaming_seconds(corner_bytes(mesh), size_of_val(&result.labels[..]))?;
+    Ok(json!({ "seconds": seconds, "pieces": result.count, "floor": floor }))
+}
+
+/// Finding and numbering the pieces, and labelling a mesh with them.
+fn time_number(mesh: &Mesh) -> Result<Value> {
+    let Timed { seconds, result: (_, pieces) } = best_of_three(|| {
+        let pieces = Pieces::find(mesh, By::Connected, &Context::default())?;
+        let mut labelled = mesh.clone();
+        labelled.set_pieces(pieces.labels.clone());
+        Ok((labelled, pieces))
+    })?;
+    let floor = streaming_seconds(shape_bytes(mesh), pieces.bytes())?;
+    Ok(json!({ "seconds": seconds, "pieces": pieces.len(), "floor": floor }))
+}
+
+/// What the Python package is timed on: a mesh from arrays, checked, through the Separate Pieces node, to an array.
+fn time_arrays(source: &Mesh) -> Result<Value> {
+    let mut graph = Graph::new(flinders::KINDS);
+    graph.add("mesh", "box");
+    graph.add("pieces", "separate_pieces");
+    graph.preset("pieces", "input", "mesh")?;
+    let Timed { seconds, result: labels } = best_of_three(|| {
+        let topology = Topology::triangles(source.topology.corners().to_vec());
+        let mesh = Mesh::new(source.positions.to_vec(), topology);
+        mesh.validate()?;
+        let mut runner = Runner::default();
+        runner.given.insert("mesh".into(), (mesh, Default::default()));
+        let (Data::Mesh(mesh), _) = runner.cook(&graph, "pieces")? else { bail!("it gave no mesh") };
+        Ok(mesh.labels(names::PIECE).cloned().unwrap_or_default())
+    })?;
+    Ok(json!({ "seconds": seconds, "pieces": labels.iter().max().map_or(0, |last| last + 1) }))
+}
+
+/// Importing a file.
+fn time_read(path: &Path) -> Result<Value> {
+    let Timed { seconds, result: mesh } = best_of_three(|| read_mesh(path))?;
+    let floor = streaming_seconds(flinders_io::read_file(path)?.len(), shape_bytes(&mesh))?;
+    Ok(json!({ "seconds": seconds, "faces": mesh.face_count(), "floor": floor }))
+}
+
+/// Loading a file with the library ufbx alone, to compare with importing it.
+fn time_ufbx(path: &Path) -> Result<Value> {
+    let Timed { seconds, result: scene } = best_of_three(|| {
+        ufbx::load_file(&path.to_string_lossy(), Default::default())
+            .map_err(|error| Error::new(&*error.description))
+    })?;
+    let faces: usize = scene.meshes.iter().map(|mesh| mesh.num_faces).sum();
+    Ok(json!({ "seconds": seconds, "faces": faces }))
+}
+
+/// Cutting a surface into `count` fragments.
+fn time_cut(mesh: &Mesh, count: &str) -> Result<Value> {
+    let Ok(count) = count.parse() else { bail!("give a count") };
+    let pattern = cut::Pattern::Count { count, clean_edges: true };
+    let settings = cut::Settings { pattern, visible_edges_only: false, random: Random::new(0) };
+    let Timed { seconds, result: cut } =
+        best_of_three(|| cut::Cut::new(mesh, &settings, &Context::default()))?;
+    Ok(json!({ "seconds": seconds, "floor": streaming_seconds(shape_bytes(mesh), cut.bytes())? }))
+}
+
+/// Shattering a solid by the sites in a file.
+fn time_voronoi(mesh: &Mesh, sites_path: &Path) -> Result<Value> {
+    let sites = read_sites(sites_path)?;
     let settings = shatter::Settings {
         count: sites.len(),
         pattern: shatter::Pattern::Points(sites),
@@ -63,98 +151,54 @@ fn voronoi(mesh: &Mesh, sites: &Path) -> Result<Value> {
         inside_material: None,
         inside_uv_size: None,
     };
-    let (seconds, broken) = best(|| shatter::shatter(mesh, &settings, &Context::default()))?;
-    let pieces =
-        broken.labels(names::PIECE).and_then(|labels| labels.iter().max()).map_or(0, |last| last + 1);
-    let volume = Measures::of(&broken).volume / Measures::of(mesh).volume;
-    Ok(
-        json!({ "seconds": seconds, "pieces": pieces, "volume": volume, "floor": floor(shape_bytes(mesh), broken.bytes())? }),
-    )
+    let Timed { seconds, result: broken } =
+        best_of_three(|| shatter::shatter(mesh, &settings, &Context::default()))?;
+    let volume_ratio = Measures::of(&broken).volume / Measures::of(mesh).volume;
+    let floor = streaming_seconds(shape_bytes(mesh), broken.bytes())?;
+    Ok(json!({ "seconds": seconds, "pieces": piece_count(&broken), "volume": volume_ratio, "floor": floor }))
 }
 
-/// What the Python package is timed on: a mesh from arrays, checked, through the Separate Pieces node, to an array.
-fn from_arrays(Mesh { positions, topology, .. }: &Mesh) -> Result<Value> {
-    let mut graph = Graph::new(flinders::KINDS);
-    [("mesh", "box"), ("pieces", "separate_pieces")].into_iter().for_each(|(id, kind)| graph.add(id, kind));
-    graph.preset("pieces", "input", "mesh")?;
-    let (seconds, labels) = best(|| {
-        let (mesh, mut runner) = (
-            Mesh::new(positions.to_vec(), Topology::triangles(topology.corners().to_vec())),
-            Runner::default(),
-        );
-        mesh.validate()?;
-        runner.given.insert("mesh".into(), (mesh, Default::default()));
-        let (Data::Mesh(mesh), _) = runner.cook(&graph, "pieces")? else { bail!("it gave no mesh") };
-        Ok(mesh.labels(names::PIECE).cloned().unwrap_or_default())
-    })?;
-    Ok(json!({ "seconds": seconds, "pieces": labels.iter().max().map_or(0, |last| last + 1) }))
-}
-
-/// The time of a graph's frames after its first, in which all is cut and born.
-fn simulate(path: &Path) -> Result<Value> {
-    let (Data::Clip(clip), _) = Runner::default().cook(&Graph::load(path, flinders::KINDS)?, "sim")? else {
+/// One frame of a graph's simulation, on average. It leaves out the start, in which all is cut and born.
+fn time_simulate(path: &Path) -> Result<Value> {
+    let graph = Graph::load(path, flinders::KINDS)?;
+    let (Data::Clip(clip), _) = Runner::default().cook(&graph, "sim")? else {
         bail!("`sim` is no simulation")
     };
-    let (mut times, mut shown) = (Vec::new(), 0);
+    let mut frame_ends = Vec::new();
+    let mut actor_count = 0;
     clip.play(&mut |frame| {
-        times.push(Instant::now());
-        shown = frame.actors().len();
+        frame_ends.push(Instant::now());
+        actor_count = frame.actors().len();
         Ok(())
     })?;
-    let [_, start, .., end] = times[..] else { bail!("it has too few frames") };
-    let poses = shown * size_of::<flinders_mesh::Pose>();
-    Ok(
-        json!({ "seconds": (end - start).as_secs_f64() / (times.len() - 2) as f64, "actors": shown, "floor": floor(poses, poses)? }),
-    )
+    let [_, start, .., end] = frame_ends[..] else { bail!("it has too few frames") };
+    let seconds = (end - start).as_secs_f64() / (frame_ends.len() - 2) as f64;
+    let pose_bytes = actor_count * size_of::<Pose>();
+    let floor = streaming_seconds(pose_bytes, pose_bytes)?;
+    Ok(json!({ "seconds": seconds, "actors": actor_count, "floor": floor }))
 }
 
-fn time(job: &str, path: &Path, more: &str) -> Result<Value> {
-    Ok(match job {
-        "label" => {
-            let mesh = read(path)?;
-            let (seconds, (_, pieces)) = best(|| Ok(connected_labels(&mesh)))?;
-            json!({ "seconds": seconds, "pieces": pieces, "floor": floor(4 * mesh.topology.corners().len(), 4 * mesh.face_count())? })
-        }
-        "number" => {
-            let mesh = read(path)?;
-            let (seconds, (_, pieces)) = best(|| {
-                let (mut labelled, pieces) =
-                    (mesh.clone(), Pieces::find(&mesh, By::Connected, &Context::default())?);
-                labelled.set_pieces(pieces.labels.clone());
-                Ok((labelled, pieces))
-            })?;
-            json!({ "seconds": seconds, "pieces": pieces.len(), "floor": floor(shape_bytes(&mesh), pieces.bytes())? })
-        }
-        "arrays" => from_arrays(&read(path)?)?,
-        "read" => {
-            let (seconds, mesh) = best(|| read(path))?;
-            let floor = floor(flinders_io::read_file(path)?.len(), shape_bytes(&mesh))?;
-            json!({ "seconds": seconds, "faces": mesh.face_count(), "floor": floor })
-        }
-        "ufbx" => {
-            let load = || {
-                ufbx::load_file(&path.to_string_lossy(), Default::default())
-                    .map_err(|error| Error::new(&*error.description))
-            };
-            let (seconds, scene) = best(load)?;
-            json!({ "seconds": seconds, "faces": scene.meshes.iter().map(|mesh| mesh.num_faces).sum::<usize>() })
-        }
-        "cut" => {
-            let (mesh, count) = (read(path)?, more.parse().map_err(|_| Error::new("give a count"))?);
-            let pattern = cut::Pattern::Count { count, clean_edges: true };
-            let settings = cut::Settings { pattern, visible_edges_only: false, random: Random::new(0) };
-            let (seconds, cut) = best(|| cut::Cut::new(&mesh, &settings, &Context::default()))?;
-            json!({ "seconds": seconds, "floor": floor(shape_bytes(&mesh), cut.bytes())? })
-        }
-        "voronoi" => voronoi(&read(path)?, Path::new(more))?,
-        "simulate" => simulate(path)?,
+fn time(job: &str, path: &Path, argument: &str) -> Result<Value> {
+    match job {
+        "label" => time_label(&read_mesh(path)?),
+        "number" => time_number(&read_mesh(path)?),
+        "arrays" => time_arrays(&read_mesh(path)?),
+        "read" => time_read(path),
+        "ufbx" => time_ufbx(path),
+        "cut" => time_cut(&read_mesh(path)?, argument),
+        "voronoi" => time_voronoi(&read_mesh(path)?, Path::new(argument)),
+        "simulate" => time_simulate(path),
         _ => bail!("there is no job `{job}`"),
-    })
+    }
 }
 
 fn main() -> Result<()> {
-    let [job, path, more] = [1, 2, 3].map(|at| std::env::args().nth(at).unwrap_or_default());
-    // Inside the pool, as in the command.
-    println!("{}", rayon::scope(|_| time(&job, Path::new(&path), &more))?);
+    let mut arguments = std::env::args().skip(1);
+    let job = arguments.next().unwrap_or_default();
+    let path = arguments.next().unwrap_or_default();
+    let argument = arguments.next().unwrap_or_default();
+    // The job runs on a thread of the pool, as it does in the command.
+    let report = rayon::scope(|_| time(&job, Path::new(&path), &argument))?;
+    println!("{report}");
     Ok(())
 }

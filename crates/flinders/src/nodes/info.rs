@@ -1,4 +1,4 @@
-//! Info.
+//! The Info node: it reports the counts and measures of a mesh as facts of the run, and writes no file.
 
 use flinders_geom::EdgeCounts;
 use flinders_geom::measure::Measures;
@@ -20,32 +20,36 @@ pub(crate) static KIND: Kind = Kind {
     work: Work::Sink(report),
 };
 
-/// How many of a table's `count` entries some face refers to under `name`.
-fn used(mesh: &Mesh, name: &str, count: usize) -> usize {
-    let mut used = vec![false; count];
-    mesh.labels(name)
-        .iter()
-        .flat_map(|labels| labels.iter())
-        .filter(|label| **label >= 0)
-        .for_each(|&label| used[label as usize] = true);
-    used.into_iter().filter(|used| *used).count()
+/// How many of a table's `entry_count` entries some face refers to by its label `name`.
+fn count_used(mesh: &Mesh, name: &str, entry_count: usize) -> usize {
+    let Some(labels) = mesh.labels(name) else { return 0 };
+    let mut is_used = vec![false; entry_count];
+    for &label in labels.iter() {
+        if label >= 0 {
+            is_used[label as usize] = true;
+        }
+    }
+    is_used.into_iter().filter(|&is_used| is_used).count()
 }
 
 fn report(cook: &mut Cook, _: &mut Staging) -> Result<()> {
     let mesh = cook.mesh("input");
-    let (edges, (pieces, Measures { faces, bounds, area, volume })) = rayon::join(
+    // Counting the edges takes longest and is partly serial, so the rest runs beside it.
+    let (edges, (pieces, measures)) = rayon::join(
         || EdgeCounts::of(&mesh),
-        || (Pieces::find(&mesh, By::Connected, &cook.context), Measures::of(&mesh)),
+        || rayon::join(|| Pieces::find(&mesh, By::Connected, &cook.context), || Measures::of(&mesh)),
     );
     let pieces = pieces?.len();
+    let Measures { faces, bounds, area, volume } = measures;
+    // The corners of an empty box are infinite, which JSON can't hold.
     let [min, max] =
-        [bounds.min, bounds.max].map(|corner| if bounds.is_empty() { [0.0; 3] } else { corner.to_array() });
+        if bounds.is_empty() { [[0.0; 3]; 2] } else { [bounds.min.to_array(), bounds.max.to_array()] };
     cook.fact("faces", faces);
     cook.fact("triangles", mesh.topology.triangle_count());
     cook.fact("points", mesh.positions.len());
-    cook.fact("parts", used(&mesh, names::PART, mesh.parts.len()));
+    cook.fact("parts", count_used(&mesh, names::PART, mesh.parts.len()));
     cook.fact("pieces", pieces);
-    cook.fact("materials", used(&mesh, names::MATERIAL, mesh.materials.len()));
+    cook.fact("materials", count_used(&mesh, names::MATERIAL, mesh.materials.len()));
     cook.fact("bounds", json!({ "min": min, "max": max }));
     cook.fact("area", area);
     cook.fact("volume", volume);

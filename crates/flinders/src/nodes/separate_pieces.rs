@@ -1,4 +1,7 @@
-//! Separate Pieces.
+//! The Separate Pieces node: it numbers the pieces of a mesh, and then drops, picks or explodes them.
+//!
+//! The search for pieces, their measures and the directions of the explosion are each cached apart from the node, so
+//! that dragging a slider does not repeat them.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,14 +13,19 @@ use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
 use flinders_job::Result;
 use flinders_job::text::{counted, grouped};
 use flinders_mesh::{Bounds, Mesh, names};
-use flinders_value::{Amount, Unit};
+use flinders_value::{Amount, Choice, Unit, choice};
 
 use super::{INPUT, MESH};
 
-const BY: Type =
-    Type::Choice(&[("connected", "Connected"), ("part", "Imported part"), ("body", "Solid body")]);
-const OUTPUT: Type = Type::Choice(&[("all", "All pieces"), ("some", "Some pieces")]);
-const MINIMUMS: [&str; 3] = ["min_faces", "min_area", "min_size"];
+choice! {
+    /// Which pieces the result has.
+    enum Output {
+        AllPieces = ("all", "All pieces"),
+        SomePieces = ("some", "Some pieces"),
+    }
+}
+
+/// What a minimum that is given as a share is a share of.
 const LARGEST: &str = "the largest piece's";
 
 pub(crate) static KIND: Kind = Kind {
@@ -29,11 +37,17 @@ pub(crate) static KIND: Kind = Kind {
         Param::new(
             "by",
             "By",
-            BY,
+            Type::Choice(By::OPTIONS),
             "connected",
             "What makes faces one piece: a point in common, one object of the file, or a shell with its cavities",
         ),
-        Param::new("output", "Output", OUTPUT, "all", "Keep all pieces, or a run of them"),
+        Param::new(
+            "output",
+            "Output",
+            Type::Choice(Output::OPTIONS),
+            "all",
+            "Keep all pieces, or a run of them",
+        ),
         Param::new("piece", "Piece", Type::Whole, "0", "The first piece kept. Piece 0 has the most faces")
             .runs_over("pieces_found")
             .at_least(0.0)
@@ -75,136 +89,196 @@ pub(crate) static KIND: Kind = Kind {
 };
 
 fn cook(cook: &mut Cook) -> Result<Data> {
-    let (params, mut mesh) = (cook.params, cook.mesh("input"));
-    let pieces = find(cook, &mesh)?;
-    let pieces = &pieces.0;
+    let mut mesh = cook.mesh("input");
+    let found = find_pieces(cook, &mesh)?;
+    let pieces = &found.pieces;
     mesh.set_pieces(pieces.labels.clone());
 
-    let mut kept = large_enough(cook, &mesh, pieces)?;
-    let run = (params.text("output") == "some" && !pieces.is_empty()).then(|| run(cook, pieces.len()));
-    if let Some(run) = &run {
-        kept.iter_mut()
-            .enumerate()
-            .for_each(|(piece, kept)| *kept &= run.contains(&piece) != params.switch("invert"));
+    let mut is_kept = large_enough(cook, &mesh, pieces)?;
+    let picked = picked_pieces(cook, pieces.len());
+    if let Some(picked) = &picked {
+        for (piece, is_kept) in is_kept.iter_mut().enumerate() {
+            *is_kept &= picked.contains(piece);
+        }
     }
-    let count = kept.iter().filter(|kept| **kept).count();
-    if count < pieces.len() {
-        mesh = mesh.filter(|face| kept[pieces.labels[face] as usize]);
+    let kept_count = is_kept.iter().filter(|&&is_kept| is_kept).count();
+    if kept_count < pieces.len() {
+        cook.context.check()?;
+        mesh = mesh.filter(|face| is_kept[pieces.labels[face] as usize]);
     }
     if pieces.is_empty() {
         cook.context.note("no_faces", "the mesh has no faces, so it has no pieces");
-    } else if count == 0 {
+    } else if kept_count == 0 {
         cook.context.note("nothing_kept", "no piece is kept, so the result is empty");
-    } else if run.is_none() {
-        move_apart(cook, &mut mesh, pieces, &kept)?;
+    } else if picked.is_none() {
+        explode(cook, &mut mesh, pieces, &is_kept)?;
     }
-    cook.fact(
-        "status",
-        run.map_or_else(|| counted(count, "piece"), |run| status(pieces, run, params.switch("invert"))),
-    );
-    cook.fact("pieces", count);
+
+    let status = match &picked {
+        Some(picked) => picked.status(pieces),
+        None => counted(kept_count, "piece"),
+    };
+    cook.fact("status", status);
+    cook.fact("pieces", kept_count);
     cook.fact("pieces_found", pieces.len());
     cook.fact("faces", mesh.face_count());
     Ok(Data::Mesh(mesh))
 }
 
-/// The pieces, and how many cavities they part from their bodies. They are cached apart from the node, so that
-/// dragging Piece or Explode does not search again.
-fn find(cook: &mut Cook, mesh: &Mesh) -> Result<Arc<(Pieces, usize)>> {
-    let by = [By::Connected, By::Part, By::Body][cook.params.whole("by")];
-    let found = cook.context.cached(
-        cook.key_of("input").and(by),
-        |found: &(Pieces, usize)| found.0.bytes(),
-        || {
-            let pieces = Pieces::find(mesh, by, &cook.context)?;
-            let cavities = if by == By::Connected { pieces.count_cavities(mesh, &cook.context)? } else { 0 };
-            Ok((pieces, cavities))
-        },
-    )?;
-    if found.1 > 0 {
-        let subject = if found.1 == 1 {
-            "1 piece is a cavity".into()
-        } else {
-            format!("{} pieces are cavities", grouped(found.1))
+struct FoundPieces {
+    pieces: Pieces,
+    /// How many of them are cavities that have been parted from their bodies.
+    cavity_count: usize,
+}
+
+fn find_pieces(cook: &Cook, mesh: &Mesh) -> Result<Arc<FoundPieces>> {
+    let context = &cook.context;
+    let by: By = cook.params.choice("by");
+    let find = || {
+        let pieces = Pieces::find(mesh, by, context)?;
+        let cavity_count = if by == By::Connected { pieces.count_cavities(mesh, context)? } else { 0 };
+        Ok(FoundPieces { pieces, cavity_count })
+    };
+    let key = cook.key_of("input").with("pieces").with(by);
+    let found = context.cached(key, |found: &FoundPieces| found.pieces.bytes(), find)?;
+    if found.cavity_count > 0 {
+        let subject = match found.cavity_count {
+            1 => "1 piece is a cavity".to_owned(),
+            count => format!("{} pieces are cavities", grouped(count)),
         };
-        cook.context.note(
-            "cavity_parted",
-            format!("{subject} inside another; --by body keeps a cavity with its body"),
-        );
+        let text = format!("{subject} inside another; --by body keeps a cavity with its body");
+        context.note("cavity_parted", text);
     }
     Ok(found)
 }
 
-/// Whether each piece reaches every minimum.
-fn large_enough(cook: &mut Cook, mesh: &Mesh, pieces: &Pieces) -> Result<Vec<bool>> {
-    let mut kept = vec![true; pieces.len()];
-    for key in MINIMUMS.into_iter().filter(|key| cook.params.amount(key) != Amount::default()) {
-        let measure = || match key {
-            "min_faces" => pieces.face_counts.iter().map(|&count| count.into()).collect(),
-            "min_size" => pieces.bounds.iter().map(Bounds::size).collect(),
-            _ => Measures::of_groups(mesh, &Groups::by_label(&pieces.labels).0)
-                .iter()
-                .map(|piece| piece.area)
-                .collect(),
-        };
-        let cached_as = cook.key_of("input").and((cook.params.text("by"), key));
-        let values =
-            cook.context.cached(cached_as, |values: &Vec<f64>| 8 * values.len(), || Ok(measure()))?;
-        // A piece that equals the minimum but for rounding is not below it.
-        let least = cook.params.amount(key).of(values.iter().copied().fold(0.0, f64::max)) * (1.0 - 1e-12);
-        kept.iter_mut().zip(values.iter()).for_each(|(kept, value)| *kept &= *value >= least);
-    }
-    let dropped = kept.iter().filter(|kept| !**kept).count();
-    if dropped > 0 {
-        cook.context
-            .note("pieces_dropped", format!("dropped {} below the minimum", counted(dropped, "piece")));
-    }
-    Ok(kept)
+/// A measure for which a piece can be too small.
+#[derive(Clone, Copy)]
+enum Minimum {
+    Faces,
+    Area,
+    Size,
 }
 
-/// The pieces that Piece and Count cover, of `total`.
-fn run(cook: &mut Cook, total: usize) -> Range<usize> {
-    let (asked, last) = (cook.params.whole("piece"), total - 1);
+impl Minimum {
+    const ALL: [Self; 3] = [Self::Faces, Self::Area, Self::Size];
+
+    /// The key of its parameter.
+    fn key(self) -> &'static str {
+        match self {
+            Self::Faces => "min_faces",
+            Self::Area => "min_area",
+            Self::Size => "min_size",
+        }
+    }
+
+    /// Its value for each piece.
+    fn measure(self, mesh: &Mesh, pieces: &Pieces) -> Vec<f64> {
+        match self {
+            Self::Faces => pieces.face_counts.iter().map(|&count| f64::from(count)).collect(),
+            Self::Area => {
+                let (faces_of_pieces, _) = Groups::by_label(&pieces.labels);
+                Measures::of_groups(mesh, &faces_of_pieces).iter().map(|piece| piece.area).collect()
+            }
+            Self::Size => pieces.bounds.iter().map(Bounds::size).collect(),
+        }
+    }
+}
+
+/// Whether each piece reaches every minimum.
+fn large_enough(cook: &Cook, mesh: &Mesh, pieces: &Pieces) -> Result<Vec<bool>> {
+    /// A piece that equals the minimum but for rounding is not below it.
+    const ROUNDING: f64 = 1e-12;
+    let by: By = cook.params.choice("by");
+    let mut is_kept = vec![true; pieces.len()];
+    for minimum in Minimum::ALL {
+        let amount = cook.params.amount(minimum.key());
+        if amount == Amount::default() {
+            continue;
+        }
+        let key = cook.key_of("input").with(minimum.key()).with(by);
+        let bytes = |values: &Vec<f64>| size_of_val(&values[..]);
+        let values = cook.context.cached(key, bytes, || Ok(minimum.measure(mesh, pieces)))?;
+        let largest = values.iter().copied().fold(0.0, f64::max);
+        let least = amount.of(largest) * (1.0 - ROUNDING);
+        for (is_kept, &value) in is_kept.iter_mut().zip(values.iter()) {
+            *is_kept &= value >= least;
+        }
+    }
+    let dropped = is_kept.iter().filter(|&&is_kept| !is_kept).count();
+    if dropped > 0 {
+        let text = format!("dropped {} below the minimum", counted(dropped, "piece"));
+        cook.context.note("pieces_dropped", text);
+    }
+    Ok(is_kept)
+}
+
+/// The pieces that the parameters `piece`, `count` and `invert` pick.
+struct PickedPieces {
+    /// It is never empty.
+    range: Range<usize>,
+    /// The pieces outside the range are picked instead.
+    is_inverted: bool,
+}
+
+impl PickedPieces {
+    fn contains(&self, piece: usize) -> bool {
+        self.range.contains(&piece) != self.is_inverted
+    }
+
+    /// The line that the editor shows under the node.
+    fn status(&self, pieces: &Pieces) -> String {
+        let first = self.range.start;
+        let last = self.range.end - 1;
+        let total = grouped(pieces.len());
+        if self.is_inverted && first == last {
+            format!("All but piece {first} of {total}")
+        } else if self.is_inverted {
+            format!("All but pieces {first}–{last} of {total}")
+        } else if first == last {
+            format!("Piece {first} of {total} · {}", counted(pieces.face_counts[first] as usize, "face"))
+        } else {
+            format!("Pieces {first}–{last} of {total}")
+        }
+    }
+}
+
+/// Which of `total` pieces are picked, or `None` if all are asked for or there are none.
+fn picked_pieces(cook: &Cook, total: usize) -> Option<PickedPieces> {
+    let params = cook.params;
+    if params.choice::<Output>("output") == Output::AllPieces || total == 0 {
+        return None;
+    }
+    let asked = params.whole("piece");
+    let last = total - 1;
     if asked > last {
         let text =
             format!("piece {asked} doesn't exist ({}); using piece {last} instead", counted(total, "piece"));
         cook.context.note("piece_out_of_range", text);
     }
-    asked.min(last)..total.min(asked.min(last) + cook.params.whole("count"))
+    let start = asked.min(last);
+    let end = start.saturating_add(params.whole("count")).min(total);
+    Some(PickedPieces { range: start..end, is_inverted: params.switch("invert") })
 }
 
-fn status(pieces: &Pieces, run: Range<usize>, invert: bool) -> String {
-    let (first, last, total) = (run.start, run.end - 1, grouped(pieces.len()));
-    match (invert, first == last) {
-        (false, true) => {
-            format!("Piece {first} of {total} · {}", counted(pieces.face_counts[first] as usize, "face"))
-        }
-        (false, false) => format!("Pieces {first}–{last} of {total}"),
-        (true, true) => format!("All but piece {first} of {total}"),
-        (true, false) => format!("All but pieces {first}–{last} of {total}"),
-    }
-}
-
-fn move_apart(cook: &mut Cook, mesh: &mut Mesh, pieces: &Pieces, kept: &[bool]) -> Result<()> {
-    let distance = cook.params.amount("explode");
-    let Some(labels) = mesh.labels(names::PIECE).filter(|_| distance != Amount::default()) else {
+/// Moves the kept pieces, which are all that `mesh` has, away from their common centre.
+fn explode(cook: &Cook, mesh: &mut Mesh, pieces: &Pieces, is_kept: &[bool]) -> Result<()> {
+    let params = cook.params;
+    let distance = params.amount("explode");
+    if distance == Amount::default() {
         return Ok(());
-    };
-    let key = cook.key_of("input").and((
-        "explosion",
-        cook.params.text("by"),
-        MINIMUMS.map(|key| cook.params.amount(key)),
-    ));
+    }
+    let Some(labels) = mesh.labels(names::PIECE) else { return Ok(()) };
+    let kept_bounds = |piece: usize| if is_kept[piece] { pieces.bounds[piece] } else { Bounds::EMPTY };
+    let minimums = Minimum::ALL.map(|minimum| params.amount(minimum.key()));
+    let key = cook.key_of("input").with("explosion").with(params.choice::<By>("by")).with(minimums);
     let explosion = cook.context.cached(key, Explosion::bytes, || {
-        let bounds =
-            pieces.bounds.iter().zip(kept).map(|(bounds, kept)| if *kept { *bounds } else { Bounds::EMPTY });
-        Ok(Explosion::new(mesh, labels, &bounds.collect::<Vec<_>>()))
+        let bounds: Vec<Bounds> = (0..pieces.len()).map(kept_bounds).collect();
+        Explosion::new(mesh, labels, &bounds, &cook.context)
     })?;
     if explosion.tied > 0 {
-        cook.context.note(
-            "pieces_tied",
-            format!("{} have points in common, and travel together", counted(explosion.tied, "piece")),
-        );
+        let text = format!("{} have points in common, and travel together", counted(explosion.tied, "piece"));
+        cook.context.note("pieces_tied", text);
     }
     mesh.positions = Arc::new(explosion.apply(&mesh.positions, distance.of(explosion.size)));
     Ok(())

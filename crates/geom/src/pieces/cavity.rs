@@ -1,9 +1,13 @@
-//! Finds cavities: closed shells that face inward, inside another closed shell.
+//! Finds cavities: closed shells that face inward, inside another closed shell, which is their host.
+//!
+//! A ray is cast from each shell that faces inward. It starts inside the shells that it leaves and enters an unequal
+//! number of times, and the smallest of those is the host.
 
-use flinders_mesh::{Bounds, Mesh, NONE, tabulate};
+use flinders_job::{Context, Result};
+use flinders_mesh::{Bounds, Mesh, NONE, by_chunks, tabulate};
 use glam::DVec3;
 
-use super::Pieces;
+use super::number::Pieces;
 use crate::edges::{edges, half_edges, is_sound};
 use crate::measure::face_volume;
 use crate::rays::Rays;
@@ -13,48 +17,96 @@ use crate::{Sets, triangulate};
 #[derive(Clone, Copy)]
 pub(crate) struct Shell {
     pub closed: bool,
+    /// It is negative if the shell faces inward.
     pub volume: f64,
     pub bounds: Bounds,
 }
 
-/// For each shell that is a cavity, the smallest closed shell around it; for the others, `NONE`.
+impl Shell {
+    fn could_be_cavity(&self) -> bool {
+        self.closed && self.volume < 0.0
+    }
+
+    fn could_hold(&self, cavity: &Shell) -> bool {
+        self.closed && self.volume.abs() > -cavity.volume && self.bounds.contains(&cavity.bounds)
+    }
+}
+
+/// [`find_hosts`] for a caller that has no context.
 pub(crate) fn hosts(
     positions: &[DVec3],
     triangles: &[[u32; 3]],
-    shell_of: &[u32],
+    shell_of_triangle: &[u32],
     shells: &[Shell],
 ) -> Vec<u32> {
-    let is_cavity = |shell: &Shell| shell.closed && shell.volume < 0.0;
-    if shells.len() < 2 || !shells.iter().any(is_cavity) {
-        return vec![NONE; shells.len()];
+    find_hosts(positions, triangles, shell_of_triangle, shells, &Context::default())
+        .expect("nothing cancels a default context")
+}
+
+/// For each shell that is a cavity, the smallest closed shell around it. For the others, `NONE`.
+pub(crate) fn find_hosts(
+    positions: &[DVec3],
+    triangles: &[[u32; 3]],
+    shell_of_triangle: &[u32],
+    shells: &[Shell],
+    context: &Context,
+) -> Result<Vec<u32>> {
+    if shells.len() < 2 || !shells.iter().any(Shell::could_be_cavity) {
+        return Ok(vec![NONE; shells.len()]);
     }
-    let mut sample = vec![0; shells.len()];
-    shell_of.iter().enumerate().for_each(|(triangle, &shell)| sample[shell as usize] = triangle);
+    let mut last_triangle = vec![0; shells.len()];
+    for (triangle, &shell) in shell_of_triangle.iter().enumerate() {
+        last_triangle[shell as usize] = triangle;
+    }
+    context.check()?;
     let rays = Rays::new(positions, triangles);
-    // Along no axis or diagonal, so that it meets no edge of a regular model.
-    let direction = DVec3::new(0.537_812_3, 0.651_729_1, 0.534_861_7);
-    tabulate(shells.len(), |index| {
-        let cavity = &shells[index];
-        if !is_cavity(cavity) {
-            return NONE;
+
+    let host_of = |index: usize| {
+        let shell = &shells[index];
+        if !shell.could_be_cavity() {
+            return Ok(NONE);
         }
-        let origin =
-            triangles[sample[index]].iter().map(|&point| positions[point as usize]).sum::<DVec3>() / 3.0;
-        let could_hold = |host: &Shell| {
-            host.closed && host.volume.abs() > -cavity.volume && host.bounds.contains(&cavity.bounds)
-        };
-        let mut crossings = Vec::new();
-        rays.cast(origin, direction, f64::INFINITY, |hit| {
-            if could_hold(&shells[shell_of[hit.triangle] as usize]) {
-                crossings.push((shell_of[hit.triangle], if hit.leaving { 1 } else { -1 }));
-            }
-        });
-        crossings.sort_unstable();
-        let around =
-            crossings.chunk_by(|a, b| a.0 == b.0).filter(|run| run.iter().map(|one| one.1).sum::<i32>() != 0);
-        let room = |shell: &u32| shells[*shell as usize].volume.abs();
-        around.map(|run| run[0].0).min_by(|a, b| room(a).total_cmp(&room(b))).unwrap_or(NONE)
-    })
+        context.check()?;
+        let corners = triangles[last_triangle[index]].map(|point| positions[point as usize]);
+        let centroid = corners.into_iter().sum::<DVec3>() / 3.0;
+        Ok(smallest_around(shell, centroid, &rays, shell_of_triangle, shells).unwrap_or(NONE))
+    };
+    let chunks = by_chunks(shells.len(), |range| range.map(host_of).collect::<Result<Vec<u32>>>());
+    Ok(chunks.into_iter().collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// A place where a ray passes through a shell.
+struct Crossing {
+    shell: u32,
+    /// 1 if the ray leaves the shell, and −1 if it enters.
+    sign: i32,
+}
+
+/// The smallest of the `shells` around `cavity`, which has `start` on its surface.
+fn smallest_around(
+    cavity: &Shell,
+    start: DVec3,
+    rays: &Rays,
+    shell_of_triangle: &[u32],
+    shells: &[Shell],
+) -> Option<u32> {
+    /// It lies along no axis or diagonal, so that the ray meets no edge of a regular model.
+    const DIRECTION: DVec3 = DVec3::new(0.537_812_3, 0.651_729_1, 0.534_861_7);
+    let mut crossings = Vec::new();
+    rays.cast(start, DIRECTION, f64::INFINITY, |hit| {
+        let shell = shell_of_triangle[hit.triangle];
+        if shells[shell as usize].could_hold(cavity) {
+            crossings.push(Crossing { shell, sign: if hit.leaving { 1 } else { -1 } });
+        }
+    });
+    crossings.sort_unstable_by_key(|crossing| crossing.shell);
+    let winding_number = |of_one_shell: &[Crossing]| of_one_shell.iter().map(|one| one.sign).sum::<i32>();
+    let volume = |shell: u32| shells[shell as usize].volume.abs();
+    crossings
+        .chunk_by(|a, b| a.shell == b.shell)
+        .filter(|of_one_shell| winding_number(of_one_shell) != 0)
+        .map(|of_one_shell| of_one_shell[0].shell)
+        .min_by(|&a, &b| volume(a).total_cmp(&volume(b)))
 }
 
 /// The number of each shell's body, where a cavity belongs to the body of its host.
@@ -64,39 +116,61 @@ pub(crate) fn bodies(hosts: &[u32]) -> Vec<u32> {
             sets.join(shell as u32, hosts[shell]);
         }
     });
-    sets.numbered().0
+    let (body_of_shell, _) = sets.numbered();
+    body_of_shell
 }
 
-/// As [`hosts`], for the connected pieces of a mesh.
-pub(super) fn hosts_of_pieces(mesh: &Mesh, pieces: &Pieces) -> Vec<u32> {
-    const BATCH: usize = 1 << 17;
-    let none = vec![NONE; pieces.len()];
+/// [`find_hosts`] for the connected pieces of a mesh.
+pub(super) fn hosts_of_pieces(mesh: &Mesh, pieces: &Pieces, context: &Context) -> Result<Vec<u32>> {
     if pieces.len() < 2 {
-        return none;
+        return Ok(vec![NONE; pieces.len()]);
     }
-    let piece = |face: usize| pieces.labels[face] as usize;
-    let mut volumes = vec![0.0; pieces.len()];
-    let cone = |face: usize| face_volume(mesh, face, pieces.bounds[piece(face)].centre());
-    // In batches, to bound the memory.
-    for (batch, labels) in pieces.labels.chunks(BATCH).enumerate() {
-        let cones = tabulate(labels.len(), |at| cone(batch * BATCH + at));
-        labels.iter().zip(cones).for_each(|(&piece, cone)| volumes[piece as usize] += cone);
-    }
+    let volumes = piece_volumes(mesh, pieces, context)?;
     if volumes.iter().all(|&volume| volume >= 0.0) {
-        return none;
+        return Ok(vec![NONE; pieces.len()]);
     }
-    let mut shells =
-        tabulate(pieces.len(), |at| Shell { closed: true, volume: volumes[at], bounds: pieces.bounds[at] });
-    let (ends, face_of) = (half_edges(&mesh.topology), mesh.topology.corner_faces());
-    let piece_at = |corner: u32| piece(face_of[corner as usize] as usize);
-    for halves in edges(mesh.positions.len(), ends.len(), |half| ends[half]).iter() {
-        if !is_sound(halves, &ends) {
-            shells[piece_at(halves[0])].closed = false;
+    let mut shells = tabulate(pieces.len(), |piece| Shell {
+        closed: true,
+        volume: volumes[piece],
+        bounds: pieces.bounds[piece],
+    });
+
+    // A half-edge has the index of the corner at which it starts.
+    let half_edge_points = half_edges(&mesh.topology);
+    let face_of_corner = mesh.topology.corner_faces();
+    let piece_at = |corner: u32| pieces.labels[face_of_corner[corner as usize] as usize] as u32;
+    context.check()?;
+    let edges = edges(mesh.positions.len(), half_edge_points.len(), |half| half_edge_points[half]);
+    for (edge, halves) in edges.iter().enumerate() {
+        context.check_at(edge)?;
+        if !is_sound(halves, &half_edge_points) {
+            shells[piece_at(halves[0]) as usize].closed = false;
         }
     }
-    let (triangles, shell_of): (Vec<_>, Vec<_>) = triangulate(mesh)
-        .into_iter()
-        .map(|corners| (corners.map(|corner| ends[corner as usize][0]), piece_at(corners[0]) as u32))
-        .unzip();
-    hosts(&mesh.positions, &triangles, &shell_of, &shells)
+
+    let mut triangles = triangulate(mesh);
+    let shell_of_triangle: Vec<u32> = triangles.iter().map(|corners| piece_at(corners[0])).collect();
+    let point_of_corner = mesh.topology.corners();
+    for triangle in &mut triangles {
+        *triangle = triangle.map(|corner| point_of_corner[corner as usize]);
+    }
+    find_hosts(&mesh.positions, &triangles, &shell_of_triangle, &shells, context)
+}
+
+/// The signed volume of each piece: the sum of the cones from the centre of its box to its faces.
+fn piece_volumes(mesh: &Mesh, pieces: &Pieces, context: &Context) -> Result<Vec<f64>> {
+    /// The cones are measured in parallel and summed in order, so many at a time to bound the memory.
+    const BATCH: usize = 1 << 17;
+    let mut volumes = vec![0.0; pieces.len()];
+    for (batch, labels) in pieces.labels.chunks(BATCH).enumerate() {
+        context.check()?;
+        let cones = tabulate(labels.len(), |offset| {
+            let apex = pieces.bounds[labels[offset] as usize].centre();
+            face_volume(mesh, batch * BATCH + offset, apex)
+        });
+        for (&piece, cone) in labels.iter().zip(cones) {
+            volumes[piece as usize] += cone;
+        }
+    }
+    Ok(volumes)
 }

@@ -1,92 +1,154 @@
-//! Finds which points the faces join, by disjoint sets whose root is their least member.
+//! Connected components, by union-find over the mesh's points. The root of a set is always its least member.
 //!
-//! A piece's points mostly lie together even where its faces do not. So each thread owns a run of the points, and
-//! needs no atomics for the faces that lie within it. The few that reach into two runs are joined afterwards.
+//! A piece's points mostly lie together in the list, even where its faces do not. So each thread owns a range of the
+//! points, and needs no atomics for the faces that lie within it. The few faces that reach into two ranges are joined
+//! afterwards.
 
-use flinders_mesh::{Mesh, tabulate};
+use flinders_job::{Context, Result};
+use flinders_mesh::{CHUNK, Mesh, tabulate};
 use rayon::prelude::*;
 
 use crate::number_firsts;
 
-/// Every run reads every face, so more of them stop paying.
-const MOST_RUNS: usize = 8;
+/// Labels that say only which elements are connected. They are not the numbers of pieces.
+#[derive(Default)]
+pub struct Components<Label> {
+    /// The component of each element.
+    pub labels: Vec<Label>,
+    /// How many components there are. A point without a face is one too.
+    pub count: usize,
+}
 
-/// Climbs from three members at once, which takes a third of the branches that two joins would.
-#[inline(always)]
-fn join(parents: &mut [u32], mut members: [u32; 3]) {
-    loop {
-        let above = members.map(|member| parents[member as usize]);
-        let [a, b, c] = above.map(|member| parents[member as usize]);
-        if (a ^ above[0]) | (b ^ above[1]) | (c ^ above[2]) == 0 {
-            return [members, above]
-                .as_flattened()
-                .iter()
-                .for_each(|&member| parents[member as usize] = a.min(b).min(c));
+/// The component of each face.
+pub fn connected_labels(mesh: &Mesh, context: &Context) -> Result<Components<i32>> {
+    let points = point_components(mesh, None, context)?;
+    Ok(Components { labels: face_labels(mesh, &points.labels), count: points.count })
+}
+
+/// The component of each point. With `connects`, only the faces for which it holds connect their points.
+pub(super) fn point_components(
+    mesh: &Mesh,
+    connects: Option<&dyn Fn(usize) -> bool>,
+    context: &Context,
+) -> Result<Components<u32>> {
+    /// The thread of each range reads every face, so more ranges stop paying.
+    const MOST_RANGES: usize = 8;
+    context.check()?;
+    let made_triples;
+    let triples = if mesh.topology.is_triangles() && connects.is_none() {
+        let (triangles, _) = mesh.topology.corners().as_chunks();
+        triangles
+    } else {
+        made_triples = connecting_triples(mesh, connects, context)?;
+        &made_triples[..]
+    };
+
+    let mut parents = vec![0; mesh.positions.len()];
+    let range_count = rayon::current_num_threads().min(MOST_RANGES);
+    let range_length = parents.len().div_ceil(range_count).max(CHUNK);
+    let crossing: Vec<Vec<[u32; 3]>> = parents
+        .par_chunks_mut(range_length)
+        .enumerate()
+        .map(|(range, own)| join_within_range(own, (range * range_length) as u32, triples, context))
+        .collect::<Result<_>>()?;
+    for triples in crossing.iter().flat_map(|triples| triples.chunks(CHUNK)) {
+        context.check()?;
+        for &triple in triples {
+            join(&mut parents, triple);
         }
-        (0..3).for_each(|k| parents[members[k] as usize] = [a, b, c][k]);
-        members = [a, b, c];
+    }
+    let (labels, roots) = number_firsts(parents);
+    Ok(Components { labels, count: roots.len() })
+}
+
+/// Gives each face the label of its first point.
+pub(super) fn face_labels(mesh: &Mesh, point_labels: &[u32]) -> Vec<i32> {
+    let label = |point: u32| point_labels[point as usize] as i32;
+    if mesh.topology.is_triangles() {
+        let (triangles, _) = mesh.topology.corners().as_chunks::<3>();
+        tabulate(triangles.len(), |face| label(triangles[face][0]))
+    } else {
+        tabulate(mesh.face_count(), |face| label(mesh.topology.face(face)[0]))
     }
 }
 
-/// Joins the `triples` within the points from `first` on that `parents` stands for. Returns those that start there
-/// and leave.
-fn join_run(parents: &mut [u32], first: u32, triples: &[[u32; 3]]) -> Vec<[u32; 3]> {
-    const BLOCK: usize = 512;
-    let (width, mut own, mut leaving) = (parents.len() as u32, [[0; 3]; BLOCK], Vec::new());
-    parents.iter_mut().zip(0..).for_each(|(parent, member)| *parent = member);
-    for block in triples.chunks(BLOCK) {
-        let mut count = 0;
-        // Without a branch, which would be a coin toss.
-        for triple in block {
-            own[count % BLOCK] = triple.map(|point| point.wrapping_sub(first));
-            count += usize::from(triple[0].wrapping_sub(first) < width);
+/// Triples of points that connect what the faces do: each face's first point with each two of its others.
+fn connecting_triples(
+    mesh: &Mesh,
+    connects: Option<&dyn Fn(usize) -> bool>,
+    context: &Context,
+) -> Result<Vec<[u32; 3]>> {
+    let mut triples = Vec::new();
+    for face in 0..mesh.face_count() {
+        context.check_at(face)?;
+        if connects.is_none_or(|connects| connects(face)) {
+            let points = mesh.topology.face(face);
+            triples.extend(points[1..].chunks(2).map(|pair| [points[0], pair[0], pair[pair.len() - 1]]));
         }
-        for &triple in &own[..count] {
-            if triple[1].max(triple[2]) < width {
+    }
+    Ok(triples)
+}
+
+/// Fills `parents`, which stands for the points from `first` on, and joins the `triples` that lie within that range.
+/// Returns those that start in the range and leave it.
+fn join_within_range(
+    parents: &mut [u32],
+    first: u32,
+    triples: &[[u32; 3]],
+    context: &Context,
+) -> Result<Vec<[u32; 3]>> {
+    const BLOCK: usize = 512;
+    let length = parents.len() as u32;
+    // Until the end, points are counted from `first`. One before the range wraps around, and so is past its end too.
+    for (parent, member) in parents.iter_mut().zip(0..) {
+        *parent = member;
+    }
+    let mut starting_here = [[0; 3]; BLOCK];
+    let mut crossing = Vec::new();
+    for (index, block) in triples.chunks(BLOCK).enumerate() {
+        context.check_at(index * BLOCK)?;
+        // Each triple is written, and the next overwrites it unless it counts. A branch would often be mispredicted.
+        let mut count = 0;
+        for triple in block {
+            // The remainder changes nothing, but saves a bounds check.
+            starting_here[count % BLOCK] = triple.map(|point| point.wrapping_sub(first));
+            count += usize::from(triple[0].wrapping_sub(first) < length);
+        }
+        for &triple in &starting_here[..count] {
+            let [_, second, third] = triple;
+            if second.max(third) < length {
                 join(parents, triple);
             } else {
-                leaving.push(triple.map(|point| point.wrapping_add(first)));
+                crossing.push(triple.map(|point| point.wrapping_add(first)));
             }
         }
     }
-    parents.iter_mut().for_each(|parent| *parent += first);
-    leaving
-}
-
-/// The number of each point's set, and how many sets there are. Only faces for which `linking` holds join any.
-pub(super) fn point_sets(mesh: &Mesh, linking: Option<&dyn Fn(usize) -> bool>) -> (Vec<u32>, usize) {
-    let (topology, mut fans) = (&mesh.topology, Vec::new());
-    let triples = if topology.is_triangles() && linking.is_none() {
-        topology.corners().as_chunks().0
-    } else {
-        for points in (0..mesh.face_count())
-            .filter(|&face| linking.is_none_or(|linking| linking(face)))
-            .map(|face| topology.face(face))
-        {
-            fans.extend(points[1..].chunks(2).map(|pair| [points[0], pair[0], pair[pair.len() - 1]]));
-        }
-        &fans[..]
-    };
-    let mut parents = vec![0; mesh.positions.len()];
-    let width = parents.len().div_ceil(rayon::current_num_threads().min(MOST_RUNS)).max(flinders_mesh::CHUNK);
-    let runs = parents.par_chunks_mut(width).enumerate();
-    let leaving: Vec<_> = runs.map(|(run, own)| join_run(own, (run * width) as u32, triples)).collect();
-    leaving.into_iter().flatten().for_each(|triple| join(&mut parents, triple));
-    let (of_point, firsts) = number_firsts(parents);
-    (of_point, firsts.len())
-}
-
-pub(super) fn of_faces(mesh: &Mesh, of_point: &[u32]) -> Vec<i32> {
-    if !mesh.topology.is_triangles() {
-        return tabulate(mesh.face_count(), |face| of_point[mesh.topology.face(face)[0] as usize] as i32);
+    for parent in parents {
+        *parent += first;
     }
-    let triangles = mesh.topology.corners().as_chunks::<3>().0;
-    tabulate(triangles.len(), |face| of_point[triangles[face][0] as usize] as i32)
+    Ok(crossing)
 }
 
-/// A label for each face that only says which are connected, and how many labels there are. A point without a face
-/// takes one too.
-pub fn connected_labels(mesh: &Mesh) -> (Vec<i32>, usize) {
-    let (of_point, count) = point_sets(mesh, None);
-    (of_faces(mesh, &of_point), count)
+/// Joins the sets of three members, with path halving. It climbs from all three at once, which takes a third of the
+/// branches that two joins would.
+#[inline(always)]
+fn join(parents: &mut [u32], mut members: [u32; 3]) {
+    loop {
+        let own_parents = members.map(|member| parents[member as usize]);
+        let grandparents = own_parents.map(|parent| parents[parent as usize]);
+        let differs = |k: usize| grandparents[k] ^ own_parents[k];
+        let parents_are_roots = differs(0) | differs(1) | differs(2) == 0;
+        if parents_are_roots {
+            let [a, b, c] = grandparents;
+            let root = a.min(b).min(c);
+            for &member in [members, own_parents].as_flattened() {
+                parents[member as usize] = root;
+            }
+            return;
+        }
+        for k in 0..3 {
+            parents[members[k] as usize] = grandparents[k];
+        }
+        members = grandparents;
+    }
 }

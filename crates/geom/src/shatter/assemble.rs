@@ -1,103 +1,170 @@
-//! Puts lumps together as one mesh, whose faces remember where in the source they lie.
+//! Joins lumps into one mesh that has the attributes of the source.
+//!
+//! Each new face is traced to a face of the source, and each new corner to a corner or to barycentric weights of three.
+//! One [`Remap`] then carries all attributes and selections over.
 
+use flinders_job::{Context, Result};
 use flinders_mesh::{Blend, Domain, Mesh, Origins, Remap, Role, Topology};
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::lumps::{FIRST_CAP, Lump};
-use super::mend::Bodies;
+use super::bodies::{Bodies, TriangleId};
+use super::lumps::Lump;
 
-/// The shares of a triangle's corners in a point that lies in it.
-fn weights([a, b, c]: [DVec3; 3], point: DVec3) -> [f64; 3] {
-    let normal = (b - a).cross(c - a);
-    let shares = DVec3::from_array(
-        [(b, c), (c, a), (a, b)].map(|(from, to)| (to - from).cross(point - from).dot(normal)),
-    )
-    .max(DVec3::ZERO);
-    if shares.element_sum() > 0.0 { (shares / shares.element_sum()).to_array() } else { [1.0, 0.0, 0.0] }
+/// A lump, and the body that it was cut from.
+pub(super) struct BodyLump {
+    pub lump: Lump,
+    /// Any triangle of that body. A lump that has no outer face takes its attributes from there.
+    pub body_triangle: TriangleId,
 }
 
-/// The source's triangle for each of a lump's. A cut face goes by an outer face that it touches, or else by `spare`.
-fn sources(lump: &Lump, spare: u32) -> Vec<u32> {
-    let (outer, cut) =
-        lump.triangles.split_at(lump.triangles.partition_point(|triangle| triangle.1 < FIRST_CAP));
-    let mut at_point = vec![None; lump.points.len()];
-    outer.iter().for_each(|(points, source)| {
-        points.iter().for_each(|&point| at_point[point as usize] = Some(*source))
-    });
-    let mut sources: Vec<u32> = outer.iter().map(|triangle| triangle.1).collect();
-    for cap in cut.chunk_by(|a, b| a.1 == b.1) {
-        let touched = cap.iter().flat_map(|triangle| triangle.0).find_map(|point| at_point[point as usize]);
-        sources.extend(std::iter::repeat_n(touched.or(sources.first().copied()).unwrap_or(spare), cap.len()));
+pub(super) struct Assembled {
+    pub mesh: Mesh,
+    pub lump_of_face: Vec<i32>,
+    /// The role of each face.
+    pub roles: Vec<Role>,
+}
+
+/// Where a new corner takes its values from.
+enum CornerSource {
+    Corner(u32),
+    Blend(Blend),
+}
+
+/// Where the elements of one lump lie in the source.
+struct Trace {
+    triangles: Vec<TriangleId>,
+    /// It is empty if the source has no attributes on its corners.
+    corners: Vec<CornerSource>,
+}
+
+/// One mesh of all the `lumps`, in their order. `cut_uv_size` is the length of a texture's side on the cut faces.
+pub(super) fn assemble(
+    bodies: &Bodies,
+    lumps: &[BodyLump],
+    cut_uv_size: Option<f64>,
+    context: &Context,
+) -> Result<Assembled> {
+    // Values on points move to the corners, so that only corners need tracing.
+    let source = bodies.mesh.with_values_on_corners();
+    let has_corner_values = source.attributes.iter().any(|attribute| attribute.domain == Domain::Corner);
+    let trace = |one: &BodyLump| {
+        context.check()?;
+        let triangles = trace_triangles(one);
+        let corners = if has_corner_values {
+            trace_corners(bodies, &one.lump, &triangles, context)?
+        } else {
+            Vec::new()
+        };
+        Ok(Trace { triangles, corners })
+    };
+    let traces: Vec<Trace> = lumps.par_iter().map(trace).collect::<Result<_>>()?;
+
+    let mut remap = Remap { cut_uv_size, ..Remap::default() };
+    let mut corner_points = Vec::new();
+    let mut source_faces = Vec::new();
+    let mut source_corners = Vec::new();
+    let mut blends = Vec::new();
+    let mut lump_of_face = Vec::new();
+    let first_blend = source.topology.corners().len();
+    for (index, (BodyLump { lump, .. }, trace)) in lumps.iter().zip(traces).enumerate() {
+        context.check()?;
+        let first_point = remap.positions.len() as u32;
+        let lump_points = lump.triangles.iter().flat_map(|triangle| triangle.points);
+        corner_points.extend(lump_points.map(|point| first_point + point));
+        remap.positions.extend(&lump.points);
+        add_roles(&mut remap, lump);
+        source_faces.extend(trace.triangles.iter().map(|&triangle| bodies.face(triangle)));
+        lump_of_face.resize(source_faces.len(), index as i32);
+        for corner in trace.corners {
+            match corner {
+                CornerSource::Corner(corner) => source_corners.push(corner),
+                CornerSource::Blend(blend) => {
+                    source_corners.push((first_blend + blends.len()) as u32);
+                    blends.push(blend);
+                }
+            }
+        }
+    }
+    remap.topology = Topology::triangles(corner_points);
+    remap.corners = Origins::Weighted(source_corners, blends);
+    remap.faces = Some(source_faces);
+    let roles = remap.roles.clone();
+    context.check()?;
+    let mesh = Mesh { made_solid: true, ..remap.apply(&source) };
+    context.check()?;
+    Ok(Assembled { mesh, lump_of_face, roles })
+}
+
+/// Appends the role of each of a lump's triangles, and the range of each of its caps.
+fn add_roles(remap: &mut Remap, lump: &Lump) {
+    let outer_role = if lump.is_reversed { Role::Reversed } else { Role::Outside };
+    for run in lump.triangles.chunk_by(|a, b| a.origin == b.origin) {
+        let start = remap.roles.len();
+        let end = start + run.len();
+        if run[0].origin.is_cap() {
+            remap.cuts.push(start as u32..end as u32);
+            remap.roles.resize(end, Role::Cut);
+        } else {
+            remap.roles.resize(end, outer_role);
+        }
+    }
+}
+
+/// The source's triangle for each of a lump's. A cap takes that of an outer face that it touches, if there is one.
+fn trace_triangles(BodyLump { lump, body_triangle }: &BodyLump) -> Vec<TriangleId> {
+    let mut sources = Vec::with_capacity(lump.triangles.len());
+    let mut source_at_point = vec![None; lump.points.len()];
+    for triangle in &lump.triangles {
+        let Some(source) = triangle.origin.source() else { break };
+        sources.push(source);
+        for point in triangle.points {
+            source_at_point[point as usize] = Some(source);
+        }
+    }
+    let cut_triangles = &lump.triangles[sources.len()..];
+    for cap in cut_triangles.chunk_by(|a, b| a.origin == b.origin) {
+        let mut points = cap.iter().flat_map(|triangle| triangle.points);
+        let touched = points.find_map(|point| source_at_point[point as usize]);
+        let source = touched.or(sources.first().copied()).unwrap_or(*body_triangle);
+        sources.extend(std::iter::repeat_n(source, cap.len()));
     }
     sources
 }
 
-/// Each lump comes with a triangle of its body. Returns the mesh, and the lump and the role of each face.
-pub(super) fn assemble(
+/// Traces each corner of a lump, whose triangles lie in `sources`.
+fn trace_corners(
     bodies: &Bodies,
-    lumps: &[(Lump, u32)],
-    cut_uv_size: Option<f64>,
-) -> (Mesh, Vec<i32>, Vec<Role>) {
-    // A point of a cut lies between the source's, as a corner does.
-    let old = bodies.mesh.with_values_on_corners();
-    let has_corners = old.attributes.iter().any(|attribute| attribute.domain == Domain::Corner);
-    let trace = |(lump, spare): &(Lump, u32)| {
-        let (sources, mut corners) = (sources(lump, *spare), Vec::new());
-        for (&(points, tag), &source) in lump.triangles.iter().zip(&sources).filter(|_| has_corners) {
-            let (from, places) = (bodies.triangles[source as usize], bodies.corners(source));
-            corners.extend(points.map(|point| lump.points[point as usize]).map(|point| {
-                match places.iter().position(|&own| own == point) {
-                    _ if tag >= FIRST_CAP => Ok(from[0]),
-                    Some(corner) => Ok(from[corner]),
-                    None => Err(Blend { from, weights: weights(places, point) }),
-                }
-            }));
+    lump: &Lump,
+    sources: &[TriangleId],
+    context: &Context,
+) -> Result<Vec<CornerSource>> {
+    let mut corners = Vec::with_capacity(3 * sources.len());
+    for (index, (triangle, &source)) in lump.triangles.iter().zip(sources).enumerate() {
+        context.check_at(index)?;
+        let source_corners = bodies.corners(source);
+        let source_positions = bodies.positions(source);
+        for point in triangle.points {
+            let position = lump.points[point as usize];
+            corners.push(if triangle.origin.is_cap() {
+                // Any corner will do, since the remap works out a cut face's normals and UVs itself.
+                CornerSource::Corner(source_corners[0])
+            } else if let Some(corner) = source_positions.iter().position(|&own| own == position) {
+                CornerSource::Corner(source_corners[corner])
+            } else {
+                let weights = barycentric_weights(source_positions, position);
+                CornerSource::Blend(Blend { from: source_corners, weights })
+            });
         }
-        (sources, corners)
-    };
-    let traced: Vec<_> = lumps.par_iter().map(trace).collect();
-
-    let mut remap = Remap { cut_uv_size, ..Remap::default() };
-    let (mut points, mut faces, mut labels, mut corners, mut blends) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for (label, ((lump, _), (sources, origins))) in lumps.iter().zip(traced).enumerate() {
-        points.extend(
-            lump.triangles
-                .iter()
-                .flat_map(|triangle| triangle.0)
-                .map(|point| point + remap.positions.len() as u32),
-        );
-        remap.positions.extend(&lump.points);
-        for run in lump.triangles.chunk_by(|a, b| a.1 == b.1) {
-            let (start, is_cut) = (remap.roles.len(), run[0].1 >= FIRST_CAP);
-            remap.cuts.extend(is_cut.then_some(start as u32..(start + run.len()) as u32));
-            remap.roles.resize(
-                start + run.len(),
-                if is_cut {
-                    Role::Cut
-                } else if lump.is_turned {
-                    Role::Reversed
-                } else {
-                    Role::Outside
-                },
-            );
-        }
-        faces.extend(sources.iter().map(|&source| bodies.face(source)));
-        labels.resize(faces.len(), label as i32);
-        corners.extend(origins.into_iter().map(|origin| {
-            origin.unwrap_or_else(|blend| {
-                blends.push(blend);
-                (old.topology.corners().len() + blends.len() - 1) as u32
-            })
-        }));
     }
-    let roles = remap.roles.clone();
-    let remap = Remap {
-        topology: Topology::triangles(points),
-        corners: Origins::Weighted(corners, blends),
-        faces: Some(faces),
-        ..remap
-    };
-    (Mesh { made_solid: true, ..remap.apply(&old) }, labels, roles)
+    Ok(corners)
+}
+
+/// The barycentric coordinates of a point in a triangle. None is negative, even if rounding has put the point outside.
+fn barycentric_weights([a, b, c]: [DVec3; 3], point: DVec3) -> [f64; 3] {
+    let normal = (b - a).cross(c - a);
+    let area_over = |from: DVec3, to: DVec3| (to - from).cross(point - from).dot(normal);
+    let areas = DVec3::new(area_over(b, c), area_over(c, a), area_over(a, b)).max(DVec3::ZERO);
+    let total = areas.element_sum();
+    if total > 0.0 { (areas / total).to_array() } else { [1.0, 0.0, 0.0] }
 }

@@ -1,236 +1,229 @@
-//! Fills a cap with triangles whose border is exactly its edges.
+//! Fills a cap with triangles whose border is exactly the cap's edges.
 //!
-//! They are those of a constrained Delaunay triangulation, each as often as the edges wind around it. So holes need no
-//! sorting out, and a surface that passes through itself is still closed. The two cells on a cap's sides give the
-//! triangulation the same points in the same order, and so get the same triangles.
+//! A small convex cap becomes a fan. Any other is projected onto an integer grid in its plane, and filled by
+//! [`fill_outline`]. The two cells on the sides of a cap project it to the same vertices in the same order, and so get
+//! the same triangles.
 
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BTreeMap;
 
+use flinders_job::{Context, Result};
 use flinders_value::Random;
 use glam::{DVec2, DVec3};
-use rustc_hash::{FxHashMap, FxHashSet};
-use spade::handles::{FixedDirectedEdgeHandle, FixedVertexHandle};
-use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+use rustc_hash::FxHashSet;
 
+use super::outline::{WoundTriangle, fill_outline};
 use super::solid::{Cap, Plane};
 
-type Mesh2 = ConstrainedDelaunayTriangulation<Point2<f64>>;
-
+/// The triangles of a cap.
 #[derive(Default)]
 pub(super) struct Filling {
     pub triangles: Vec<[u32; 3]>,
-    /// Points that lie at one place, and must become one.
-    pub equal: Vec<[u32; 2]>,
+    /// Pairs of points that lie at one place. The surface is closed only once each pair is merged.
+    pub coincident: Vec<[u32; 2]>,
     /// The edges cross, or wind around something twice or backwards.
-    pub is_tangled: bool,
+    pub self_intersects: bool,
 }
 
-/// Coordinates in a plane, the same from either side. They are whole numbers of `grain`, which hides the rounding.
-struct Chart {
-    origin: DVec3,
-    axes: [DVec3; 2],
-    grain: f64,
-    /// −1 if the cap is seen from behind.
-    side: i32,
+/// Triangulates `cap`. Points within about `grid_size` of each other count as one. With a `spacing`, it adds points
+/// that far apart inside the cap.
+pub(super) fn fill(
+    cap: &Cap,
+    points: &mut Vec<DVec3>,
+    grid_size: f64,
+    spacing: Option<f64>,
+    context: &Context,
+) -> Result<Filling> {
+    if spacing.is_none()
+        && let Some(triangles) = convex_fan(cap, points)
+    {
+        return Ok(Filling { triangles, ..Filling::default() });
+    }
+
+    let grid = PlaneGrid::new(&cap.plane, grid_size);
+    let project = |point: u32| grid.project(points[point as usize]);
+    let edges: Vec<[DVec2; 2]> = cap.edges.iter().map(|edge| edge.map(project)).collect();
+    let mut vertices = Vec::with_capacity(edges.len());
+    for (&[position, _], &[point, _]) in edges.iter().zip(&cap.edges) {
+        vertices.push(Vertex { position, point: Some(point) });
+    }
+    if let Some(spacing) = spacing {
+        add_inner_vertices(&mut vertices, &edges, spacing / grid_size, context)?;
+    }
+    let coincident = sort_and_merge(&mut vertices);
+    let segments = count_segments(&edges, &vertices, grid.orientation);
+    let outline = fill_outline(vertices.iter().map(|vertex| vertex.position), &segments, context)?;
+
+    let mut triangles = Vec::new();
+    for WoundTriangle { vertices: corners, winding } in outline.triangles {
+        let [a, b, c] = corners.map(|vertex| vertices[vertex].point_or_add(&grid, points));
+        let triangle = if winding * grid.orientation > 0 { [a, b, c] } else { [a, c, b] };
+        triangles.extend(std::iter::repeat_n(triangle, winding.unsigned_abs() as usize));
+    }
+    Ok(Filling { triangles, coincident, self_intersects: outline.self_intersects })
 }
 
-impl Chart {
-    fn new(plane: &Plane, grain: f64) -> Self {
-        let side = if plane.normal[plane.normal.abs().max_position()] > 0.0 { 1 } else { -1 };
-        let normal = plane.normal * f64::from(side) + DVec3::ZERO;
-        let across = normal.any_orthonormal_vector();
-        Self { origin: plane.point, axes: [across, normal.cross(across)], grain, side }
-    }
-
-    fn flat(&self, point: DVec3) -> DVec2 {
-        (DVec2::from_array(self.axes.map(|axis| (point - self.origin).dot(axis))) / self.grain).round()
-            + DVec2::ZERO
-    }
-
-    fn lifted(&self, flat: DVec2) -> DVec3 {
-        self.origin + (self.axes[0] * flat.x + self.axes[1] * flat.y) * self.grain
-    }
-}
-
-/// A fan, if the cap is one loop that clearly turns left at each point.
+/// A fan of triangles, if the cap is one short loop that clearly turns left at each point.
 fn convex_fan(cap: &Cap, points: &[DVec3]) -> Option<Vec<[u32; 3]>> {
+    /// Following the loop takes quadratic time, and a large fan has thin triangles.
     const MOST_EDGES: usize = 12;
-    let mut ring = vec![cap.edges.first().filter(|_| cap.edges.len() <= MOST_EDGES)?[0]];
+    /// A triangle turns clearly if twice its area is more than this times the square of its sides.
+    const LEAST_TURN: f64 = 1e-4;
+    if cap.edges.len() > MOST_EDGES {
+        return None;
+    }
+    let &[first, _] = cap.edges.first()?;
+    let mut ring = vec![first];
+    let mut last = first;
     for _ in 1..cap.edges.len() {
-        let next = cap.edges.iter().find(|edge| Some(&edge[0]) == ring.last())?[1];
-        ring.push(Some(next).filter(|next| !ring.contains(next))?);
+        let &[_, next] = cap.edges.iter().find(|&&[from, _]| from == last)?;
+        if ring.contains(&next) {
+            return None;
+        }
+        ring.push(next);
+        last = next;
     }
-    let is_left = |three: [u32; 3]| {
-        let [a, b, c] = three.map(|point| points[point as usize]);
-        (b - a).cross(c - a).dot(cap.plane.normal) > 1e-4 * a.distance_squared(b).max(a.distance_squared(c))
+
+    let turns_left = |triangle: [u32; 3]| {
+        let [a, b, c] = triangle.map(|point| points[point as usize]);
+        let double_area = (b - a).cross(c - a).dot(cap.plane.normal);
+        double_area > LEAST_TURN * a.distance_squared(b).max(a.distance_squared(c))
     };
-    let fan: Vec<[u32; 3]> = ring[1..].windows(2).map(|edge| [ring[0], edge[0], edge[1]]).collect();
-    let turns = (0..ring.len()).map(|at| [0, 1, 2].map(|k| ring[(at + k) % ring.len()]));
-    turns.chain(fan.iter().copied()).all(is_left).then_some(fan)
+    let corner_at = |start: usize| [start, start + 1, start + 2].map(|index| ring[index % ring.len()]);
+    let fan: Vec<[u32; 3]> = ring[1..].array_windows().map(|&[from, to]| [first, from, to]).collect();
+    let is_convex = (0..ring.len()).map(corner_at).all(turns_left) && fan.iter().copied().all(turns_left);
+    is_convex.then_some(fan)
 }
 
-/// Points about `step` apart across the box of some edges, and clear of them.
-fn lattice(edges: &[[DVec2; 2]], step: f64) -> Vec<DVec2> {
-    let cell = |point: DVec2| (point / step).round().to_array().map(|lane| lane as i64);
-    let along = |&[a, b]: &[DVec2; 2]| {
-        let steps = (3.0 * a.distance(b) / step) as usize + 1;
-        (0..=steps).map(move |at| cell(a.lerp(b, (at as f64 + 0.37) / (steps as f64 + 0.74))))
-    };
-    let taken: FxHashSet<[i64; 2]> = edges
-        .iter()
-        .flat_map(|&[a, b]| along(&if (a.x, a.y) < (b.x, b.y) { [a, b] } else { [b, a] }))
-        .collect();
-    let [low, high] = [DVec2::min, DVec2::max]
-        .map(|end| cell(edges.iter().map(|edge| edge[0]).reduce(end).unwrap_or_default()));
-    let cells = (low[0]..=high[0])
-        .flat_map(|x| (low[1]..=high[1]).map(move |y| [x, y]))
-        .filter(|cell| !taken.contains(cell));
-    let jittered = |[x, y]: [i64; 2]| {
-        let random = Random::new(x as u64).with(y as u64);
-        ((DVec2::new(x as f64, y as f64)
-            + 0.3 * DVec2::new(random.with(0).signed(), random.with(1).signed()))
-            * step)
-            .round()
-    };
-    cells.map(jittered).collect()
+/// Whole-number coordinates in a plane, which are the same from either side of it. Rounding to them hides the
+/// floating-point error of the clips.
+struct PlaneGrid {
+    origin: DVec3,
+    x_axis: DVec3,
+    y_axis: DVec3,
+    /// The length of one unit.
+    size: f64,
+    /// 1 if the plane's normal is the grid's, and −1 if the grid sees the plane from behind.
+    orientation: i32,
 }
 
-fn place(mesh: &Mesh2, vertex: FixedVertexHandle) -> DVec2 {
-    DVec2::from_array(mesh.vertex(vertex).position().into())
-}
-
-/// Makes a line an edge if it can. An edge that one of its ends only touches is bent to go through that end.
-fn constrain(mesh: &mut Mesh2, [from, to]: [FixedVertexHandle; 2]) {
-    if !mesh.try_add_constraint(from, to).is_empty() {
-        return;
+impl PlaneGrid {
+    fn new(plane: &Plane, size: f64) -> Self {
+        let main_axis = plane.normal.abs().max_position();
+        let orientation = if plane.normal[main_axis] > 0.0 { 1 } else { -1 };
+        // Adding zero turns −0 into 0, so that both sides get the same bits.
+        let normal = plane.normal * f64::from(orientation) + DVec3::ZERO;
+        let x_axis = normal.any_orthonormal_vector();
+        Self { origin: plane.point, x_axis, y_axis: normal.cross(x_axis), size, orientation }
     }
-    for end in [from, to] {
-        let touched = mesh
-            .get_conflicting_edges_between_vertices(from, to)
-            .map(|edge| (edge.as_undirected().fix(), edge.vertices().map(|vertex| vertex.fix())))
-            .find(|&(_, [a, b])| is_sliver([a, b, end].map(|vertex| place(mesh, vertex))));
-        if let Some((edge, ends)) = touched {
-            mesh.remove_constraint_edge(edge);
-            ends.into_iter().for_each(|other| _ = mesh.try_add_constraint(other, end));
+
+    fn project(&self, point: DVec3) -> DVec2 {
+        let offset = point - self.origin;
+        let in_plane = DVec2::new(offset.dot(self.x_axis), offset.dot(self.y_axis));
+        (in_plane / self.size).round() + DVec2::ZERO
+    }
+
+    fn unproject(&self, position: DVec2) -> DVec3 {
+        self.origin + (self.x_axis * position.x + self.y_axis * position.y) * self.size
+    }
+}
+
+/// A vertex of the triangulation.
+struct Vertex {
+    /// On the grid.
+    position: DVec2,
+    /// The solid's point. An inner vertex gets one only once a triangle uses it.
+    point: Option<u32>,
+}
+
+impl Vertex {
+    fn point_or_add(&mut self, grid: &PlaneGrid, points: &mut Vec<DVec3>) -> u32 {
+        *self.point.get_or_insert_with(|| {
+            points.push(grid.unproject(self.position));
+            points.len() as u32 - 1
+        })
+    }
+}
+
+fn whole_numbers(position: DVec2) -> [i64; 2] {
+    [position.x as i64, position.y as i64]
+}
+
+/// Adds a jittered lattice of vertices, about `spacing` apart, across the box of the `edges` but clear of them.
+fn add_inner_vertices(
+    vertices: &mut Vec<Vertex>,
+    edges: &[[DVec2; 2]],
+    spacing: f64,
+    context: &Context,
+) -> Result<()> {
+    /// How far a vertex moves along each axis at most, in spacings.
+    const JITTER: f64 = 0.3;
+    const SAMPLES_PER_SPACING: f64 = 3.0;
+    /// Samples start and end this part of a step from an edge's ends, so that none is on a simple fraction of it.
+    const INSET: f64 = 0.37;
+    let nearest_node = |position: DVec2| whole_numbers((position / spacing).round());
+
+    let mut nodes_on_edges = FxHashSet::default();
+    for (index, &[from, to]) in edges.iter().enumerate() {
+        context.check_at(index)?;
+        // The neighbouring cell has this edge reversed, and must take the same samples.
+        let [start, end] = if from.to_array() < to.to_array() { [from, to] } else { [to, from] };
+        let steps = (SAMPLES_PER_SPACING * start.distance(end) / spacing) as usize + 1;
+        for step in 0..=steps {
+            let share = (step as f64 + INSET) / (steps as f64 + 2.0 * INSET);
+            nodes_on_edges.insert(nearest_node(start.lerp(end, share)));
         }
     }
-    mesh.try_add_constraint(from, to);
-}
 
-/// A way along the triangulation's edges, for an edge that crosses another or touches a point, and so can't be one of
-/// them. It keeps to the edge's line where it can.
-fn detour(mesh: &Mesh2, from: FixedVertexHandle, to: FixedVertexHandle) -> Vec<FixedDirectedEdgeHandle> {
-    let place = |vertex| place(mesh, vertex);
-    let promise =
-        |vertex| (is_sliver([from, to, vertex].map(place)), -place(vertex).distance(place(to)) as i64);
-    let (mut arrival, mut front) =
-        (FxHashMap::from_iter([(from, None)]), BinaryHeap::from([(promise(from), from)]));
-    while let Some((_, vertex)) = front.pop().filter(|_| !arrival.contains_key(&to)) {
-        for edge in mesh.vertex(vertex).out_edges() {
-            arrival.entry(edge.to().fix()).or_insert_with(|| {
-                front.push((promise(edge.to().fix()), edge.to().fix()));
-                Some(edge.fix())
-            });
+    let starts = edges.iter().map(|&[from, _]| from);
+    let [min_x, min_y] = nearest_node(starts.clone().reduce(DVec2::min).unwrap_or_default());
+    let [max_x, max_y] = nearest_node(starts.reduce(DVec2::max).unwrap_or_default());
+    for x in min_x..=max_x {
+        context.check()?;
+        for y in min_y..=max_y {
+            if nodes_on_edges.contains(&[x, y]) {
+                continue;
+            }
+            let random = Random::new(x as u64).with(y as u64);
+            let jitter = JITTER * DVec2::new(random.with(0).signed(), random.with(1).signed());
+            let position = ((DVec2::new(x as f64, y as f64) + jitter) * spacing).round();
+            vertices.push(Vertex { position, point: None });
         }
     }
-    let into = |vertex: FixedVertexHandle| arrival.get(&vertex).copied().flatten();
-    let mut way: Vec<_> =
-        std::iter::successors(into(to), |&edge| into(mesh.directed_edge(edge).from().fix())).collect();
-    way.reverse();
-    way
+    Ok(())
 }
 
-/// How often the edges wind around each face. `steps` is by how much that rises from each edge's right to its left.
-fn windings(mesh: &Mesh2, steps: &[i32]) -> Vec<Option<i32>> {
-    let mut windings = vec![None; mesh.num_all_faces()];
-    let mut front: Vec<_> = mesh.convex_hull().map(|edge| (edge.rev(), 0)).collect();
-    windings[0] = Some(0);
-    while let Some((edge, before)) = front.pop() {
-        if let unknown @ None = &mut windings[edge.face().index()] {
-            let winding = *unknown.insert(before + steps[edge.index()]);
-            front.extend([edge.next(), edge.prev()].map(|edge| (edge.rev(), winding)));
-        }
-    }
-    windings
-}
-
-/// Edges that only touch may cross by this much, in grains.
-fn is_sliver([a, b, c]: [DVec2; 3]) -> bool {
-    (b - a).perp_dot(c - a).abs() <= 256.0 * a.distance(b).max(a.distance(c))
-}
-
-/// With a `step`, it adds points that far apart inside the cap. Points within about `grain` are one.
-pub(super) fn fill(cap: &Cap, points: &mut Vec<DVec3>, grain: f64, step: Option<f64>) -> Filling {
-    if let Some(triangles) = step.is_none().then(|| convex_fan(cap, points)).flatten() {
-        return Filling { triangles, ..Filling::default() };
-    }
-    let (chart, mut filling) = (Chart::new(&cap.plane, grain), Filling::default());
-    let flat: Vec<[DVec2; 2]> =
-        cap.edges.iter().map(|edge| edge.map(|point| chart.flat(points[point as usize]))).collect();
-    let inner = step.map_or(Vec::new(), |step| lattice(&flat, step / grain));
-    let mut vertices: Vec<(DVec2, Option<u32>)> =
-        flat.iter().zip(&cap.edges).map(|(flat, edge)| (flat[0], Some(edge[0]))).collect();
-    vertices.extend(inner.into_iter().map(|flat| (flat, None)));
-    let key = |flat: DVec2| (flat.x as i64, flat.y as i64);
-    vertices.sort_by_key(|vertex| key(vertex.0));
+/// Sorts the vertices by position, and keeps the first at each. Returns the pairs of points that this has merged.
+fn sort_and_merge(vertices: &mut Vec<Vertex>) -> Vec<[u32; 2]> {
+    let mut coincident = Vec::new();
+    vertices.sort_by_key(|vertex| whole_numbers(vertex.position));
     vertices.dedup_by(|later, first| {
-        filling.equal.extend(first.1.zip(later.1).filter(|_| later.0 == first.0).map(|(a, b)| [a, b]));
-        later.0 == first.0
+        let is_repeat = later.position == first.position;
+        if is_repeat
+            && let Some(kept) = first.point
+            && let Some(merged) = later.point
+        {
+            coincident.push([kept, merged]);
+        }
+        is_repeat
     });
-    let handle = |flat: DVec2| {
-        FixedVertexHandle::from_index(vertices.partition_point(|vertex| key(vertex.0) < key(flat)))
+    coincident
+}
+
+/// The segments between the sorted `vertices`, each from its lower index to its higher, with how often the `edges` run
+/// along it that way. Those that cancel out are left out.
+fn count_segments(edges: &[[DVec2; 2]], vertices: &[Vertex], orientation: i32) -> BTreeMap<[usize; 2], i32> {
+    let vertex_at = |position: DVec2| {
+        vertices.partition_point(|vertex| whole_numbers(vertex.position) < whole_numbers(position))
     };
-    // Each line from its lower end, and how often the edges run along it that way.
-    let mut lines = BTreeMap::<[FixedVertexHandle; 2], i32>::new();
-    for [a, b] in flat.iter().map(|edge| edge.map(handle)).filter(|[a, b]| a != b) {
-        *lines.entry([a.min(b), a.max(b)]).or_default() += if a < b { chart.side } else { -chart.side };
-    }
-    lines.retain(|_, count| *count != 0);
-
-    // This loader keeps the order of the vertices. It fails only for coordinates that are no numbers.
-    let mut mesh = Mesh2::bulk_load_cdt(
-        vertices.iter().map(|vertex| Point2::new(vertex.0.x, vertex.0.y)).collect(),
-        Vec::new(),
-    )
-    .unwrap_or_default();
-    lines.keys().for_each(|&line| constrain(&mut mesh, line));
-    let (mut steps, mut triangles) = (vec![0; mesh.num_directed_edges()], Vec::new());
-    for (&[from, to], &count) in &lines {
-        let way = mesh
-            .get_edge_from_neighbors(from, to)
-            .map_or_else(|| detour(&mesh, from, to), |edge| vec![edge.fix()]);
-
-        for edge in way.iter().map(|&edge| mesh.directed_edge(edge)) {
-            steps[edge.index()] += count;
-            steps[edge.rev().index()] -= count;
-            // What lies between the line and its detour.
-            triangles.extend(
-                (edge.from().fix() != from).then(|| ([from, edge.to().fix(), edge.from().fix()], count)),
-            );
+    let mut segments = BTreeMap::new();
+    for edge in edges {
+        let [from, to] = edge.map(vertex_at);
+        if from < to {
+            *segments.entry([from, to]).or_default() += orientation;
+        } else if to < from {
+            *segments.entry([to, from]).or_default() -= orientation;
         }
     }
-    let (windings, detours) = (windings(&mesh, &steps), triangles.len());
-    triangles.extend(
-        mesh.inner_faces()
-            .map(|face| (face.vertices().map(|vertex| vertex.fix()), windings[face.index()].unwrap_or(0))),
-    );
-    let is_odd = |(at, (corners, count)): (usize, &([FixedVertexHandle; 3], i32))| {
-        (at < detours || !(0..=1).contains(count))
-            && !is_sliver(corners.map(|vertex| vertices[vertex.index()].0))
-    };
-    filling.is_tangled = triangles.iter().enumerate().any(is_odd);
-    for (corners, count) in triangles.into_iter().filter(|triangle| triangle.1 != 0) {
-        let [a, b, c] = corners.map(|vertex| {
-            let (flat, point) = &mut vertices[vertex.index()];
-            *point.get_or_insert_with(|| {
-                points.push(chart.lifted(*flat));
-                points.len() as u32 - 1
-            })
-        });
-        filling.triangles.extend(std::iter::repeat_n(
-            if count * chart.side > 0 { [a, b, c] } else { [a, c, b] },
-            count.unsigned_abs() as usize,
-        ));
-    }
-    filling
+    segments.retain(|_, count| *count != 0);
+    segments
 }

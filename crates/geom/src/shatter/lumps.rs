@@ -1,110 +1,216 @@
-//! Makes pieces of a cell's part of a solid: triangles, tidied, and sorted into lumps.
+//! Turns one cell's part of a solid into lumps: connected solids, each of which becomes a piece.
+//!
+//! The part is triangulated, rid of slivers, roughened and made manifold. Its connected surfaces are shells. A shell
+//! with a negative volume is a cavity, and goes with the smallest shell around it.
 
+use std::f64::consts::TAU;
+
+use flinders_job::{Context, Result};
 use flinders_mesh::{Bounds, NONE};
 use glam::DVec3;
 
+use super::cap;
+use super::manifold::make_manifold;
 use super::rough::Roughness;
+use super::slivers::remove_slivers;
 use super::solid::Solid;
-use super::{cap, tidy};
+use super::triangle::{Origin, Triangle};
 use crate::cut::Surface;
 use crate::{Groups, Rays, Sets};
 
 /// A closed, manifold solid with its cavities.
 pub(super) struct Lump {
     pub points: Vec<DVec3>,
-    /// In the order of their tags: the source's triangle for an outer one, and from `FIRST_CAP` on, its cap.
-    pub triangles: Vec<tidy::Tagged>,
-    /// It lay inside out, in a surface that passes through itself, and has been turned.
-    pub is_turned: bool,
-    pub is_tangled: bool,
+    /// They are sorted by origin, so the outer ones come first, and then each cap's together.
+    pub triangles: Vec<Triangle>,
+    /// It was inside out, as a part of a surface that passes through itself can be, and has been reversed.
+    pub is_reversed: bool,
+    /// Its cell shows that the source passes through itself.
+    pub self_intersects: bool,
 }
 
-pub(super) const FIRST_CAP: u32 = 1 << 31;
+/// What roughens the cut faces of one body.
+pub(super) struct RoughCut<'a> {
+    pub roughness: Roughness,
+    /// The body's surface before it was cut.
+    pub outside: Rays<'a>,
+}
 
-/// `tolerance` is that of the clips. With roughness come the rays of the solid's outside.
-pub(super) fn lumps(solid: &Solid, tolerance: f64, rough: Option<(&Roughness, &Rays)>) -> Vec<Lump> {
-    let mut solid = solid.clone();
-    rough.iter().for_each(|rough| rough.0.divide(&mut solid));
-    let (mut triangles, mut equal, mut is_tangled) = (Vec::new(), Vec::new(), false);
+/// The lumps of `part`, which was clipped with `tolerance`.
+pub(super) fn lumps_of(
+    part: &Solid,
+    tolerance: f64,
+    rough: Option<&RoughCut>,
+    context: &Context,
+) -> Result<Vec<Lump>> {
+    // Both are well under the tolerance, so that they remove rounding errors but nothing that the clips meant to keep.
+    let grid_size = tolerance / 64.0;
+    let sliver_height = tolerance / 8.0;
+
+    let mut solid = part.clone();
+    if let Some(rough) = rough {
+        rough.roughness.subdivide_inner_edges(&mut solid, context)?;
+    }
+    let mut triangles = Vec::new();
     for (points, source) in solid.polygons() {
-        triangles.extend(points[1..].windows(2).map(|edge| ([points[0], edge[0], edge[1]], source)));
+        let origin = Origin::outer(source);
+        let fan =
+            points[1..].array_windows().map(|&[from, to]| Triangle { points: [points[0], from, to], origin });
+        triangles.extend(fan);
     }
-    let Solid { mut points, corners: outer, caps, .. } = solid;
-    for (cap, tag) in caps.iter().zip(FIRST_CAP..) {
-        let filling = cap::fill(cap, &mut points, tolerance / 64.0, rough.map(|rough| rough.0.step()));
-        triangles.extend(filling.triangles.into_iter().map(|triangle| (triangle, tag)));
-        equal.extend(filling.equal);
-        is_tangled |= filling.is_tangled;
+
+    let spacing = rough.map(|rough| rough.roughness.spacing());
+    let mut coincident = Vec::new();
+    let mut self_intersects = false;
+    for (index, cap) in solid.caps.iter().enumerate() {
+        let filling = cap::fill(cap, &mut solid.points, grid_size, spacing, context)?;
+        let origin = Origin::cap(index);
+        triangles.extend(filling.triangles.into_iter().map(|points| Triangle { points, origin }));
+        coincident.extend(filling.coincident);
+        self_intersects |= filling.self_intersects;
     }
-    tidy::remove_slivers(&mut triangles, equal, &points, tolerance / 8.0);
-    if let Some((roughness, outside)) = rough {
-        let mut is_inner = vec![true; points.len()];
-        outer.iter().for_each(|&point| is_inner[point as usize] = false);
-        points
-            .iter_mut()
-            .zip(is_inner)
-            .filter(|point| point.1)
-            .for_each(|(point, _)| *point = roughness.displaced(*point, outside));
+    remove_slivers(&mut triangles, coincident, &solid.points, sliver_height, context)?;
+    if let Some(rough) = rough {
+        displace_inner_points(&mut solid, rough, context)?;
     }
-    sort_out(&tidy::manifold(&triangles, &points), is_tangled)
+    let surface = make_manifold(&triangles, &solid.points, context)?;
+    let mut lumps = split_into_lumps(&surface, context)?;
+    for lump in &mut lumps {
+        lump.self_intersects |= self_intersects;
+    }
+    Ok(lumps)
 }
 
-/// How often some triangles wind around `point`, by their solid angles (Van Oosterom and Strackee).
-fn winding(surface: &Surface, triangles: &[u32], point: DVec3) -> f64 {
-    let angle = |&triangle: &u32| {
-        let [a, b, c] = surface.corners(triangle as usize).map(|corner| (corner - point).normalize_or_zero());
-        libm::atan2(a.dot(b.cross(c)), 1.0 + a.dot(b) + b.dot(c) + c.dot(a))
-    };
-    triangles.iter().map(angle).sum::<f64>() / std::f64::consts::TAU
+/// Moves the points that no outer face has.
+fn displace_inner_points(solid: &mut Solid, rough: &RoughCut, context: &Context) -> Result<()> {
+    let mut is_outer = vec![false; solid.points.len()];
+    for &point in &solid.corners {
+        is_outer[point as usize] = true;
+    }
+    for (position, is_outer) in solid.points.iter_mut().zip(is_outer) {
+        if !is_outer {
+            context.check()?;
+            *position = rough.roughness.displaced(*position, &rough.outside);
+        }
+    }
+    Ok(())
 }
 
-fn sort_out(surface: &Surface, is_tangled: bool) -> Vec<Lump> {
+/// A connected part of a closed surface.
+struct Shell<'a> {
+    triangles: &'a [u32],
+    /// One of its points.
+    point: DVec3,
+    /// It is negative if the shell faces inward.
+    volume: f64,
+    bounds: Bounds,
+}
+
+impl<'a> Shell<'a> {
+    fn measure(surface: &Surface, triangles: &'a [u32], point: DVec3, context: &Context) -> Result<Self> {
+        let mut triple_volume = 0.0;
+        let mut bounds = Bounds::EMPTY;
+        for (index, &triangle) in triangles.iter().enumerate() {
+            context.check_at(index)?;
+            let corners = surface.corners(triangle as usize);
+            triple_volume += (corners[0] - point).dot(surface.area_vector(triangle as usize));
+            bounds = corners.into_iter().fold(bounds, Bounds::with);
+        }
+        Ok(Self { triangles, point, volume: triple_volume / 3.0, bounds })
+    }
+
+    /// How often the shell winds around `point`: the sum of its triangles' solid angles, by the formula of Van
+    /// Oosterom and Strackee, over that of a sphere.
+    fn winding_number(&self, surface: &Surface, point: DVec3, context: &Context) -> Result<f64> {
+        let mut half_angles = 0.0;
+        for (index, &triangle) in self.triangles.iter().enumerate() {
+            context.check_at(index)?;
+            let [a, b, c] =
+                surface.corners(triangle as usize).map(|corner| (corner - point).normalize_or_zero());
+            half_angles += libm::atan2(a.dot(b.cross(c)), 1.0 + a.dot(b) + b.dot(c) + c.dot(a));
+        }
+        Ok(half_angles / TAU)
+    }
+}
+
+/// The index of the smallest of the `shells` that is around `cavity`.
+fn enclosing_shell(
+    surface: &Surface,
+    shells: &[Shell],
+    cavity: &Shell,
+    context: &Context,
+) -> Result<Option<usize>> {
+    context.check()?;
+    let mut smallest: Option<usize> = None;
+    for (index, shell) in shells.iter().enumerate() {
+        let is_around = shell.volume > -cavity.volume
+            && shell.bounds.contains(&cavity.bounds)
+            && shell.winding_number(surface, cavity.point, context)? > 0.5;
+        if is_around && smallest.is_none_or(|smallest| shell.volume < shells[smallest].volume) {
+            smallest = Some(index);
+        }
+    }
+    Ok(smallest)
+}
+
+fn split_into_lumps(surface: &Surface, context: &Context) -> Result<Vec<Lump>> {
     let sets = Sets::new(surface.positions.len());
-    surface.triangles.iter().for_each(|&[a, b, c]| [b, c].into_iter().for_each(|other| sets.join(a, other)));
-    let (shell_of, firsts) = sets.numbered();
-    let shells = Groups::new(firsts.len(), surface.len(), |triangle| {
-        shell_of[surface.triangles[triangle][0] as usize]
+    for (index, &[a, b, c]) in surface.triangles.iter().enumerate() {
+        context.check_at(index)?;
+        sets.join(a, b);
+        sets.join(a, c);
+    }
+    let (shell_of_point, first_points) = sets.numbered();
+    let shell_of_triangle = |triangle: usize| shell_of_point[surface.triangles[triangle][0] as usize];
+    let shell_triangles = Groups::new(first_points.len(), surface.len(), shell_of_triangle);
+    let mut shells = Vec::with_capacity(first_points.len());
+    for (triangles, &first_point) in shell_triangles.iter().zip(&first_points) {
+        shells.push(Shell::measure(surface, triangles, surface.positions[first_point as usize], context)?);
+    }
+
+    // For each shell, the outer shell of its lump. That is itself, unless it is a cavity in another.
+    let mut outer_shell = Vec::with_capacity(shells.len());
+    for (index, shell) in shells.iter().enumerate() {
+        let around =
+            if shell.volume < 0.0 { enclosing_shell(surface, &shells, shell, context)? } else { None };
+        outer_shell.push(around.unwrap_or(index) as u32);
+    }
+    let lump_triangles = Groups::new(shells.len(), surface.len(), |triangle| {
+        outer_shell[shell_of_triangle(triangle) as usize]
     });
-    let start = |shell: usize| surface.positions[firsts[shell] as usize];
-    let measure = |(shell, triangles): (usize, &[u32])| {
-        let triangles = || triangles.iter().map(|&triangle| triangle as usize);
-        let volume: f64 =
-            triangles().map(|at| (surface.corners(at)[0] - start(shell)).dot(surface.area_vector(at))).sum();
-        (volume / 3.0, Bounds::of(triangles().flat_map(|at| surface.corners(at))))
-    };
-    let measures: Vec<(f64, Bounds)> = shells.iter().enumerate().map(measure).collect();
-    let host = |shell: usize| {
-        let (volume, bounds) = measures[shell];
-        let holds = |&other: &usize| {
-            measures[other].0 > -volume
-                && measures[other].1.contains(&bounds)
-                && winding(surface, shells.get(other), start(shell)) > 0.5
-        };
-        let hosts = (0..if volume < 0.0 { shells.len() } else { 0 }).filter(holds);
-        hosts.min_by(|&a, &b| measures[a].0.total_cmp(&measures[b].0)).unwrap_or(shell) as u32
-    };
-    let hosts: Vec<u32> = (0..shells.len()).map(host).collect();
-    let members = Groups::new(shells.len(), surface.len(), |triangle| {
-        hosts[shell_of[surface.triangles[triangle][0] as usize] as usize]
-    });
+
+    let mut lumps = Vec::new();
     let mut new_point = vec![NONE; surface.positions.len()];
-    let lump = |(shell, members): (usize, &[u32])| {
-        let (mut points, is_turned) = (Vec::new(), measures[shell].0 < 0.0);
-        let mut number = |old: u32| {
-            if new_point[old as usize] == NONE {
-                new_point[old as usize] = points.len() as u32;
-                points.push(surface.positions[old as usize]);
-            }
-            new_point[old as usize]
-        };
-        let tagged = |&triangle: &u32| {
-            let [a, b, c] = surface.triangles[triangle as usize].map(&mut number);
-            (if is_turned { [a, c, b] } else { [a, b, c] }, surface.origins[triangle as usize])
-        };
-        let mut triangles: Vec<tidy::Tagged> = members.iter().map(tagged).collect();
-        triangles.sort_by_key(|triangle| triangle.1);
-        Lump { points, triangles, is_turned, is_tangled: is_tangled || is_turned }
+    for (shell, triangles) in shells.iter().zip(lump_triangles.iter()) {
+        // Two triangles that lie back to back hold nothing.
+        if triangles.len() > 2 {
+            lumps.push(extract_lump(surface, shell, triangles, &mut new_point));
+        }
+    }
+    Ok(lumps)
+}
+
+/// Copies the `members` of `surface`, which are the triangles of `outer_shell` and of its cavities. `new_point` gets
+/// the index of each point in its lump. No two lumps share a point, so one list serves them all.
+fn extract_lump(surface: &Surface, outer_shell: &Shell, members: &[u32], new_point: &mut [u32]) -> Lump {
+    let is_reversed = outer_shell.volume < 0.0;
+    let mut points = Vec::new();
+    let mut renumber = |old: u32| {
+        let new = &mut new_point[old as usize];
+        if *new == NONE {
+            *new = points.len() as u32;
+            points.push(surface.positions[old as usize]);
+        }
+        *new
     };
-    // Two triangles that lie back to back hold nothing.
-    members.iter().enumerate().filter(|lump| lump.1.len() > 2).map(lump).collect()
+    let mut triangles = Vec::with_capacity(members.len());
+    for &member in members {
+        let [a, b, c] = surface.triangles[member as usize].map(&mut renumber);
+        triangles.push(Triangle {
+            points: if is_reversed { [a, c, b] } else { [a, b, c] },
+            origin: Origin::from_bits(surface.origins[member as usize]),
+        });
+    }
+    triangles.sort_by_key(|triangle| triangle.origin);
+    Lump { points, triangles, is_reversed, self_intersects: is_reversed }
 }

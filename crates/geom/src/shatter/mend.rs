@@ -1,220 +1,297 @@
-//! Makes closed bodies of any mesh: orients it, caps small holes, and gives sheets a thickness.
+//! Makes closed bodies of any mesh.
+//!
+//! The mesh is oriented and split into shells, which are its connected surfaces. An open shell whose holes are small
+//! gets a face over each hole. Any other open shell is a sheet, and is thickened into a slab.
 
 use std::collections::BTreeMap;
 
 use flinders_job::text::counted;
 use flinders_job::{Context, Result};
-use flinders_mesh::{Bounds, Mesh, NONE, Origins, Remap, Role, Topology, names, tabulate};
+use flinders_mesh::{Attribute, Mesh, NONE, Origins, Remap, Role, Selections, Topology, names, tabulate};
 use flinders_value::{Amount, Random};
 use glam::DVec3;
 
-use super::solid::unmatched;
-use crate::cut::{self, Base, Cut, Surface, next};
+use super::bodies::Bodies;
+use super::solid::unmatched_edges;
+use crate::Groups;
+use crate::cut::{self, Base, Cut};
+use crate::measure::{face_area, face_volume};
 use crate::shell::{self, Depths, Shells};
-use crate::{Groups, triangulate};
 
-/// Closed surfaces, each with its cavities.
-pub(super) struct Bodies {
-    pub mesh: Mesh,
-    /// The corners of each of the mesh's triangles, and its face.
-    pub triangles: Vec<[u32; 3]>,
-    pub face_of_corner: Vec<u32>,
-    /// The triangles of each body.
-    pub members: Groups,
+/// The closed bodies of `source`. Sheets are given `thickness`, and a share of that is of each sheet's size.
+pub(super) fn mend(source: &Mesh, thickness: Amount, context: &Context) -> Result<Bodies> {
+    context.check()?;
+    let (base, surface) = cut::orient(source, source.labels(names::PIECE).map(|labels| &labels[..]));
+    context.check()?;
+    let oriented = Oriented { source, base: &base, positions: &surface.positions };
+    let shells = Groups::new(base.shells.len(), base.shell_of.len(), |triangle| base.shell_of[triangle]);
+    let repairs = shells.map(|shell, triangles| oriented.choose_repair(shell, triangles, context));
+    let repairs: Vec<Repair> = repairs.into_iter().collect::<Result<_>>()?;
+
+    base.note_repairs("pieces", context);
+    let hole_count = repairs.iter().map(|repair| repair.holes().len()).sum();
+    if hole_count > 0 {
+        context.note("holes_capped", format!("capped {} to close the model", counted(hole_count, "hole")));
+    }
+    let closed = oriented.gather(&repairs, |repair| !repair.is_sheet(), context)?;
+    let mut mesh = closed.mesh;
+    let mut body_of_face: Vec<i32> =
+        closed.shell_of_face.iter().map(|&shell| base.bodies[shell as usize] as i32).collect();
+
+    let sheet_count = repairs.iter().filter(|repair| repair.is_sheet()).count();
+    if sheet_count > 0 {
+        let pieces = counted(sheet_count, "open piece");
+        context.note("thickened", format!("gave `thickness` to {pieces} without a volume"));
+        let sheets = oriented.gather(&repairs, Repair::is_sheet, context)?;
+        let slabs = thicken(sheets, thickness, context)?;
+        // There are no more closed bodies than shells, so these numbers are free.
+        let first_slab = repairs.len();
+        body_of_face.extend(slabs.shell_of_face.iter().map(|&slab| (first_slab + slab as usize) as i32));
+        mesh = Mesh { gap: source.gap, objects: source.objects.clone(), ..Mesh::merge(&[mesh, slabs.mesh]) };
+    }
+    Bodies::new(mesh, &body_of_face, context)
 }
 
-impl Bodies {
-    /// `labels` gives each face's body.
-    pub fn new(mesh: Mesh, labels: &[i32]) -> Self {
-        let (triangles, face_of_corner) = (triangulate(&mesh), mesh.topology.corner_faces());
-        let members = Groups::by_label(&tabulate(triangles.len(), |at| {
-            labels[face_of_corner[triangles[at][0] as usize] as usize]
-        }))
-        .0;
-        Self { mesh, triangles, face_of_corner, members }
-    }
-
-    pub fn face(&self, triangle: u32) -> u32 {
-        self.face_of_corner[self.triangles[triangle as usize][0] as usize]
-    }
-
-    pub fn points(&self, triangle: u32) -> [u32; 3] {
-        self.triangles[triangle as usize].map(|corner| self.mesh.topology.corners()[corner as usize])
-    }
-
-    pub fn corners(&self, triangle: u32) -> [DVec3; 3] {
-        self.triangles[triangle as usize].map(|corner| self.mesh.corner_position(corner as usize))
-    }
+/// How a shell becomes a solid.
+enum Repair {
+    /// Each of its holes, if it has any, gets a face.
+    Close { holes: Vec<Hole>, is_inside_out: bool },
+    /// It is a sheet, and gets a thickness.
+    Thicken,
 }
 
-/// What becomes of a shell.
-enum Fate {
-    /// It is closed by these loops of points, each with a triangle beside it. The switch turns it inside out.
-    Closed(Vec<(Vec<u32>, u32)>, bool),
-    Sheet,
-}
+impl Repair {
+    fn is_sheet(&self) -> bool {
+        matches!(self, Self::Thicken)
+    }
 
-/// The loops that would close `triangles`, each with one of those that is beside it.
-fn holes(base: &Base, triangles: &[u32]) -> Vec<(Vec<u32>, u32)> {
-    let sides = |&triangle: &u32| {
-        [0, 1, 2]
-            .map(|k| (k, base.triangles[triangle as usize]))
-            .map(|(k, points)| [points[next(k)], points[k]])
-    };
-    let mut onward = BTreeMap::<u32, Vec<u32>>::new();
-    unmatched(triangles.iter().flat_map(sides).collect())
-        .into_iter()
-        .for_each(|[from, to]| onward.entry(from).or_default().push(to));
-    let beside: BTreeMap<u32, u32> = triangles
-        .iter()
-        .flat_map(|&at| base.triangles[at as usize].map(|point| (point, at)))
-        .filter(|pair| onward.contains_key(&pair.0))
-        .collect();
-    let mut loops = Vec::new();
-    for (&first, &triangle) in &beside {
-        let ring: Vec<u32> =
-            std::iter::successors(Some(first), |point| onward.get_mut(point)?.pop()).skip(1).collect();
-        loops.extend((ring.len() >= 3).then_some((ring, triangle)));
+    fn is_inside_out(&self) -> bool {
+        matches!(self, Self::Close { is_inside_out: true, .. })
     }
-    loops
-}
 
-fn fate(base: &Base, positions: &[DVec3], shell: usize, triangles: &[u32]) -> Fate {
-    /// Less than this many times its area to the power of 1.5 is no volume: a square that is 3,000 times its thickness.
-    const LEAST_VOLUME: f64 = 1e-4;
-    if base.shells[shell].closed {
-        return if base.shells[shell].volume == 0.0 { Fate::Sheet } else { Fate::Closed(Vec::new(), false) };
-    }
-    let (loops, centre) = (holes(base, triangles), base.shells[shell].bounds.centre());
-    let (mut area, mut volume) = (0.0, base.shells[shell].volume);
-    for (ring, _) in &loops {
-        let points = ring.iter().map(|&point| positions[point as usize]).collect();
-        let lid = Mesh::new(
-            points,
-            Topology::polygons([ring.len() as u32].into_iter(), (0..ring.len() as u32).collect()),
-        );
-        area += crate::measure::face_area(&lid, 0);
-        volume += crate::measure::face_volume(&lid, 0, centre);
-    }
-    let own = base.areas[shell];
-    if area < own / 4.0 && volume.abs() > LEAST_VOLUME * own * own.sqrt() {
-        Fate::Closed(loops, volume < 0.0)
-    } else {
-        Fate::Sheet
-    }
-}
-
-/// The oriented triangles of the shells that `is_wanted`, and their lids; and the shell of each face.
-fn gather(
-    source: &Mesh,
-    base: &Base,
-    surface: &Surface,
-    fates: &[Fate],
-    is_wanted: impl Fn(&Fate) -> bool,
-) -> (Mesh, Vec<u32>) {
-    let (mut points, mut corners, mut sizes, mut shells) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let mut remap = Remap { faces: Some(Vec::new()), ..Remap::default() };
-    let mut push = |triangle: usize, own: &[u32], from: &mut dyn Iterator<Item = u32>, role: Role| {
-        let (start, shell) = (points.len(), base.shell_of[triangle]);
-        points.extend(own);
-        corners.extend(from);
-        let is_turned = matches!(fates[shell as usize], Fate::Closed(_, true));
-        if is_turned {
-            points[start..].reverse();
-            corners[start..].reverse();
+    fn holes(&self) -> &[Hole] {
+        match self {
+            Self::Close { holes, .. } => holes,
+            Self::Thicken => &[],
         }
-        let face = sizes.len() as u32;
-        remap.cuts.extend((role == Role::Cut).then_some(face..face + 1));
-        remap.roles.push(if role == Role::Outside && (is_turned || base.sources[triangle].turned) {
-            Role::Turned
-        } else {
-            role
-        });
-        remap.faces.get_or_insert_default().push(base.sources[triangle].face);
-        sizes.push(own.len() as u32);
-        shells.push(shell);
-    };
-    for triangle in (0..base.triangles.len()).filter(|&at| is_wanted(&fates[base.shell_of[at] as usize])) {
-        push(
-            triangle,
-            &base.triangles[triangle],
-            &mut base.sources[triangle].corners.into_iter(),
-            Role::Outside,
-        );
     }
-    let lids = fates
-        .iter()
-        .filter(|fate| is_wanted(fate))
-        .flat_map(|fate| if let Fate::Closed(loops, _) = fate { &loops[..] } else { &[] });
-    for (ring, beside) in lids {
-        push(
-            *beside as usize,
-            ring,
-            &mut ring.iter().map(|_| base.sources[*beside as usize].corners[0]),
-            Role::Cut,
-        );
-    }
-    (remap.topology, remap.positions) = (
-        Topology::polygons(sizes.iter().copied(), points),
-        surface.positions[..base.source_points.len()].to_vec(),
-    );
-    (remap.points, remap.corners) =
-        (Origins::Gathered(base.source_points.clone()), Origins::Gathered(corners));
-    (remap.apply(source).without_loose_points(), shells)
 }
 
-/// A closed slab for each of the `sheets`, and the slab of each face. A share of `thickness` is of the sheet's size.
-fn thicken(
-    mut sheets: Mesh,
-    labels: Vec<u32>,
-    thickness: Amount,
-    context: &Context,
-) -> Result<(Mesh, Vec<u32>)> {
-    sheets.set_attribute(flinders_mesh::Attribute::labels(
-        names::PIECE,
-        tabulate(labels.len(), |face| labels[face] as i32),
-    ));
-    let cut = Cut::new(
-        &sheets,
-        &cut::Settings { pattern: cut::Pattern::Pieces, visible_edges_only: false, random: Random::new(0) },
-        context,
-    )?;
-    let own = |bounds: &Bounds| thickness.of(bounds.size());
-    let most = cut.patches.iter().map(|patch| own(&patch.bounds)).fold(f64::MIN_POSITIVE, f64::max);
-    let chosen: Vec<(usize, f64)> =
-        cut.patches.iter().map(|patch| own(&patch.bounds) / most).enumerate().collect();
-    let depths = Depths::new(&cut, most, context)?;
+/// A boundary loop of a shell.
+struct Hole {
+    /// They are in the order of the face that closes it.
+    points: Vec<u32>,
+    /// A triangle of the shell that touches it. The closing face takes its attributes from there.
+    neighbour: u32,
+}
+
+/// A mesh whose faces are labelled by shell.
+struct ShellMesh {
+    mesh: Mesh,
+    shell_of_face: Vec<u32>,
+}
+
+/// The source, and its consistently wound triangles.
+struct Oriented<'a> {
+    source: &'a Mesh,
+    base: &'a Base,
+    /// The position of each of the base's points.
+    positions: &'a [DVec3],
+}
+
+impl Oriented<'_> {
+    fn choose_repair(&self, index: usize, triangles: &[u32], context: &Context) -> Result<Repair> {
+        /// Less volume than this times the area to the power of 1.5 is none. That is a square plate which is about
+        /// 3,000 times as wide as it is thick.
+        const LEAST_VOLUME: f64 = 1e-4;
+        let shell = &self.base.shells[index];
+        if shell.closed {
+            let as_it_is = Repair::Close { holes: Vec::new(), is_inside_out: false };
+            return Ok(if shell.volume == 0.0 { Repair::Thicken } else { as_it_is });
+        }
+        let holes = self.find_holes(triangles, context)?;
+        let mut hole_area = 0.0;
+        let mut volume = shell.volume;
+        for hole in &holes {
+            let lid = self.lid(hole);
+            hole_area += face_area(&lid, 0);
+            volume += face_volume(&lid, 0, shell.bounds.centre());
+        }
+        let area = self.base.areas[index];
+        let has_small_holes = hole_area < area / 4.0;
+        let has_volume = volume.abs() > LEAST_VOLUME * area * area.sqrt();
+        if has_small_holes && has_volume {
+            Ok(Repair::Close { holes, is_inside_out: volume < 0.0 })
+        } else {
+            Ok(Repair::Thicken)
+        }
+    }
+
+    /// The face that closes `hole`, as a mesh of its own.
+    fn lid(&self, hole: &Hole) -> Mesh {
+        let size = hole.points.len() as u32;
+        let positions = hole.points.iter().map(|&point| self.positions[point as usize]).collect();
+        Mesh::new(positions, Topology::polygons(std::iter::once(size), (0..size).collect()))
+    }
+
+    /// The boundary loops of the shell that has these `triangles`.
+    fn find_holes(&self, triangles: &[u32], context: &Context) -> Result<Vec<Hole>> {
+        context.check()?;
+        let mut reversed_edges = Vec::with_capacity(3 * triangles.len());
+        for &triangle in triangles {
+            let [a, b, c] = self.base.triangles[triangle as usize];
+            reversed_edges.extend([[b, a], [c, b], [a, c]]);
+        }
+        // For each point on a boundary, the points that a closing face goes on to.
+        let mut successors = BTreeMap::<u32, Vec<u32>>::new();
+        for [from, to] in unmatched_edges(reversed_edges) {
+            successors.entry(from).or_default().push(to);
+        }
+        let mut triangle_at_point = BTreeMap::new();
+        for (index, &triangle) in triangles.iter().enumerate() {
+            context.check_at(index)?;
+            for point in self.base.triangles[triangle as usize] {
+                if successors.contains_key(&point) {
+                    triangle_at_point.insert(point, triangle);
+                }
+            }
+        }
+
+        let mut holes = Vec::new();
+        for (start, neighbour) in triangle_at_point {
+            // The walk uses its edges up, so it finds nothing from the other points of the same loop.
+            let mut points = Vec::new();
+            let mut point = start;
+            while let Some(next) = successors.get_mut(&point).and_then(Vec::pop) {
+                points.push(next);
+                point = next;
+            }
+            if points.len() >= 3 {
+                holes.push(Hole { points, neighbour });
+            }
+        }
+        Ok(holes)
+    }
+
+    /// The triangles of the shells whose repair `is_wanted`, and then the faces that close their holes.
+    fn gather(
+        &self,
+        repairs: &[Repair],
+        is_wanted: impl Fn(&Repair) -> bool,
+        context: &Context,
+    ) -> Result<ShellMesh> {
+        let base = self.base;
+        let mut faces = FaceList::default();
+        for (triangle, points) in base.triangles.iter().enumerate() {
+            context.check_at(triangle)?;
+            let shell = base.shell_of[triangle];
+            let repair = &repairs[shell as usize];
+            if !is_wanted(repair) {
+                continue;
+            }
+            let source = &base.sources[triangle];
+            let role = if repair.is_inside_out() || source.turned { Role::Turned } else { Role::Outside };
+            faces.push(points, source.corners, source.face, shell, role);
+            if repair.is_inside_out() {
+                faces.reverse_last();
+            }
+        }
+        for (repair, shell) in repairs.iter().zip(0..) {
+            if !is_wanted(repair) {
+                continue;
+            }
+            for hole in repair.holes() {
+                let source = &base.sources[hole.neighbour as usize];
+                let corners = std::iter::repeat_n(source.corners[0], hole.points.len());
+                faces.push(&hole.points, corners, source.face, shell, Role::Cut);
+                if repair.is_inside_out() {
+                    faces.reverse_last();
+                }
+            }
+        }
+
+        let remap = Remap {
+            topology: Topology::polygons(faces.sizes.iter().copied(), faces.points),
+            positions: self.positions[..base.source_points.len()].to_vec(),
+            points: Origins::Gathered(base.source_points.clone()),
+            corners: Origins::Gathered(faces.source_corners),
+            faces: Some(faces.source_faces),
+            roles: faces.roles,
+            cuts: faces.cuts,
+            ..Remap::default()
+        };
+        let mesh = remap.apply(self.source);
+        context.check()?;
+        Ok(ShellMesh { mesh: mesh.without_loose_points(), shell_of_face: faces.shells })
+    }
+}
+
+/// The columns of a [`Remap`], filled face by face.
+#[derive(Default)]
+struct FaceList {
+    /// These two have an entry for each corner.
+    points: Vec<u32>,
+    source_corners: Vec<u32>,
+    /// These four have an entry for each face.
+    sizes: Vec<u32>,
+    source_faces: Vec<u32>,
+    shells: Vec<u32>,
+    roles: Vec<Role>,
+    /// The faces that close holes, each as a range of its own.
+    cuts: Vec<std::ops::Range<u32>>,
+}
+
+impl FaceList {
+    fn push(
+        &mut self,
+        points: &[u32],
+        source_corners: impl IntoIterator<Item = u32>,
+        source_face: u32,
+        shell: u32,
+        role: Role,
+    ) {
+        if role == Role::Cut {
+            let face = self.sizes.len() as u32;
+            self.cuts.push(face..face + 1);
+        }
+        self.points.extend(points);
+        self.source_corners.extend(source_corners);
+        self.sizes.push(points.len() as u32);
+        self.source_faces.push(source_face);
+        self.shells.push(shell);
+        self.roles.push(role);
+    }
+
+    /// Reverses the winding of the last face.
+    fn reverse_last(&mut self) {
+        let start = self.points.len() - self.sizes.last().map_or(0, |&size| size as usize);
+        self.points[start..].reverse();
+        self.source_corners[start..].reverse();
+    }
+}
+
+/// A closed slab for each of the `sheets`, made as Fragment thickens its fragments.
+fn thicken(sheets: ShellMesh, thickness: Amount, context: &Context) -> Result<ShellMesh> {
+    let ShellMesh { mut mesh, shell_of_face } = sheets;
+    let pieces = tabulate(shell_of_face.len(), |face| shell_of_face[face] as i32);
+    mesh.set_attribute(Attribute::labels(names::PIECE, pieces));
+    let by_pieces =
+        cut::Settings { pattern: cut::Pattern::Pieces, visible_edges_only: false, random: Random::new(0) };
+    let cut = Cut::new(&mesh, &by_pieces, context)?;
+
+    // The depths are found once, for the thickest slab, and each sheet takes a share of them.
+    let thicknesses = cut.patches.iter().map(|patch| thickness.of(patch.bounds.size()));
+    let thickest = thicknesses.clone().fold(f64::MIN_POSITIVE, f64::max);
+    let shares: Vec<(usize, f64)> = thicknesses.map(|own| own / thickest).enumerate().collect();
+    let depths = Depths::new(&cut, thickest, context)?;
     let settings =
         shell::Settings { depths: Some(&depths), segments: 1, size_dependence: false, exclude_closed: false };
-    let Shells { mut mesh, offsets, .. } = Shells::of_some(&cut, &chosen, &settings, context)?;
-    mesh.selections.0.truncate(mesh.selections.0.len() - shell::Side::ALL.len());
-    let labels = Groups::runs(offsets).labels(mesh.face_count());
-    Ok((mesh, labels))
-}
+    let Shells { mesh: mut slabs, offsets, .. } = Shells::of_some(&cut, &shares, &settings, context)?;
 
-pub(super) fn mend(source: &Mesh, thickness: Amount, context: &Context) -> Result<Bodies> {
-    let (base, surface) = cut::orient(source, source.labels(names::PIECE).map(|labels| &labels[..]));
-    let shells = Groups::new(base.shells.len(), base.shell_of.len(), |triangle| base.shell_of[triangle]);
-    let fates = shells.map(|shell, triangles| fate(&base, &surface.positions, shell, triangles));
-    base.note_repairs("pieces", context);
-    let holes =
-        fates.iter().map(|fate| if let Fate::Closed(loops, _) = fate { loops.len() } else { 0 }).sum();
-    if holes > 0 {
-        context.note("holes_capped", format!("capped {} to close the model", counted(holes, "hole")));
-    }
-    let (mut mesh, shell_of) = gather(source, &base, &surface, &fates, |fate| !matches!(fate, Fate::Sheet));
-    let mut labels: Vec<i32> = shell_of.iter().map(|&shell| base.bodies[shell as usize] as i32).collect();
-    let sheets = fates.iter().filter(|fate| matches!(fate, Fate::Sheet)).count();
-    if sheets > 0 {
-        context.note(
-            "thickened",
-            format!("gave `thickness` to {} without a volume", counted(sheets, "open piece")),
-        );
-        let (sheets, shell_of) = gather(source, &base, &surface, &fates, |fate| matches!(fate, Fate::Sheet));
-        let (slabs, slab_of) = thicken(sheets, shell_of, thickness, context)?;
-        debug_assert!(!slab_of.contains(&NONE));
-        labels.extend(slab_of.iter().map(|&slab| (fates.len() + slab as usize) as i32));
-        mesh = Mesh { gap: source.gap, objects: source.objects.clone(), ..Mesh::merge(&[mesh, slabs]) };
-    }
-    Ok(Bodies::new(mesh, &labels))
+    // Thickening appends a selection for each side of a slab, and Shatter's result has none of those.
+    let Selections(selections) = &mut slabs.selections;
+    selections.truncate(selections.len() - shell::Side::ALL.len());
+    let shell_of_face = Groups::runs(offsets).labels(slabs.face_count());
+    debug_assert!(!shell_of_face.contains(&NONE));
+    Ok(ShellMesh { mesh: slabs, shell_of_face })
 }

@@ -1,183 +1,250 @@
-//! Where the cells' sites go.
+//! Places the sites of the Voronoi cells.
+//!
+//! Scattered sites come from rejection sampling. Each site has random numbers of its own, so none depends on another
+//! or on the threads.
 
-use flinders_job::Context;
+use std::f64::consts::TAU;
+
+use flinders_job::{Context, Result};
 use flinders_mesh::math::{double_area, outer};
-use flinders_mesh::{Bounds, FaceSet, tabulate};
 use flinders_value::Random;
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
-use rstar::RTree;
-use rstar::primitives::GeomWithData;
 
-use super::mend::Bodies;
+use super::sampler::{Density, SurfaceSampler};
+use super::settings::Impact;
 use crate::Rays;
-use crate::mask::Masked;
 
-/// Draws points on some triangles, evenly by area.
-pub(super) struct Skin<'a> {
-    bodies: &'a Bodies,
-    triangles: &'a [u32],
-    /// Twice the area up to and with each triangle.
-    areas: Vec<f64>,
-    pub bounds: Bounds,
+/// `count` sites that are spread through a piece, if it is about convex. Each lies between the centre of its box and
+/// a point of its surface.
+pub(super) fn in_convex_piece(
+    surface: &SurfaceSampler,
+    count: usize,
+    random: Random,
+    context: &Context,
+) -> Result<Vec<DVec3>> {
+    let mut sites = Vec::with_capacity(count);
+    for index in 0..count {
+        context.check_at(index)?;
+        let random = random.with(index as u64);
+        // The cube root makes the sites uniform by volume.
+        let outward = libm::cbrt(random.with(3).unit());
+        sites.push(surface.bounds.centre().lerp(surface.sample(random).position, outward));
+    }
+    Ok(sites)
 }
 
-impl<'a> Skin<'a> {
-    pub fn new(bodies: &'a Bodies, triangles: &'a [u32]) -> Self {
-        let areas = triangles.iter().scan(0.0, |sum, &triangle| {
-            *sum += double_area(bodies.corners(triangle)).length();
-            Some(*sum)
-        });
-        Self {
-            bodies,
-            triangles,
-            areas: areas.collect(),
-            bounds: Bounds::of(triangles.iter().flat_map(|&at| bodies.corners(at))),
+/// Sites on rays and rings about `centre`, in the plane of a pane. Rings are added until about `count` sites lie on
+/// the pane.
+pub(super) fn glass(
+    surface: &SurfaceSampler,
+    count: usize,
+    centre: DVec3,
+    random: Random,
+    context: &Context,
+) -> Result<Vec<DVec3>> {
+    let bounds = surface.bounds;
+    let normal = dominant_normal(surface, context)?;
+    let (across, up) = normal.any_orthonormal_pair();
+    let centre = centre - (centre - bounds.centre()).project_onto_normalized(normal);
+    let to_farthest_corner = (centre - bounds.centre()).abs() + bounds.extent() / 2.0;
+    let ray_count = ((2.0 * count as f64).sqrt().ceil() as u64).max(3);
+    let grid = PolarGrid { centre, across, up, radius: to_farthest_corner.length(), ray_count, random };
+
+    let pane = bounds.grown(1e-6 * bounds.size());
+    let fewest_rings = (count as u64).div_ceil(ray_count);
+    let most_rings = 4 * fewest_rings;
+    for ring_count in fewest_rings..most_rings {
+        let sites = grid.sites(ring_count, context)?;
+        if sites.iter().filter(|&&site| pane.holds(site)).count() >= count {
+            return Ok(sites);
         }
     }
+    grid.sites(most_rings, context)
+}
 
-    /// A triangle, the weights of its corners, and the point.
-    fn draw(&self, random: Random) -> (u32, DVec3, DVec3) {
-        let share = random.with(0).unit() * self.areas.last().unwrap_or(&0.0);
-        let triangle =
-            self.triangles[self.areas.partition_point(|&sum| sum < share).min(self.areas.len() - 1)];
-        let weights =
-            DVec3::X.lerp(DVec3::Y.lerp(DVec3::Z, random.with(1).unit()), random.with(2).unit().sqrt());
-        let [a, b, c] = self.bodies.corners(triangle);
-        (triangle, weights, a + (b - a) * weights.y + (c - a) * weights.z)
+/// The direction that most of the area faces, or faces away from. It is the dominant eigenvector of the normals'
+/// second moments, by power iteration.
+fn dominant_normal(surface: &SurfaceSampler, context: &Context) -> Result<DVec3> {
+    const ITERATIONS: usize = 60;
+    /// It lies along no axis or diagonal, so it has a part along the normal of any regular model.
+    const FIRST_GUESS: DVec3 = DVec3::new(0.37, 0.21, 0.9);
+    let mut moments = DMat3::ZERO;
+    for (index, triangle) in surface.triangles().enumerate() {
+        context.check_at(index)?;
+        let area = double_area(surface.bodies.positions(triangle));
+        moments += outer(area, area.normalize_or_zero());
+    }
+    let mut normal = FIRST_GUESS;
+    for _ in 0..ITERATIONS {
+        normal = (moments * normal).normalize_or(normal);
+    }
+    Ok(normal)
+}
+
+/// Jittered rays and rings in the plane of the unit vectors `across` and `up`.
+struct PolarGrid {
+    centre: DVec3,
+    across: DVec3,
+    up: DVec3,
+    radius: f64,
+    ray_count: u64,
+    random: Random,
+}
+
+impl PolarGrid {
+    fn sites(&self, ring_count: u64, context: &Context) -> Result<Vec<DVec3>> {
+        let mut sites = Vec::new();
+        for ring in 0..ring_count {
+            context.check()?;
+            sites.extend((0..self.ray_count).map(|ray| self.site(ray, ring, ring_count)));
+        }
+        Ok(sites)
     }
 
-    /// Sites for a piece that is about convex.
-    pub fn within(&self, count: usize, random: Random) -> Vec<DVec3> {
-        let site = |random: Random| {
-            self.bounds.centre().lerp(self.draw(random).2, libm::cbrt(random.with(3).unit()))
-        };
-        (0..count as u64).map(|at| site(random.with(at))).collect()
-    }
-
-    /// The way that most of the area faces.
-    fn facing(&self) -> DVec3 {
-        let spread = |&triangle: &u32| {
-            let area = double_area(self.bodies.corners(triangle));
-            outer(area, area.normalize_or_zero())
-        };
-        let spread: DMat3 = self.triangles.iter().map(spread).sum();
-        (0..60).fold(DVec3::new(0.37, 0.21, 0.9), |way, _| (spread * way).normalize_or(way))
-    }
-
-    /// Rays and rings about `at`, in the plane of a pane. They are made finer until about `count` lie on it.
-    pub fn glass(&self, count: usize, at: DVec3, random: Random) -> Vec<DVec3> {
-        let (normal, bounds) = (self.facing(), self.bounds);
-        let ((across, up), at) =
-            (normal.any_orthonormal_pair(), at - (at - bounds.centre()).project_onto_normalized(normal));
-        let reach = (at - bounds.centre()).abs() + bounds.extent() / 2.0;
-        let (reach, room) = (reach.length(), bounds.grown(1e-6 * bounds.size()));
-        let rays = ((2.0 * count as f64).sqrt().ceil() as u64).max(3);
-        let web = |rings: u64| -> Vec<DVec3> {
-            let site = move |(ring, ray): (u64, u64)| {
-                let (own, shared) = (random.with(ray).with(ring), random.with(ray).named("ray"));
-                let angle = std::f64::consts::TAU
-                    * (ray as f64 + 0.4 * shared.signed() + 0.03 * own.with(0).signed())
-                    / rays as f64;
-                let out = (ring as f64 + 0.7) / (rings as f64 + 0.7);
-                let radius = reach * out * out * (1.0 + 0.6 * own.with(1).signed() / rays as f64);
-                at + (across * libm::cos(angle) + up * libm::sin(angle)) * radius
-            };
-            (0..rings).flat_map(|ring| (0..rays).map(move |ray| (ring, ray))).map(site).collect()
-        };
-        let on_pane = |sites: &[DVec3]| sites.iter().filter(|&&site| room.holds(site)).count();
-        let least = (count as u64).div_ceil(rays);
-        (least..4 * least).map(web).find(|sites| on_pane(sites) >= count).unwrap_or_else(|| web(4 * least))
+    fn site(&self, ray: u64, ring: u64, ring_count: u64) -> DVec3 {
+        /// How many rings from the centre the first one lies.
+        const FIRST_RING: f64 = 0.7;
+        let ray_count = self.ray_count as f64;
+        let site_random = self.random.with(ray).with(ring);
+        // Most of the jitter in angle is shared by the whole ray, so that the cracks run straight.
+        let ray_jitter = 0.4 * self.random.with(ray).named("ray").signed();
+        let site_jitter = 0.03 * site_random.with(0).signed();
+        let angle = TAU * (ray as f64 + ray_jitter + site_jitter) / ray_count;
+        // The square makes the rings closer near the centre.
+        let outward = (ring as f64 + FIRST_RING) / (ring_count as f64 + FIRST_RING);
+        let radius_jitter = 0.6 * site_random.with(1).signed() / ray_count;
+        let radius = self.radius * outward * outward * (1.0 + radius_jitter);
+        self.centre + (self.across * libm::cos(angle) + self.up * libm::sin(angle)) * radius
     }
 }
 
-/// How likely a place is to get a site: the level of the mask at the nearest sample of the surface.
-pub(super) struct Density(RTree<GeomWithData<[f64; 3], f64>>);
-
-impl Density {
-    /// Nothing, if it is 0 everywhere.
-    pub fn new(skin: &Skin, mask: Option<&Masked>, chosen: Option<&FaceSet>) -> Option<Self> {
-        const SAMPLES: usize = 30_000;
-        let Skin { bodies, .. } = skin;
-        let samples = tabulate(SAMPLES, |at| {
-            let (triangle, weights, point) = skin.draw(Random::new(at as u64));
-            let face = bodies.face(triangle) as usize;
-            let level = mask.map_or(1.0, |mask| {
-                mask.on_triangle(&bodies.mesh, face, bodies.triangles[triangle as usize], weights)
-            });
-            (point, level * f64::from(chosen.is_none_or(|chosen| chosen.contains(face))))
-        });
-        let most = samples.iter().map(|sample| sample.1).fold(0.0, f64::max);
-        let scaled = samples.iter().map(|(point, level)| GeomWithData::new(point.to_array(), level / most));
-        (most > 0.0).then(|| Self(RTree::bulk_load(scaled.collect())))
-    }
-
-    pub fn accepts(&self, point: DVec3, random: Random) -> bool {
-        self.0
-            .nearest_neighbor(point.to_array())
-            .is_none_or(|sample| random.named("density").unit() < sample.data)
-    }
-}
-
-/// `count` sites inside the bodies. With a `focus`, a centre and a radius, most are near that.
+/// `count` sites inside the bodies. With an `impact`, most are near that.
 pub(super) fn scatter(
-    skin: &Skin,
+    surface: &SurfaceSampler,
     count: usize,
-    focus: Option<(DVec3, f64)>,
+    impact: Option<Impact>,
     density: Option<&Density>,
     random: Random,
     context: &Context,
-) -> Vec<DVec3> {
-    /// For each site. What they miss, as in a thin shell, is drawn from just under the surface.
-    const TRIES: usize = 150;
-    let (bodies, bounds) = (skin.bodies, skin.bounds);
-    let rays = Rays::new(
-        &bodies.mesh.positions[..],
-        skin.triangles.iter().map(|&triangle| bodies.points(triangle)).collect::<Vec<_>>(),
-    );
-    let anywhere = |random: Random| {
-        bounds.min + bounds.extent() * DVec3::from_array([0, 1, 2].map(|axis| random.with(axis).unit()))
+) -> Result<Vec<DVec3>> {
+    /// With no more sites than this, all may miss the impact by chance.
+    const FEW_SITES: usize = 8;
+    let bodies = surface.bodies;
+    let triangles: Vec<_> = surface.triangles().map(|triangle| bodies.points(triangle)).collect();
+    context.check()?;
+    let rays = Rays::new(&bodies.mesh.positions[..], triangles);
+    let scatterer = Scatterer { surface, rays, impact, density };
+    let place = |index: usize| {
+        context.check()?;
+        Ok(scatterer.site(index, random.with(index as u64)))
     };
-    let under_skin = |random: Random| {
-        let (triangle, _, point) = skin.draw(random);
-        let (inward, mut depth) = (-double_area(bodies.corners(triangle)).normalize_or_zero(), f64::INFINITY);
-        rays.cast(point, inward, bounds.size(), |hit| {
-            depth = if hit.leaving && hit.distance > 0.0 { depth.min(hit.distance) } else { depth }
-        });
-        point + inward * if depth.is_finite() { depth * random.with(3).unit() } else { 0.0 }
-    };
-    let nearness = |point: DVec3| {
-        focus.map_or(1.0, |(at, radius)| (radius / point.distance(at).max(radius)).powi(3).max(0.02))
-    };
-    let site = |number: usize| {
-        let tries =
-            |round: u64| (0..TRIES as u64).map(move |at| random.with(number as u64).with(round).with(at));
-        let is_wanted =
-            |&(point, random): &(DVec3, Random)| density.is_none_or(|density| density.accepts(point, random));
-        let is_inside =
-            |tried: &(DVec3, Random)| bounds.holds(tried.0) && is_wanted(tried) && rays.encloses(tried.0);
-        // Three in four are near the focus, and their distance from it is even, so they thin out.
-        let near = focus.filter(|_| !number.is_multiple_of(4)).and_then(|(at, radius)| {
-            let distance = radius * random.with(number as u64).named("distance").unit();
-            tries(0)
-                .map(|random| {
-                    (at + random.direction() * distance * (1.0 + 0.1 * random.with(9).signed()), random)
-                })
-                .find(is_inside)
-        });
-        let mut under = tries(2).map(|random| (under_skin(random), random));
-        let found = near.or_else(|| tries(1).map(|random| (anywhere(random), random)).find(is_inside));
-        let found = found.or_else(|| {
-            under.find(|tried| is_wanted(tried) && tried.1.named("near").unit() < nearness(tried.0))
-        });
-        (found.map_or_else(|| under_skin(random.with(number as u64)), |found| found.0), near.is_some())
-    };
-    let (sites, are_near): (Vec<DVec3>, Vec<bool>) = (0..count).into_par_iter().map(site).unzip();
-    if focus.is_some() && count > 8 && !are_near.contains(&true) {
-        context.note(
-            "impact_misses",
-            "no solid lies within `radius` of `at`, so the pieces are no smaller there",
-        );
+    let sites: Vec<Site> = (0..count).into_par_iter().map(place).collect::<Result<_>>()?;
+    if impact.is_some() && count > FEW_SITES && !sites.iter().any(|site| site.is_near_impact) {
+        let text = "no solid lies within `radius` of `at`, so the pieces are no smaller there";
+        context.note("impact_misses", text);
     }
-    sites
+    Ok(sites.into_iter().map(|site| site.position).collect())
+}
+
+struct Site {
+    position: DVec3,
+    is_near_impact: bool,
+}
+
+struct Scatterer<'a> {
+    surface: &'a SurfaceSampler<'a>,
+    rays: Rays<'a>,
+    impact: Option<Impact>,
+    density: Option<&'a Density>,
+}
+
+/// Rejection sampling: the first of a bounded number of candidates that `accepts` takes.
+fn first_accepted(
+    random: Random,
+    propose: impl Fn(Random) -> DVec3,
+    accepts: impl Fn(DVec3, Random) -> bool,
+) -> Option<DVec3> {
+    const MOST_ATTEMPTS: u64 = 150;
+    for attempt in 0..MOST_ATTEMPTS {
+        let random = random.with(attempt);
+        let candidate = propose(random);
+        if accepts(candidate, random) {
+            return Some(candidate);
+        }
+    }
+    None
+}
+
+impl Scatterer<'_> {
+    /// Tries near the impact, then anywhere in the box, and then just under the surface, which suits a thin shell.
+    fn site(&self, index: usize, random: Random) -> Site {
+        // Three sites in four go near the impact.
+        if let Some(impact) = self.impact
+            && !index.is_multiple_of(4)
+            && let Some(position) = self.find_near_impact(impact, random)
+        {
+            return Site { position, is_near_impact: true };
+        }
+        let position = self
+            .find_in_box(random.with(1))
+            .or_else(|| self.find_under_surface(random.with(2)))
+            .unwrap_or_else(|| self.point_under_surface(random));
+        Site { position, is_near_impact: false }
+    }
+
+    fn find_near_impact(&self, impact: Impact, random: Random) -> Option<DVec3> {
+        // The distance is uniform, so the sites thin out with its square.
+        let distance = impact.radius * random.named("distance").unit();
+        let propose = |random: Random| {
+            let jitter = 1.0 + 0.1 * random.with(9).signed();
+            impact.centre + random.direction() * distance * jitter
+        };
+        first_accepted(random.with(0), propose, |point, random| self.accepts_inside(point, random))
+    }
+
+    fn find_in_box(&self, random: Random) -> Option<DVec3> {
+        let bounds = self.surface.bounds;
+        let propose = |random: Random| {
+            let shares = DVec3::new(random.with(0).unit(), random.with(1).unit(), random.with(2).unit());
+            bounds.min + bounds.extent() * shares
+        };
+        first_accepted(random, propose, |point, random| self.accepts_inside(point, random))
+    }
+
+    fn find_under_surface(&self, random: Random) -> Option<DVec3> {
+        let accepts = |point: DVec3, random: Random| {
+            self.density_accepts(point, random) && random.named("near").unit() < self.impact_falloff(point)
+        };
+        first_accepted(random, |random| self.point_under_surface(random), accepts)
+    }
+
+    /// A point between a random point of the surface and the far side of the solid there.
+    fn point_under_surface(&self, random: Random) -> DVec3 {
+        let start = self.surface.sample(random);
+        let inward = -double_area(self.surface.bodies.positions(start.triangle)).normalize_or_zero();
+        let mut thickness = f64::INFINITY;
+        self.rays.cast(start.position, inward, self.surface.bounds.size(), |hit| {
+            if hit.leaving && hit.distance > 0.0 {
+                thickness = thickness.min(hit.distance);
+            }
+        });
+        let depth = if thickness.is_finite() { thickness * random.with(3).unit() } else { 0.0 };
+        start.position + inward * depth
+    }
+
+    /// A probability that is 1 within the impact's radius, and falls with the cube of the distance beyond it.
+    fn impact_falloff(&self, point: DVec3) -> f64 {
+        const LEAST: f64 = 0.02;
+        let Some(Impact { centre, radius }) = self.impact else { return 1.0 };
+        (radius / point.distance(centre).max(radius)).powi(3).max(LEAST)
+    }
+
+    fn accepts_inside(&self, point: DVec3, random: Random) -> bool {
+        self.surface.bounds.holds(point) && self.density_accepts(point, random) && self.rays.encloses(point)
+    }
+
+    fn density_accepts(&self, point: DVec3, random: Random) -> bool {
+        self.density.is_none_or(|density| density.accepts(point, random))
+    }
 }
