@@ -1,4 +1,4 @@
-//! Separate Pieces.
+//! Separate Pieces: what makes a piece, how pieces are numbered, and picking, dropping and exploding them.
 
 use flinders_geom::pieces::{By, Pieces};
 use flinders_mesh::{Mesh, Selection, Topology, names};
@@ -38,7 +38,8 @@ fn a_part_is_one_piece_and_two_imports_keep_theirs_apart() {
         cube([0.0; 3], 1.0)
     );
     let job = Job::obj(&kit).separate("by=part");
-    assert_eq!((count(&job), selected(&job.mesh(), "piece_0").face_count()), (2, 12));
+    assert_eq!(count(&job), 2);
+    assert_eq!(selected(&job.mesh(), "piece_0").face_count(), 12);
     let twice =
         Job::obj(&kit).add("again", "import", "path=model.obj").add("all", "merge", "inputs=shape,again");
     assert_eq!(count(&twice.separate("by=part")), 4);
@@ -87,8 +88,8 @@ fn ties_go_by_x_then_y_then_z_then_size() {
         ([2.0, 2.0, 4.0], 1.0),
         ([2.0, 2.0, 4.0], 2.0),
     ];
-    let mesh =
-        Job::obj(&[4, 2, 0, 3, 1].map(|at| cube(order[at].0, order[at].1)).concat()).separate("").mesh();
+    let shuffled = [4, 2, 0, 3, 1].map(|index| order[index]);
+    let mesh = Job::obj(&shuffled.map(|(place, side)| cube(place, side)).concat()).separate("").mesh();
     for (piece, (place, side)) in order.into_iter().enumerate() {
         assert_at(centre(&mesh, piece), place);
         assert_near(selected(&mesh, &format!("piece_{piece}")).bounds().extent().x, side, 0.0);
@@ -125,9 +126,13 @@ proptest! {
             order.sort_by_key(|&at| Random::new(seed).with(at.into()).bits());
             order
         };
-        let (mesh, faces, places) = (lattice(), shuffled(6000), shuffled(8000));
+        let mesh = lattice();
+        let faces = shuffled(6000);
+        let places = shuffled(8000);
         let mut positions = vec![DVec3::ZERO; 8000];
-        mesh.positions.iter().zip(&places).for_each(|(position, &place)| positions[place as usize] = *position);
+        for (&position, &place) in mesh.positions.iter().zip(&places) {
+            positions[place as usize] = position;
+        }
         let corners = faces.iter().flat_map(|&face| mesh.topology.face(face as usize)).map(|&point| places[point as usize]);
         let mixed = Mesh::new(positions, Topology::polygons(mesh.topology.sizes(), corners.collect()));
         let expected: Vec<i32> = faces.iter().map(|&face| face as i32 / 6).collect();
@@ -148,7 +153,8 @@ fn stale_numbered_selections_go_and_others_stay() {
 #[test]
 fn labelling_changes_nothing_else_and_shares_one_column() {
     let job = Job::of("torus").add("paint", "material", "color=red").separate("");
-    let (before, mut after) = (job.mesh_of("paint").0, job.mesh());
+    let (before, _) = job.mesh_of("paint");
+    let mut after = job.mesh();
     let [Selection::Numbered { labels, .. }] = &after.selections.0[..] else { panic!("not one family") };
     assert!(std::sync::Arc::ptr_eq(labels, after.labels(names::PIECE).unwrap()));
     after.remove_attribute(names::PIECE);
@@ -160,10 +166,9 @@ fn labelling_changes_nothing_else_and_shares_one_column() {
 fn explode_moves_the_ends_of_a_row_and_not_its_middle() {
     let job = row_of_cubes(3).separate("explode=20cm");
     let mesh = job.mesh();
-    [-0.2, 2.0, 4.2]
-        .into_iter()
-        .enumerate()
-        .for_each(|(piece, x)| assert_at(centre(&mesh, piece), [x, 0.0, 0.0]));
+    for (piece, x) in [-0.2, 2.0, 4.2].into_iter().enumerate() {
+        assert_at(centre(&mesh, piece), [x, 0.0, 0.0]);
+    }
     let at_rest = job.set("pieces", "explode=0");
     assert_eq!(at_rest.mesh().positions, at_rest.mesh_of("shape").0.positions);
     assert_eq!(Mesh { positions: mesh.positions.clone(), ..at_rest.mesh() }, mesh);
@@ -187,7 +192,8 @@ fn a_run_is_cut_short_keeps_its_numbers_and_ignores_explode() {
         .separate("output=some; piece=3; count=9; explode=5m")
         .mesh();
     assert_eq!(Vec::from_iter(mesh.selections.names()), ["far", "piece_3", "piece_4"]);
-    assert_eq!((mesh.positions.len(), selected(&mesh, "far").face_count()), (16, 6));
+    assert_eq!(mesh.positions.len(), 16);
+    assert_eq!(selected(&mesh, "far").face_count(), 6);
     assert_at(centre(&mesh, 3), [6.0, 0.0, 0.0]);
 }
 
@@ -196,7 +202,8 @@ fn invert_keeps_the_others_even_if_that_is_nothing() {
     let job = row_of_cubes(3).separate("output=some; piece=1; invert=true");
     assert_eq!(Vec::from_iter(job.mesh().selections.names()), ["piece_0", "piece_2"]);
     let nothing = job.set("pieces", "piece=0; count=3");
-    assert_eq!((nothing.mesh().face_count(), nothing.has_note("nothing_kept")), (0, true));
+    assert_eq!(nothing.mesh().face_count(), 0);
+    assert!(nothing.has_note("nothing_kept"));
 }
 
 #[test]
@@ -232,6 +239,7 @@ fn the_status_line_says_what_is_kept() {
 #[test]
 fn three_routes_to_one_piece_give_one_mesh() {
     let direct = row_of_cubes(4).separate("output=some; piece=2").mesh();
+    assert_eq!(direct.face_count(), 6);
     assert_eq!(
         row_of_cubes(4).separate("").add("rest", "delete", "apply_to=piece_2; invert=true").mesh(),
         direct
@@ -245,7 +253,8 @@ fn three_routes_to_one_piece_give_one_mesh() {
 #[test]
 fn a_mesh_without_faces_has_no_pieces_and_a_note() {
     let job = Job::obj("v 0 0 0\n").separate("output=some; piece=3");
-    assert_eq!((count(&job), job.has_note("no_faces")), (0, true));
+    assert_eq!(count(&job), 0);
+    assert!(job.has_note("no_faces"));
 }
 
 #[test]
@@ -306,5 +315,6 @@ fn a_cavity_stays_with_the_smallest_body_around_it() {
     assert_says(&job.report().notes.as_slice()[0].text, &["2 pieces are cavities"]);
     let job = job.set("pieces", "by=body");
     let volumes = [0, 1, 2].map(|piece| volume(&selected(&job.mesh(), &format!("piece_{piece}"))).round());
-    assert_eq!((volumes, job.has_note("cavity_parted")), ([64.0 - 8.0, 512.0 - 216.0, -1.0], false));
+    assert_eq!(volumes, [64.0 - 8.0, 512.0 - 216.0, -1.0]);
+    assert!(!job.has_note("cavity_parted"));
 }

@@ -23,27 +23,27 @@ impl Job {
     }
 }
 
-/// Each piece, which is closed, faces outward and has no face without area.
+/// The pieces of `mesh`. It asserts that there are some, and that each is closed, faces outward and has no face
+/// without area.
 pub fn solids(mesh: &Mesh) -> Vec<Mesh> {
     let (groups, numbers) = Groups::by_label(mesh.labels(names::PIECE).unwrap());
+    assert!(!numbers.is_empty(), "there are no pieces");
     assert!(numbers.iter().copied().eq(0..numbers.len() as i32));
     let pieces: Vec<Mesh> = groups.iter().map(|faces| mesh.subset(faces.to_vec())).collect();
-    for piece in &pieces {
+    for (number, piece) in pieces.iter().enumerate() {
         let least = (0..piece.face_count()).map(|face| face_area(piece, face)).fold(f64::INFINITY, f64::min);
-        assert!(
-            is_closed(piece) && volume(piece) > 0.0 && least > 1e-16 * area(piece),
-            "{} {} {least}",
-            is_closed(piece),
-            volume(piece)
-        );
+        assert!(is_closed(piece), "piece {number} is open");
+        assert!(volume(piece) > 0.0, "piece {number} has the volume {}", volume(piece));
+        assert!(least > 1e-16 * area(piece), "piece {number} has a face with the area {least}");
     }
     pieces
 }
 
-/// The pieces of a job whose `shape` is closed. They have its volume and its outer area.
+/// The pieces of a job whose `shape` is closed. It asserts that together they have its volume and outer area.
 #[track_caller]
 pub fn adding_up(job: &Job) -> Vec<Mesh> {
-    let (source, broken) = (job.mesh_of("shape").0, job.mesh());
+    let (source, _) = job.mesh_of("shape");
+    let broken = job.mesh();
     let pieces = solids(&broken);
     assert!(!job.has_note("self_intersecting"));
     assert_near(pieces.iter().map(volume).sum::<f64>() / volume(&source), 1.0, 1e-6);
@@ -57,40 +57,43 @@ fn blocks(rows: &[&str]) -> Job {
         rows.iter().rev().nth(y as usize).and_then(|row| row.chars().nth(x as usize)) == Some('#')
     };
     let mut text = String::new();
-    for (x, y) in (0..rows[0].len() as i32)
-        .flat_map(|x| (0..rows.len() as i32).map(move |y| (x, y)))
-        .filter(|&(x, y)| is_solid(x, y))
-    {
-        let hidden =
-            [false, false, is_solid(x, y - 1), is_solid(x, y + 1), is_solid(x - 1, y), is_solid(x + 1, y)];
-        let lines = cube([x as f64 + 0.5, y as f64 + 0.5, 0.5], 1.0);
-        text.extend(
-            lines
-                .lines()
-                .enumerate()
-                .filter(|(at, _)| *at < 8 || !hidden[at - 8])
-                .map(|line| format!("{}\n", line.1)),
-        );
+    for x in 0..rows[0].len() as i32 {
+        for y in (0..rows.len() as i32).filter(|&y| is_solid(x, y)) {
+            // A cube's text has its eight points, and then its faces towards −z, +z, −y, +y, −x and +x.
+            let is_hidden = [
+                false,
+                false,
+                is_solid(x, y - 1),
+                is_solid(x, y + 1),
+                is_solid(x - 1, y),
+                is_solid(x + 1, y),
+            ];
+            for (index, line) in cube([x as f64 + 0.5, y as f64 + 0.5, 0.5], 1.0).lines().enumerate() {
+                if index < 8 || !is_hidden[index - 8] {
+                    text += line;
+                    text += "\n";
+                }
+            }
+        }
     }
     Job::obj(&text).set("shape", "weld=exact")
 }
 
-fn lattice(counts: [u32; 3], place: impl Fn(f64) -> f64 + Copy) -> Vec<[f64; 3]> {
-    let cell = move |at: u32| {
-        [at % counts[0], at / counts[0] % counts[1], at / counts[0] / counts[1]]
-            .map(|index| place(index.into()))
-    };
-    (0..counts.iter().product()).map(cell).collect()
+/// A cubic lattice with `side` sites along each axis, one unit apart and centred on the origin.
+fn lattice(side: u32) -> Vec<[f64; 3]> {
+    let coordinate = |step: u32| f64::from(step) - f64::from(side - 1) / 2.0;
+    let site = |index: u32| [index % side, index / side % side, index / side / side].map(coordinate);
+    (0..side.pow(3)).map(site).collect()
 }
 
 #[test]
 fn a_regular_grid_cuts_a_cube_through_its_points_edges_and_faces() {
     for segments in [1, 4] {
         let cube = || Job::of(&format!("box size=4; segments={segments}"));
-        let pieces = adding_up(&cube().shatter_at(lattice([4; 3], |at| at - 1.5), ""));
+        let pieces = adding_up(&cube().shatter_at(lattice(4), ""));
         assert!(pieces.len() == 64 && pieces.iter().all(|piece| (volume(piece) - 1.0).abs() < 1e-9));
         // The outer sites' cells end on its faces.
-        assert_eq!(adding_up(&cube().shatter_at(lattice([6; 3], |at| at - 2.5), "")).len(), 64);
+        assert_eq!(adding_up(&cube().shatter_at(lattice(6), "")).len(), 64);
         // These meet in its centre and run through its edges and corners.
         let axes = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
             .into_iter()
@@ -208,20 +211,17 @@ fn flipped_and_repeated_faces_are_mended() {
 
 #[test]
 fn pieces_are_shattered_ten_times_over() {
-    let job = (0..10).fold(Job::of("torus"), |job, round| {
-        job.add(&format!("round{round}"), "shatter", &format!("count=6; seed={round}"))
-    });
-    assert!(adding_up(&job).len() > 100);
-    let deep = (0..10).fold(Job::of("sphere"), |job, round| {
-        job.add(&format!("cut{round}"), "shatter", "count=4").add(
-            &format!("one{round}"),
-            "separate_pieces",
-            "output=some",
-        )
-    });
+    let mut all = Job::of("torus");
+    let mut largest = Job::of("sphere");
+    for round in 0..10 {
+        all = all.add(&format!("round{round}"), "shatter", &format!("count=6; seed={round}"));
+        largest = largest.add(&format!("cut{round}"), "shatter", "count=4");
+        largest = largest.add(&format!("one{round}"), "separate_pieces", "output=some");
+    }
+    assert!(adding_up(&all).len() > 100);
     for round in 1..10 {
-        let (before, after) =
-            (deep.mesh_of(&format!("one{}", round - 1)).0, deep.mesh_of(&format!("cut{round}")).0);
+        let (before, _) = largest.mesh_of(&format!("one{}", round - 1));
+        let (after, _) = largest.mesh_of(&format!("cut{round}"));
         assert_near(solids(&after).iter().map(volume).sum::<f64>() / volume(&before), 1.0, 1e-6);
     }
 }
@@ -250,6 +250,8 @@ fn equal_sites_and_sites_outside_get_a_note_and_lose_nothing() {
 fn what_can_not_be_done_says_why() {
     let error = |settings: &str| Job::of("box").shatter(settings).error();
     assert_says(&error("count=1000000000"), &["--max-particles"]);
+    assert_says(&error("levels=10; level_share=100%; level_count=100"), &["--max-faces"]);
+    assert_says(&error("count=1; levels=2; level_share=99.9%; level_count=1000000000"), &["--max-faces"]);
     assert_says(&error("pattern=points"), &["`sites`"]);
     assert_says(&error("gap=5m"), &["`gap`", "nothing is left"]);
     assert_says(&error("roughness=1%; roughness_scale=1um"), &["`roughness_scale`"]);
@@ -310,7 +312,7 @@ proptest! {
         let job = Job::obj(&model).shatter(&format!("count={count}; pattern={pattern}; roughness={rough}%; roughness_scale=30%"));
         let mesh = job.mesh();
         prop_assume!(!job.has_note("no_area"));
-        let groups = Groups::by_label(mesh.labels(names::PIECE).unwrap()).0;
+        let (groups, _) = Groups::by_label(mesh.labels(names::PIECE).unwrap());
         prop_assert!(!groups.is_empty() && groups.iter().all(|faces| is_closed(&mesh.subset(faces.to_vec()))));
     }
 

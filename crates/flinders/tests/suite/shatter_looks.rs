@@ -9,6 +9,7 @@ use crate::shatter::{adding_up, solids};
 
 fn mean(values: impl Iterator<Item = f64>) -> f64 {
     let values: Vec<f64> = values.collect();
+    assert!(!values.is_empty());
     values.iter().sum::<f64>() / values.len() as f64
 }
 
@@ -45,7 +46,8 @@ fn an_impact_and_a_mask_make_small_pieces_where_they_are() {
 #[test]
 fn glass_breaks_in_rays_and_rings_right_through_the_pane() {
     let job = Job::of("box size=2,2,0.02").shatter("pattern=glass; at=0.3,0.2,5; count=150");
-    let (pieces, inside) = (adding_up(&job), selected(&job.mesh(), "inside"));
+    let pieces = adding_up(&job);
+    let inside = selected(&job.mesh(), "inside");
     assert!(
         (130..200).contains(&pieces.len())
             && pieces.iter().all(|piece| (piece.bounds().extent().z - 0.02).abs() < 1e-9)
@@ -109,14 +111,20 @@ fn outer_faces_keep_their_materials_and_values() {
     );
     let job =
         job.add("blue", "material", "color=blue; apply_to=selection").shatter("count=20; inside_id=core");
-    let (mesh, source) = (job.mesh(), job.mesh_of("blue").0);
+    let mesh = job.mesh();
+    let (source, _) = job.mesh_of("blue");
     let area_of = |mesh: &Mesh, material: i32| {
         area(&mesh.filter(|face| mesh.labels(names::MATERIAL).unwrap()[face] == material))
     };
-    (0..2).for_each(|material| assert_near(area_of(&mesh, material), area_of(&source, material), 1e-9));
+    for material in 0..2 {
+        assert!(area_of(&source, material) > 0.0);
+        assert_near(area_of(&mesh, material), area_of(&source, material), 1e-9);
+    }
     assert_near(area_of(&mesh, 2), area(&selected(&mesh, "inside")), 1e-9);
     let inside = mesh.select(&["inside".into()]).unwrap();
-    for (normal, position, face) in corners(&mesh, "normal") {
+    let normals = corners(&mesh, "normal");
+    assert!(!normals.is_empty() && !inside.is_clear());
+    for (normal, position, face) in normals {
         let expected = if inside.contains(face) { mesh.face_normal(face) } else { position.normalize() };
         assert!(normal.xyz().distance(expected) < 0.01);
     }
@@ -129,10 +137,17 @@ fn cut_faces_have_the_outsides_texel_density_and_tangents() {
     for (settings, density) in [("", 0.5), ("inside_uv_scale=25cm", 4.0)] {
         let inside =
             selected(&Job::of("box size=2").shatter(&format!("count=9; {settings}")).mesh(), "inside");
-        for (uvs, tangents) in corners(&inside, "uv").chunks(3).zip(corners(&inside, "tangent").chunks(3)) {
-            let (flat, real) = ((uvs[1].0 - uvs[0].0).xy(), uvs[1].1 - uvs[0].1);
-            assert_near(flat.length(), density * real.length(), 1e-5);
-            assert_near(flat.x, density * real.dot(tangents[0].0.xyz()), 1e-3);
+        let uvs = corners(&inside, "uv");
+        let tangents = corners(&inside, "tangent");
+        assert!(!uvs.is_empty() && tangents.len() == uvs.len());
+        // Each triangle's first edge is measured.
+        for corner in (0..uvs.len()).step_by(3) {
+            let (start_uv, start, _) = uvs[corner];
+            let (end_uv, end, _) = uvs[corner + 1];
+            let (tangent, ..) = tangents[corner];
+            let uv_edge = (end_uv - start_uv).xy();
+            assert_near(uv_edge.length(), density * start.distance(end), 1e-5);
+            assert_near(uv_edge.x, density * (end - start).dot(tangent.xyz()), 1e-3);
         }
     }
 }
@@ -144,7 +159,7 @@ fn images_go_on_the_inside_and_into_materials() {
     let job = job.shatter("count=5; inside_texture=a.png");
     let mesh = job.round_trip("a.glb");
     assert_eq!(mesh.materials[0].map(Slot::Color).unwrap().image.bytes, job.bytes("a.png"));
-    assert!(crate::watch::span(corners(&mesh, "uv").iter().map(|corner| corner.0.x)).1 > 0.5);
+    assert!(corners(&mesh, "uv").iter().any(|(uv, ..)| uv.x > 0.5));
     let job = job.add(
         "stone",
         "material",
@@ -158,13 +173,17 @@ fn images_go_on_the_inside_and_into_materials() {
 fn rough_neighbours_fit_exactly_under_an_outside_that_has_not_moved() {
     let [flat, rough] = ["", "roughness=3cm; roughness_scale=20cm"]
         .map(|settings| Job::of("sphere").shatter(&format!("count=12; {settings}")));
-    let (pieces, inside) = (adding_up(&rough), selected(&rough.mesh(), "inside"));
+    let pieces = adding_up(&rough);
+    let inside = selected(&rough.mesh(), "inside");
     assert!(pieces.len() == 12 && area(&inside) > 1.02 * area(&selected(&flat.mesh(), "inside")));
     assert!(inside.positions.iter().all(|point| point.length() <= 0.5 + 1e-9));
     let welded = flinders_geom::weld::weld(&inside, 1e-7, |_| 0, &Default::default()).unwrap();
     let mut faces: Vec<Vec<u32>> =
         (0..welded.face_count()).map(|face| welded.topology.face(face).to_vec()).collect();
-    faces.iter_mut().for_each(|points| points.sort_unstable());
+    assert!(!faces.is_empty());
+    for points in &mut faces {
+        points.sort_unstable();
+    }
     faces.sort();
     assert!(faces.chunk_by(|a, b| a == b).all(|equal| equal.len() == 2));
 }
@@ -201,33 +220,32 @@ fn the_areas_that_neighbours_share_are_the_cut_faces() {
     }
 }
 
+/// The length of the open edges of a mesh of triangles.
+fn perimeter(patch: &Mesh) -> f64 {
+    let (triangles, _) = patch.topology.corners().as_chunks();
+    let edges: Vec<[u32; 2]> = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
+    let open = edges.iter().filter(|&&[from, to]| !edges.contains(&[to, from]));
+    open.map(|&[from, to]| patch.positions[from as usize].distance(patch.positions[to as usize])).sum()
+}
+
 #[test]
 fn clean_edges_straighten_the_cracks_of_smooth_patches_and_keep_its_creases() {
-    let cracks = |shape: &str, clean: bool| {
+    let cracks = |shape: &str, settings: &str| {
         Job::of(shape)
-            .fragment(&format!("type=smooth; radius=25cm; clean_edges={clean}"))
+            .fragment(&format!("type=smooth; radius=25cm; {settings}"))
             .set("", "frame=0")
             .fragments()
     };
-    let roundness = |clean: bool| {
-        let patches = cracks("grid width=2; depth=2; columns=60; rows=60", clean);
+    let mean_perimeter_of_unit_area = |settings: &str| {
+        let patches = cracks("grid width=2; depth=2; columns=60; rows=60", settings);
         assert_near(patches.iter().map(area).sum(), 4.0, 1e-9);
-        let rim = |patch: &Mesh| {
-            let edges: Vec<[u32; 2]> = patch
-                .topology
-                .corners()
-                .chunks(3)
-                .flat_map(|ring| [0, 1, 2].map(|k| [ring[k], ring[(k + 1) % 3]]))
-                .collect();
-            let open = edges.iter().filter(|[a, b]| !edges.contains(&[*b, *a]));
-            open.map(|edge| patch.positions[edge[0] as usize].distance(patch.positions[edge[1] as usize]))
-                .sum::<f64>()
-        };
-        mean(patches.iter().map(|patch| rim(patch) / area(patch).sqrt()))
+        mean(patches.iter().map(|patch| perimeter(patch) / area(patch).sqrt()))
     };
+    let clean = mean_perimeter_of_unit_area("clean_edges=true");
+    let jagged = mean_perimeter_of_unit_area("clean_edges=false");
     // That of a square is 4.
-    assert!(roundness(true) < 4.2 && roundness(false) > 5.0, "{} {}", roundness(true), roundness(false));
-    let on_cube = cracks("box", true);
+    assert!(clean < 4.2 && jagged > 5.0, "{clean} {jagged}");
+    let on_cube = cracks("box", "clean_edges=true");
     assert!(
         on_cube.len() > 30
             && on_cube.iter().all(|patch| patch.bounds().extent().min_element() < 1e-9
