@@ -1,9 +1,13 @@
 //! Geometry as plain functions of meshes: finding pieces, welding, cutting a surface into thick fragments, and
 //! shattering solids. Nothing here knows of nodes, time or files, and no result depends on the number of threads.
 //!
+//! A long step takes the job's `Context`. A routine that also serves small inputs has a second form, `try_name`, that
+//! takes a [`Cancel`].
+//!
 //! This crate is internal. The stable interface is the `flinders` crate.
 
 mod auto_edge;
+mod cancel;
 pub mod cut;
 mod edges;
 mod equal;
@@ -25,12 +29,15 @@ mod triangulate;
 pub mod weld;
 
 pub use auto_edge::auto_edge;
+pub use cancel::{Cancel, Never};
 pub use edges::EdgeCounts;
-pub use equal::{first_by_key, first_equal, hash_of, number_firsts};
+pub use equal::{
+    Classes, first_by_key, first_equal, hash_of, number_firsts, try_first_by_key, try_first_equal,
+};
 pub use groups::Groups;
 pub use mass::Mass;
-pub use normals::smooth_normals;
+pub use normals::{smooth_normals, try_smooth_normals};
 pub use rays::Rays;
 pub use sets::Sets;
 pub use tessellate::{TessellateMethod, TessellateOn, Tessellation};
-pub use triangulate::{each_triangle, triangle_points, triangulate};
+pub use triangulate::{each_triangle, triangle_points, triangulate, try_triangulate};

@@ -1,10 +1,15 @@
-//! Areas, volumes and boxes.
+//! Areas, volumes and bounding boxes of faces.
+//!
+//! A volume is a sum of signed cones from one point to each face. Sums run over fixed chunks, so their rounding does
+//! not depend on the number of threads.
 
 use flinders_mesh::math::double_area;
-use flinders_mesh::{Bounds, Mesh, by_chunks};
+use flinders_mesh::{Bounds, Mesh};
 use glam::DVec3;
 
-use crate::{Groups, each_triangle};
+use crate::cancel::{Cancel, Never, try_by_chunks};
+use crate::groups::Groups;
+use crate::triangulate::each_triangle;
 
 /// The area of a face's triangles.
 pub fn face_area(mesh: &Mesh, face: usize) -> f64 {
@@ -13,7 +18,7 @@ pub fn face_area(mesh: &Mesh, face: usize) -> f64 {
 
 /// The signed volume of the cone from `apex` to a face.
 pub fn face_volume(mesh: &Mesh, face: usize, apex: DVec3) -> f64 {
-    sum_over_triangles(mesh, face, |corners| (corners[0] - apex).dot(double_area(corners))) / 6.0
+    sum_over_triangles(mesh, face, |corners @ [a, _, _]| (a - apex).dot(double_area(corners))) / 6.0
 }
 
 /// The mean of a face's corners.
@@ -38,23 +43,68 @@ pub struct Measures {
     pub volume: f64,
 }
 
+impl Default for Measures {
+    /// The measures of no faces.
+    fn default() -> Self {
+        Self { faces: 0, bounds: Bounds::EMPTY, area: 0.0, volume: 0.0 }
+    }
+}
+
 impl Measures {
     pub fn of(mesh: &Mesh) -> Self {
-        Self::of_faces(mesh, mesh.face_count(), |face| face)
+        let Ok(measures) = Self::try_of(mesh, &Never);
+        measures
+    }
+
+    /// [`of`](Self::of), which can be cancelled.
+    pub fn try_of<C: Cancel>(mesh: &Mesh, cancel: &C) -> Result<Self, C::Error> {
+        Self::of_faces(mesh, mesh.face_count(), cancel, |face| face)
     }
 
     /// The measures of each group of faces.
     pub fn of_groups(mesh: &Mesh, groups: &Groups) -> Vec<Self> {
-        groups.map(|_, faces| Self::of_faces(mesh, faces.len(), |at| faces[at] as usize))
+        let Ok(measures) = Self::try_of_groups(mesh, groups, &Never);
+        measures
     }
 
-    fn of_faces(mesh: &Mesh, faces: usize, face: impl Fn(usize) -> usize + Sync) -> Self {
-        let boxes = by_chunks(faces, |range| Bounds::of(range.flat_map(|at| mesh.face_positions(face(at)))));
-        let bounds = Bounds::around(boxes);
-        let add = |sum: (f64, f64), term: (f64, f64)| (sum.0 + term.0, sum.1 + term.1);
-        let term = |at| (face_area(mesh, face(at)), face_volume(mesh, face(at), bounds.centre()));
-        let sums = by_chunks(faces, |range| range.map(term).fold((0.0, 0.0), add));
-        let (area, volume) = sums.into_iter().fold((0.0, 0.0), add);
-        Self { faces, bounds, area, volume }
+    /// [`of_groups`](Self::of_groups), which can be cancelled.
+    pub fn try_of_groups<C: Cancel>(mesh: &Mesh, groups: &Groups, cancel: &C) -> Result<Vec<Self>, C::Error> {
+        groups.try_map(cancel, |_, faces| {
+            Self::of_faces(mesh, faces.len(), cancel, |index| faces[index] as usize)
+        })
     }
+
+    /// The measures of the faces `face_at(i)`, for each `i` below `count`.
+    fn of_faces<C: Cancel>(
+        mesh: &Mesh,
+        count: usize,
+        cancel: &C,
+        face_at: impl Fn(usize) -> usize + Sync,
+    ) -> Result<Self, C::Error> {
+        let bounds = Bounds::around(try_by_chunks(count, cancel, |range| {
+            Bounds::of(range.flat_map(|index| mesh.face_positions(face_at(index))))
+        })?);
+        let centre = bounds.centre();
+        let chunks = try_by_chunks(count, cancel, |range| {
+            let mut sums = Sums::default();
+            for face in range.map(&face_at) {
+                sums.area += face_area(mesh, face);
+                sums.volume += face_volume(mesh, face, centre);
+            }
+            sums
+        })?;
+        let mut measures = Self { faces: count, bounds, area: 0.0, volume: 0.0 };
+        for sums in chunks {
+            measures.area += sums.area;
+            measures.volume += sums.volume;
+        }
+        Ok(measures)
+    }
+}
+
+/// What one chunk of faces adds to the measures.
+#[derive(Default)]
+struct Sums {
+    area: f64,
+    volume: f64,
 }

@@ -1,45 +1,61 @@
-//! The nearest points of segments and triangles.
+//! Closest-point queries between points, segments and triangles.
 
 use flinders_mesh::math::double_area;
 use glam::DVec3;
 
-fn on_segment(point: DVec3, from: DVec3, to: DVec3) -> DVec3 {
-    let share = (point - from).dot(to - from) / from.distance_squared(to);
+/// The point `share` of the way along a segment, held between its ends. A segment without length has a share of NaN,
+/// which gives `from`.
+fn clamped_lerp(from: DVec3, to: DVec3, share: f64) -> DVec3 {
     if share > 0.0 { from.lerp(to, share.min(1.0)) } else { from }
 }
 
-/// Whether `point` lies over or under the triangle.
-fn is_over(point: DVec3, corners @ [a, b, c]: [DVec3; 3]) -> bool {
-    let normal = double_area(corners);
-    let is_left = |(from, to): (DVec3, DVec3)| (to - from).cross(point - from).dot(normal) >= 0.0;
-    normal != DVec3::ZERO && [(a, b), (b, c), (c, a)].into_iter().all(is_left)
+/// The point of a segment that is nearest to `point`.
+fn on_segment(point: DVec3, from: DVec3, to: DVec3) -> DVec3 {
+    clamped_lerp(from, to, (point - from).dot(to - from) / from.distance_squared(to))
 }
 
-/// The point of a triangle that is nearest to `point`.
+/// Whether `point`, projected onto the triangle's plane, lies in the triangle.
+fn projects_inside(point: DVec3, corners @ [a, b, c]: [DVec3; 3]) -> bool {
+    let normal = double_area(corners);
+    let is_left_of = |from: DVec3, to: DVec3| (to - from).cross(point - from).dot(normal) >= 0.0;
+    normal != DVec3::ZERO && is_left_of(a, b) && is_left_of(b, c) && is_left_of(c, a)
+}
+
+/// The point of a triangle that is nearest to `point`: its projection if that is inside, or else a point of an edge.
 pub(crate) fn on_triangle(point: DVec3, corners @ [a, b, c]: [DVec3; 3]) -> DVec3 {
-    if is_over(point, corners) {
+    if projects_inside(point, corners) {
         return a + (point - a).reject_from_normalized(double_area(corners).normalize_or_zero());
     }
-    let nearer =
-        |x: DVec3, y: DVec3| if x.distance_squared(point) <= y.distance_squared(point) { x } else { y };
+    let nearer = |first: DVec3, second: DVec3| {
+        if first.distance_squared(point) <= second.distance_squared(point) { first } else { second }
+    };
     nearer(nearer(on_segment(point, a, b), on_segment(point, b, c)), on_segment(point, c, a))
 }
 
-/// How near the segment `from` to `to` comes to a triangle.
+/// The distance between the segment `from` to `to` and an edge.
+fn segment_to_edge(from: DVec3, to: DVec3, [start, end]: [DVec3; 2]) -> f64 {
+    // Seen along its direction the segment is a point, so the search is one for the edge's nearest point to that.
+    let direction = (to - from).normalize_or_zero();
+    let seen_start = (start - from).reject_from_normalized(direction);
+    let seen_end = (end - from).reject_from_normalized(direction);
+    let share = -seen_start.dot(seen_end - seen_start) / seen_start.distance_squared(seen_end);
+    let on_edge = clamped_lerp(start, end, share);
+    on_edge.distance(on_segment(on_edge, from, to))
+}
+
+/// The distance between the segment `from` to `to` and a triangle. Unless the segment passes through the triangle, the
+/// two are nearest at an end of the segment or on an edge of the triangle.
 pub(crate) fn segment_to_triangle(from: DVec3, to: DVec3, corners @ [a, b, c]: [DVec3; 3]) -> f64 {
-    let [start, end] = [from, to].map(|point| (point - a).dot(double_area(corners)));
-    if start * end < 0.0 && is_over(from.lerp(to, start / (start - end)), corners) {
+    let normal = double_area(corners);
+    let from_height = (from - a).dot(normal);
+    let to_height = (to - a).dot(normal);
+    let crosses_plane = from_height * to_height < 0.0;
+    if crosses_plane && projects_inside(from.lerp(to, from_height / (from_height - to_height)), corners) {
         return 0.0;
     }
-    let ends = [from, to].map(|point| point.distance(on_triangle(point, corners)));
-    let edges = [(a, b), (b, c), (c, a)].map(|(p, q)| {
-        // Seen along the segment it is a point, and the edge's nearest point is the nearest to that.
-        let flat = |point: DVec3| (point - from).reject_from_normalized((to - from).normalize_or_zero());
-        let share = -flat(p).dot(flat(q) - flat(p)) / flat(p).distance_squared(flat(q));
-        let on_edge = if share > 0.0 { p.lerp(q, share.min(1.0)) } else { p };
-        on_edge.distance(on_segment(on_edge, from, to))
-    });
-    ends.into_iter().chain(edges).fold(f64::INFINITY, f64::min)
+    let at_ends = [from, to].map(|point| point.distance(on_triangle(point, corners)));
+    let at_edges = [[a, b], [b, c], [c, a]].map(|edge| segment_to_edge(from, to, edge));
+    at_ends.into_iter().chain(at_edges).fold(f64::INFINITY, f64::min)
 }
 
 #[cfg(test)]
@@ -50,9 +66,10 @@ mod tests {
     fn a_segment_is_as_near_as_its_nearest_step() {
         let random = flinders_value::Random::new(3);
         for case in 0..300 {
-            let [from, to, a, b, c] = [0, 1, 2, 3, 4].map(|at| random.with(case).with(at).direction());
+            let [from, to, a, b, c] = [0, 1, 2, 3, 4].map(|index| random.with(case).with(index).direction());
             let steps = (0..=1000).map(|step| from.lerp(to, f64::from(step) / 1000.0));
-            let least = steps.map(|at| at.distance(on_triangle(at, [a, b, c]))).fold(f64::INFINITY, f64::min);
+            let distances = steps.map(|point| point.distance(on_triangle(point, [a, b, c])));
+            let least = distances.fold(f64::INFINITY, f64::min);
             assert!((segment_to_triangle(from, to, [a, b, c]) - least).abs() < 1e-3, "case {case}");
         }
     }

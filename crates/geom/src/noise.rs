@@ -1,47 +1,72 @@
-//! Smooth random fields (Perlin, "Improving noise"), hashed from a [`Random`] like every other draw.
+//! Smooth random fields, built on gradient noise with a quintic fade (Perlin, "Improving noise").
+//!
+//! The gradients are hashed from a [`Random`] like every other draw, so there is no table and no period.
 
 use flinders_value::Random;
 use glam::DVec3;
 
-/// Gradient noise with features about 1 across: its value, from about −0.7 to 0.7, and its slope.
-fn noise(random: Random, place: DVec3) -> (f64, DVec3) {
-    let (cell, within) = (place.floor(), place - place.floor());
-    let ease = within * within * within * (within * (within * 6.0 - 15.0) + 10.0);
-    let ease_slope = 30.0 * within * within * (within - 1.0) * (within - 1.0);
-    let (mut value, mut slope) = (0.0, DVec3::ZERO);
-    for corner in 0..8 {
-        let side = DVec3::from_array([1, 2, 4].map(|bit| f64::from(corner & bit != 0)));
-        let [x, y, z] = (cell + side).to_array().map(|lane| lane as i64 as u64);
-        let bits = random.with(x.wrapping_add(y << 21).wrapping_add(z << 42)).bits();
-        let gradient =
-            DVec3::from_array([0, 16, 32].map(|shift| f64::from((bits >> shift) as i16))) / 32768.0;
-        let (weights, signs) = (ease * side + (1.0 - ease) * (1.0 - side), 2.0 * side - 1.0);
-        let others = DVec3::new(weights.y * weights.z, weights.x * weights.z, weights.x * weights.y);
-        let (height, weight) = (gradient.dot(within - side), weights.element_product());
-        value += weight * height;
-        slope += weight * gradient + height * signs * ease_slope * others;
-    }
-    (value, slope)
+/// The noise at one place.
+struct Sample {
+    /// From about −0.7 to 0.7.
+    value: f64,
+    /// The derivative of `value` along each axis.
+    slope: DVec3,
 }
 
-/// Clouds of three sizes, from 0 to 1.
+/// The random gradient at a point of the integer lattice. Each component is 16 bits of one hash, from −1 to 1.
+fn lattice_gradient(random: Random, point: DVec3) -> DVec3 {
+    let [x, y, z] = point.to_array().map(|coordinate| coordinate as i64 as u64);
+    let bits = random.with(x.wrapping_add(y << 21).wrapping_add(z << 42)).bits();
+    DVec3::from_array([0, 16, 32].map(|shift| f64::from((bits >> shift) as i16))) / 32768.0
+}
+
+/// Gradient noise with features about 1 across.
+fn noise(random: Random, place: DVec3) -> Sample {
+    let cell = place.floor();
+    let within = place - cell;
+    let fade = within * within * within * (within * (within * 6.0 - 15.0) + 10.0);
+    let fade_slope = 30.0 * within * within * (within - 1.0) * (within - 1.0);
+    let mut sample = Sample { value: 0.0, slope: DVec3::ZERO };
+    for index in 0..8 {
+        let corner = DVec3::from_array([1, 2, 4].map(|bit| f64::from(index & bit != 0)));
+        let gradient = lattice_gradient(random, cell + corner);
+        let height = gradient.dot(within - corner);
+        // The corner's weight is a product of one factor for each axis, so its slope follows by the product rule.
+        let factors = fade * corner + (1.0 - fade) * (1.0 - corner);
+        let weight = factors.element_product();
+        let signs = 2.0 * corner - 1.0;
+        let other_factors = DVec3::new(factors.y * factors.z, factors.x * factors.z, factors.x * factors.y);
+        sample.value += weight * height;
+        sample.slope += weight * gradient + height * signs * fade_slope * other_factors;
+    }
+    sample
+}
+
+/// Fractal noise of three octaves, from 0 to 1.
 pub fn clouds(random: Random, place: DVec3) -> f64 {
     let octave = |octave: u64| {
-        let (random, fineness) = (random.with(octave), f64::from(1 << octave));
-        noise(random, place * fineness + random.direction()).0 / fineness
+        let random = random.with(octave);
+        let frequency = f64::from(1 << octave);
+        // Noise is 0 at every lattice point. The shift keeps those of the octaves apart.
+        noise(random, place * frequency + random.direction()).value / frequency
     };
     (0.5 + (0..3).map(octave).sum::<f64>()).clamp(0.0, 1.0)
 }
 
-/// A flow with a speed of about 1 that swirls and never piles up (Bridson, Hourihan and Nordenstam, "Curl-noise for
-/// procedural fluid flow"). It has changed wholly when `phase` has grown by 1.
+/// A divergence-free flow with a speed of about 1: the curl of three noise potentials (Bridson, Hourihan and
+/// Nordenstam, "Curl-noise for procedural fluid flow"). It has changed wholly when `phase` has grown by 1.
 pub fn swirl(random: Random, place: DVec3, phase: f64) -> DVec3 {
-    // Three potentials drift three ways, so that the flow changes instead of passing by.
-    let [x, y, z] = [0, 1, 2].map(|axis| {
+    /// Keeps the lattices of the potentials apart at a phase of 0.
+    const START_PHASE: f64 = 0.37;
+    /// Brings the mean speed to about 1.
+    const SCALE: f64 = 0.85;
+
+    // The potentials drift three ways, so that the flow changes instead of passing by.
+    let [of_x, of_y, of_z] = [0, 1, 2].map(|axis| {
         let drift = DVec3::AXES[axis] - 0.6 * DVec3::AXES[(axis + 1) % 3];
-        noise(random.with(axis as u64), place + drift * (phase + 0.37)).1
+        noise(random.with(axis as u64), place + drift * (phase + START_PHASE)).slope
     });
-    DVec3::new(z.y - y.z, x.z - z.x, y.x - x.y) * 0.85
+    DVec3::new(of_z.y - of_y.z, of_x.z - of_z.x, of_y.x - of_x.y) * SCALE
 }
 
 #[cfg(test)]
@@ -50,15 +75,20 @@ mod tests {
 
     #[test]
     fn a_swirl_has_no_sources_and_a_speed_of_about_one() {
-        let (random, step, mut speeds) = (Random::new(1), 1e-5, 0.0);
-        for place in (0..500).map(|at| random.with(at).direction() * at as f64) {
-            let flow =
-                |axis: usize, sign: f64| swirl(random, place + DVec3::AXES[axis] * step * sign, 0.3)[axis];
-            let divergence: f64 =
-                (0..3).map(|axis| (flow(axis, 1.0) - flow(axis, -1.0)) / (2.0 * step)).sum();
+        const STEP: f64 = 1e-5;
+        let random = Random::new(1);
+        let flow = |place: DVec3| swirl(random, place, 0.3);
+        let mut mean_speed = 0.0;
+        for index in 0..500 {
+            let place = random.with(index).direction() * index as f64;
+            let mut divergence = 0.0;
+            for axis in DVec3::AXES {
+                divergence +=
+                    (flow(place + axis * STEP) - flow(place - axis * STEP)).dot(axis) / (2.0 * STEP);
+            }
             assert!(divergence.abs() < 1e-2, "{divergence}");
-            speeds += swirl(random, place, 0.3).length() / 500.0;
+            mean_speed += flow(place).length() / 500.0;
         }
-        assert!((0.8..1.2).contains(&speeds), "{speeds}");
+        assert!((0.8..1.2).contains(&mean_speed), "{mean_speed}");
     }
 }

@@ -1,4 +1,7 @@
-//! Ray and distance queries against triangles: a tree of 32-bit boxes, and 64-bit tests at its leaves.
+//! Ray and distance queries against triangles, through a bounding volume hierarchy from `obvhs`.
+//!
+//! The hierarchy's boxes are 32-bit and a little too large. They only choose candidates: every answer comes from a
+//! 64-bit test of the triangle itself.
 
 use std::borrow::Cow;
 
@@ -11,12 +14,14 @@ use obvhs::bvh2::builder::build_bvh2;
 use obvhs::ray::Ray;
 
 use crate::nearest::{on_triangle, segment_to_triangle};
+use crate::triangulate::triangle_points;
 
+/// Triangles with a hierarchy of boxes over them.
 pub struct Rays<'a> {
     positions: Cow<'a, [DVec3]>,
     triangles: Cow<'a, [[u32; 3]]>,
+    /// It is built with `centre` moved to the origin and `size` scaled to 1, where 32 bits are enough.
     tree: Bvh2,
-    /// The tree is built around the origin at size 1, where 32 bits are enough.
     centre: DVec3,
     size: f64,
 }
@@ -32,18 +37,24 @@ pub struct Hit {
 
 impl<'a> Rays<'a> {
     pub fn of_mesh(mesh: &Mesh) -> Self {
-        Self::new(mesh.positions.to_vec(), crate::triangle_points(mesh))
+        Self::new(mesh.positions.to_vec(), triangle_points(mesh))
     }
 
+    /// Builds the hierarchy. That is one library call, which can't be cancelled.
     pub fn new(positions: impl Into<Cow<'a, [DVec3]>>, triangles: impl Into<Cow<'a, [[u32; 3]]>>) -> Self {
-        let (positions, triangles) = (positions.into(), triangles.into());
+        /// A box is grown by at least this share of the whole size, which covers the rounding to 32 bits.
+        const MARGIN: f64 = 1e-6;
+
+        let positions = positions.into();
+        let triangles = triangles.into();
         let bounds = Bounds::of(positions.iter().copied());
-        let (centre, size) = (bounds.centre(), bounds.size().max(f64::MIN_POSITIVE));
+        let centre = bounds.centre();
+        let size = bounds.size().max(f64::MIN_POSITIVE);
         let boxes = tabulate(triangles.len(), |triangle| {
-            let bounds =
-                Bounds::of(triangles[triangle].map(|point| (positions[point as usize] - centre) / size));
-            // The margin covers rounding. It varies because equal boxes would make the tree a list.
-            let margin = 1e-6 * (1.0 + Random::new(triangle as u64).unit());
+            let corners = triangles[triangle].map(|point| (positions[point as usize] - centre) / size);
+            let bounds = Bounds::of(corners);
+            // The margin varies because many equal boxes would make the tree as deep as a list.
+            let margin = MARGIN * (1.0 + Random::new(triangle as u64).unit());
             Aabb::new((bounds.min - margin).as_vec3().into(), (bounds.max + margin).as_vec3().into())
         });
         let tree = build_bvh2(&boxes, obvhs::BvhBuildParams::fastest_build(), &mut Default::default());
@@ -54,21 +65,31 @@ impl<'a> Rays<'a> {
         self.triangles[triangle].map(|point| self.positions[point as usize])
     }
 
+    /// An estimate of the memory that it holds.
     pub fn bytes(&self) -> usize {
-        24 * self.positions.len() + 100 * self.triangles.len()
+        /// A triangle with its share of the tree.
+        const BYTES_PER_TRIANGLE: usize = 100;
+        size_of::<DVec3>() * self.positions.len() + BYTES_PER_TRIANGLE * self.triangles.len()
+    }
+
+    fn to_tree_space(&self, point: DVec3) -> glam::Vec3 {
+        ((point - self.centre) / self.size).as_vec3()
     }
 
     /// Calls `found` for each triangle whose box comes within `reach` of `bounds`.
     pub(crate) fn around(&self, bounds: Bounds, reach: f64, mut found: impl FnMut(usize)) {
-        let [min, max] =
-            [bounds.min - reach, bounds.max + reach].map(|end| ((end - self.centre) / self.size).as_vec3());
         if self.triangles.is_empty() {
             return;
         }
-        self.tree.aabb_traverse(Aabb::new(min.into(), max.into()), |tree, node| {
-            let node = &tree.nodes[node as usize];
-            let leaves = &tree.primitive_indices[node.first_index as usize..][..node.prim_count as usize];
-            leaves.iter().for_each(|&triangle| found(triangle as usize));
+        let min = self.to_tree_space(bounds.min - reach);
+        let max = self.to_tree_space(bounds.max + reach);
+        self.tree.aabb_traverse(Aabb::new(min.into(), max.into()), |tree, leaf| {
+            let leaf = &tree.nodes[leaf as usize];
+            for &triangle in &tree.primitive_indices[leaf.first_index as usize..][..leaf.prim_count as usize]
+            {
+                found(triangle as usize);
+            }
+            // The traversal goes on.
             true
         });
     }
@@ -90,56 +111,72 @@ impl<'a> Rays<'a> {
 
     /// The nearest point of the surface, if it is within `reach` of `point`.
     pub fn nearest(&self, point: DVec3, reach: f64) -> Option<DVec3> {
-        let mut best = (reach, None);
+        let mut nearest = None;
+        let mut least_distance = reach;
         self.around(Bounds::of([point]), reach, |triangle| {
-            let found = on_triangle(point, self.corners(triangle));
-            if found.distance(point) < best.0 {
-                best = (found.distance(point), Some(found));
+            let candidate = on_triangle(point, self.corners(triangle));
+            let distance = candidate.distance(point);
+            if distance < least_distance {
+                least_distance = distance;
+                nearest = Some(candidate);
             }
         });
-        best.1
+        nearest
     }
 
-    /// Whether `point` is inside the surface: whether a ray from it leaves more often than it enters.
+    /// Whether `point` is inside the surface, by the non-zero winding rule: a ray from it does not leave the surface
+    /// as often as it enters.
     pub fn encloses(&self, point: DVec3) -> bool {
-        // No edge of a real model lies along this.
-        const SKEW: DVec3 = DVec3::new(0.381_966_011, 0.754_877_666, 0.533_158_943);
-        let mut depth = 0;
+        /// An arbitrary direction, along which no edge of a real model lies.
+        const DIRECTION: DVec3 = DVec3::new(0.381_966_011, 0.754_877_666, 0.533_158_943);
+
+        let mut winding = 0;
         if point.distance(self.centre) <= self.size {
-            self.cast(point, SKEW, 2.0 * self.size, |hit| depth += if hit.leaving { 1 } else { -1 });
+            self.cast(point, DIRECTION, 2.0 * self.size, |hit| winding += if hit.leaving { 1 } else { -1 });
         }
-        depth != 0
+        winding != 0
     }
 
-    /// Calls `found` for each hit up to `limit`, in no set order. A ray through an edge hits both its triangles.
+    /// Calls `found` for each hit up to `limit` lengths of `direction`, in no set order. A ray through an edge hits
+    /// both its triangles.
     pub fn cast(&self, origin: DVec3, direction: DVec3, limit: f64, mut found: impl FnMut(Hit)) {
-        let Some(unit) = direction.try_normalize().filter(|_| !self.triangles.is_empty()) else { return };
-        let start = ((origin - self.centre) / self.size).as_vec3();
-        let ray = Ray::new(
-            start.into(),
-            unit.as_vec3().into(),
-            0.0,
-            (limit * direction.length() / self.size) as f32,
-        );
-        self.tree.ray_traverse_anyhit(ray, |_, leaf| {
-            let triangle = self.tree.primitive_indices[leaf] as usize;
-            if let Some((distance, leaving)) = intersect(origin, direction, self.corners(triangle))
-                && (0.0..=limit).contains(&distance)
+        if self.triangles.is_empty() {
+            return;
+        }
+        let Some(unit_direction) = direction.try_normalize() else { return };
+        let length = (limit * direction.length() / self.size) as f32;
+        let ray = Ray::new(self.to_tree_space(origin).into(), unit_direction.as_vec3().into(), 0.0, length);
+        self.tree.ray_traverse_anyhit(ray, |_, primitive| {
+            let triangle = self.tree.primitive_indices[primitive] as usize;
+            if let Some(hit) = self.intersect(origin, direction, triangle)
+                && (0.0..=limit).contains(&hit.distance)
             {
-                found(Hit { triangle, distance, leaving });
+                found(hit);
             }
         });
     }
-}
 
-/// Möller and Trumbore's test, a hair generous at the edges so that no ray slips between two triangles.
-fn intersect(origin: DVec3, direction: DVec3, [a, b, c]: [DVec3; 3]) -> Option<(f64, bool)> {
-    const HAIR: f64 = 1e-9;
-    let (ab, ac, to_origin) = (b - a, c - a, origin - a);
-    let (p, q) = (direction.cross(ac), to_origin.cross(ab));
-    let determinant = ab.dot(p);
-    let (u, v) = (to_origin.dot(p) / determinant, direction.dot(q) / determinant);
-    let grazes = determinant * determinant <= HAIR * HAIR * ab.length_squared() * p.length_squared();
-    (!grazes && u >= -HAIR && v >= -HAIR && u + v <= 1.0 + HAIR)
-        .then(|| (ac.dot(q) / determinant, determinant < 0.0))
+    /// Where a line meets a triangle, by Möller and Trumbore's test.
+    fn intersect(&self, origin: DVec3, direction: DVec3, triangle: usize) -> Option<Hit> {
+        /// Each triangle counts as larger by this share, so that no ray slips between two.
+        const TOLERANCE: f64 = 1e-9;
+
+        let [a, b, c] = self.corners(triangle);
+        let ab = b - a;
+        let ac = c - a;
+        let to_origin = origin - a;
+        let p = direction.cross(ac);
+        let q = to_origin.cross(ab);
+        let determinant = ab.dot(p);
+        // The barycentric coordinates of the hit.
+        let u = to_origin.dot(p) / determinant;
+        let v = direction.dot(q) / determinant;
+        let is_parallel =
+            determinant * determinant <= TOLERANCE * TOLERANCE * ab.length_squared() * p.length_squared();
+        let is_inside = u >= -TOLERANCE && v >= -TOLERANCE && u + v <= 1.0 + TOLERANCE;
+        if is_parallel || !is_inside {
+            return None;
+        }
+        Some(Hit { triangle, distance: ac.dot(q) / determinant, leaving: determinant < 0.0 })
+    }
 }

@@ -1,11 +1,15 @@
-//! Joins points. Faces are never removed, not even those that collapse.
+//! Joins points that coincide or lie close together, and separates them again.
+//!
+//! Equal positions are found by hashing, and near ones in a hashed uniform grid. Faces are never removed, not even
+//! those that collapse, so a face keeps its number.
 
 use flinders_job::{Context, Result};
-use flinders_mesh::{Mesh, NONE, Origins, Remap, tabulate};
+use flinders_mesh::{Mesh, NONE, Origins, Remap};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::{first_by_key, number_firsts};
+use crate::cancel::{Cancel, Never, try_repeat, try_tabulate};
+use crate::equal::{Classes, try_first_by_key};
 
 /// The bits of a position, with −0 as 0.
 #[inline]
@@ -14,84 +18,178 @@ pub fn position_key(position: DVec3) -> [u64; 3] {
 }
 
 /// Joins the points of one `class` that lie within `distance`; at 0, those at exactly one position. Each point
-/// joins the first earlier one that stayed, so a long chain of near points does not collapse into one.
+/// joins the first earlier one that was kept, so a long chain of near points does not collapse into one.
 pub fn weld(
     mesh: &Mesh,
     distance: f64,
     class: impl Fn(usize) -> u64 + Sync + Send,
     context: &Context,
 ) -> Result<Mesh> {
-    context.check()?;
-    Ok(weld_now(mesh, distance, class))
+    try_weld(mesh, distance, class, context)
 }
 
-pub(crate) fn weld_now(mesh: &Mesh, distance: f64, class: impl Fn(usize) -> u64 + Sync + Send) -> Mesh {
+/// [`weld`] outside any job.
+pub fn weld_now(mesh: &Mesh, distance: f64, class: impl Fn(usize) -> u64 + Sync + Send) -> Mesh {
+    let Ok(welded) = try_weld(mesh, distance, class, &Never);
+    welded
+}
+
+/// [`weld`] under any [`Cancel`].
+pub(crate) fn try_weld<C: Cancel>(
+    mesh: &Mesh,
+    distance: f64,
+    class: impl Fn(usize) -> u64 + Sync + Send,
+    cancel: &C,
+) -> Result<Mesh, C::Error> {
     let key = |point: usize| (position_key(mesh.positions[point]), class(point));
-    let mut earlier = first_by_key(mesh.positions.len(), key);
+    let mut earlier = try_first_by_key(mesh.positions.len(), cancel, key)?;
     if distance > 0.0 {
-        join_near(mesh, distance, &class, &mut earlier);
+        join_near_points(mesh, distance, &class, &mut earlier, cancel)?;
     }
-    let (new_point, kept) = number_firsts(earlier);
+    let Classes { class_of: new_points, firsts: kept } = Classes::from_earlier(earlier, cancel)?;
     if kept.len() == mesh.positions.len() {
-        return mesh.clone();
+        return Ok(mesh.clone());
     }
-    let corners = mesh.topology.corners();
-    Remap {
-        topology: mesh
-            .topology
-            .with_corners(tabulate(corners.len(), |corner| new_point[corners[corner] as usize])),
-        positions: tabulate(kept.len(), |point| mesh.positions[kept[point] as usize]),
+    let old_corners = mesh.topology.corners();
+    let corners = try_tabulate(old_corners.len(), cancel, |corner| new_points[old_corners[corner] as usize])?;
+    let remap = Remap {
+        topology: mesh.topology.with_corners(corners),
+        positions: try_tabulate(kept.len(), cancel, |point| mesh.positions[kept[point] as usize])?,
         points: Origins::Gathered(kept),
         ..Remap::default()
-    }
-    .apply(&mesh.with_values_on_corners())
+    };
+    Ok(remap.apply(&mesh.with_values_on_corners()))
 }
 
-fn join_near(mesh: &Mesh, distance: f64, class: &impl Fn(usize) -> u64, earlier: &mut [u32]) {
+/// A cell of the grid. Each class of points has a grid of its own.
+#[derive(PartialEq, Eq, Hash)]
+struct Cell {
+    coordinates: [i64; 3],
+    class: u64,
+}
+
+impl Cell {
+    /// The cell around a `place` that is measured in cells.
+    fn containing(place: DVec3, class: u64) -> Self {
+        Self { coordinates: place.floor().to_array().map(|coordinate| coordinate as i64), class }
+    }
+}
+
+/// Where `earlier` still holds a point itself, replaces that by the first kept point within `distance`, if any.
+fn join_near_points<C: Cancel>(
+    mesh: &Mesh,
+    distance: f64,
+    class: &impl Fn(usize) -> u64,
+    earlier: &mut [u32],
+    cancel: &C,
+) -> Result<(), C::Error> {
+    /// The least side of a cell, as a share of the mesh's size. It keeps the cells' coordinates exact.
+    const LEAST_CELL: f64 = 1e-15;
+
     let bounds = mesh.bounds();
     // In cells of twice the distance, all that is near a point lies in eight of them.
-    let side = (2.0 * distance).max(bounds.size() * 1e-15);
-    let mut last_in_cell = FxHashMap::<([i64; 3], u64), u32>::default();
-    let mut before = vec![NONE; earlier.len()];
+    let cell_size = (2.0 * distance).max(bounds.size() * LEAST_CELL);
+    // The kept points of each cell form a linked list.
+    let mut last_in_cell = FxHashMap::<Cell, u32>::default();
+    let mut previous_in_cell = try_repeat(NONE, earlier.len(), cancel)?;
     for (point, &position) in mesh.positions.iter().enumerate() {
+        cancel.check_at(point)?;
         if earlier[point] as usize != point {
             continue;
         }
-        let in_cells = (position - bounds.min) / side;
-        let cell =
-            |shift: DVec3| ((in_cells + shift).floor().to_array().map(|index| index as i64), class(point));
-        let around = (0..8)
-            .map(|octant| DVec3::from_array([1, 2, 4].map(|bit| if octant & bit == 0 { -0.5 } else { 0.5 })));
-        let stayers = around.flat_map(|shift| {
-            let next = |other: &u32| Some(before[*other as usize]).filter(|&next| next != NONE);
-            std::iter::successors(last_in_cell.get(&cell(shift)).copied(), next)
-        });
-        match stayers.filter(|&other| mesh.positions[other as usize].distance(position) <= distance).min() {
-            Some(other) => earlier[point] = other,
-            None => before[point] = last_in_cell.insert(cell(DVec3::ZERO), point as u32).unwrap_or(NONE),
+        let place = (position - bounds.min) / cell_size;
+        let class = class(point);
+        let mut first_near = NONE;
+        for octant in 0..8 {
+            let shift = DVec3::from_array([1, 2, 4].map(|bit| if octant & bit == 0 { -0.5 } else { 0.5 }));
+            let mut other =
+                last_in_cell.get(&Cell::containing(place + shift, class)).copied().unwrap_or(NONE);
+            while other != NONE {
+                if mesh.positions[other as usize].distance(position) <= distance {
+                    first_near = first_near.min(other);
+                }
+                other = previous_in_cell[other as usize];
+            }
+        }
+        if first_near != NONE {
+            earlier[point] = first_near;
+        } else if let Some(previous) = last_in_cell.insert(Cell::containing(place, class), point as u32) {
+            previous_in_cell[point] = previous;
         }
     }
+    Ok(())
 }
 
-/// Gives each label's faces points of their own, where faces of several labels share one.
+/// Gives the faces of each label points of their own, where faces of several labels share one. The first label to
+/// use a point keeps it, and the others get copies.
 pub fn unweld(mesh: &Mesh, labels: &[i32]) -> Mesh {
-    let mut points: Vec<u32> = (0..mesh.positions.len() as u32).collect();
-    let (mut owners, mut copies) = (vec![None; points.len()], FxHashMap::default());
+    let Ok(unwelded) = try_unweld(mesh, labels, &Never);
+    unwelded
+}
+
+/// [`unweld`], which can be cancelled.
+pub fn try_unweld<C: Cancel>(mesh: &Mesh, labels: &[i32], cancel: &C) -> Result<Mesh, C::Error> {
+    let mut old_points: Vec<u32> = (0..mesh.positions.len() as u32).collect();
+    let mut owners = vec![None; old_points.len()];
+    let mut copies = FxHashMap::default();
     let mut corners = Vec::with_capacity(mesh.topology.corners().len());
     for (face, &label) in labels.iter().enumerate() {
+        cancel.check_at(face)?;
         for &point in mesh.topology.face(face) {
-            let copy = || {
-                points.push(point);
-                points.len() as u32 - 1
-            };
-            let is_own = *owners[point as usize].get_or_insert(label) == label;
-            corners.push(if is_own { point } else { *copies.entry((point, label)).or_insert_with(copy) });
+            let owner = *owners[point as usize].get_or_insert(label);
+            if owner == label {
+                corners.push(point);
+                continue;
+            }
+            let copy = copies.entry((point, label)).or_insert_with(|| {
+                old_points.push(point);
+                old_points.len() as u32 - 1
+            });
+            corners.push(*copy);
         }
     }
     if copies.is_empty() {
-        return mesh.clone();
+        return Ok(mesh.clone());
     }
-    let positions = tabulate(points.len(), |point| mesh.positions[points[point] as usize]);
-    let topology = mesh.topology.with_corners(corners);
-    Remap { topology, positions, points: Origins::Gathered(points), ..Remap::default() }.apply(mesh)
+    let remap = Remap {
+        topology: mesh.topology.with_corners(corners),
+        positions: try_tabulate(old_points.len(), cancel, |point| {
+            mesh.positions[old_points[point] as usize]
+        })?,
+        points: Origins::Gathered(old_points),
+        ..Remap::default()
+    };
+    Ok(remap.apply(mesh))
+}
+
+#[cfg(test)]
+mod tests {
+    use flinders_job::testing::assert_cancellable;
+    use flinders_mesh::Topology;
+
+    use super::*;
+
+    /// Separate triangles in a row, each of which starts where the last one ended.
+    fn row_of_triangles(count: usize) -> Mesh {
+        let corners =
+            |index: usize| [DVec3::ZERO, DVec3::X, DVec3::Y].map(|corner| corner + DVec3::X * index as f64);
+        Mesh::new(
+            (0..count).flat_map(corners).collect(),
+            Topology::triangles((0..3 * count as u32).collect()),
+        )
+    }
+
+    #[test]
+    fn welding_can_be_cancelled() {
+        let mesh = row_of_triangles(20 * 1024);
+        // The search for near points and the numbering each pass over 60 × 1,024 points.
+        assert_cancellable(120, |context| weld(&mesh, 0.01, |_| 0, context));
+    }
+
+    #[test]
+    fn unwelding_can_be_cancelled() {
+        let mesh = weld(&row_of_triangles(20 * 1024), 0.0, |_| 0, &Context::default()).unwrap();
+        let labels: Vec<i32> = (0..mesh.face_count() as i32).collect();
+        assert_cancellable(20, |context| try_unweld(&mesh, &labels, context));
+    }
 }

@@ -1,4 +1,4 @@
-//! Auto Edge.
+//! The Auto Edge node: pairs triangles into quads.
 
 use flinders_geom::auto_edge;
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
@@ -22,7 +22,8 @@ pub(crate) static KIND: Kind = Kind {
 
 fn cook(cook: &mut Cook) -> Result<Data> {
     let mesh = cook.mesh("input");
-    let paired = auto_edge(&mesh, Angle { degrees: cook.params.number("angle") });
+    let limit = Angle { degrees: cook.params.number("angle") };
+    let paired = auto_edge(&mesh, limit, &cook.context)?;
     cook.fact("quads_made", mesh.face_count() - paired.face_count());
     Ok(Data::Mesh(paired))
 }

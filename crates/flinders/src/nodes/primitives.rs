@@ -1,9 +1,8 @@
-//! Box, Sphere, Cylinder, Torus and Grid.
+//! The nodes that make simple shapes: Box, Sphere, Cylinder, Torus and Grid.
 
-use flinders_geom::primitives::{cuboid, cylinder, grid, sphere, torus};
+use flinders_geom::primitives::Primitive;
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
 use flinders_job::Result;
-use flinders_mesh::Mesh;
 use flinders_value::Unit;
 use glam::DAffine3;
 
@@ -29,10 +28,11 @@ const fn count(
     Param::new(key, label, Type::Whole, default, help).at_least(least)
 }
 
-/// Builds a shape whose number of faces is the product of `factors`, at its position.
-fn place(cook: &Cook, factors: &[usize], build: impl FnOnce() -> Mesh) -> Result<Data> {
-    cook.context.limits.check_faces(factors.iter().copied().fold(1, usize::saturating_mul))?;
-    Ok(Data::Mesh(build().transformed(&DAffine3::from_translation(cook.params.vector("position")))))
+/// Builds a shape at the node's position, if the limits allow its faces.
+fn build(cook: &Cook, primitive: Primitive) -> Result<Data> {
+    cook.context.limits.check_faces(primitive.most_faces())?;
+    let mesh = primitive.try_build(&cook.context)?;
+    Ok(Data::Mesh(mesh.transformed(&DAffine3::from_translation(cook.params.vector("position")))))
 }
 
 pub(crate) static BOX: Kind = Kind {
@@ -52,11 +52,14 @@ pub(crate) static BOX: Kind = Kind {
         POSITION,
     ],
     outputs: MESH,
-    work: Work::Node(|cook| {
-        let segments = cook.params.whole("segments");
-        place(cook, &[6, segments, segments], || cuboid(cook.params.vector("size"), segments))
-    }),
+    work: Work::Node(cook_box),
 };
+
+fn cook_box(cook: &mut Cook) -> Result<Data> {
+    let params = cook.params;
+    let cuboid = Primitive::Cuboid { size: params.vector("size"), segments: params.whole("segments") };
+    build(cook, cuboid)
+}
 
 pub(crate) static SPHERE: Kind = Kind {
     name: "sphere",
@@ -69,11 +72,18 @@ pub(crate) static SPHERE: Kind = Kind {
         POSITION,
     ],
     outputs: MESH,
-    work: Work::Node(|cook| {
-        let counts @ [segments, rings] = ["segments", "rings"].map(|key| cook.params.whole(key));
-        place(cook, &counts, || sphere(cook.params.number("radius"), segments, rings))
-    }),
+    work: Work::Node(cook_sphere),
 };
+
+fn cook_sphere(cook: &mut Cook) -> Result<Data> {
+    let params = cook.params;
+    let sphere = Primitive::Sphere {
+        radius: params.number("radius"),
+        segments: params.whole("segments"),
+        rings: params.whole("rings"),
+    };
+    build(cook, sphere)
+}
 
 pub(crate) static CYLINDER: Kind = Kind {
     name: "cylinder",
@@ -88,14 +98,20 @@ pub(crate) static CYLINDER: Kind = Kind {
         POSITION,
     ],
     outputs: MESH,
-    work: Work::Node(|cook| {
-        let (params, [segments, rings]) =
-            (cook.params, ["segments", "rings"].map(|key| cook.params.whole(key)));
-        place(cook, &[segments, rings + 2], || {
-            cylinder(params.number("radius"), params.number("height"), segments, rings, params.switch("caps"))
-        })
-    }),
+    work: Work::Node(cook_cylinder),
 };
+
+fn cook_cylinder(cook: &mut Cook) -> Result<Data> {
+    let params = cook.params;
+    let cylinder = Primitive::Cylinder {
+        radius: params.number("radius"),
+        height: params.number("height"),
+        segments: params.whole("segments"),
+        rings: params.whole("rings"),
+        caps: params.switch("caps"),
+    };
+    build(cook, cylinder)
+}
 
 pub(crate) static TORUS: Kind = Kind {
     name: "torus",
@@ -109,13 +125,19 @@ pub(crate) static TORUS: Kind = Kind {
         POSITION,
     ],
     outputs: MESH,
-    work: Work::Node(|cook| {
-        let counts @ [segments, sides] = ["segments", "sides"].map(|key| cook.params.whole(key));
-        place(cook, &counts, || {
-            torus(cook.params.number("radius"), cook.params.number("tube_radius"), segments, sides)
-        })
-    }),
+    work: Work::Node(cook_torus),
 };
+
+fn cook_torus(cook: &mut Cook) -> Result<Data> {
+    let params = cook.params;
+    let torus = Primitive::Torus {
+        radius: params.number("radius"),
+        tube_radius: params.number("tube_radius"),
+        segments: params.whole("segments"),
+        sides: params.whole("sides"),
+    };
+    build(cook, torus)
+}
 
 pub(crate) static GRID: Kind = Kind {
     name: "grid",
@@ -129,8 +151,16 @@ pub(crate) static GRID: Kind = Kind {
         POSITION,
     ],
     outputs: MESH,
-    work: Work::Node(|cook| {
-        let counts @ [columns, rows] = ["columns", "rows"].map(|key| cook.params.whole(key));
-        place(cook, &counts, || grid(cook.params.number("width"), cook.params.number("depth"), columns, rows))
-    }),
+    work: Work::Node(cook_grid),
 };
+
+fn cook_grid(cook: &mut Cook) -> Result<Data> {
+    let params = cook.params;
+    let grid = Primitive::Grid {
+        width: params.number("width"),
+        depth: params.number("depth"),
+        columns: params.whole("columns"),
+        rows: params.whole("rows"),
+    };
+    build(cook, grid)
+}

@@ -1,4 +1,4 @@
-//! Weld.
+//! The Weld node: joins points that lie close together.
 
 use flinders_geom::weld::weld;
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
@@ -30,7 +30,9 @@ pub(crate) static KIND: Kind = Kind {
 
 fn cook(cook: &mut Cook) -> Result<Data> {
     let mesh = cook.mesh("input");
-    let welded = weld(&mesh, cook.params.amount("distance").of(mesh.bounds().size()), |_| 0, &cook.context)?;
+    let distance = cook.params.amount("distance").of(mesh.bounds().size());
+    // All points are of one class, so any two may be joined.
+    let welded = weld(&mesh, distance, |_| 0, &cook.context)?;
     cook.fact("points_joined", mesh.positions.len() - welded.positions.len());
     Ok(Data::Mesh(welded))
 }
