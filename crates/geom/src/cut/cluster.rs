@@ -1,149 +1,177 @@
-//! Divides a graph into connected clusters of comparable area: a Voronoi diagram that grows along the graph,
-//! evened out by a few of Lloyd's steps.
+//! Divides a graph into clusters of comparable area: a Voronoi diagram, evened out by a few steps of Lloyd's algorithm.
+//!
+//! Distances are measured straight through space, but labels travel only along the graph. So a cluster never jumps a
+//! gap, and in the end each one is connected.
 
-use flinders_mesh::{Bounds, NONE, by_chunks, indices_where, tabulate};
+use flinders_job::{Context, Result};
+use flinders_mesh::NONE;
 use flinders_value::Random;
 use glam::DVec3;
-use rayon::prelude::*;
 
-use super::units::Graph;
-use crate::{Groups, Sets};
+use super::graph::Graph;
+use super::sites::scatter;
+use crate::cancel::{try_by_chunks, try_indices_where, try_repeat, try_tabulate};
+use crate::groups::Groups;
+use crate::sets::Sets;
 
 /// More steps would make a honeycomb, which no broken thing looks like.
 const LLOYD_STEPS: usize = 2;
 
 pub(super) struct Clusters {
-    /// The cluster of each node.
+    /// The cluster of each node. It is `NONE` only while the clusters are being made.
     pub labels: Vec<u32>,
-    /// The node at the heart of each cluster.
+    /// The node that is the site of each cluster.
     pub sites: Vec<u32>,
 }
 
-/// Makes `shares[s]` clusters of each shell `s`, or one for each node if it has fewer.
-pub(super) fn cluster(graph: &Graph, shares: &[usize], random: Random) -> Clusters {
-    let mut clusters = Clusters { labels: vec![NONE; graph.len()], sites: scatter(graph, shares, random) };
-    clusters.sites.iter().zip(0..).for_each(|(&site, label)| clusters.labels[site as usize] = label);
-    clusters.spread(graph, true);
-    for _ in 0..LLOYD_STEPS {
-        clusters.centre_sites(graph);
-        clusters.spread(graph, true);
-    }
-    clusters.connect(graph);
-    clusters
+/// Which nodes may change their label.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Relabel {
+    All,
+    Unlabelled,
 }
 
-/// Picks one random node from each equal stretch of area along a space-filling curve through each shell.
-fn scatter(graph: &Graph, shares: &[usize], random: Random) -> Vec<u32> {
-    let by_shell = Groups::new(shares.len(), graph.len(), |node| graph.shells[node]);
-    let sites = by_shell.map(|shell, nodes| {
-        let (count, random) = (shares[shell].min(nodes.len()), random.with(shell as u64));
-        let bounds = Bounds::of(nodes.iter().map(|&node| graph.positions[node as usize]));
-        let place = |node: u32| morton((graph.positions[node as usize] - bounds.min) / bounds.size());
-        let mut curve = tabulate(nodes.len(), |at| (place(nodes[at]), nodes[at]));
-        curve.par_sort_unstable();
-        let stretch = nodes.iter().map(|&node| graph.areas[node as usize]).sum::<f64>() / count as f64;
-        let (mut sites, mut passed) = (Vec::with_capacity(count), 0.0);
-        for (at, &(_, node)) in curve.iter().enumerate() {
-            passed += graph.areas[node as usize];
-            let due = (sites.len() as f64 + random.with(sites.len() as u64).unit()) * stretch;
-            if sites.len() < count && (passed >= due || curve.len() - at <= count - sites.len()) {
-                sites.push(node);
-            }
-        }
-        sites
-    });
-    sites.concat()
-}
-
-/// The place along Morton's curve of a point in the unit cube.
-fn morton(point: DVec3) -> u64 {
-    let spread = |coordinate: f64| {
-        let steps = [
-            (32, 0x1f_0000_0000_ffff),
-            (16, 0x1f_0000_ff00_00ff),
-            (8, 0x100f_00f0_0f00_f00f),
-            (4, 0x10c3_0c30_c30c_30c3),
-            (2, 0x1249_2492_4924_9249),
-        ];
-        steps
-            .iter()
-            .fold((coordinate * 2_097_151.0) as u64, |bits, (shift, mask)| (bits | bits << shift) & mask)
-    };
-    spread(point.x) | spread(point.y) << 1 | spread(point.z) << 2
+/// A node, and the cluster that it moves to.
+struct Move {
+    node: u32,
+    label: u32,
 }
 
 impl Clusters {
-    /// Gives each node to the nearest site that it has a way to.
-    pub fn straighten(&mut self, graph: &Graph) {
-        self.spread(graph, true);
-        self.connect(graph);
+    /// Makes `counts[s]` clusters of each shell `s`, or one for each of its nodes if it has fewer.
+    pub fn even(graph: &Graph, counts: &[usize], random: Random, context: &Context) -> Result<Self> {
+        let sites = scatter(graph, counts, random, context)?;
+        let mut labels = try_repeat(NONE, graph.len(), context)?;
+        for (label, &site) in sites.iter().enumerate() {
+            labels[site as usize] = label as u32;
+        }
+        let mut clusters = Self { labels, sites };
+        for _ in 0..LLOYD_STEPS {
+            clusters.propagate_labels(graph, Relabel::All, context)?;
+            clusters.centre_sites(graph, context)?;
+        }
+        clusters.assign_to_nearest_sites(graph, context)?;
+        Ok(clusters)
     }
 
-    fn connect(&mut self, graph: &Graph) {
-        self.release_islands(graph);
-        self.spread(graph, false);
+    /// Gives each node to the nearest site whose label can reach it, and leaves every cluster connected.
+    pub fn assign_to_nearest_sites(&mut self, graph: &Graph, context: &Context) -> Result<()> {
+        self.propagate_labels(graph, Relabel::All, context)?;
+        self.unlabel_detached_nodes(graph, context)?;
+        self.propagate_labels(graph, Relabel::Unlabelled, context)
     }
 
-    /// In rounds, each node takes the label of a neighbour whose site is nearer than its own. A round reads only
-    /// the round before, so it runs in parallel. Without `steal`, a node that has a label keeps it.
-    fn spread(&mut self, graph: &Graph, steal: bool) {
-        let sites = tabulate(self.sites.len(), |site| graph.positions[self.sites[site] as usize]);
-        let mut active = indices_where(graph.len(), |node| steal || self.labels[node] == NONE);
-        let mut seen = vec![0; graph.len()];
-        for round in 1u32.. {
-            let labels = &self.labels;
-            let better = |&node: &u32| {
-                let (own, position) = (labels[node as usize], graph.positions[node as usize]);
-                let distance = |label: u32| {
-                    sites.get(label as usize).map_or(f64::INFINITY, |site| site.distance_squared(position))
-                };
-                let offers = graph.neighbours.get(node as usize).iter().map(|&other| labels[other as usize]);
-                let nearer = |best: u32, offer: u32| {
-                    if offer != best && distance(offer) < distance(best) { offer } else { best }
-                };
-                (steal || own == NONE)
-                    .then(|| (node, offers.fold(own, nearer)))
-                    .filter(|change| change.1 != own)
+    /// The position of the site of the cluster that `node` is in.
+    pub fn site_position(&self, graph_positions: &[DVec3], node: u32) -> DVec3 {
+        graph_positions[self.sites[self.labels[node as usize] as usize] as usize]
+    }
+
+    /// Label propagation: in rounds, each node takes the label of a neighbour whose site is nearer than its own. A round
+    /// reads only the labels of the round before, so it runs in parallel and does not depend on the threads.
+    fn propagate_labels(&mut self, graph: &Graph, relabel: Relabel, context: &Context) -> Result<()> {
+        let site_positions =
+            try_tabulate(self.sites.len(), context, |label| graph.position(self.sites[label]))?;
+        let may_change = |label: u32| relabel == Relabel::All || label == NONE;
+        let mut active = try_indices_where(graph.len(), context, |node| may_change(self.labels[node]))?;
+        let mut queued_in_round = vec![0u32; graph.len()];
+        let mut round = 0;
+        while !active.is_empty() {
+            round += 1;
+            let find_move = |&node: &u32| {
+                let current = self.labels[node as usize];
+                if !may_change(current) {
+                    return None;
+                }
+                let label = self.nearest_label(graph, &site_positions, node);
+                (label != current).then_some(Move { node, label })
             };
-            let changes =
-                by_chunks(active.len(), |range| active[range].iter().filter_map(better).collect::<Vec<_>>());
+            let moves: Vec<Vec<Move>> = try_by_chunks(active.len(), context, |range| {
+                active[range].iter().filter_map(find_move).collect()
+            })?;
+
+            // Only the neighbours of a node that has moved can have a better choice in the next round.
             active.clear();
-            for (node, label) in changes.into_iter().flatten() {
-                self.labels[node as usize] = label;
-                let neighbours = graph.neighbours.get(node as usize).iter();
-                active.extend(
-                    neighbours.filter(|&&other| std::mem::replace(&mut seen[other as usize], round) != round),
-                );
-            }
-            if active.is_empty() {
-                break;
+            for chunk in moves {
+                context.check()?;
+                for Move { node, label } in chunk {
+                    self.labels[node as usize] = label;
+                    for &other in graph.neighbours.get(node as usize) {
+                        if queued_in_round[other as usize] != round {
+                            queued_in_round[other as usize] = round;
+                            active.push(other);
+                        }
+                    }
+                }
             }
         }
+        Ok(())
     }
 
-    /// Moves each site to the node of its cluster that is nearest to the cluster's centre.
-    fn centre_sites(&mut self, graph: &Graph) {
-        let members = Groups::new(self.sites.len(), graph.len(), |node| self.labels[node]);
-        self.sites = members.map(|label, nodes| {
-            let site = self.sites[label];
-            let offset = |node: u32| graph.positions[node as usize] - graph.positions[site as usize];
-            let area: f64 = nodes.iter().map(|&node| graph.areas[node as usize]).sum();
-            let centre =
-                nodes.iter().map(|&node| offset(node) * graph.areas[node as usize]).sum::<DVec3>() / area;
-            let miss = |node: u32| offset(node).distance_squared(centre);
-            nodes.iter().fold(site, |best, &node| if miss(node) < miss(best) { node } else { best })
-        });
+    /// Of the labels of a node and its neighbours, the first one whose site is nearest to the node.
+    #[inline]
+    fn nearest_label(&self, graph: &Graph, site_positions: &[DVec3], node: u32) -> u32 {
+        let position = graph.position(node);
+        // `NONE` has no site, so any label is nearer.
+        let distance_squared = |label: u32| {
+            site_positions.get(label as usize).map_or(f64::INFINITY, |site| site.distance_squared(position))
+        };
+        let mut nearest = self.labels[node as usize];
+        for &other in graph.neighbours.get(node as usize) {
+            let label = self.labels[other as usize];
+            if label != nearest && distance_squared(label) < distance_squared(nearest) {
+                nearest = label;
+            }
+        }
+        nearest
     }
 
-    /// Takes the label from each node that stealing has cut off from its site.
-    fn release_islands(&mut self, graph: &Graph) {
+    /// Lloyd's step: moves each site to the node of its cluster that is nearest to the cluster's centroid.
+    fn centre_sites(&mut self, graph: &Graph, context: &Context) -> Result<()> {
+        let members = Groups::from_dense_labels(self.sites.len(), &self.labels, context)?;
+        self.sites = members
+            .try_map(context, |label, nodes| central_node(graph, nodes, self.sites[label], context))?;
+        Ok(())
+    }
+
+    /// Takes the label from each node that other clusters have cut off from its site.
+    fn unlabel_detached_nodes(&mut self, graph: &Graph, context: &Context) -> Result<()> {
         let labels = &self.labels;
-        let sets = Sets::joined(graph.len(), graph.len(), |sets, node| {
-            let alike =
-                graph.neighbours.get(node).iter().filter(|&&other| labels[other as usize] == labels[node]);
-            alike.for_each(|&other| sets.join(node as u32, other));
-        });
-        let is_home = |node: usize| sets.root(node as u32) == sets.root(self.sites[labels[node] as usize]);
-        self.labels = tabulate(graph.len(), |node| if is_home(node) { labels[node] } else { NONE });
+        let components = Sets::try_joined(graph.len(), graph.len(), context, |sets, node| {
+            for &other in graph.neighbours.get(node) {
+                if labels[other as usize] == labels[node] {
+                    sets.join(node as u32, other);
+                }
+            }
+        })?;
+        self.labels = try_tabulate(graph.len(), context, |node| {
+            let site = self.sites[labels[node] as usize];
+            if components.root(node as u32) == components.root(site) { labels[node] } else { NONE }
+        })?;
+        Ok(())
     }
+}
+
+/// The one of `nodes` that is nearest to their centroid, or `site` if none is nearer.
+fn central_node(graph: &Graph, nodes: &[u32], site: u32, context: &Context) -> Result<u32> {
+    let site_position = graph.position(site);
+    let offset = |node: u32| graph.position(node) - site_position;
+    let mut area = 0.0;
+    let mut moment = DVec3::ZERO;
+    for (index, &node) in nodes.iter().enumerate() {
+        context.check_at(index + 1)?;
+        area += graph.area(node);
+        moment += offset(node) * graph.area(node);
+    }
+    let centroid = moment / area;
+    let mut nearest = site;
+    let mut least_distance_squared = offset(site).distance_squared(centroid);
+    for (index, &node) in nodes.iter().enumerate() {
+        context.check_at(index + 1)?;
+        let distance_squared = offset(node).distance_squared(centroid);
+        if distance_squared < least_distance_squared {
+            nearest = node;
+            least_distance_squared = distance_squared;
+        }
+    }
+    Ok(nearest)
 }

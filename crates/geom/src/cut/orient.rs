@@ -1,147 +1,157 @@
-//! Makes an oriented, manifold surface of any mesh: flipped faces are turned, pinches and non-manifold edges are
-//! split, and faces that coincide count once.
+//! Makes an oriented, manifold surface of any mesh, without moving a point.
+//!
+//! Faces that coincide count once (`faces`). Non-manifold edges are split (`pairing`). Flipped faces are turned
+//! (`winding`). Last, each fan of triangles gets a point of its own, which splits the non-manifold points.
 
-use std::sync::Arc;
+use flinders_job::{Context, Result};
+use flinders_mesh::{Mesh, names};
 
-use flinders_job::Context;
-use flinders_job::text::counted;
-use flinders_mesh::{Mesh, NONE, names, tabulate};
+use super::base::Base;
+use super::faces::{Duplicate, SourceTriangles, Triangle};
+use super::split::{EdgeSplit, Interior};
+use super::surface::{Surface, triangle_of, try_fans};
+use super::winding::{OrientedShells, Winding};
+use crate::cancel::{Cancel, Never, try_indices_where, try_tabulate, try_to_vec};
+use crate::edges::try_edges;
 
-use super::faces::{Sorted, Triangle, sort};
-use super::surface::{Surface, fans};
-use super::walk::Walk;
-use crate::edges::edges;
-use crate::pieces::cavity::Shell;
-
-/// The oriented surface before any subdivision, and what ties it to the source.
-pub(crate) struct Base {
-    /// The source's triangle for each of `triangles`, with its corners in the same order.
-    pub sources: Vec<Triangle>,
-    pub triangles: Vec<[u32; 3]>,
-    /// The source's point for each point.
-    pub source_points: Vec<u32>,
-    /// The shell of each triangle.
-    pub shell_of: Vec<u32>,
-    pub shells: Vec<Shell>,
-    /// The body of each shell: itself with its cavities.
-    pub bodies: Vec<u32>,
-    /// Source triangles that lie on one of `triangles`, sorted by its index, with their corners in its order.
-    pub copies: Vec<(u32, Triangle)>,
-    /// Source triangles without area that are no part of the surface.
-    pub empty: Vec<Triangle>,
-    pub split_edges: usize,
-    /// The area of each shell.
-    pub areas: Vec<f64>,
-    /// Each pair of points that were one in the source.
-    pub parted: Vec<[u32; 2]>,
-    /// For each face of the source, a label that is equal across hidden edges.
-    pub polygons: Option<Arc<Vec<i32>>>,
-}
-
-impl Base {
-    pub fn turned(&self) -> usize {
-        self.sources.iter().filter(|source| source.turned).count()
-    }
-
-    /// Says what was mended to make closed `solids` of the source.
-    pub fn note_repairs(&self, solids: &str, context: &Context) {
-        let repairs = [
-            (self.turned(), "flipped triangle", "turned"),
-            (self.split_edges, "non-manifold edge", "split"),
-            (self.copies.len(), "triangle", "lying on another counted once"),
-            (self.empty.len(), "triangle", "without area left out"),
-        ];
-        let made: Vec<_> = repairs
-            .iter()
-            .filter(|repair| repair.0 > 0)
-            .map(|(count, noun, done)| format!("{} {done}", counted(*count, noun)))
-            .collect();
-        if !made.is_empty() {
-            context.note("surface_mended", format!("to close the {solids}: {}", made.join(", ")));
-        }
-    }
-
-    /// The source triangle in which a triangle of the subdivided `surface` lies.
-    pub fn source_of(&self, surface: &Surface, triangle: usize) -> &Triangle {
-        &self.sources[surface.origins[triangle] as usize]
-    }
-}
-
-/// Where `pieces` are given, faces of one piece are joined in preference to others.
+/// [`try_orient`] outside any job.
 pub(crate) fn orient(mesh: &Mesh, pieces: Option<&[i32]>) -> (Base, Surface) {
-    let mut walk = Walk::new(mesh, pieces, sort(mesh, pieces, |_| false));
-    let arealess = walk.arealess_triangles();
-    if !arealess.is_empty() {
-        walk = Walk::new(mesh, pieces, sort(mesh, pieces, |triangle| arealess.contains(&triangle.corners)));
-    }
-    let (shells, bodies) = walk.face_outward();
-    let Walk {
-        sorted: Sorted { distinct: mut sources, mut copies, empty },
-        twins,
-        shell_of,
-        split_edges,
-        ..
-    } = walk;
+    try_orient(mesh, pieces, &Context::default()).expect("it fails only if it is cancelled")
+}
 
-    // Of the two sides of a sheet, keep the one that faces the right way.
-    copies.sort_by_key(|copy| copy.0);
-    for (original, copy) in &mut copies {
-        let original = &mut sources[*original as usize];
-        *copy = copy.aligned_with(original, mesh);
-        if original.turned && !copy.turned {
-            std::mem::swap(original, copy);
-        }
-    }
-    let (fan_of, first_corners) = fans(&twins);
-    let source_point = |corner: u32| sources[corner as usize / 3].points(mesh)[corner as usize % 3];
-    let source_points = tabulate(first_corners.len(), |fan| source_point(first_corners[fan]));
-    let triangles = fan_of.as_chunks().0.to_vec();
+/// The base of `mesh`, and its surface. Where `pieces` gives the piece of each face, faces of one piece are joined in
+/// preference to others.
+pub(crate) fn try_orient(mesh: &Mesh, pieces: Option<&[i32]>, context: &Context) -> Result<(Base, Surface)> {
+    let mut winding = wind_shells_with_area(mesh, pieces, context)?;
+    let OrientedShells { shells, bodies } = winding.face_outward(context)?;
+    let Winding { triangles, pairing, shell_of, .. } = winding;
+    let SourceTriangles { distinct: mut sources, mut duplicates, degenerate } = triangles;
+    align_duplicates(mesh, &mut sources, &mut duplicates, context)?;
+
+    let fans = try_fans(&pairing.twins, context)?;
+    let source_points = try_tabulate(fans.firsts.len(), context, |fan| {
+        let corner = fans.firsts[fan] as usize;
+        sources[triangle_of(corner)].points(mesh)[corner % 3]
+    })?;
+    let (triangles, _) = fans.class_of.as_chunks();
+    let position = |point: usize| mesh.positions[source_points[point] as usize];
     let surface = Surface {
-        positions: tabulate(source_points.len(), |point| mesh.positions[source_points[point] as usize]),
+        positions: try_tabulate(source_points.len(), context, position)?,
         blends: Vec::new(),
+        triangles: try_to_vec(triangles, context)?,
+        twins: pairing.twins,
         origins: (0..triangles.len() as u32).collect(),
-        triangles: triangles.clone(),
-        twins,
     };
-    let mut areas = vec![0.0; shells.len()];
-    let own_areas = tabulate(surface.len(), |at| surface.area_vector(at).length());
-    shell_of.iter().zip(own_areas).for_each(|(&shell, area)| areas[shell as usize] += area);
-    let mut first_at = vec![None; mesh.positions.len()];
-    let pairs = source_points
-        .iter()
-        .zip(0..)
-        .map(|(&source, point)| [*first_at[source as usize].get_or_insert(point), point]);
-    let parted = pairs.filter(|[first, point]| first != point).collect();
     let base = Base {
+        triangles: try_to_vec(triangles, context)?,
+        areas: shell_areas(&surface, &shell_of, shells.len(), context)?,
+        split_points: find_split_points(mesh, &source_points, context)?,
         sources,
-        triangles,
         source_points,
         shell_of,
         shells,
         bodies,
-        copies,
-        empty,
-        split_edges,
-        areas,
-        parted,
+        duplicates,
+        degenerate,
+        split_edges: pairing.split_edges,
         polygons: mesh.labels(names::POLYGON).cloned(),
     };
-    (base, part_double_edges(surface))
+    Ok((base, try_part_double_edges(surface, context)?))
 }
 
-/// Where two edges still join the same two points, gives each a point of its own in the middle.
-pub(crate) fn part_double_edges(surface: Surface) -> Surface {
-    let edges = edges(surface.positions.len(), surface.twins.len(), |half| surface.ends(half));
-    let is_double =
-        |halves: &[u32]| halves.len() > 1 + usize::from(surface.twins[halves[0] as usize] != NONE);
-    let doubles = flinders_mesh::indices_where(edges.len(), |edge| is_double(edges.get(edge)));
-    if doubles.is_empty() {
-        return surface;
+/// Winds the mesh's triangles. If some shells turn out to have no area at all, it starts again without them.
+fn wind_shells_with_area<'a>(
+    mesh: &'a Mesh,
+    pieces: Option<&[i32]>,
+    context: &Context,
+) -> Result<Winding<'a>> {
+    let all = SourceTriangles::new(mesh, pieces, |_| false, context)?;
+    let winding = Winding::new(mesh, pieces, all, context)?;
+    let left_out = winding.triangles_of_degenerate_shells(context)?;
+    if left_out.is_empty() {
+        return Ok(winding);
     }
-    let mut double = vec![false; surface.twins.len()];
-    doubles
-        .into_iter()
-        .flat_map(|edge| edges.get(edge as usize))
-        .for_each(|&half| double[half as usize] = true);
-    surface.split(|half| double[half].then_some(0.5), None).unwrap_or(surface)
+    let rest = SourceTriangles::new(mesh, pieces, |triangle| left_out.contains(&triangle.corners), context)?;
+    Winding::new(mesh, pieces, rest, context)
+}
+
+/// Sorts the duplicates by their originals, and gives each its original's order of corners. Of the two sides of a
+/// sheet, the one that faces the right way becomes the original.
+fn align_duplicates(
+    mesh: &Mesh,
+    originals: &mut [Triangle],
+    duplicates: &mut [Duplicate],
+    context: &Context,
+) -> Result<()> {
+    duplicates.sort_by_key(|duplicate| duplicate.original);
+    for (index, duplicate) in duplicates.iter_mut().enumerate() {
+        context.check_at(index)?;
+        let original = &mut originals[duplicate.original as usize];
+        duplicate.triangle = duplicate.triangle.aligned_with(original, mesh);
+        if original.turned && !duplicate.triangle.turned {
+            std::mem::swap(original, &mut duplicate.triangle);
+        }
+    }
+    Ok(())
+}
+
+fn shell_areas(
+    surface: &Surface,
+    shell_of: &[u32],
+    shell_count: usize,
+    context: &Context,
+) -> Result<Vec<f64>> {
+    let triangle_areas =
+        try_tabulate(surface.len(), context, |triangle| surface.area_vector(triangle).length())?;
+    let mut areas = vec![0.0; shell_count];
+    for (triangle, area) in triangle_areas.into_iter().enumerate() {
+        context.check_at(triangle)?;
+        areas[shell_of[triangle] as usize] += area;
+    }
+    Ok(areas)
+}
+
+/// Pairs each later copy of one of the source's points with its first copy.
+fn find_split_points(mesh: &Mesh, source_points: &[u32], context: &Context) -> Result<Vec<[u32; 2]>> {
+    let mut first_copies = vec![None; mesh.positions.len()];
+    let mut pairs = Vec::new();
+    for (point, &source_point) in source_points.iter().enumerate() {
+        context.check_at(point)?;
+        match first_copies[source_point as usize] {
+            Some(first) => pairs.push([first, point as u32]),
+            None => first_copies[source_point as usize] = Some(point as u32),
+        }
+    }
+    Ok(pairs)
+}
+
+/// Where two edges still join the same two points, gives each a point of its own in the middle. An edge is then known
+/// by its two points.
+pub(crate) fn part_double_edges(surface: Surface) -> Surface {
+    let Ok(parted) = try_part_double_edges(surface, &Never);
+    parted
+}
+
+fn try_part_double_edges<C: Cancel>(surface: Surface, cancel: &C) -> Result<Surface, C::Error> {
+    let by_points =
+        try_edges(surface.positions.len(), surface.twins.len(), cancel, |half| surface.ends(half))?;
+    let doubles = try_indices_where(by_points.len(), cancel, |group| {
+        let halves = by_points.get(group);
+        let halves_of_first_edge = if surface.twin(halves[0] as usize).is_some() { 2 } else { 1 };
+        halves.len() > halves_of_first_edge
+    })?;
+    if doubles.is_empty() {
+        return Ok(surface);
+    }
+    let mut is_double = vec![false; surface.twins.len()];
+    for group in doubles {
+        for &half in by_points.get(group as usize) {
+            is_double[half as usize] = true;
+        }
+    }
+    EdgeSplit::choose(&surface, cancel, |half| is_double[half])?.apply(
+        |_| 0.5,
+        Interior::FourTriangles,
+        cancel,
+    )
 }
