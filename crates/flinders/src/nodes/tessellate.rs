@@ -1,23 +1,23 @@
-//! Tessellate.
+//! The Tessellate node. Fragment shares its parameters.
 
-use flinders_geom::Tessellation;
+use flinders_geom::{TessellateMethod, TessellateOn, Tessellation};
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
 use flinders_job::Result;
-use flinders_value::Unit;
+use flinders_value::{Choice, Unit};
 
 use super::{INPUT, MESH};
 
 pub(crate) const ON: Param = Param::new(
     "tessellate_on",
     "Tessellate on",
-    Type::Choice(&[("triangles", "Triangles"), ("polygons", "Polygons")]),
+    Type::Choice(TessellateOn::OPTIONS),
     "polygons",
     "Which faces are divided",
 );
 pub(crate) const METHOD: Param = Param::new(
     "tessellate_method",
     "Method",
-    Type::Choice(&[("edge", "Edge"), ("face_center", "Face centre")]),
+    Type::Choice(TessellateMethod::OPTIONS),
     "edge",
     "Cut from a face's centre to the middle of each edge, or to each corner",
 );
@@ -44,8 +44,8 @@ pub(crate) static KIND: Kind = Kind {
 fn cook(cook: &mut Cook) -> Result<Data> {
     let params = cook.params;
     let tessellation = Tessellation {
-        on_triangles: params.text("tessellate_on") == "triangles",
-        to_corners: params.text("tessellate_method") == "face_center",
+        on_triangles: params.choice::<TessellateOn>("tessellate_on") == TessellateOn::Triangles,
+        to_corners: params.choice::<TessellateMethod>("tessellate_method") == TessellateMethod::FaceCenter,
         tension: params.number("tension") / 100.0,
         iterations: params.whole("iterations"),
     };

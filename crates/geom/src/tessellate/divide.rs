@@ -1,117 +1,243 @@
-//! Divides faces without changing the shape. Each function also returns the old face of each new one.
+//! Divides faces without changing the shape.
+//!
+//! Each corner becomes a face: a quad between the middles of its edges and the face's centre, as in Catmull and Clark's
+//! subdivision, or a triangle between its edge and the centre. Neighbours share each middle, so there are no T-junctions.
 
-use flinders_mesh::{Blend, Mesh, Origins, Remap, Topology, tabulate};
+use flinders_job::{Context, Result};
+use flinders_mesh::{Blend, Mesh, Origins, Remap, Topology};
 use glam::DVec3;
 
-use crate::each_triangle;
-use crate::edges::{edges, half_edges};
+use super::options::{TessellateMethod, TessellateOn};
+use crate::cancel::{try_extend, try_tabulate, try_to_vec};
+use crate::edges::{try_edges, try_half_edges};
 use crate::measure::face_centre;
+use crate::triangulate::each_triangle;
 
-/// The mean of a face's corners, as a mix of those of the triangle of it that holds that point best. So the point
-/// lies in the face as it is drawn, even if that is not flat.
+/// A mesh whose faces are parts of those of another.
+pub(super) struct Divided {
+    pub mesh: Mesh,
+    /// The old face of each new one, in ascending order.
+    pub old_faces: Vec<u32>,
+}
+
+/// The mean of a face's corners, as a mix of the corners of the face's triangle that holds it best. So the point lies in
+/// the face as it is drawn, even if that is not flat.
 fn centre(mesh: &Mesh, face: usize) -> Blend {
     let mean = face_centre(mesh, face);
-    let (normal, mut best) = (mesh.face_normal(face), None::<(f64, Blend)>);
+    let normal = mesh.face_normal(face);
+    let mut best = None;
+    let mut best_fit = f64::MIN;
     each_triangle(mesh, face, |corners| {
         let [a, b, c] = corners.map(|corner| mesh.corner_position(corner) - mean);
         let areas = DVec3::from_array([b.cross(c), c.cross(a), a.cross(b)].map(|area| area.dot(normal)));
-        let weights = Some(areas / areas.element_sum()).filter(|weights| weights.is_finite());
-        let (fit, weights) =
-            weights.map_or((f64::MIN, DVec3::ONE), |w| (w.min_element(), w.max(DVec3::ZERO)));
-        if best.is_none_or(|best| fit > best.0) {
+        let barycentric = areas / areas.element_sum();
+        // The least coordinate is negative outside the triangle. One without area fits worst, and offers its own centre.
+        let has_area = barycentric.is_finite();
+        let fit = if has_area { barycentric.min_element() } else { f64::MIN };
+        if best.is_none() || fit > best_fit {
+            let weights = if has_area { barycentric.max(DVec3::ZERO) } else { DVec3::ONE };
             let weights = (weights / weights.element_sum()).to_array();
-            best = Some((fit, Blend { from: corners.map(|corner| corner as u32), weights }));
+            best = Some(Blend { from: corners.map(|corner| corner as u32), weights });
+            best_fit = fit;
         }
     });
-    best.map_or(Blend { from: [mesh.topology.start(face) as u32; 3], weights: [1.0, 0.0, 0.0] }, |best| {
-        best.1
-    })
+    best.unwrap_or(Blend { from: [mesh.topology.start(face) as u32; 3], weights: [1.0, 0.0, 0.0] })
 }
 
-fn position(mesh: &Mesh, of_corners: &Blend) -> DVec3 {
-    let [a, b, c] = of_corners.from.map(|corner| mesh.corner_position(corner as usize));
-    a + (b - a) * of_corners.weights[1] + (c - a) * of_corners.weights[2]
+/// The position of a mix of corners.
+fn position(mesh: &Mesh, blend: &Blend) -> DVec3 {
+    let [a, b, c] = blend.from.map(|corner| mesh.corner_position(corner as usize));
+    let [_, weight_b, weight_c] = blend.weights;
+    a + (b - a) * weight_b + (c - a) * weight_c
 }
 
 /// Whether every edge of a face can be seen from its centre, so that cuts from there stay inside it.
-fn is_star(mesh: &Mesh, face: usize) -> bool {
-    let (middle, normal) = (position(mesh, &centre(mesh, face)), mesh.face_normal(face));
+fn is_star_shaped(mesh: &Mesh, face: usize) -> bool {
+    let centre = position(mesh, &centre(mesh, face));
+    let normal = mesh.face_normal(face);
     mesh.topology.range(face).all(|corner| {
-        let [a, b] = [corner, mesh.topology.next(face, corner)].map(|at| mesh.corner_position(at) - middle);
-        a.cross(b).dot(normal) >= 0.0
+        let to_start = mesh.corner_position(corner) - centre;
+        let to_end = mesh.corner_position(mesh.topology.next(face, corner)) - centre;
+        to_start.cross(to_end).dot(normal) >= 0.0
     })
 }
 
-/// Makes triangles of `all` polygons, or else of those too concave to be divided from their centres.
-pub(super) fn triangulated(mesh: &Mesh, all: bool) -> (Mesh, Vec<u32>) {
+/// Makes triangles of all polygons, or only of those that are too concave to be divided from their centres.
+pub(super) fn triangulate_first(mesh: &Mesh, on: TessellateOn, context: &Context) -> Result<Divided> {
     let topology = &mesh.topology;
-    let split =
-        tabulate(mesh.face_count(), |face| topology.range(face).len() > 3 && (all || !is_star(mesh, face)));
-    if !split.contains(&true) {
-        return (mesh.clone(), (0..mesh.face_count() as u32).collect());
+    let must_split = try_tabulate(mesh.face_count(), context, |face| {
+        topology.range(face).len() > 3 && (on == TessellateOn::Triangles || !is_star_shaped(mesh, face))
+    })?;
+    if !must_split.contains(&true) {
+        return Ok(Divided { mesh: mesh.clone(), old_faces: (0..mesh.face_count() as u32).collect() });
     }
-    let (mut sizes, mut corners, mut faces) = (Vec::new(), Vec::new(), Vec::new());
-    for (face, is_split) in split.into_iter().enumerate() {
-        let mut push = |own: &[usize]| {
-            sizes.push(own.len() as u32);
-            corners.extend(own.iter().map(|&corner| corner as u32));
-            faces.push(face as u32);
-        };
-        match is_split {
-            true => each_triangle(mesh, face, |triangle| push(&triangle)),
-            false => push(&topology.range(face).collect::<Vec<_>>()),
+    let mut sizes = Vec::new();
+    let mut corners = Vec::new();
+    let mut old_faces = Vec::new();
+    for (face, is_split) in must_split.into_iter().enumerate() {
+        context.check_at(face)?;
+        if is_split {
+            each_triangle(mesh, face, |triangle| {
+                sizes.push(3);
+                corners.extend(triangle.map(|corner| corner as u32));
+            });
+        } else {
+            sizes.push(topology.range(face).len() as u32);
+            corners.extend(topology.range(face).map(|corner| corner as u32));
         }
+        old_faces.resize(sizes.len(), face as u32);
     }
-    (mesh.regrouped(&sizes, corners, faces.clone()), faces)
+    Ok(Divided { mesh: mesh.regrouped(&sizes, corners, old_faces.clone()), old_faces })
 }
 
-/// Gives each corner a face of its own: a triangle to the next corner, or a quad to the middles of its two edges.
-/// Neighbours share each middle.
-pub(super) fn from_centres(mesh: &Mesh, to_corners: bool) -> (Mesh, Vec<u32>) {
-    let (topology, face_of) = (&mesh.topology, mesh.topology.corner_faces());
-    let (points, corner_count, face_count) = (topology.corners(), face_of.len(), mesh.face_count());
-    let next = |corner: usize| topology.next(face_of[corner] as usize, corner);
-    let halfway = |corner: usize| Blend {
-        from: [corner, next(corner), corner].map(|at| at as u32),
-        weights: [0.5, 0.5, 0.0],
+/// Gives each corner a face of its own. Each face must be star-shaped about its centre.
+pub(super) fn from_centres(mesh: &Mesh, method: TessellateMethod, context: &Context) -> Result<Divided> {
+    let old_points = mesh.topology.corners();
+    context.limits.check_faces(old_points.len())?;
+    let division = Division::new(mesh, method, context)?;
+    let (points, corner_origins) = match method {
+        TessellateMethod::Edge => division.new_corners(Division::quad, context)?,
+        TessellateMethod::FaceCenter => division.new_corners(Division::triangle, context)?,
     };
-    // New corners: a centre for each face, then a middle for each half-edge. New points likewise, but for each edge.
-    let mut corner_blends = tabulate(face_count, |face| centre(mesh, face));
-    let (mut point_blends, mut middles) = (corner_blends.clone(), points.to_vec());
-    if !to_corners {
-        corner_blends.extend((0..corner_count).map(halfway));
-        let ends = half_edges(topology);
-        for halves in edges(mesh.positions.len(), corner_count, |half| ends[half]).iter() {
-            let point = (mesh.positions.len() + point_blends.len()) as u32;
-            halves.iter().for_each(|&half| middles[half as usize] = point);
-            point_blends.push(halfway(halves[0] as usize));
-        }
+    let Division { face_of_corner, corner_blends, mut point_blends, .. } = division;
+
+    let mut positions = Vec::with_capacity(mesh.positions.len() + point_blends.len());
+    try_extend(&mut positions, &mesh.positions, context)?;
+    let added = try_tabulate(point_blends.len(), context, |index| position(mesh, &point_blends[index]))?;
+    try_extend(&mut positions, &added, context)?;
+    // The blends of points have been mixes of corners so far.
+    for (index, blend) in point_blends.iter_mut().enumerate() {
+        context.check_at(index)?;
+        blend.from = blend.from.map(|corner| old_points[corner as usize]);
     }
-    let size = if to_corners { 3 } else { 4 };
-    let (new_points, origins): (Vec<u32>, Vec<u32>) = tabulate(size * corner_count, |at| {
-        let (corner, face) = (at / size, face_of[at / size] as usize);
-        let old = |corner: usize| (points[corner], corner as u32);
-        let middle = |half: usize| (middles[half], (corner_count + face_count + half) as u32);
-        match at % size {
-            0 => old(corner),
-            1 if to_corners => old(next(corner)),
-            1 => middle(corner),
-            2 => ((mesh.positions.len() + face) as u32, (corner_count + face) as u32),
-            _ => middle(if corner == topology.start(face) { topology.start(face + 1) } else { corner } - 1),
-        }
-    })
-    .into_iter()
-    .unzip();
-    let added = tabulate(point_blends.len(), |at| position(mesh, &point_blends[at]));
-    let positions = [&mesh.positions[..], &added].concat();
-    point_blends.iter_mut().for_each(|blend| blend.from = blend.from.map(|corner| points[corner as usize]));
+    let face_size = match method {
+        TessellateMethod::Edge => 4,
+        TessellateMethod::FaceCenter => 3,
+    };
     let remap = Remap {
-        topology: Topology::polygons(std::iter::repeat_n(size as u32, corner_count), new_points),
+        topology: Topology::polygons(std::iter::repeat_n(face_size, old_points.len()), points),
         points: Origins::Weighted((0..positions.len() as u32).collect(), point_blends),
         positions,
-        corners: Origins::Weighted(origins, corner_blends),
-        faces: Some(face_of.clone()),
+        corners: Origins::Weighted(corner_origins, corner_blends),
+        faces: Some(try_to_vec(&face_of_corner, context)?),
         ..Remap::default()
     };
-    (remap.apply(mesh), face_of)
+    Ok(Divided { mesh: remap.apply(mesh), old_faces: face_of_corner })
+}
+
+/// A corner of a new face.
+#[derive(Clone, Copy)]
+struct NewCorner {
+    point: u32,
+    /// An old corner, or past those, one of the corner blends.
+    origin: u32,
+}
+
+/// The points and corners that dividing adds. They are numbered on from the old ones, and are mixes of old corners.
+struct Division<'a> {
+    mesh: &'a Mesh,
+    face_of_corner: Vec<u32>,
+    /// The centre of each face, and then any middle of each half-edge.
+    corner_blends: Vec<Blend>,
+    /// The centre of each face, and then any middle of each edge.
+    point_blends: Vec<Blend>,
+    /// The point in the middle of each half-edge, if edges are split.
+    middle_points: Vec<u32>,
+}
+
+impl<'a> Division<'a> {
+    fn new(mesh: &'a Mesh, method: TessellateMethod, context: &Context) -> Result<Self> {
+        let centres = try_tabulate(mesh.face_count(), context, |face| centre(mesh, face))?;
+        let mut division = Self {
+            mesh,
+            face_of_corner: mesh.topology.corner_faces(),
+            corner_blends: try_to_vec(&centres, context)?,
+            point_blends: centres,
+            middle_points: Vec::new(),
+        };
+        if method == TessellateMethod::Edge {
+            division.add_middles(context)?;
+        }
+        Ok(division)
+    }
+
+    fn add_middles(&mut self, context: &Context) -> Result<()> {
+        let mesh = self.mesh;
+        let half_count = self.face_of_corner.len();
+        self.corner_blends.reserve_exact(half_count);
+        for half in 0..half_count {
+            context.check_at(half)?;
+            self.corner_blends.push(self.halfway_along(half));
+        }
+        // A half-edge from a point to itself belongs to no edge, and keeps that point as its middle.
+        self.middle_points = try_to_vec(mesh.topology.corners(), context)?;
+        let ends = try_half_edges(&mesh.topology, context)?;
+        let edges = try_edges(mesh.positions.len(), half_count, context, |half| ends[half])?;
+        self.point_blends.reserve_exact(edges.len());
+        for (edge, halves) in edges.iter().enumerate() {
+            context.check_at(edge)?;
+            let point = (mesh.positions.len() + self.point_blends.len()) as u32;
+            for &half in halves {
+                self.middle_points[half as usize] = point;
+            }
+            self.point_blends.push(self.halfway_along(halves[0] as usize));
+        }
+        Ok(())
+    }
+
+    fn face(&self, corner: usize) -> usize {
+        self.face_of_corner[corner] as usize
+    }
+
+    fn next(&self, corner: usize) -> usize {
+        self.mesh.topology.next(self.face(corner), corner)
+    }
+
+    fn previous(&self, corner: usize) -> usize {
+        let corners = self.mesh.topology.range(self.face(corner));
+        if corner == corners.start { corners.end - 1 } else { corner - 1 }
+    }
+
+    fn halfway_along(&self, half: usize) -> Blend {
+        Blend { from: [half, self.next(half), half].map(|corner| corner as u32), weights: [0.5, 0.5, 0.0] }
+    }
+
+    fn at_old_corner(&self, corner: usize) -> NewCorner {
+        NewCorner { point: self.mesh.topology.corners()[corner], origin: corner as u32 }
+    }
+
+    fn at_centre(&self, face: usize) -> NewCorner {
+        let point = self.mesh.positions.len() + face;
+        NewCorner { point: point as u32, origin: (self.face_of_corner.len() + face) as u32 }
+    }
+
+    fn at_middle(&self, half: usize) -> NewCorner {
+        let origin = self.face_of_corner.len() + self.mesh.face_count() + half;
+        NewCorner { point: self.middle_points[half], origin: origin as u32 }
+    }
+
+    fn quad(&self, corner: usize) -> [NewCorner; 4] {
+        [
+            self.at_old_corner(corner),
+            self.at_middle(corner),
+            self.at_centre(self.face(corner)),
+            self.at_middle(self.previous(corner)),
+        ]
+    }
+
+    fn triangle(&self, corner: usize) -> [NewCorner; 3] {
+        [self.at_old_corner(corner), self.at_old_corner(self.next(corner)), self.at_centre(self.face(corner))]
+    }
+
+    /// The point and the origin of every new corner, given the `new_face` of each old one.
+    fn new_corners<const N: usize>(
+        &self,
+        new_face: impl Fn(&Self, usize) -> [NewCorner; N] + Sync,
+        context: &Context,
+    ) -> Result<(Vec<u32>, Vec<u32>)> {
+        let count = self.face_of_corner.len();
+        let points = try_tabulate(count, context, |corner| new_face(self, corner).map(|new| new.point))?;
+        let origins = try_tabulate(count, context, |corner| new_face(self, corner).map(|new| new.origin))?;
+        Ok((points.into_flattened(), origins.into_flattened()))
+    }
 }
