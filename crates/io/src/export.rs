@@ -1,321 +1,295 @@
-//! Writes meshes and clips: which files, which objects in each, and in what space.
+//! Writes meshes and clips: decides on the files, the objects in each and their space, and calls the format's writer.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use flinders_job::{Context, Error, Result};
-use flinders_mesh::{Assembly, Clip, Image, Meaning, Mesh, Selection, Space, Up, names};
+use flinders_geom::shatter::INSIDE;
+use flinders_job::{Error, Result, bail};
+use flinders_mesh::{Assembly, Clip, Mesh, Selection, Space, names};
 use flinders_value::Timeline;
 
-use crate::extras::{self, ExtrasByName};
-use crate::leftovers::Leftovers;
-use crate::objects::{piece_groups, split};
-use crate::pattern::safe_name;
-use crate::{Colliders, Format, Pattern, STANDARD, Staging, images};
+use crate::exporter::{Exporter, Layout};
+use crate::files::is_standard;
+use crate::format::Format;
+use crate::objects::Pieces;
+use crate::pattern::Pattern;
+use crate::staging::resolve_target;
+use crate::{extras, gltf, obj, ply, stl, threemf, usd, vat};
 
-/// How a clip moves in glTF.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Layout {
-    #[default]
-    Nodes,
-    Skin,
-    /// By vertex-animation textures beside the file.
-    Textures,
-}
-
-#[derive(Clone, Default)]
-pub struct ExportOptions {
-    /// Without one, the path's extension decides.
-    pub format: Option<Format>,
-    /// An object for each piece, instead of each part.
-    pub split: bool,
-    /// The length of the file's 1, in metres.
-    pub unit: Option<f64>,
-    pub up: Option<Up>,
-    pub layout: Layout,
-    pub compress: bool,
-    pub colliders: Option<Colliders>,
-}
+const FBX_IS_NOT_WRITTEN: &str = "flinders reads FBX, but does not write it; write .glb or .usdz";
 
 /// The format for `path`, or the `chosen` one, if it can take a mesh, or with a `timeline`, a clip.
 pub fn check_output(path: &Path, chosen: Option<Format>, timeline: Option<&Timeline>) -> Result<Format> {
-    let (pattern, refuse) = (Pattern(path), |cause: String| Err(Error::new(cause).in_file(path)));
-    let is_standard = path == Path::new(STANDARD);
-    let format = match chosen.or(Format::of_path(path)) {
-        Some(Format::Fbx) => {
-            return refuse("flinders reads FBX, but does not write it; write .glb or .usdz".into());
+    let format = writable_format(path, chosen).map_err(|error| error.in_file(path))?;
+    if let Some(timeline) = timeline {
+        check_holds_clip(path, format, timeline).map_err(|error| error.in_file(path))?;
+    }
+    Ok(format)
+}
+
+fn writable_format(path: &Path, chosen: Option<Format>) -> Result<Format> {
+    let Some(format) = chosen.or(Format::of_path(path)) else {
+        if is_standard(path) {
+            bail!("standard output needs --format");
         }
-        Some(Format::Gltf) if is_standard => {
-            return refuse("glTF is two files, and standard output takes one; give --format glb".into());
-        }
-        Some(format) => format,
-        None if is_standard => return refuse("standard output needs --format".into()),
-        None => {
-            return refuse(
-                "the name must end in .glb, .gltf, .obj, .ply, .stl, .3mf, .usd, .usda, .usdc or .usdz"
-                    .into(),
-            );
-        }
+        bail!("the name must end in .glb, .gltf, .obj, .ply, .stl, .3mf, .usd, .usda, .usdc or .usdz");
     };
-    match timeline {
-        Some(_) if pattern.has_pieces() => refuse("{piece} is for meshes; this is an animation".into()),
-        Some(timeline)
-            if !(timeline.still || pattern.has_frames() || format.is_gltf() || format.is_usd()) =>
-        {
-            let (name, extension) = (format.name(), format.name().to_lowercase());
-            refuse(format!(
-                "{name} can't hold motion; write .glb, a file a frame (out.####.{extension}), or one --frame"
-            ))
-        }
-        _ => Ok(format),
+    if format == Format::Fbx {
+        bail!("{FBX_IS_NOT_WRITTEN}");
     }
+    if format == Format::Gltf && is_standard(path) {
+        bail!("glTF is two files, and standard output takes one; give --format glb");
+    }
+    Ok(format)
 }
 
-/// Writes to one output path, which may be a pattern.
-pub struct Exporter<'a> {
-    path: &'a Path,
-    pub(crate) options: ExportOptions,
-    pub(crate) staging: &'a mut Staging,
-    pub(crate) context: &'a Context,
-    /// What the format cannot hold.
-    pub(crate) lost: Leftovers,
-    /// For the file that is being written.
-    pub(crate) extras: ExtrasByName,
-    /// The textures written so far, which the files of a pattern share.
-    textures: BTreeMap<PathBuf, Arc<Image>>,
+fn check_holds_clip(path: &Path, format: Format, timeline: &Timeline) -> Result<()> {
+    let pattern = Pattern(path);
+    if pattern.has_pieces() {
+        return Err(Error::new("{piece} is for meshes; this is an animation"));
+    }
+    if !(timeline.still || pattern.has_frames() || format.is_written_as_scene()) {
+        let name = format.name();
+        let extension = name.to_lowercase();
+        bail!("{name} can't hold motion; write .glb, a file a frame (out.####.{extension}), or one --frame");
+    }
+    Ok(())
 }
 
-impl<'a> Exporter<'a> {
-    pub fn new(
-        path: &'a Path,
-        options: ExportOptions,
-        staging: &'a mut Staging,
-        context: &'a Context,
-    ) -> Self {
-        Self {
-            path,
-            options,
-            staging,
-            context,
-            lost: Leftovers::default(),
-            extras: ExtrasByName::default(),
-            textures: BTreeMap::new(),
-        }
-    }
+/// What each file of an output holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Content {
+    Still,
+    Animation,
+}
 
+impl Exporter<'_> {
+    /// Stages the file of a mesh, or a file for each of its pieces.
     pub fn mesh(mut self, mesh: &Mesh) -> Result<()> {
-        let (format, pattern) = (check_output(self.path, self.options.format, None)?, Pattern(self.path));
+        let format = check_output(self.path, self.options.format, None)?;
         self.context.report("Writing", 0, 0);
         self.lose_selections(mesh, format);
-        self.note_idle_options(format, false);
-        if pattern.has_pieces() {
-            let (groups, numbers) = piece_groups(mesh);
-            for (at, &number) in numbers.iter().enumerate() {
-                let mut piece = mesh.subset(groups.get(at).to_vec());
-                piece.set_pieces(Arc::new(vec![number; piece.face_count()]));
-                self.pieces(&piece, false, &pattern.piece(number)?, format)?;
-                self.context.report("Writing", at + 1, numbers.len());
-                self.context.check()?;
-            }
+        self.drop_idle_options(format, Content::Still);
+        if Pattern(self.path).has_pieces() {
+            self.write_piece_files(mesh, format)?;
         } else if self.options.split || self.options.colliders.is_some() {
-            self.pieces(mesh, true, self.path, format)?;
+            self.write_pieces_as_objects(mesh, format)?;
         } else {
-            self.objects(Assembly { mesh: mesh.clone(), pivots: Vec::new() }, self.path, format)?;
+            self.write_still(Assembly { mesh: mesh.clone(), pivots: Vec::new() }, self.path, format)?;
         }
-        self.finish(format);
+        self.note_losses(format);
         Ok(())
     }
 
+    /// Stages the animated file of a clip, or a still for each of its frames.
     pub fn clip(mut self, clip: &dyn Clip) -> Result<()> {
-        let (format, pattern) =
-            (check_output(self.path, self.options.format, Some(&clip.timeline()))?, Pattern(self.path));
+        let path = self.path;
+        let timeline = clip.timeline();
+        let format = check_output(path, self.options.format, Some(&timeline))?;
+        let pattern = Pattern(path);
         if !pattern.has_frames() {
-            // Better to hear of a wrong folder before the simulation than after it.
-            crate::staging::target(self.path).map_err(|error| error.in_file(self.path))?;
+            // A wrong folder is better reported before the simulation than after it.
+            resolve_target(path).map_err(|error| error.in_file(path))?;
         }
-        let (path, space, moves) =
-            (self.path, self.space(None), !clip.timeline().still && !pattern.has_frames());
-        self.note_idle_options(format, moves);
-        match (moves, self.options.layout) {
-            (false, _) => {
-                clip.play(&mut |frame| self.objects(frame.still()?, &pattern.frame(frame.number())?, format))?
-            }
-            _ if format.is_usd() => crate::usd::write_clip(clip, space, path, format, &mut self)?,
-            (_, Layout::Textures) => crate::vat::write(clip, space, path, format, &mut self)?,
-            _ => crate::gltf::write_clip(clip, space, path, format, &mut self)?,
+        let content =
+            if timeline.still || pattern.has_frames() { Content::Still } else { Content::Animation };
+        self.drop_idle_options(format, content);
+        match content {
+            Content::Still => clip.play(&mut |frame| {
+                let mut assembly = frame.still()?;
+                let path = pattern.frame(frame.number())?;
+                self.add_colliders(&mut assembly)?;
+                self.write_still(assembly, &path, format)
+            })?,
+            Content::Animation => self.write_animation(clip, format)?,
         }
-        self.finish(format);
+        self.note_losses(format);
         Ok(())
     }
 
-    /// Drops the options that this output has no use for, with a note.
-    fn note_idle_options(&mut self, format: Format, moves: bool) {
+    /// `format` is USD or glTF, since [`check_output`] has refused the others.
+    fn write_animation(&mut self, clip: &dyn Clip, format: Format) -> Result<()> {
+        let path = self.path;
+        let space = self.space_or(Space::default());
+        if format.is_usd() {
+            return usd::write_clip(clip, space, path, format, self);
+        }
+        match self.options.layout {
+            Layout::Nodes | Layout::Skin => gltf::write_clip(clip, space, path, format, self),
+            Layout::Textures => vat::write(clip, space, path, format, self),
+        }
+    }
+
+    fn write_piece_files(&mut self, mesh: &Mesh, format: Format) -> Result<()> {
+        let pieces = Pieces::of(mesh);
+        for (index, &number) in pieces.numbers.iter().enumerate() {
+            let mut piece = mesh.subset(pieces.faces.get(index).to_vec());
+            piece.set_pieces(Arc::new(vec![number; piece.face_count()]));
+            let path = Pattern(self.path).piece(number)?;
+            let assembly = self.assemble_pieces(&piece, &Pieces::of(&piece), format)?;
+            self.write_still(assembly, &path, format)?;
+            self.context.report("Writing", index + 1, pieces.numbers.len());
+        }
+        Ok(())
+    }
+
+    /// Writes one file with an object for each piece. With colliders it also gets the unbroken model, which a game
+    /// shows until the pieces take its place.
+    fn write_pieces_as_objects(&mut self, mesh: &Mesh, format: Format) -> Result<()> {
+        let pieces = Pieces::of(mesh);
+        self.context.check()?;
+        if format.is_written_as_scene() && !pieces.faces.items.is_sorted() {
+            // Scattered faces would miss the CPU's cache in each later pass, so they are brought together once.
+            return self.write_pieces_as_objects(&sorted_by_piece(mesh, &pieces), format);
+        }
+        let mut assembly = self.assemble_pieces(mesh, &pieces, format)?;
+        if self.options.colliders.is_some() {
+            assembly.mesh = Mesh::merge(&[assembly.mesh, intact_model(mesh)]);
+        }
+        self.write_still(assembly, self.path, format)
+    }
+
+    /// `mesh` with a part for each piece. It also finds their extra data, if the format can hold that.
+    fn assemble_pieces(&mut self, mesh: &Mesh, pieces: &Pieces, format: Format) -> Result<Assembly> {
+        self.context.check()?;
+        if format.is_written_as_scene() {
+            let with_neighbours =
+                pieces.faces.len() > 1 && (mesh.made_solid || self.options.colliders.is_some());
+            self.extras =
+                extras::of_pieces(mesh, &pieces.faces, &pieces.numbers, with_neighbours, self.context)?;
+        }
+        let mut assembly = pieces.as_parts(mesh);
+        self.add_colliders(&mut assembly)?;
+        Ok(assembly)
+    }
+
+    fn add_colliders(&mut self, assembly: &mut Assembly) -> Result<()> {
+        if let Some(colliders) = &self.options.colliders {
+            extras::add_colliders(assembly, colliders, &mut self.extras, self.context)?;
+        }
+        Ok(())
+    }
+
+    /// Writes one file, with an object for each part.
+    fn write_still(&mut self, mut assembly: Assembly, path: &Path, format: Format) -> Result<()> {
+        self.context.check()?;
+        // 3MF must state a unit. A model that never had one keeps its numbers, and they are called millimetres.
+        let keeps_numbers = assembly.mesh.is_unitless && self.options.unit.is_none();
+        let input_space = assembly.mesh.space.unwrap_or_default();
+        let space = self.space_or(match format {
+            // Formats without a unit go back to the input's numbers, so that the result lies over the original.
+            Format::Obj | Format::Ply | Format::Stl | Format::Fbx => input_space,
+            Format::ThreeMf if keeps_numbers => input_space,
+            Format::ThreeMf => threemf::DEFAULT_SPACE,
+            Format::Glb | Format::Gltf | Format::Usd | Format::Usda | Format::Usdc | Format::Usdz => {
+                Space::default()
+            }
+        });
+        self.remove_unwritable(&mut assembly.mesh, format);
+        self.convert_to(space, &mut assembly);
+        assembly.mesh.check_positions().map_err(|error| error.in_file(path))?;
+        self.context.check()?;
+        match format {
+            Format::Glb | Format::Gltf => gltf::write_still(assembly, path, format, self),
+            Format::Obj => obj::write(assembly, path, self),
+            Format::Ply => ply::write(assembly.mesh, path, self),
+            Format::Stl => stl::write(assembly.mesh, path, self),
+            Format::ThreeMf => {
+                let stated_unit = if keeps_numbers { threemf::DEFAULT_SPACE.unit } else { space.unit };
+                threemf::write(assembly.mesh, stated_unit, path, self)
+            }
+            Format::Usd | Format::Usda | Format::Usdc | Format::Usdz => {
+                usd::write_still(assembly, space, path, format, self)
+            }
+            Format::Fbx => Err(Error::new(FBX_IS_NOT_WRITTEN).in_file(path)),
+        }
+    }
+
+    /// The unit and the up axis of the output: as the user says, or else as in `default`.
+    fn space_or(&self, default: Space) -> Space {
+        Space { unit: self.options.unit.unwrap_or(default.unit), up: self.options.up.unwrap_or(default.up) }
+    }
+
+    /// Takes the mesh, its pivots and its colliders from metres with Y up to `space`.
+    fn convert_to(&mut self, space: Space, assembly: &mut Assembly) {
+        let outward = space.outward();
+        assembly.mesh = assembly.mesh.transformed(&outward);
+        for pivot in &mut assembly.pivots {
+            *pivot = outward.transform_point3(*pivot);
+        }
+        for hull in self.extras.values_mut().flat_map(|extras| &mut extras.colliders) {
+            *hull = hull.transformed(&outward);
+        }
+    }
+
+    /// Removes what no writer could write to this output, and records it as lost.
+    fn remove_unwritable(&mut self, mesh: &mut Mesh, format: Format) {
+        if mesh.attribute(names::POLYGON).is_some() {
+            self.lost.add("hidden edges");
+            mesh.remove_attribute(names::POLYGON);
+        }
+        // OBJ's materials are a second file.
+        if format == Format::Obj && is_standard(self.path) && !mesh.materials.is_empty() {
+            self.lost.add("materials on standard output");
+            mesh.materials = Arc::default();
+            mesh.remove_attribute(names::MATERIAL);
+        }
+    }
+
+    /// Records the user's selections as lost. Only OBJ has groups for them, and only if the pieces don't take those.
+    fn lose_selections(&mut self, mesh: &Mesh, format: Format) {
+        if format == Format::Obj && mesh.labels(names::PIECE).is_none() {
+            return;
+        }
+        let is_made_by_us = |selection: &Selection| match selection {
+            Selection::One { name, .. } => mesh.made_solid && name == INSIDE,
+            Selection::Numbered { .. } => true,
+            Selection::Listed { .. } => false,
+        };
+        if !mesh.selections.0.iter().all(is_made_by_us) {
+            self.lost.add(if format == Format::Obj { "groups other than the pieces" } else { "selections" });
+        }
+    }
+
+    /// Drops the options that this output has no use for, each with a note.
+    fn drop_idle_options(&mut self, format: Format, content: Content) {
         let options = &mut self.options;
-        if options.layout != Layout::Nodes && !(moves && format.is_gltf()) {
+        let takes_layout = content == Content::Animation && format.is_gltf();
+        if options.layout != Layout::Nodes && !takes_layout {
             self.context.note("no_effect", "`layout` has no effect but on an animation in glTF");
             options.layout = Layout::Nodes;
         }
         if options.compress && !format.is_gltf() {
             self.context.note("no_effect", "`compress` has no effect but on glTF");
         }
-        if options
-            .colliders
-            .take_if(|_| options.layout == Layout::Textures || !(format.is_gltf() || format.is_usd()))
-            .is_some()
-        {
+        let takes_colliders = format.is_written_as_scene() && options.layout != Layout::Textures;
+        if options.colliders.is_some() && !takes_colliders {
             self.context.note("no_effect", "`colliders` has no effect but on the objects of glTF and USD");
+            options.colliders = None;
         }
     }
 
-    /// Writes an object for each piece. With colliders, the model `may_be_intact` beside them.
-    fn pieces(&mut self, mesh: &Mesh, may_be_intact: bool, path: &Path, format: Format) -> Result<()> {
-        let ((groups, numbers), has_colliders) = (piece_groups(mesh), self.options.colliders.is_some());
-        let has_extras = format.is_gltf() || format.is_usd();
-        if has_extras && !groups.items.is_sorted() {
-            // Scattered faces would miss the cache in each of the passes below, so they are brought together once.
-            let mut gathered = mesh.subset(groups.items.clone());
-            gathered.set_pieces(Arc::new(
-                groups
-                    .iter()
-                    .zip(numbers)
-                    .flat_map(|(faces, number)| faces.iter().map(move |_| number))
-                    .collect(),
-            ));
-            return self.pieces(&gathered, may_be_intact, path, format);
-        }
-        if has_extras {
-            self.extras = extras::of_pieces(
-                mesh,
-                &groups,
-                &numbers,
-                groups.len() > 1 && (mesh.made_solid || has_colliders),
-                self.context,
-            )?;
-        }
-        let mut assembly = split(mesh, &groups, &numbers);
-        if let Some(colliders) = &self.options.colliders {
-            extras::add_colliders(&mut assembly, colliders, &mut self.extras, self.context)?;
-        }
-        if has_colliders && may_be_intact {
-            let inside = mesh.select(&[flinders_geom::shatter::INSIDE.into()]).unwrap_or_default();
-            let mut intact = mesh.filter(|face| !inside.contains(face));
-            intact.set_part("intact");
-            intact.remove_attribute(names::PIECE);
-            assembly.mesh = Mesh::merge(&[assembly.mesh, intact]);
-        }
-        self.still(assembly, path, format)
-    }
-
-    /// Writes an object for each part.
-    fn objects(&mut self, mut assembly: Assembly, path: &Path, format: Format) -> Result<()> {
-        if let Some(colliders) = &self.options.colliders {
-            extras::add_colliders(&mut assembly, colliders, &mut self.extras, self.context)?;
-        }
-        self.still(assembly, path, format)
-    }
-
-    fn finish(self, format: Format) {
+    fn note_losses(&self, format: Format) {
         self.lost.note(self.context, "not_written", &format!("{} can't hold", format.name()));
     }
+}
 
-    fn space(&self, input: Option<Space>) -> Space {
-        let input = input.unwrap_or_default();
-        Space { unit: self.options.unit.unwrap_or(input.unit), up: self.options.up.unwrap_or(input.up) }
+/// `mesh` with the faces of each piece together.
+fn sorted_by_piece(mesh: &Mesh, pieces: &Pieces) -> Mesh {
+    let mut sorted = mesh.subset(pieces.faces.items.clone());
+    let mut numbers = Vec::with_capacity(sorted.face_count());
+    for (faces, &number) in pieces.faces.iter().zip(&pieces.numbers) {
+        numbers.extend(std::iter::repeat_n(number, faces.len()));
     }
+    sorted.set_pieces(Arc::new(numbers));
+    sorted
+}
 
-    fn still(&mut self, mut assembly: Assembly, path: &Path, format: Format) -> Result<()> {
-        // Formats without a unit go back to the input's numbers, so that the result lies over the original.
-        let keeps_numbers =
-            format == Format::ThreeMf && assembly.mesh.is_unitless && self.options.unit.is_none();
-        let space = self.space(match format {
-            Format::ThreeMf if !keeps_numbers => Some(crate::threemf::SPACE),
-            _ => assembly.mesh.space.filter(|_| !format.is_gltf() && !format.is_usd()),
-        });
-        let outward = space.outward();
-        self.extras
-            .values_mut()
-            .flat_map(|extras| &mut extras.colliders)
-            .for_each(|hull| *hull = hull.transformed(&outward));
-        if assembly.mesh.attribute(names::POLYGON).is_some() {
-            self.lost.add("hidden edges");
-            assembly.mesh.remove_attribute(names::POLYGON);
-        }
-        if self.path == Path::new(STANDARD) && format == Format::Obj && !assembly.mesh.materials.is_empty() {
-            self.lost.add("materials on standard output");
-            assembly.mesh.materials = Arc::default();
-            assembly.mesh.remove_attribute(names::MATERIAL);
-        }
-        assembly.mesh = assembly.mesh.transformed(&outward);
-        assembly.mesh.check_positions().map_err(|error| error.in_file(path))?;
-        assembly.pivots.iter_mut().for_each(|pivot| *pivot = outward.transform_point3(*pivot));
-        match format {
-            Format::Glb | Format::Gltf => crate::gltf::write_still(assembly, path, format, self),
-            Format::Obj => crate::obj::write(assembly, path, self),
-            Format::Ply => crate::ply::write(assembly, path, self),
-            Format::Stl => crate::stl::write(assembly, path, self),
-            Format::ThreeMf => crate::threemf::write(
-                assembly,
-                if keeps_numbers { crate::threemf::SPACE.unit } else { space.unit },
-                path,
-                self,
-            ),
-            _ => crate::usd::write_still(assembly, space, path, format, self),
-        }
-    }
-
-    fn lose_selections(&mut self, mesh: &Mesh, format: Format) {
-        let as_groups = format == Format::Obj && mesh.labels(names::PIECE).is_none();
-        let is_ours = |selection: &Selection| match selection {
-            Selection::One { name, .. } => mesh.made_solid && name == flinders_geom::shatter::INSIDE,
-            other => matches!(other, Selection::Numbered { .. }),
-        };
-        if !as_groups && !mesh.selections.0.iter().all(is_ours) {
-            self.lost.add(if format == Format::Obj { "groups other than the pieces" } else { "selections" });
-        }
-    }
-
-    /// Names the attributes other than parts and materials for which `is_held` is false.
-    pub(crate) fn lose_attributes(
-        &mut self,
-        mesh: &Mesh,
-        is_held: impl Fn(&flinders_mesh::Attribute) -> bool,
-    ) {
-        for attribute in mesh.attributes.iter().filter(|attribute| !is_held(attribute)) {
-            match (attribute.meaning, attribute.name.as_str()) {
-                (_, names::PART | names::MATERIAL) => {}
-                (_, names::PIECE) => self.lost.add("piece numbers"),
-                (Meaning::Normal, _) => self.lost.add("smooth normals"),
-                (Meaning::Tangent, _) => self.lost.add("tangents"),
-                (Meaning::Uv, name) => self.lost.add(format!("the UV set `{name}`")),
-                (_, name) => self.lost.add(format!("the attribute `{name}`")),
-            }
-        }
-    }
-
-    /// Stages a texture beside `model`, once, and returns its file name.
-    pub(crate) fn texture(&mut self, model: &Path, image: &Arc<Image>) -> Result<Option<String>> {
-        if model == Path::new(STANDARD) {
-            self.lost.add("textures on standard output");
-            return Ok(None);
-        }
-        let Some(image) = images::portable(image) else {
-            self.lost.add(format!("{} textures", images::extension(image.format).to_uppercase()));
-            return Ok(None);
-        };
-        let stem = format!("{}_{}", Pattern(self.path).stem(), safe_name(&image.name, "texture"));
-        for suffix in (1..).map(|copy| if copy == 1 { String::new() } else { format!("_{copy}") }) {
-            // In lower case, so that two names are not one file on Windows.
-            let name = format!("{stem}{suffix}.{}", images::extension(image.format)).to_lowercase();
-            let path = model.with_file_name(&name);
-            match self.textures.get(&path) {
-                Some(known) if !Arc::ptr_eq(known, &image) && known.bytes != image.bytes => continue,
-                Some(_) => {}
-                None => self.staging.write(&path, |out| out.write_all(&image.bytes))?,
-            }
-            self.textures.insert(path, image);
-            return Ok(Some(name));
-        }
-        Ok(None)
-    }
+/// The model as it was before it broke: one part, without the faces that the cuts made.
+fn intact_model(mesh: &Mesh) -> Mesh {
+    let inside = mesh.select(&[INSIDE.into()]).unwrap_or_default();
+    let mut intact = mesh.filter(|face| !inside.contains(face));
+    intact.set_part("intact");
+    intact.remove_attribute(names::PIECE);
+    intact
 }

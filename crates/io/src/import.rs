@@ -1,4 +1,5 @@
-//! Reads a model in any format, and brings it to our space and our idea of a point.
+//! Reads a model in any format, and does what all formats have in common: it drops loose points, converts to metres
+//! with Y up, and welds the points that the format repeats.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -9,9 +10,11 @@ use flinders_job::{Context, Result, bail, guarded};
 use flinders_mesh::{Bounds, Mesh, names, tabulate};
 use glam::DVec3;
 
+use crate::files::Stamp;
+use crate::format::Format;
 use crate::reading::{ImportOptions, Reading, Weld, mend_directions};
 use crate::scene::Scene;
-use crate::{Format, Stamp};
+use crate::{fbx, gltf, obj, ply, stl, threemf, usd};
 
 pub struct Imported {
     pub mesh: Mesh,
@@ -21,116 +24,163 @@ pub struct Imported {
 
 pub fn import(path: &Path, options: &ImportOptions, context: &Context) -> Result<Imported> {
     let mut reading = Reading::new(path, options, context);
-    let mesh = read(&mut reading, options).map_err(|error| error.in_file(path))?;
-    let Reading { ignored, files, .. } = reading;
-    ignored.note(
-        context,
-        "not_read",
-        &format!("left out of {}", path.file_name().unwrap_or_default().display()),
-    );
-    Ok(Imported { mesh, files })
+    let mesh = read(&mut reading);
+    // A cancellation is no fault of the file, whatever a reader or its library has made of it.
+    context.check()?;
+    let mesh = mesh.map_err(|error| error.in_file(path))?;
+    let lead = format!("left out of {}", path.file_name().unwrap_or_default().display());
+    reading.ignored.note(context, "not_read", &lead);
+    Ok(Imported { mesh, files: reading.files })
 }
 
-/// For the formats that are read by way of a scene.
+type Read<T> = fn(&[u8], &mut Reading) -> Result<T>;
+
+/// How a format is read.
+enum Reader {
+    Mesh(Read<Mesh>),
+    /// By way of a scene, which is then flattened.
+    Scene(Read<Scene>),
+    Gltf,
+}
+
+impl Reader {
+    fn of(format: Format) -> Self {
+        match format {
+            Format::Glb | Format::Gltf => Self::Gltf,
+            Format::Obj => Self::Mesh(obj::read),
+            Format::Ply => Self::Mesh(ply::read),
+            Format::Stl => Self::Mesh(stl::read),
+            Format::Fbx => Self::Scene(fbx::read),
+            Format::ThreeMf => Self::Scene(threemf::read),
+            Format::Usd | Format::Usda | Format::Usdc | Format::Usdz => Self::Scene(usd::read),
+        }
+    }
+}
+
+/// The scene of a file, if its format is read by way of one.
 pub(crate) fn scene_of(bytes: &[u8], format: Format, reading: &mut Reading) -> Result<Option<Scene>> {
-    let read = match format {
-        Format::Fbx => crate::fbx::read,
-        Format::ThreeMf => crate::threemf::read,
-        _ if format.is_usd() => crate::usd::read,
-        _ => return Ok(None),
-    };
-    guarded(&format!("reading it as {}", format.name()), || read(bytes, reading))?.map(Some)
+    match Reader::of(format) {
+        Reader::Scene(read) => read_scene(read, bytes, format, reading).map(Some),
+        Reader::Mesh(_) | Reader::Gltf => Ok(None),
+    }
 }
 
-fn read(reading: &mut Reading, options: &ImportOptions) -> Result<Mesh> {
+/// The readers of scenes call libraries that may panic on a damaged file.
+fn read_scene(read: Read<Scene>, bytes: &[u8], format: Format, reading: &mut Reading) -> Result<Scene> {
+    guarded(&format!("reading it as {}", format.name()), || read(bytes, reading))?
+}
+
+fn read(reading: &mut Reading) -> Result<Mesh> {
+    let options = reading.options;
+    let context = reading.context;
     let bytes = reading.read_model()?;
     if bytes.is_empty() {
         bail!("the file is empty");
     }
     let format = Format::detect(reading.path, &bytes)?;
-    let raw = match (scene_of(&bytes, format, reading)?, format) {
-        (Some(scene), _) => scene.into_mesh(reading),
-        (_, Format::Obj) => crate::obj::read(&bytes, reading),
-        (_, Format::Ply) => crate::ply::read(&bytes, reading),
-        (_, Format::Stl) => crate::stl::read(&bytes, reading),
-        _ => crate::gltf::read(&bytes, format, options.objects, reading),
-    }?;
-    if options.pose.is_some() && !(format.is_gltf() || format.is_usd() || format == Format::Fbx) {
-        reading
-            .context
-            .note("no_effect", format!("`pose` has no effect: {} has no animation", format.name()));
-    }
+    let as_in_file = match Reader::of(format) {
+        Reader::Mesh(read) => read(&bytes, reading)?,
+        Reader::Scene(read) => read_scene(read, &bytes, format, reading)?.into_mesh(reading)?,
+        Reader::Gltf => gltf::read(&bytes, format, options.objects, reading)?,
+    };
     drop(bytes);
-    let mut mesh = raw.without_loose_points();
-    reading.ignored.count(raw.positions.len() - mesh.positions.len(), "loose point");
-    drop(raw);
-    mend_directions(&mut mesh, reading.context);
+    if options.pose.is_some() && !format.has_animation() {
+        context.note("no_effect", format!("`pose` has no effect: {} has no animation", format.name()));
+    }
+
+    context.check()?;
+    let mut mesh = as_in_file.without_loose_points();
+    reading.ignored.count(as_in_file.positions.len() - mesh.positions.len(), "loose point");
+    drop(as_in_file);
+    context.check()?;
+    mend_directions(&mut mesh, context);
     if format == Format::Stl && options.weld != Weld::None {
         snap_to_zero(&mut mesh);
     }
+
+    context.check()?;
     let space = reading.space();
     mesh = mesh.transformed(&space.inward());
-    (mesh.space, mesh.colors_were_srgb) = (Some(space), !format.is_gltf() && !format.is_usd());
+    mesh.space = Some(space);
+    mesh.colors_were_srgb = format.has_srgb_colors();
+    // glTF states no unit because it is always in metres.
     mesh.is_unitless = options.unit.is_none() && reading.stated.is_none() && !format.is_gltf();
     mesh.check_positions()?;
-    match (options.weld, format) {
-        (Weld::None, _) => {}
-        (Weld::Auto, _) if !format.repeats_points() => {}
-        (Weld::Auto, _) => mesh = weld_parts(&mesh, 0.0, reading.context)?,
-        (Weld::Within(distance), _) => mesh = weld_parts(&mesh, distance, reading.context)?,
+
+    match options.weld {
+        Weld::Auto if format.repeats_points() => mesh = weld_parts(&mesh, 0.0, context)?,
+        Weld::Within(distance) => mesh = weld_parts(&mesh, distance, context)?,
+        Weld::Auto | Weld::None => {}
     }
+    // A file holds only the numbers. This makes the `piece_N` selections of them.
     if let Some(pieces) = mesh.labels(names::PIECE).cloned() {
         mesh.set_pieces(pieces);
     }
-
-    let size = mesh.bounds().size();
-    if size > 100.0 && mesh.is_unitless {
-        let text = format!(
-            "the model is {} m across; if its numbers are not metres, say so: --unit mm",
-            rounded(size)
-        );
-        reading.context.note("large_model", text);
-    }
-    if mesh.face_count() >= 4 && 20 * mesh.positions.len() >= 19 * mesh.topology.corners().len() {
-        let text = "nearly every face is a piece of its own; --weld exact or --weld 0.1mm joins their points";
-        reading.context.note("unwelded", text);
-    }
+    note_likely_mistakes(&mesh, context);
     Ok(mesh)
+}
+
+/// Points out the two options that are most often forgotten: the unit and the weld.
+fn note_likely_mistakes(mesh: &Mesh, context: &Context) {
+    /// In metres.
+    const LARGE: f64 = 100.0;
+    let size = mesh.bounds().size();
+    if size > LARGE && mesh.is_unitless {
+        let size = rounded(size);
+        let text = format!("the model is {size} m across; if its numbers are not metres, say so: --unit mm");
+        context.note("large_model", text);
+    }
+    // That is, 95 % of the corners have a point to themselves.
+    let is_unwelded = 20 * mesh.positions.len() >= 19 * mesh.topology.corners().len();
+    if mesh.face_count() >= 4 && is_unwelded {
+        let text = "nearly every face is a piece of its own; --weld exact or --weld 0.1mm joins their points";
+        context.note("unwelded", text);
+    }
 }
 
 /// Welds within each part, and never across two values of `piece`.
 fn weld_parts(mesh: &Mesh, distance: f64, context: &Context) -> Result<Mesh> {
-    let (parts, pieces) =
-        (mesh.labels(names::PART).filter(|_| mesh.parts.len() > 1), mesh.labels(names::PIECE));
+    let parts = if mesh.parts.len() > 1 { mesh.labels(names::PART) } else { None };
+    let pieces = mesh.labels(names::PIECE);
     if parts.is_none() && pieces.is_none() {
         return weld(mesh, distance, |_| 0, context);
     }
-    let mut classes = vec![0; mesh.positions.len()];
+    // Only points of one class are welded. A class holds the part and the piece in 32 bits each.
+    let mut class_of_point = vec![0; mesh.positions.len()];
     for face in 0..mesh.face_count() {
-        let [part, piece] =
-            [parts, pieces].map(|labels| labels.map_or(0, |labels| u64::from(labels[face] as u32)));
-        mesh.topology.face(face).iter().for_each(|&point| classes[point as usize] = part << 32 | piece);
+        context.check_at(face)?;
+        let part = parts.map_or(0, |parts| parts[face] as u32);
+        let piece = pieces.map_or(0, |pieces| pieces[face] as u32);
+        for &point in mesh.topology.face(face) {
+            class_of_point[point as usize] = u64::from(part) << 32 | u64::from(piece);
+        }
     }
-    weld(mesh, distance, |point| classes[point], context)
+    weld(mesh, distance, |point| class_of_point[point], context)
 }
 
-/// CAD programs write 1e-17 for 0 in some corners of an STL and not in others.
+/// Makes negligible coordinates of an STL zero. CAD programs write 1e-17 for 0 in some corners and not in others,
+/// which an exact weld would leave apart.
 fn snap_to_zero(mesh: &mut Mesh) {
+    /// As a share of the part's size.
+    const NEGLIGIBLE: f64 = 1e-10;
+    /// An STL's parts are runs of faces, and each corner is a point of its own. So a part is a run of points.
+    struct Run {
+        end: usize,
+        threshold: DVec3,
+    }
     let Some(parts) = mesh.labels(names::PART) else { return };
-    // An STL's parts are runs of faces, and each corner is a point of its own.
-    let (mut ends, mut tiny, mut face) = (Vec::new(), Vec::new(), 0);
-    for run in parts.chunk_by(|a, b| a == b) {
-        let points = mesh.topology.start(face)..mesh.topology.start(face + run.len());
-        face += run.len();
-        ends.push(points.end);
-        tiny.push(DVec3::splat(1e-10 * Bounds::of(mesh.positions[points].iter().copied()).size()));
+    let mut runs = Vec::new();
+    let mut face = 0;
+    for part in parts.chunk_by(|a, b| a == b) {
+        let start = mesh.topology.start(face);
+        face += part.len();
+        let end = mesh.topology.start(face);
+        let size = Bounds::of(mesh.positions[start..end].iter().copied()).size();
+        runs.push(Run { end, threshold: DVec3::splat(NEGLIGIBLE * size) });
     }
     mesh.positions = Arc::new(tabulate(mesh.positions.len(), |point| {
+        let run = &runs[runs.partition_point(|run| run.end <= point)];
         let position = mesh.positions[point];
-        DVec3::select(
-            position.abs().cmplt(tiny[ends.partition_point(|&end| end <= point)]),
-            DVec3::ZERO,
-            position,
-        )
+        DVec3::select(position.abs().cmplt(run.threshold), DVec3::ZERO, position)
     }));
 }

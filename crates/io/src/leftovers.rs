@@ -3,38 +3,51 @@
 use flinders_job::Context;
 use flinders_job::text::counted;
 
+/// A list without repeats, in the order in which its items were first met.
 #[derive(Default)]
-pub(crate) struct Leftovers(Vec<(String, usize)>);
+pub(crate) struct Leftovers {
+    items: Vec<Item>,
+}
+
+struct Item {
+    name: String,
+    /// 0 for something that is not counted.
+    count: usize,
+}
 
 impl Leftovers {
-    /// Something that is not counted, such as `vertex colours`.
+    /// Adds something that is not counted, such as `vertex colours`.
     pub fn add(&mut self, what: impl Into<String>) {
-        self.entry(what.into());
+        self.item(what.into());
     }
 
-    /// `count` more of `noun`, which is singular.
+    /// Adds `count` more of `noun`, which is singular.
     pub fn count(&mut self, count: usize, noun: &str) {
         if count > 0 {
-            *self.entry(noun.to_owned()) += count;
+            self.item(noun.to_owned()).count += count;
         }
     }
 
-    fn entry(&mut self, what: String) -> &mut usize {
-        let at = self.0.iter().position(|known| known.0 == what).unwrap_or_else(|| {
-            self.0.push((what, 0));
-            self.0.len() - 1
-        });
-        &mut self.0[at].1
-    }
-
+    /// Raises the note `lead: this, that`, unless the list is empty.
     pub fn note(&self, context: &Context, code: &'static str, lead: &str) {
-        let items: Vec<_> = self
-            .0
-            .iter()
-            .map(|(what, count)| if *count == 0 { what.clone() } else { counted(*count, what) })
-            .collect();
-        if !items.is_empty() {
-            context.note(code, format!("{lead}: {}", items.join(", ")));
+        if self.items.is_empty() {
+            return;
         }
+        let texts: Vec<String> = self.items.iter().map(Item::text).collect();
+        context.note(code, format!("{lead}: {}", texts.join(", ")));
+    }
+
+    fn item(&mut self, name: String) -> &mut Item {
+        let index = self.items.iter().position(|item| item.name == name).unwrap_or(self.items.len());
+        if index == self.items.len() {
+            self.items.push(Item { name, count: 0 });
+        }
+        &mut self.items[index]
+    }
+}
+
+impl Item {
+    fn text(&self) -> String {
+        if self.count == 0 { self.name.clone() } else { counted(self.count, &self.name) }
     }
 }

@@ -1,7 +1,5 @@
 //! How a mesh becomes the objects of a file: one for each part, or for each piece.
 
-use std::sync::Arc;
-
 use flinders_geom::Groups;
 use flinders_geom::pieces::piece_labels;
 use flinders_mesh::{Assembly, Bounds, Mesh, names};
@@ -9,41 +7,60 @@ use glam::DVec3;
 
 use crate::precision::is_far;
 
-/// The faces of each piece, and its number. A mesh without numbers is taken apart by connection.
-pub(crate) fn piece_groups(mesh: &Mesh) -> (Groups, Vec<i32>) {
-    Groups::by_label(&piece_labels(mesh))
+/// The pieces of a mesh, in the order of their numbers.
+pub(crate) struct Pieces {
+    /// The faces of each piece.
+    pub faces: Groups,
+    /// The number of each piece. Faces of no piece make a group whose number is −1.
+    pub numbers: Vec<i32>,
 }
 
-/// The mesh with a part for each piece, whose pivot is the centre of its box.
-pub(crate) fn split(mesh: &Mesh, groups: &Groups, numbers: &[i32]) -> Assembly {
-    let names =
-        numbers.iter().map(|&number| if number < 0 { "other".into() } else { format!("piece_{number}") });
-    let mut parted = mesh.clone();
-    parted.set_parts(names.collect(), bytemuck::cast_vec(groups.labels(mesh.face_count())));
-    let centre = |_, faces: &[u32]| {
-        Bounds::of(faces.iter().flat_map(|&face| mesh.face_positions(face as usize))).centre()
-    };
-    Assembly { mesh: parted, pivots: groups.map(centre) }
+impl Pieces {
+    /// A mesh without piece numbers is taken apart into its connected components.
+    pub fn of(mesh: &Mesh) -> Self {
+        let (faces, numbers) = Groups::by_label(&piece_labels(mesh));
+        Self { faces, numbers }
+    }
+
+    /// `mesh` with a part for each piece, whose pivot is the centre of its box.
+    pub fn as_parts(&self, mesh: &Mesh) -> Assembly {
+        let name = |&number: &i32| if number < 0 { "other".to_owned() } else { format!("piece_{number}") };
+        let part_names = self.numbers.iter().map(name).collect();
+        let part_of_face = bytemuck::cast_vec(self.faces.labels(mesh.face_count()));
+        let mut parted = mesh.clone();
+        parted.set_parts(part_names, part_of_face);
+        let pivots = self.faces.map(|_, faces| bounds_of_faces(mesh, faces).centre());
+        Assembly { mesh: parted, pivots }
+    }
 }
 
-/// The objects of a file: the faces of each part that has any, and its index. Faces of no part have −1.
+/// The objects of a file, which are the parts that have faces: the faces of each, and the index of its part. Faces of
+/// no part make an object whose part is −1.
 pub(crate) fn objects(mesh: &Mesh) -> (Groups, Vec<i32>) {
-    Groups::by_label(
-        &mesh.labels(names::PART).cloned().unwrap_or_else(|| Arc::new(vec![-1; mesh.face_count()])),
-    )
+    match mesh.labels(names::PART) {
+        Some(parts) => Groups::by_label(parts),
+        None => Groups::by_label(&vec![-1; mesh.face_count()]),
+    }
 }
 
-/// The origin of each of those objects.
-pub(crate) fn pivots_of(Assembly { mesh, pivots }: &Assembly, groups: &Groups, parts: &[i32]) -> Vec<DVec3> {
-    groups.map(|at, faces| {
-        pivots.get(parts[at] as usize).copied().or(mesh.pivot).unwrap_or_else(|| {
-            // An object far from the origin keeps its detail by having an origin of its own.
-            let bounds = Bounds::of(faces.iter().flat_map(|&face| mesh.face_positions(face as usize)));
-            if is_far(&bounds, DVec3::ZERO) { bounds.centre() } else { DVec3::ZERO }
-        })
+/// The origin of each of the [`objects`].
+pub(crate) fn pivots_of(assembly: &Assembly, groups: &Groups, parts: &[i32]) -> Vec<DVec3> {
+    let mesh = &assembly.mesh;
+    groups.map(|object, faces| {
+        let own_pivot = usize::try_from(parts[object]).ok().and_then(|part| assembly.pivots.get(part));
+        if let Some(pivot) = own_pivot.copied().or(mesh.pivot) {
+            return pivot;
+        }
+        // An object far from the origin keeps its detail by having an origin of its own.
+        let bounds = bounds_of_faces(mesh, faces);
+        if is_far(&bounds, DVec3::ZERO) { bounds.centre() } else { DVec3::ZERO }
     })
 }
 
 pub(crate) fn object_name(mesh: &Mesh, part: i32) -> &str {
     usize::try_from(part).map_or("mesh", |part| &mesh.parts[part])
+}
+
+fn bounds_of_faces(mesh: &Mesh, faces: &[u32]) -> Bounds {
+    Bounds::of(faces.iter().flat_map(|&face| mesh.face_positions(face as usize)))
 }

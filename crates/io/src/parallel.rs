@@ -1,27 +1,71 @@
-//! Encodes a file on all threads, without holding the whole of it.
+//! Spreads the parsing and the encoding of a file over all threads. The results keep their order, and the work stops
+//! when the job is cancelled.
 
-use std::io::Write;
+use std::io::{self, Write};
+use std::ops::Range;
 
-/// Writes what `encode` makes of each of `0..count`, in order. While one batch is written, the next is encoded.
+use flinders_job::{Context, Result};
+use flinders_mesh::{CHUNK, by_chunks};
+use rayon::prelude::*;
+
+/// `parse` on each item, in parallel. Of several errors, the first in order is the one returned.
+pub(crate) fn parse_in_parallel<I: Sync, T: Send>(
+    items: &[I],
+    context: &Context,
+    parse: impl Fn(&I) -> Result<T> + Sync + Send,
+) -> Result<Vec<T>> {
+    let parse_unless_cancelled = |item| {
+        context.check()?;
+        parse(item)
+    };
+    // Collecting straight into a `Result` would give whichever error a thread met first.
+    let results: Vec<Result<T>> = items.par_iter().map(parse_unless_cancelled).collect();
+    results.into_iter().collect()
+}
+
+/// [`by_chunks`], with a check for cancellation before each chunk.
+pub(crate) fn by_checked_chunks<T: Send>(
+    count: usize,
+    context: &Context,
+    work: impl Fn(Range<usize>) -> T + Sync + Send,
+) -> Result<Vec<T>> {
+    let results = by_chunks(count, |range| {
+        context.check()?;
+        Ok(work(range))
+    });
+    results.into_iter().collect()
+}
+
+/// Writes what `encode` appends for each of `0..count`, in order, without holding the whole of it.
+///
+/// It is double-buffered: while one batch is written, the next is encoded. A staged file fails once the job is
+/// cancelled, which ends this within a batch.
 pub(crate) fn write_in_parallel(
     out: &mut dyn Write,
     count: usize,
     encode: impl Fn(usize, &mut Vec<u8>) + Sync + Send,
-) -> std::io::Result<()> {
-    const AT_ONCE: usize = 16 * flinders_mesh::CHUNK;
-    let batch = |start: usize| {
-        flinders_mesh::by_chunks(AT_ONCE.min(count.saturating_sub(start)), |range| {
-            let mut bytes = Vec::with_capacity(32 * range.len());
-            range.for_each(|at| encode(start + at, &mut bytes));
+) -> io::Result<()> {
+    const BATCH: usize = 16 * CHUNK;
+    const USUAL_ITEM_SIZE: usize = 32;
+    let encode_batch = |start: usize| {
+        let length = BATCH.min(count.saturating_sub(start));
+        by_chunks(length, |range| {
+            let mut bytes = Vec::with_capacity(USUAL_ITEM_SIZE * range.len());
+            for index in range {
+                encode(start + index, &mut bytes);
+            }
             bytes
         })
     };
-    let mut ready = batch(0);
-    for start in (0..count).step_by(AT_ONCE) {
-        let runs = std::mem::take(&mut ready);
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| ready = batch(start + AT_ONCE));
-            runs.iter().try_for_each(|bytes| out.write_all(bytes))
+    let mut next = encode_batch(0);
+    for start in (0..count).step_by(BATCH) {
+        let current = std::mem::take(&mut next);
+        rayon::in_place_scope(|scope| -> io::Result<()> {
+            scope.spawn(|_| next = encode_batch(start + BATCH));
+            for bytes in &current {
+                out.write_all(bytes)?;
+            }
+            Ok(())
         })?;
     }
     Ok(())

@@ -8,8 +8,8 @@ use flinders_job::{Context, Error, Result};
 use flinders_mesh::{Mesh, Space, Up};
 use glam::DVec4;
 
+use crate::files::{STANDARD, Stamp, folder_or_current, is_standard, read_file_with};
 use crate::leftovers::Leftovers;
-use crate::{STANDARD, Stamp, read_file};
 
 /// Which of a part's vertices are one point.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -24,7 +24,7 @@ pub enum Weld {
 
 #[derive(Clone, Debug, Default)]
 pub struct ImportOptions {
-    /// The length of the file's 1, in metres.
+    /// The length of the file's unit, in metres.
     pub unit: Option<f64>,
     pub up: Option<Up>,
     pub weld: Weld,
@@ -34,14 +34,17 @@ pub struct ImportOptions {
     pub pose: Option<f64>,
 }
 
-/// What a format's reader works with.
+/// The state of one import.
 pub(crate) struct Reading<'a> {
+    /// The model's file.
     pub path: &'a Path,
     pub context: &'a Context,
     pub options: &'a ImportOptions,
     /// The unit and the up axis that the file gives.
     pub stated: Option<Space>,
+    /// What the file holds and the mesh will not.
     pub ignored: Leftovers,
+    /// Every file read so far.
     pub files: Vec<Stamp>,
 }
 
@@ -50,63 +53,72 @@ impl<'a> Reading<'a> {
         Self { path, context, options, stated: None, ignored: Leftovers::default(), files: Vec::new() }
     }
 
-    /// As the user says, or else the file.
+    /// The unit and the up axis of the file's numbers: as the user says, or else as the file does.
     pub fn space(&self) -> Space {
         let stated = self.stated.unwrap_or_default();
         Space { unit: self.options.unit.unwrap_or(stated.unit), up: self.options.up.unwrap_or(stated.up) }
     }
 
+    /// The bytes of the model's file, or of standard input.
     pub fn read_model(&mut self) -> Result<Vec<u8>> {
-        /// A job may read its model more than once.
-        static STANDARD_INPUT: OnceLock<Result<Vec<u8>>> = OnceLock::new();
-        if self.path != Path::new(STANDARD) {
-            return self.read(self.path);
-        }
-        let read = || {
-            let mut bytes = Vec::new();
-            std::io::stdin()
-                .read_to_end(&mut bytes)
-                .map(|_| bytes)
-                .map_err(|error| Error::io("read", self.path, &error))
-        };
-        STANDARD_INPUT.get_or_init(read).clone()
+        if is_standard(self.path) { standard_input() } else { self.read(self.path) }
+    }
+
+    /// The bytes of the model's file or of one that it names, if the path policy allows it.
+    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
+        self.context.paths.check_companion(self.path, path)?;
+        self.files.push(Stamp::of(path));
+        read_file_with(path, self.context)
     }
 
     /// The model's folder.
     pub fn folder(&self) -> &'a Path {
-        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+        folder_or_current(self.path)
     }
 
-    /// The name of a part that the file does not name.
+    /// The name for a part that the file does not name.
     pub fn stem(&self) -> String {
-        self.path
-            .file_stem()
-            .filter(|stem| *stem != STANDARD)
-            .map_or("model".into(), |stem| stem.to_string_lossy().into_owned())
-    }
-
-    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
-        self.context.paths.check_companion(self.path, path)?;
-        self.files.push(Stamp::of(path));
-        read_file(path)
+        match self.path.file_stem() {
+            Some(stem) if stem != STANDARD => stem.to_string_lossy().into_owned(),
+            _ => "model".to_owned(),
+        }
     }
 }
 
-/// Makes normals and tangents unit vectors. Exporters often write NaN for those of faces without area, which is
-/// no reason to refuse a model: such a one counts as missing.
-pub(crate) fn mend_directions(mesh: &mut Mesh, context: &Context) {
-    for old in mesh.attributes.iter_mut().filter(|old| old.meaning.is_direction()) {
-        if (0..old.values.len()).any(|at| !old.values.get(at).is_finite()) {
-            context.note(
-                "bad_normals",
-                format!("some values of `{}` are NaN or infinite, and were left out", old.name),
-            );
+/// All of standard input. It is kept, because a job may read its model more than once. It is not cancelled either,
+/// because what was taken from a pipe can't be read again.
+fn standard_input() -> Result<Vec<u8>> {
+    static CONTENT: OnceLock<Result<Vec<u8>>> = OnceLock::new();
+    let content = CONTENT.get_or_init(|| {
+        let mut bytes = Vec::new();
+        match std::io::stdin().read_to_end(&mut bytes) {
+            Ok(_) => Ok(bytes),
+            Err(error) => Err(Error::io("read", Path::new(STANDARD), &error)),
         }
-        *old = old.with_rows(old.row_count(), |row| {
-            let (direction, handedness) =
-                (old.row(row).truncate(), if old.row(row).w < 0.0 { -1.0 } else { 1.0 });
-            let is_unit = (direction.length_squared() - 1.0).abs() < 1e-5;
-            DVec4::from((if is_unit { direction } else { direction.normalize_or_zero() }, handedness))
-        });
+    });
+    content.clone()
+}
+
+/// Makes normals and tangents unit vectors. Exporters often write NaN for those of faces without area, which is
+/// no reason to refuse a model: such a direction becomes zero, which stands for a missing one.
+pub(crate) fn mend_directions(mesh: &mut Mesh, context: &Context) {
+    for attribute in mesh.attributes.iter_mut().filter(|attribute| attribute.meaning.is_direction()) {
+        let values = &attribute.values;
+        if (0..values.len()).any(|index| !values.get(index).is_finite()) {
+            let text = format!("some values of `{}` are NaN or infinite, and were left out", attribute.name);
+            context.note("bad_normals", text);
+        }
+        *attribute = attribute.with_rows(attribute.row_count(), |row| normalised(attribute.row(row)));
     }
+}
+
+/// A unit vector or zero, and in `w` a handedness of 1 or −1. A vector that is unit within rounding keeps its bits.
+#[inline]
+fn normalised(value: DVec4) -> DVec4 {
+    const TOLERANCE: f64 = 1e-5;
+    let direction = value.truncate();
+    let is_unit = (direction.length_squared() - 1.0).abs() < TOLERANCE;
+    let unit = if is_unit { direction } else { direction.normalize_or_zero() };
+    let handedness = if value.w < 0.0 { -1.0 } else { 1.0 };
+    unit.extend(handedness)
 }

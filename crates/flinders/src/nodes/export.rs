@@ -1,32 +1,64 @@
-//! Export.
+//! The Export node: writes a mesh or a simulation, and the tables that go with it.
 
 use std::sync::Arc;
 
-use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
+use flinders_graph::{Cook, Data, Kind, Param, Params, Type, Work};
 use flinders_io::{
     Colliders, Engine, ExportOptions, Exporter, Format, Layout, Staging, write_birth_table,
     write_neighbour_table, write_piece_table,
 };
-use flinders_job::{Result, bail};
+use flinders_job::{Context, Result, bail};
+use flinders_mesh::{Clip, Mesh};
 use flinders_sim::rules::convex_shapes;
+use flinders_value::{Choice, choice};
 
 use super::{UP, up};
 
-const FORMAT: Type = Type::Choice(&[
-    ("glb", "GLB"),
-    ("gltf", "glTF"),
-    ("obj", "OBJ"),
-    ("ply", "PLY"),
-    ("stl", "STL"),
-    ("3mf", "3MF"),
-    ("usda", "USDA"),
-    ("usdc", "USDC"),
-    ("usdz", "USDZ"),
-]);
-const LAYOUT: Type =
-    Type::Choice(&[("nodes", "Nodes"), ("skin", "Skin"), ("vat", "Vertex-animation textures")]);
-const COLLIDERS: Type = Type::Choice(&[("none", "None"), ("hull", "Hull"), ("parts", "Convex parts")]);
-const ENGINE: Type = Type::Choice(&[("godot", "Godot"), ("unreal", "Unreal")]);
+choice! {
+    /// The formats that can be asked for by name.
+    enum OutputFormat {
+        Glb = ("glb", "GLB"),
+        Gltf = ("gltf", "glTF"),
+        Obj = ("obj", "OBJ"),
+        Ply = ("ply", "PLY"),
+        Stl = ("stl", "STL"),
+        ThreeMf = ("3mf", "3MF"),
+        Usda = ("usda", "USDA"),
+        Usdc = ("usdc", "USDC"),
+        Usdz = ("usdz", "USDZ"),
+    }
+}
+
+impl OutputFormat {
+    fn format(self) -> Format {
+        match self {
+            Self::Glb => Format::Glb,
+            Self::Gltf => Format::Gltf,
+            Self::Obj => Format::Obj,
+            Self::Ply => Format::Ply,
+            Self::Stl => Format::Stl,
+            Self::ThreeMf => Format::ThreeMf,
+            Self::Usda => Format::Usda,
+            Self::Usdc => Format::Usdc,
+            Self::Usdz => Format::Usdz,
+        }
+    }
+}
+
+choice! {
+    enum ColliderShape {
+        None = ("none", "None"),
+        Hull = ("hull", "Hull"),
+        Parts = ("parts", "Convex parts"),
+    }
+}
+
+choice! {
+    enum TargetEngine {
+        Godot = ("godot", "Godot"),
+        Unreal = ("unreal", "Unreal"),
+    }
+}
 
 pub(crate) static KIND: Kind = Kind {
     name: "export",
@@ -79,14 +111,14 @@ pub(crate) static KIND: Kind = Kind {
         Param::new(
             "format",
             "Format",
-            FORMAT,
+            Type::Choice(OutputFormat::OPTIONS),
             "",
             "Without it, the path's extension decides. The path - is standard output",
         ),
         Param::new(
             "layout",
             "Layout",
-            LAYOUT,
+            Type::Choice(Layout::OPTIONS),
             "nodes",
             "How an animation moves in glTF: a node for each fragment, one skinned mesh, or textures beside the file",
         ),
@@ -94,7 +126,7 @@ pub(crate) static KIND: Kind = Kind {
         Param::new(
             "colliders",
             "Colliders",
-            COLLIDERS,
+            Type::Choice(ColliderShape::OPTIONS),
             "none",
             "Add convex shapes for each piece or fragment. It implies split",
         ),
@@ -110,7 +142,7 @@ pub(crate) static KIND: Kind = Kind {
         Param::new(
             "engine",
             "Engine",
-            ENGINE,
+            Type::Choice(TargetEngine::OPTIONS),
             "godot",
             "Whose importer they are named for",
         )
@@ -121,43 +153,67 @@ pub(crate) static KIND: Kind = Kind {
 };
 
 fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
-    let (params, data) = (cook.params, cook.data("input")?);
-    let split = params.switch("split") && matches!(data, Data::Mesh(_));
-    if params.switch("split") && !split {
-        cook.context
-            .note("no_effect", "`split` has no effect on a simulation, whose fragments are objects already");
-    }
-    let (as_parts, most_points) = (params.text("colliders") == "parts", params.whole("hull_points"));
-    let options = ExportOptions {
-        format: Format::named(params.text("format")),
-        split,
-        unit: params.optional_number("out_unit"),
-        up: up(params, "out_up"),
-        layout: [Layout::Nodes, Layout::Skin, Layout::Textures][params.whole("layout")],
-        compress: params.switch("compress"),
-        colliders: (params.text("colliders") != "none").then(|| Colliders {
-            make: Arc::new(move |mesh, context| convex_shapes(mesh, as_parts, most_points, context)),
-            engine: [Engine::Godot, Engine::Unreal][params.whole("engine")],
-        }),
-    };
-    let exporter = Exporter::new(params.required_path("path"), options, staging, &cook.context);
-    let table = params.path("table");
-    match data {
-        Data::Mesh(mesh) => {
-            exporter.mesh(mesh)?;
-            if let Some(table) = params.path("neighbours") {
-                write_neighbour_table(mesh, table, staging, &cook.context)?;
-            }
-            table.map_or(Ok(()), |table| staging.write(table, |out| write_piece_table(mesh, out)))
-        }
-        Data::Clip(clip) => {
-            exporter.clip(&**clip)?;
-            if params.path("neighbours").is_some() {
-                cook.context.note("no_effect", "`neighbours` has no effect on a simulation");
-            }
-            let story = clip.story()?;
-            table.map_or(Ok(()), |table| staging.write(table, |out| write_birth_table(&story.births, out)))
-        }
+    match cook.data("input")? {
+        Data::Mesh(mesh) => write_mesh(mesh, cook.params, staging, &cook.context),
+        Data::Clip(clip) => write_clip(&**clip, cook.params, staging, &cook.context),
         Data::Footage(_) => bail!("footage can only be rendered"),
     }
+}
+
+fn write_mesh(mesh: &Mesh, params: &Params, staging: &mut Staging, context: &Context) -> Result<()> {
+    Exporter::new(params.required_path("path"), options(params), staging, context).mesh(mesh)?;
+    if let Some(path) = params.path("neighbours") {
+        write_neighbour_table(mesh, path, staging, context)?;
+    }
+    if let Some(path) = params.path("table") {
+        staging.write(path, |out| write_piece_table(mesh, out))?;
+    }
+    Ok(())
+}
+
+fn write_clip(clip: &dyn Clip, params: &Params, staging: &mut Staging, context: &Context) -> Result<()> {
+    let mut options = options(params);
+    if options.split {
+        context
+            .note("no_effect", "`split` has no effect on a simulation, whose fragments are objects already");
+        options.split = false;
+    }
+    Exporter::new(params.required_path("path"), options, staging, context).clip(clip)?;
+    if params.path("neighbours").is_some() {
+        context.note("no_effect", "`neighbours` has no effect on a simulation");
+    }
+    let story = clip.story()?;
+    if let Some(path) = params.path("table") {
+        staging.write(path, |out| write_birth_table(&story.births, out))?;
+    }
+    Ok(())
+}
+
+fn options(params: &Params) -> ExportOptions {
+    ExportOptions {
+        format: params.optional_choice("format").map(OutputFormat::format),
+        split: params.switch("split"),
+        unit: params.optional_number("out_unit"),
+        up: up(params, "out_up"),
+        layout: params.choice("layout"),
+        compress: params.switch("compress"),
+        colliders: colliders(params),
+    }
+}
+
+fn colliders(params: &Params) -> Option<Colliders> {
+    let as_parts = match params.choice("colliders") {
+        ColliderShape::None => return None,
+        ColliderShape::Hull => false,
+        ColliderShape::Parts => true,
+    };
+    let most_points = params.whole("hull_points");
+    let engine = match params.choice("engine") {
+        TargetEngine::Godot => Engine::Godot,
+        TargetEngine::Unreal => Engine::Unreal,
+    };
+    Some(Colliders {
+        make: Arc::new(move |mesh, context| convex_shapes(mesh, as_parts, most_points, context)),
+        engine,
+    })
 }

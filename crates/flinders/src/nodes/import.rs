@@ -1,4 +1,4 @@
-//! Import.
+//! The Import node: reads a model file as one mesh.
 
 use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
 use flinders_io::{ImportOptions, Weld, import};
@@ -45,11 +45,13 @@ pub(crate) static KIND: Kind = Kind {
     work: Work::Node(cook),
 };
 
+/// The options of a node that declares [`PARAMS`].
 pub(super) fn options(cook: &Cook) -> ImportOptions {
     let params = cook.params;
     let weld = match params.text("weld") {
         "auto" => Weld::Auto,
         "none" => Weld::None,
+        // A distance, or the word `exact`, whose number is 0.
         _ => Weld::Within(params.number("weld")),
     };
     ImportOptions {

@@ -58,7 +58,9 @@ fn text_files_read_the_same_however_they_were_saved_or_named() {
             );
         }
     }
-    resaved(OBJ).iter().for_each(|bytes| assert_eq!(*Job::reading("a.obj", bytes).mesh().parts, ["Café"]));
+    for bytes in resaved(OBJ) {
+        assert_eq!(*Job::reading("a.obj", bytes).mesh().parts, ["Café"]);
+    }
     assert!(is_closed(&Job::obj(&OBJ.replace("f 2 3 4", "# C:\\\nf -3 \\\r\n -2 -1 # last")).mesh()));
 }
 
@@ -131,12 +133,11 @@ fn obj_points_are_real_until_a_weld_is_asked_for() {
 fn parts_are_solids_objects_or_joined_groups_and_share_no_points() {
     let triangle = [["0 0 0", "1 0 0", "0 1 0"]];
     let solids = Job::reading("a.stl", stl("left one", &triangle) + &stl("right", &triangle)).mesh();
-    assert_eq!(
-        (&solids.parts[..], solids.positions.len()),
-        (&["left one".to_owned(), "right".to_owned()][..], 6)
-    );
+    assert_eq!(*solids.parts, ["left one", "right"]);
+    assert_eq!(solids.positions.len(), 6);
     let objects = Job::obj(&OBJ.replace("f 2 3 4", "o Lid\nf 2 3 4")).mesh();
-    assert_eq!((objects.parts.len(), objects.positions.len()), (2, 7));
+    assert_eq!(objects.parts.len(), 2);
+    assert_eq!(objects.positions.len(), 7);
     let groups = Job::obj(
         &(OBJ.replace("o Café", "g sides").replace("f 2 3 4", "g lid top\nf 2 3 4")
             + "g far\n"
@@ -157,25 +158,30 @@ fn concave_polygons_stay_polygons_and_are_triangulated_inside_themselves() {
         [2; 3]
     );
     let triangles = job.round_trip("a.stl");
-    assert_eq!((triangles.face_count(), flinders_geom::EdgeCounts::of(&triangles).open), (10, 14));
+    assert_eq!(triangles.face_count(), 10);
+    assert_eq!(flinders_geom::EdgeCounts::of(&triangles).open, 14);
     assert_near(area(&triangles), 6.0, 1e-12);
 }
 
 #[test]
 fn smoothing_groups_give_normals_where_a_file_has_none() {
     let smoothed = |group: &str| Job::obj(&format!("s {group}\n{}", cube([0.0; 3], 1.0))).mesh();
-    corners(&smoothed("1"), names::NORMAL)
-        .iter()
-        .for_each(|(normal, at, _)| assert_at(normal.truncate(), at.normalize()));
+    let normals = corners(&smoothed("1"), names::NORMAL);
+    assert!(!normals.is_empty());
+    for (normal, position, _) in normals {
+        assert_at(normal.truncate(), position.normalize());
+    }
     assert!(smoothed("off").attribute(names::NORMAL).is_none());
 }
 
 #[test]
 fn each_side_of_a_smooth_two_sided_sheet_has_its_own_normals() {
     let mesh = Job::obj("s 1\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 3 2 1\n").mesh();
-    corners(&mesh, names::NORMAL)
-        .iter()
-        .for_each(|(normal, _, face)| assert_at(normal.truncate(), mesh.face_normal(*face)));
+    let normals = corners(&mesh, names::NORMAL);
+    assert_eq!(normals.len(), 6);
+    for (normal, _, face) in normals {
+        assert_at(normal.truncate(), mesh.face_normal(face));
+    }
 }
 
 const TEXTURED: &str =
@@ -194,7 +200,9 @@ fn a_texture_is_found_under_the_names_that_people_leave() {
         job.file("look.mtl", format!("newmtl skin\nKd 0.5 0.25 1\nd 0.5\nmap_Kd {name}\n"));
         job.file("my maps/Old Wood.png", png([9; 4]));
         let material = job.mesh().materials[0].clone();
-        assert_eq!((material.color, material.opacity, material.alpha), ([0.5, 0.25, 1.0], 0.5, Alpha::Blend));
+        assert_eq!(material.color, [0.5, 0.25, 1.0]);
+        assert_eq!(material.opacity, 0.5);
+        assert_eq!(material.alpha, Alpha::Blend);
         assert_eq!(material.map(Slot::Color).unwrap().image.bytes, png([9; 4]), "{name}");
     }
 }

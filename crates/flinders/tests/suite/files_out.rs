@@ -46,10 +46,11 @@ fn formats_with_a_unit_state_it_and_3mf_keeps_the_numbers_of_a_model_without_one
 fn an_object_ten_kilometres_out_keeps_its_detail() {
     let job = Job::of("sphere position=10km,0,0");
     for name in RICH {
-        job.round_trip(name)
-            .positions
-            .iter()
-            .for_each(|at| assert_near(at.distance([1e4, 0.0, 0.0].into()), 0.5, 1e-6));
+        let mesh = job.round_trip(name);
+        assert!(!mesh.positions.is_empty(), "{name}");
+        for position in mesh.positions.iter() {
+            assert_near(position.distance([1e4, 0.0, 0.0].into()), 0.5, 1e-6);
+        }
     }
     assert_says(
         &job.export("out.stl", "").notes.as_slice()[0].text,
@@ -62,15 +63,13 @@ fn uvs_normals_and_colours_survive_each_format_that_has_them() {
     let job = Job::of("sphere segments=5; rings=2").separate("").add("paint", "material", "color_by=piece");
     for name in RICH {
         for (attribute, tolerance) in [("uv", 1e-6), ("normal", 1e-6), ("color", 5e-3)] {
-            let (before, after) =
-                (corners(&job.mesh(), attribute), corners(&job.round_trip(name), attribute));
-            assert!(
-                before
-                    .iter()
-                    .zip(&after)
-                    .all(|(a, b)| a.0.abs_diff_eq(b.0, tolerance) && a.1.abs_diff_eq(b.1, 1e-6)),
-                "{attribute} in {name}"
-            );
+            let before = corners(&job.mesh(), attribute);
+            let after = corners(&job.round_trip(name), attribute);
+            assert!(!before.is_empty() && before.len() == after.len(), "{attribute} in {name}");
+            for ((value, position, _), (read_value, read_position, _)) in before.into_iter().zip(after) {
+                assert!(value.abs_diff_eq(read_value, tolerance), "{attribute} in {name}");
+                assert!(position.abs_diff_eq(read_position, 1e-6), "{attribute} in {name}");
+            }
         }
     }
 }
@@ -86,7 +85,9 @@ fn material_values_and_maps_carry_over_from_obj_to_gltf_to_usd_and_back() {
         (Slot::Emission, "Ke", 50),
         (Slot::Normal, "Bump", 60),
     ];
-    maps.iter().for_each(|&(_, key, level)| job.file(&format!("{key}.png"), png([level; 4])));
+    for (_, key, level) in maps {
+        job.file(&format!("{key}.png"), png([level; 4]));
+    }
     job.file(
         "a.mtl",
         "newmtl m\nKd 0.5 0.25 1\nKe 0 1 0\nd 0.75\nPm 0.5\nPr 0.25\n".to_owned()
@@ -96,11 +97,14 @@ fn material_values_and_maps_carry_over_from_obj_to_gltf_to_usd_and_back() {
     let job = job.add("again", "import", "path=b.glb");
     job.export("c.usdz", "");
     let material = job.add("last", "import", "path=c.usdz").round_trip("d.obj").materials[0].clone();
-    assert_eq!((material.color, material.emission), ([0.5, 0.25, 1.0], [0.0, 1.0, 0.0]));
-    assert_eq!([material.opacity, material.metal, material.roughness], [0.75, 0.5, 0.25]);
-    maps.iter().for_each(|&(slot, _, level)| {
-        assert_eq!(images::grey(material.map(slot).unwrap()).unwrap()[(0, 0)][0], level, "{slot:?}")
-    });
+    assert_eq!(material.color, [0.5, 0.25, 1.0]);
+    assert_eq!(material.emission, [0.0, 1.0, 0.0]);
+    assert_eq!(material.opacity, 0.75);
+    assert_eq!(material.metal, 0.5);
+    assert_eq!(material.roughness, 0.25);
+    for (slot, _, level) in maps {
+        assert_eq!(images::grey(material.map(slot).unwrap()).unwrap()[(0, 0)][0], level, "{slot:?}");
+    }
 }
 
 #[test]
@@ -145,16 +149,18 @@ fn a_name_from_a_file_is_only_ever_text() {
     let maps = vec![(Slot::Color, flinders_mesh::Map::new(image.into()))];
     mesh.set_material(flinders_mesh::Material { maps, ..(*mesh.materials[0]).clone() }.into());
     mesh.set_part(hostile);
-    let (mut staging, path) = (flinders_io::Staging::default(), job.path("out.obj"));
+    let mut staging = flinders_io::Staging::default();
+    let path = job.path("out.obj");
     flinders_io::Exporter::new(&path, Default::default(), &mut staging, &Default::default())
         .mesh(&mesh)
         .unwrap();
-    assert!(staging.commit().unwrap().iter().all(|file| file.parent() == Some(job.folder.path())));
+    let files = staging.commit().unwrap();
+    assert_eq!(files.len(), 3, "the model, its materials and its texture");
+    assert!(files.iter().all(|file| file.parent() == Some(job.folder.path())));
     let read = job.import("out.obj");
-    assert_eq!(
-        (read.mesh.face_count(), read.mesh.materials[0].maps.len(), read.notes.as_slice().len()),
-        (6, 1, 0)
-    );
+    assert_eq!(read.mesh.face_count(), 6);
+    assert_eq!(read.mesh.materials[0].maps.len(), 1);
+    assert!(read.notes.as_slice().is_empty());
 
     let job =
         Job::of("box").fragment("count=1; group==SUM(1,2)").add("out", "export", "path=a.glb; table=a.csv");
@@ -167,10 +173,8 @@ fn a_job_that_fails_late_leaves_every_old_file_and_no_temporary_one() {
     let job = pair().add("out", "export", "path=out.obj; table=no/such/folder.csv");
     job.file("out.obj", "old");
     assert_says(&job.run().unwrap_err().to_string(), &["there is no folder"]);
-    assert_eq!(
-        (job.text("out.obj"), std::fs::read_dir(job.folder.path()).unwrap().count()),
-        ("old".into(), 2)
-    );
+    assert_eq!(job.text("out.obj"), "old");
+    assert_eq!(std::fs::read_dir(job.folder.path()).unwrap().count(), 2);
 }
 
 #[test]

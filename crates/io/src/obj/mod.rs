@@ -1,9 +1,10 @@
-//! Wavefront OBJ, with MTL. Its points are real: their indices are used as they are.
+//! Wavefront OBJ, with MTL. The format shares points between faces, so its indices are used as they are, with no weld.
 
 mod mtl_read;
 mod mtl_write;
 mod parse;
 mod read;
+mod state;
 mod write;
 
 pub(crate) use read::read;

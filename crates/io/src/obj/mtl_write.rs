@@ -6,77 +6,112 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flinders_job::Result;
-use flinders_mesh::{Alpha, Material, Wrap};
+use flinders_mesh::{Alpha, Image, Map, Material, Slot, Wrap};
 
-use crate::{Exporter, images};
+use crate::exporter::Exporter;
+use crate::images;
 
-/// A name as one word that cannot end or continue its line.
-pub(super) fn word(name: &str) -> String {
-    let word =
-        name.trim().replace(|c: char| c.is_whitespace() || c.is_control() || matches!(c, '\\' | '#'), "_");
+/// What the OBJ needs to know of its MTL file.
+pub(super) struct WrittenLibrary {
+    pub file_name: String,
+    /// One for each material, and no two the same.
+    pub material_names: Vec<String>,
+}
+
+/// A name as one word that can neither end nor continue its line.
+pub(super) fn as_word(name: &str) -> String {
+    let is_unsafe = |mark: char| mark.is_whitespace() || mark.is_control() || matches!(mark, '\\' | '#');
+    let word = name.trim().replace(is_unsafe, "_");
     if word.is_empty() { "unnamed".into() } else { word }
 }
 
-/// Stages the materials beside `model`. Returns the file's name, and a name of its own for each material.
+/// Stages the materials beside `model`.
 pub(super) fn write(
     materials: &[Arc<Material>],
     model: &Path,
     exporter: &mut Exporter,
-) -> Result<(String, Vec<String>)> {
-    let (mut text, mut names, mut taken) = (String::from("# flinders\n"), Vec::new(), BTreeSet::new());
+) -> Result<WrittenLibrary> {
+    let mut text = String::from("# flinders\n");
+    let mut material_names = Vec::new();
+    let mut taken = BTreeSet::new();
     for (index, material) in materials.iter().enumerate() {
-        let mut name = word(&material.name);
+        exporter.context.check_at(index)?;
+        let mut name = as_word(&material.name);
         while !taken.insert(name.clone()) {
             name = format!("{name}_{index}");
         }
         _ = writeln!(text, "\nnewmtl {name}");
-        describe(material, model, exporter, &mut text)?;
-        names.push(name);
+        push_values(material, &mut text);
+        push_maps(material, model, exporter, &mut text)?;
+        lose_gltf_features(material, exporter);
+        material_names.push(name);
     }
-    let file = format!("{}.mtl", word(&model.file_stem().unwrap_or_default().to_string_lossy()));
-    exporter.staging.write(&model.with_file_name(&file), |out| out.write_all(text.as_bytes()))?;
-    Ok((file, names))
+    let file_name = format!("{}.mtl", as_word(&model.file_stem().unwrap_or_default().to_string_lossy()));
+    exporter.staging.write(&model.with_file_name(&file_name), |out| out.write_all(text.as_bytes()))?;
+    Ok(WrittenLibrary { file_name, material_names })
 }
 
-fn describe(material: &Material, model: &Path, exporter: &mut Exporter, text: &mut String) -> Result<()> {
-    let levels =
-        |levels: &[f64]| levels.iter().map(|&level| (level as f32).to_string()).collect::<Vec<_>>().join(" ");
+fn push_values(material: &Material, text: &mut String) {
     let opacity = if material.alpha == Alpha::Opaque { 1.0 } else { material.opacity };
-    let shininess = 1000.0 * (1.0 - material.roughness) * (1.0 - material.roughness);
-    let statements: [(&str, &[f64]); 8] = [
-        ("Kd", &material.color),
-        ("Ks", &[0.5; 3]),
-        ("Ke", &material.emission),
-        ("Ns", &[shininess]),
-        ("d", &[opacity]),
-        ("Pr", &[material.roughness]),
-        ("Pm", &[material.metal]),
-        ("illum", &[2.0]),
-    ];
-    statements.iter().for_each(|(keyword, values)| _ = writeln!(text, "{keyword} {}", levels(values)));
-    for (slot, map) in &material.maps {
-        let keyword = ["map_Kd", "map_d", "map_Pm", "map_Pr", "map_Ke", "map_Bump"][*slot as usize];
-        // A program would read a packed image's brightness, so its channel gets an image of its own.
-        let unpacked = map.channel.and_then(|_| images::grey(map));
-        let image =
-            unpacked.map(|grey| Arc::new(images::png(&format!("{}_{slot:?}", map.image.name), &grey.into())));
-        if let Some(file) = exporter.texture(model, image.as_ref().unwrap_or(&map.image))? {
-            _ = writeln!(
-                text,
-                "{keyword} {}{file}",
-                if map.wrap == [Wrap::Clamp; 2] { "-clamp on " } else { "" }
-            );
-        }
+    // This is how Blender converts roughness, for programs that know only Phong shading.
+    let specular_exponent = 1000.0 * (1.0 - material.roughness) * (1.0 - material.roughness);
+    push_statement(text, "Kd", &material.color);
+    push_statement(text, "Ks", &[0.5; 3]);
+    push_statement(text, "Ke", &material.emission);
+    push_statement(text, "Ns", &[specular_exponent]);
+    push_statement(text, "d", &[opacity]);
+    push_statement(text, "Pr", &[material.roughness]);
+    push_statement(text, "Pm", &[material.metal]);
+    // Illumination model 2 is diffuse with a highlight.
+    text.push_str("illum 2\n");
+}
+
+fn push_statement(text: &mut String, keyword: &str, numbers: &[f64]) {
+    text.push_str(keyword);
+    for &number in numbers {
+        _ = write!(text, " {}", number as f32);
     }
-    if let Some(native) = &material.native {
-        if !native.json["occlusionTexture"].is_null() {
-            exporter.lost.add("occlusion maps");
+    text.push('\n');
+}
+
+fn push_maps(material: &Material, model: &Path, exporter: &mut Exporter, text: &mut String) -> Result<()> {
+    for (slot, map) in &material.maps {
+        let (keyword, purpose) = match slot {
+            Slot::Color => ("map_Kd", "color"),
+            Slot::Opacity => ("map_d", "opacity"),
+            Slot::Metal => ("map_Pm", "metal"),
+            Slot::Roughness => ("map_Pr", "roughness"),
+            Slot::Emission => ("map_Ke", "emission"),
+            Slot::Normal => ("map_Bump", "normal"),
+        };
+        if let Some(file) = exporter.texture(model, &unpacked_image(map, purpose))? {
+            let options = if map.wrap == [Wrap::Clamp; 2] { "-clamp on " } else { "" };
+            _ = writeln!(text, "{keyword} {options}{file}");
         }
-        native.json["extensions"]
-            .as_object()
-            .into_iter()
-            .flat_map(|all| all.keys())
-            .for_each(|name| exporter.lost.add(name));
     }
     Ok(())
+}
+
+/// The image of a map. If the map is one channel of it, that channel becomes an image of its own, named for its
+/// `purpose`, because other programs would read the packed image's brightness.
+fn unpacked_image(map: &Map, purpose: &str) -> Arc<Image> {
+    if map.channel.is_some()
+        && let Some(channel) = images::grey(map)
+    {
+        return Arc::new(images::png(&format!("{}_{purpose}", map.image.name), &channel.into()));
+    }
+    map.image.clone()
+}
+
+/// Records as lost what only a material from glTF has.
+fn lose_gltf_features(material: &Material, exporter: &mut Exporter) {
+    let Some(native) = &material.native else { return };
+    if !native.json["occlusionTexture"].is_null() {
+        exporter.lost.add("occlusion maps");
+    }
+    if let Some(extensions) = native.json["extensions"].as_object() {
+        for name in extensions.keys() {
+            exporter.lost.add(name);
+        }
+    }
 }

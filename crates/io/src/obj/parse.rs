@@ -1,201 +1,291 @@
-//! Parses the lines of an OBJ, a run of them on each thread.
+//! Parses the lines of an OBJ, a chunk of them on each thread.
+//!
+//! It takes two passes. An index may count back from the last vertex before its face, so the first pass counts each
+//! chunk's vertices. Their prefix sums then let the second pass resolve every index without the other chunks.
 
 use std::borrow::Cow;
+use std::ops::{Index, IndexMut};
 
-use flinders_job::{Error, Result, bail};
+use flinders_job::{Context, Error, Result, bail};
 use flinders_mesh::NONE;
 use glam::{DVec3, Vec3};
 
+use crate::parallel::parse_in_parallel;
 use crate::scan::{self, Words};
+
+/// The kinds of vertex data, each with a list and indices of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Position,
+    Uv,
+    Normal,
+}
+
+impl Kind {
+    /// In the order of a corner's fields, as in `f 1/2/3`.
+    const ALL: [Self; 3] = [Self::Position, Self::Uv, Self::Normal];
+
+    #[inline]
+    fn of_keyword(keyword: &[u8]) -> Option<Self> {
+        match keyword {
+            [b'v' | b'V'] => Some(Self::Position),
+            [b'v' | b'V', b't' | b'T'] => Some(Self::Uv),
+            [b'v' | b'V', b'n' | b'N'] => Some(Self::Normal),
+            _ => None,
+        }
+    }
+
+    fn keyword(self) -> &'static str {
+        match self {
+            Self::Position => "v",
+            Self::Uv => "vt",
+            Self::Normal => "vn",
+        }
+    }
+}
+
+/// A value for each [`Kind`].
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct ByKind<T>([T; 3]);
+
+impl<T> Index<Kind> for ByKind<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, kind: Kind) -> &T {
+        &self.0[kind as usize]
+    }
+}
+
+impl<T> IndexMut<Kind> for ByKind<T> {
+    #[inline]
+    fn index_mut(&mut self, kind: Kind) -> &mut T {
+        &mut self.0[kind as usize]
+    }
+}
 
 /// A statement that holds for the faces after it.
 pub(super) enum Statement {
     Object(String),
     Group(String),
     Material(String),
+    /// A smoothing group, or 0 for none.
     Smoothing(u32),
+    /// The name of an MTL file.
     Library(String),
 }
 
-/// How many positions, UVs and normals there are.
-type Counts = [usize; 3];
+pub(super) struct PlacedStatement {
+    /// How many of the chunk's faces stand before it.
+    pub faces_before: usize,
+    pub statement: Statement,
+}
 
+/// A colour that follows the numbers of a position, in sRGB from 0 to 1 or to 255.
+#[derive(Clone, Copy)]
+pub(super) struct PointColor {
+    /// The position's index in the whole file.
+    pub point: usize,
+    pub color: Vec3,
+}
+
+/// What a run of lines holds.
 #[derive(Default)]
 pub(super) struct Chunk {
     pub positions: Vec<DVec3>,
-    /// Each with its position's number in the file.
-    pub colors: Vec<(usize, Vec3)>,
-    /// ZBrush's colours, which stand in comments, in the order of the positions.
-    pub painted: Vec<Vec3>,
+    pub colors: Vec<PointColor>,
+    /// ZBrush's Polypaint colours, which stand in comments, in the order of the positions.
+    pub polypaint: Vec<Vec3>,
     pub uvs: Vec<f32>,
     pub normals: Vec<f32>,
-    pub sizes: Vec<u32>,
-    /// The position, the UV and the normal of each corner. A list is empty if the file has none of that kind.
-    pub indices: [Vec<u32>; 3],
-    /// Each with the number of the chunk's faces before it.
-    pub statements: Vec<(usize, Statement)>,
-    /// Lines, points and curves.
-    pub not_faces: usize,
-    pub unknown: usize,
-    seen: Counts,
+    pub face_sizes: Vec<u32>,
+    /// For each corner, an index into the whole file's list, or `NONE`. Empty for a kind that the file has none of.
+    pub indices: ByKind<Vec<u32>>,
+    pub statements: Vec<PlacedStatement>,
+    /// How many lines, points and curves it has.
+    pub other_elements: usize,
+    pub unknown_statements: usize,
+    /// How many vertices stand before the current line in the whole file.
+    seen: ByKind<usize>,
+    /// How many the whole file has.
+    totals: ByKind<usize>,
 }
 
-pub(super) fn parse(original: &[u8]) -> Result<Vec<Chunk>> {
-    let text = join_continued(original);
+pub(super) fn parse(original: &[u8], context: &Context) -> Result<Vec<Chunk>> {
+    let text = join_continued_lines(original);
     let chunks = scan::chunks(&text);
-    // Indices can count back from the end, so each chunk must know how much stands before it.
-    let counts = scan::in_parallel(&chunks, |chunk| Ok(count(chunk)))?;
-    let mut totals = [0; 3];
-    let before = counts.iter().map(|own| {
-        let after = [0, 1, 2].map(|kind| totals[kind] + own[kind]);
-        std::mem::replace(&mut totals, after)
-    });
-    let work: Vec<_> = chunks.into_iter().zip(before).collect();
-    scan::in_parallel(&work, |&(lines, seen)| {
-        let mut chunk = Chunk { seen, ..Chunk::default() };
+    let counts = parse_in_parallel(&chunks, context, |lines| Ok(count_vertices(lines)))?;
+    let mut totals = ByKind::default();
+    let mut work = Vec::with_capacity(chunks.len());
+    for (lines, count) in chunks.into_iter().zip(counts) {
+        work.push((lines, totals));
+        for kind in Kind::ALL {
+            totals[kind] += count[kind];
+        }
+    }
+    parse_in_parallel(&work, context, |&(lines, seen)| {
+        let mut chunk = Chunk { seen, totals, ..Chunk::default() };
         for line in scan::lines(lines) {
             let start = scan::offset(&text, line);
-            chunk
-                .line(line, &totals, start + line.len() == text.len())
-                .map_err(|error| error.at_line(original, start))?;
+            let is_unterminated = start + line.len() == text.len();
+            chunk.parse_line(line, is_unterminated).map_err(|error| error.at_line(original, start))?;
         }
         Ok(chunk)
     })
 }
 
-/// Blanks out each `\` that ends a line, and that ending. Every other byte keeps its offset.
-fn join_continued(text: &[u8]) -> Cow<'_, [u8]> {
+/// Blanks out each `\` that ends a line, and that ending. Every other byte keeps its offset, for errors to point at.
+fn join_continued_lines(text: &[u8]) -> Cow<'_, [u8]> {
     let mut joined = Cow::Borrowed(text);
     for slash in memchr::memchr_iter(b'\\', text) {
-        let end =
-            slash + 1 + text[slash + 1..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
-        let ending = [&b"\r\n"[..], b"\n", b"\r"].into_iter().find(|ending| text[end..].starts_with(ending));
-        let line =
-            || &text[memchr::memrchr2(b'\n', b'\r', &text[..slash]).map_or(0, |before| before + 1)..slash];
-        if let Some(ending) = ending.filter(|_| !line().contains(&b'#')) {
-            joined.to_mut()[slash..end + ending.len()].fill(b' ');
+        let blanks = text[slash + 1..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let line_end = slash + 1 + blanks;
+        let ending_length = match text[line_end..] {
+            [b'\r', b'\n', ..] => 2,
+            [b'\r' | b'\n', ..] => 1,
+            _ => continue,
+        };
+        // A comment may end in a Windows folder, and does not go on.
+        let line_start = memchr::memrchr2(b'\n', b'\r', &text[..slash]).map_or(0, |before| before + 1);
+        if !text[line_start..slash].contains(&b'#') {
+            joined.to_mut()[slash..line_end + ending_length].fill(b' ');
         }
     }
     joined
 }
 
-/// 0, 1 or 2 for `v`, `vt` or `vn`.
-#[inline]
-fn vertex_kind(keyword: &[u8]) -> Option<usize> {
-    match keyword {
-        [b'v' | b'V'] => Some(0),
-        [b'v' | b'V', b't' | b'T'] => Some(1),
-        [b'v' | b'V', b'n' | b'N'] => Some(2),
-        _ => None,
+fn count_vertices(text: &[u8]) -> ByKind<usize> {
+    let mut counts = ByKind::default();
+    for line in scan::lines(text) {
+        if let Some(kind) = Words::new(line).next().and_then(Kind::of_keyword) {
+            counts[kind] += 1;
+        }
     }
-}
-
-fn count(text: &[u8]) -> Counts {
-    let mut counts = [0; 3];
-    scan::lines(text)
-        .filter_map(|line| vertex_kind(Words::new(line).next()?))
-        .for_each(|kind| counts[kind] += 1);
     counts
 }
 
 impl Chunk {
-    /// `is_cut` says that the file ends in this line, with no line ending.
-    fn line(&mut self, line: &[u8], totals: &Counts, is_cut: bool) -> Result<()> {
+    /// `is_unterminated` says that the file ends in this line with no line ending, so the line may be cut short.
+    fn parse_line(&mut self, line: &[u8], is_unterminated: bool) -> Result<()> {
         let mut words = Words::new(line);
         let Some(keyword) = words.next() else { return Ok(()) };
-        if let Some(kind) = vertex_kind(keyword) {
-            return self.vertex(kind, words);
+        if let Some(kind) = Kind::of_keyword(keyword) {
+            return self.parse_vertex(kind, words);
         }
-        if matches!(keyword, b"f" | b"F") {
-            let before = self.indices.each_ref().map(Vec::len);
-            if !is_cut && self.plain_face(words.rest(), totals).is_some() {
-                return Ok(());
-            }
-            self.indices.iter_mut().zip(before).for_each(|(list, length)| list.truncate(length));
-            return self.face(words.uncommented(), totals, is_cut);
+        if !matches!(keyword, b"f" | b"F") {
+            self.parse_statement(&keyword.to_ascii_lowercase(), words);
+            return Ok(());
         }
-        let statement = match &keyword.to_ascii_lowercase()[..] {
-            b"o" => Statement::Object(words.name()),
-            b"g" => Statement::Group(words.name()),
-            b"usemtl" => Statement::Material(words.name()),
-            b"mtllib" => Statement::Library(words.name()),
-            b"s" => Statement::Smoothing(match words.next().unwrap_or_default() {
-                word if word.eq_ignore_ascii_case(b"on") => 1,
-                word => scan::number(word).unwrap_or(0.0) as u32,
-            }),
-            other => {
-                match other {
-                    b"#mrgb" => self.painted.extend(words.rest().chunks_exact(8).filter_map(painted_color)),
-                    b"l" | b"p" | b"curv" | b"curv2" | b"surf" => self.not_faces += 1,
-                    [b'#', ..] => {}
-                    _ => self.unknown += 1,
-                }
-                return Ok(());
-            }
-        };
-        self.statements.push((self.sizes.len(), statement));
-        Ok(())
+        let lengths = ByKind(Kind::ALL.map(|kind| self.indices[kind].len()));
+        if !is_unterminated && self.parse_plain_face(words.rest()) {
+            return Ok(());
+        }
+        for kind in Kind::ALL {
+            self.indices[kind].truncate(lengths[kind]);
+        }
+        self.parse_face(words.uncommented(), is_unterminated)
     }
 
-    fn vertex(&mut self, kind: usize, words: Words) -> Result<()> {
-        let (mut numbers, mut count) = ([0.0; 7], 0);
+    /// Takes any line that is neither a vertex nor a face.
+    fn parse_statement(&mut self, keyword: &[u8], mut words: Words) {
+        match keyword {
+            b"o" => self.push(Statement::Object(words.name())),
+            b"g" => self.push(Statement::Group(words.name())),
+            b"usemtl" => self.push(Statement::Material(words.name())),
+            b"mtllib" => self.push(Statement::Library(words.name())),
+            b"s" => self.push(Statement::Smoothing(smoothing_group(words.next().unwrap_or_default()))),
+            b"#mrgb" => self.polypaint.extend(words.rest().chunks_exact(8).filter_map(polypaint_color)),
+            b"l" | b"p" | b"curv" | b"curv2" | b"surf" => self.other_elements += 1,
+            [b'#', ..] => {}
+            _ => self.unknown_statements += 1,
+        }
+    }
+
+    fn push(&mut self, statement: Statement) {
+        self.statements.push(PlacedStatement { faces_before: self.face_sizes.len(), statement });
+    }
+
+    fn parse_vertex(&mut self, kind: Kind, words: Words) -> Result<()> {
+        // The longest form is a position with a colour and its alpha.
+        let mut numbers = [0.0; 7];
+        let mut count = 0;
         for (number, word) in numbers.iter_mut().zip(words.take_while(|word| !word.starts_with(b"#"))) {
-            *number = if kind == 2 { scan::number(word)? } else { scan::finite_number(word)? };
+            // A normal that is NaN is mended later.
+            *number = if kind == Kind::Normal { scan::number(word)? } else { scan::finite_number(word)? };
             count += 1;
         }
-        match (kind, count) {
-            (0, 3..) => self.positions.push(DVec3::from_slice(&numbers)),
-            (1, 1..) => self.uvs.extend([numbers[0] as f32, (1.0 - numbers[1]) as f32]),
-            (2, 3..) => self.normals.extend(DVec3::from_slice(&numbers).as_vec3().to_array()),
-            _ => bail!("this line has too few numbers; is the file truncated?"),
+        let least_count = if kind == Kind::Uv { 1 } else { 3 };
+        if count < least_count {
+            bail!("this line has too few numbers; is the file truncated?");
         }
-        if kind == 0 && count >= 6 {
-            self.colors.push((self.seen[0], DVec3::from_slice(&numbers[3..]).as_vec3()));
+        let [x, y, z, red, green, blue, _alpha] = numbers;
+        match kind {
+            Kind::Position => {
+                self.positions.push(DVec3::new(x, y, z));
+                if count >= 6 {
+                    let color = DVec3::new(red, green, blue).as_vec3();
+                    self.colors.push(PointColor { point: self.seen[kind], color });
+                }
+            }
+            // V runs up in OBJ, and down here.
+            Kind::Uv => self.uvs.extend([x as f32, (1.0 - y) as f32]),
+            Kind::Normal => self.normals.extend([x as f32, y as f32, z as f32]),
         }
         self.seen[kind] += 1;
         Ok(())
     }
 
-    /// The usual face in one pass: sound indices that count from the start, with one blank between corners.
+    /// The fast path for the usual face: valid, positive indices, with one space between corners. For any other it
+    /// returns false, and may have pushed some indices.
     #[inline]
-    fn plain_face(&mut self, text: &[u8], totals: &Counts) -> Option<()> {
-        let (mut at, mut size) = (0, 0);
-        while at < text.len() {
-            let mut has_more = true;
-            for (list, &total) in self.indices.iter_mut().zip(totals) {
-                let (start, mut number) = (at, 0usize);
-                if has_more {
-                    while let Some(digit @ 0..10) = text.get(at).map(|byte| byte.wrapping_sub(b'0')) {
-                        (number, at) = (number.wrapping_mul(10).wrapping_add(digit.into()), at + 1);
+    fn parse_plain_face(&mut self, text: &[u8]) -> bool {
+        /// An index with more digits could have overflowed.
+        const MOST_DIGITS: usize = 10;
+        let mut cursor = 0;
+        let mut size = 0;
+        while cursor < text.len() {
+            let mut has_field = true;
+            for kind in Kind::ALL {
+                let mut number = 0usize;
+                if has_field {
+                    let start = cursor;
+                    while let Some(digit @ 0..10) = text.get(cursor).map(|byte| byte.wrapping_sub(b'0')) {
+                        number = number.wrapping_mul(10).wrapping_add(digit.into());
+                        cursor += 1;
                     }
-                    let (end, digits) = (*text.get(at).unwrap_or(&b' '), at - start);
-                    (has_more, at) = (end == b'/', at + 1);
-                    (digits < 11 && (has_more || end == b' ')).then_some(())?;
+                    let separator = *text.get(cursor).unwrap_or(&b' ');
+                    has_field = separator == b'/';
+                    if cursor - start > MOST_DIGITS || !(has_field || separator == b' ') {
+                        return false;
+                    }
+                    cursor += 1;
                 }
+                let total = self.totals[kind];
                 if total > 0 {
-                    list.push((1..=total).contains(&number).then(|| number as u32 - 1)?);
+                    if !(1..=total).contains(&number) {
+                        return false;
+                    }
+                    self.indices[kind].push(number as u32 - 1);
                 }
             }
-            size = (totals[0] > 0 && !has_more).then_some(size + 1)?;
+            if has_field || self.totals[Kind::Position] == 0 {
+                return false;
+            }
+            size += 1;
         }
-        (size >= 3).then(|| self.sizes.push(size))
+        if size < 3 {
+            return false;
+        }
+        self.face_sizes.push(size);
+        true
     }
 
-    fn face(&mut self, words: Words, totals: &Counts, is_cut: bool) -> Result<()> {
-        let (mut size, mut first_form) = (0, None);
+    fn parse_face(&mut self, words: Words, is_unterminated: bool) -> Result<()> {
+        let mut size = 0;
+        let mut first_form = None;
         for word in words {
-            let (mut fields, mut form) = (word.split(|&byte| byte == b'/'), [false; 3]);
-            for kind in 0..3 {
-                let field = fields.next().filter(|field| !field.is_empty() || kind == 0);
-                form[kind] = field.is_some();
-                // Some exporters number UVs and normals that they never write.
-                if kind == 0 || totals[kind] > 0 {
-                    let index =
-                        field.map(|field| resolve(field, kind, self.seen[kind], totals[kind])).transpose()?;
-                    self.indices[kind].push(index.unwrap_or(NONE));
-                }
-            }
-            if *first_form.get_or_insert(form) != form && is_cut {
+            let form = self.parse_corner(word)?;
+            if *first_form.get_or_insert(form) != form && is_unterminated {
                 bail!("the file is truncated: it ends inside this face");
             }
             size += 1;
@@ -203,38 +293,77 @@ impl Chunk {
         if size < 3 {
             bail!("a face needs three vertices or more; is the file truncated?");
         }
-        self.sizes.push(size);
+        self.face_sizes.push(size);
         Ok(())
+    }
+
+    /// Takes a corner such as `1/2/3` or `-1//3`, and returns which of its fields are given.
+    #[inline]
+    fn parse_corner(&mut self, word: &[u8]) -> Result<ByKind<bool>> {
+        let mut fields = word.split(|&byte| byte == b'/');
+        let mut form = ByKind::default();
+        for kind in Kind::ALL {
+            let field = fields.next().unwrap_or_default();
+            let is_required = kind == Kind::Position;
+            form[kind] = is_required || !field.is_empty();
+            // Some exporters number UVs and normals that they never write.
+            if is_required || self.totals[kind] > 0 {
+                let index = if form[kind] { self.resolve_index(field, kind)? } else { NONE };
+                self.indices[kind].push(index);
+            }
+        }
+        Ok(form)
+    }
+
+    /// The index, counted from 0, of a field that counts from 1 at the start or from −1 at the current line.
+    #[inline]
+    fn resolve_index(&self, field: &[u8], kind: Kind) -> Result<u32> {
+        let digits = field.strip_prefix(b"-").or(field.strip_prefix(b"+")).unwrap_or(field);
+        let Some(number) = whole_number(digits) else {
+            bail!("`{}` is not an index", scan::excerpt(field));
+        };
+        let index =
+            if field.starts_with(b"-") { self.seen[kind].checked_sub(number) } else { number.checked_sub(1) };
+        match index {
+            Some(index) if number > 0 && index < self.totals[kind] => Ok(index as u32),
+            _ => Err(out_of_range(field, kind, self.totals[kind])),
+        }
     }
 }
 
-/// An index counted from 0, where `seen` of `total` stand before the face.
+#[cold]
+fn out_of_range(field: &[u8], kind: Kind, total: usize) -> Error {
+    let index = scan::excerpt(field);
+    let keyword = kind.keyword();
+    Error::new(format!(
+        "the index {index} is out of range: the file has {total} `{keyword}` lines, counted from 1"
+    ))
+}
+
+/// The number that decimal digits spell. It saturates, so that a huge index is reported as out of range.
 #[inline]
-fn resolve(field: &[u8], kind: usize, seen: usize, total: usize) -> Result<u32> {
-    let digits = field.strip_prefix(b"-").or(field.strip_prefix(b"+")).unwrap_or(field);
-    let number = digits.iter().try_fold(0usize, |number, digit| {
-        digit.is_ascii_digit().then(|| number.saturating_mul(10).saturating_add(usize::from(digit - b'0')))
-    });
-    let index = number.and_then(|number| {
-        if field.starts_with(b"-") {
-            seen.checked_sub(number).filter(|_| number > 0)
-        } else {
-            number.checked_sub(1)
+fn whole_number(digits: &[u8]) -> Option<usize> {
+    if digits.is_empty() {
+        return None;
+    }
+    let mut number = 0usize;
+    for digit in digits {
+        if !digit.is_ascii_digit() {
+            return None;
         }
-    });
-    index.filter(|&index| index < total).map(|index| index as u32).ok_or_else(|| {
-        let (field, name) = (scan::decode_name(&field[..field.len().min(40)]), ["v", "vt", "vn"][kind]);
-        Error::new(match number.filter(|_| !digits.is_empty()) {
-            Some(_) => format!(
-                "the index {field} is out of range: the file has {total} `{name}` lines, counted from 1"
-            ),
-            None => format!("`{field}` is not an index"),
-        })
-    })
+        number = number.saturating_mul(10).saturating_add(usize::from(digit - b'0'));
+    }
+    Some(number)
+}
+
+/// `on` is group 1. `off`, like any other word, is none.
+fn smoothing_group(word: &[u8]) -> u32 {
+    if word.eq_ignore_ascii_case(b"on") { 1 } else { scan::number(word).unwrap_or(0.0) as u32 }
 }
 
 /// `MMRRGGBB` in hexadecimal: a mask, then the colour.
-fn painted_color(digits: &[u8]) -> Option<Vec3> {
-    let [_, red, green, blue] = u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?.to_be_bytes();
+fn polypaint_color(digits: &[u8]) -> Option<Vec3> {
+    let packed = u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?;
+    let [_mask, red, green, blue] = packed.to_be_bytes();
     Some(Vec3::from_array([red, green, blue].map(f32::from)) / 255.0)
 }

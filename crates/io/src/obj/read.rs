@@ -1,81 +1,90 @@
 //! Makes a mesh of an OBJ's parsed lines: its parts, groups, materials and colours.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use flinders_geom::weld::unweld;
 use flinders_geom::{Sets, smooth_normals};
-use flinders_job::{Error, Result};
+use flinders_job::{Context, Error, Result};
 use flinders_mesh::{Attribute, Domain, Meaning, Mesh, NONE, Selection, Topology, Values, names};
 use flinders_value::linear_from_srgb;
-use glam::Vec3;
 
 use super::mtl_read::Library;
-use super::parse::{Chunk, Statement, parse};
+use super::parse::{Chunk, Kind, PointColor, parse};
+use super::state::{FaceNames, FaceStates, Labeller};
 use crate::reading::Reading;
 use crate::scan;
 
 pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Mesh> {
+    let context = reading.context;
     let text = scan::decode_text(bytes);
-    let chunks = parse(&text)?;
+    let chunks = parse(&text, context)?;
     let total = |count: fn(&Chunk) -> usize| chunks.iter().map(count).sum::<usize>();
-    reading.context.limits.check_faces(total(|chunk| chunk.sizes.len()))?;
-    if total(|chunk| chunk.positions.len()) == 0 && total(|chunk| chunk.unknown) > 0 {
+    context.limits.check_faces(total(|chunk| chunk.face_sizes.len()))?;
+    let unknown_statements = total(|chunk| chunk.unknown_statements);
+    if total(|chunk| chunk.positions.len()) == 0 && unknown_statements > 0 {
         return Err(Error::new("this is not an OBJ file: it has no `v` lines").at_line(&text, 0));
     }
-    reading.ignored.count(total(|chunk| chunk.not_faces), "line or point element");
-    reading.ignored.count(total(|chunk| chunk.unknown), "unknown statement");
+    reading.ignored.count(total(|chunk| chunk.other_elements), "line or point element");
+    reading.ignored.count(unknown_statements, "unknown statement");
 
-    let sizes = chunks.iter().flat_map(|chunk| chunk.sizes.iter().copied());
-    let topology = Topology::polygons(sizes, join(&chunks, |chunk| &chunk.indices[0]));
-    let mut mesh = Mesh::new(join(&chunks, |chunk| &chunk.positions), topology);
-    let normals = table(
-        names::NORMAL.into(),
-        Meaning::Normal,
-        3,
-        join(&chunks, |chunk| &chunk.normals),
-        join(&chunks, |chunk| &chunk.indices[2]),
-    );
-    let uvs = table(
-        names::uv(0),
-        Meaning::Uv,
-        2,
-        join(&chunks, |chunk| &chunk.uvs),
-        join(&chunks, |chunk| &chunk.indices[1]),
-    );
-    mesh.attributes.extend([normals, uvs, colors(&chunks, mesh.positions.len())].into_iter().flatten());
-
-    let state = State::of(&chunks);
-    if mesh.attribute(names::NORMAL).is_none() && state.smoothing.iter().any(|&group| group > 0) {
-        mesh.set_attribute(smooth_normals(&mesh, &state.smoothing));
+    let mut mesh = geometry(&chunks, context)?;
+    let states = FaceStates::of(&chunks, context)?;
+    if mesh.attribute(names::NORMAL).is_none() && states.smoothing_groups.iter().any(|&group| group > 0) {
+        mesh.set_attribute(smooth_normals(&mesh, &states.smoothing_groups));
     }
-    if !state.materials.names.is_empty() {
-        let mut library = Library::load(&state.libraries, reading)?;
-        let materials = state.materials.names.iter().map(|name| library.material(name, reading));
+    if !states.materials.names.is_empty() {
+        let mut library = Library::load(&states.libraries, reading)?;
+        let materials = states.materials.names.iter().map(|name| library.material(name, reading));
         mesh.materials = Arc::new(materials.collect::<Result<_>>()?);
-        mesh.assign_materials(|face| Some(state.materials.labels[face]));
+        mesh.assign_materials(|face| Some(states.materials.labels[face]));
     }
-    mesh.selections.0 = selections(&state.groups);
-    let Labelled { mut names, mut labels, .. } =
-        if state.objects.names.is_empty() { joined_groups(&mesh, &state.groups) } else { state.objects };
-    if labels.contains(&-1) {
-        labels.iter_mut().filter(|label| **label < 0).for_each(|label| *label = names.len() as i32);
-        names.push(String::new());
+    mesh.selections.0 = selections(&states.groups);
+
+    context.check()?;
+    let mut parts = if states.objects.names.is_empty() {
+        connected_groups(&mesh, states.groups, context)?
+    } else {
+        states.objects
+    };
+    name_every_face(&mut parts, &reading.stem());
+    if parts.names.len() > 1 {
+        // Parts share no points.
+        mesh = unweld(&mesh, &parts.labels);
     }
-    names.iter_mut().filter(|name| name.is_empty()).for_each(|name| *name = reading.stem());
-    if names.len() > 1 {
-        mesh = unweld(&mesh, &labels);
-    }
-    mesh.set_parts(names, labels);
+    mesh.set_parts(parts.names, parts.labels);
     Ok(mesh)
 }
 
-fn join<T: Clone>(chunks: &[Chunk], list: impl Fn(&Chunk) -> &Vec<T>) -> Vec<T> {
-    chunks.iter().map(|chunk| &list(chunk)[..]).collect::<Vec<_>>().concat()
+/// The points and the faces, with their normals, UVs and colours.
+fn geometry(chunks: &[Chunk], context: &Context) -> Result<Mesh> {
+    let sizes = chunks.iter().flat_map(|chunk| chunk.face_sizes.iter().copied());
+    let topology = Topology::polygons(sizes, join(chunks, context, |chunk| &chunk.indices[Kind::Position])?);
+    let mut mesh = Mesh::new(join(chunks, context, |chunk| &chunk.positions)?, topology);
+
+    let normals = join(chunks, context, |chunk| &chunk.normals)?;
+    let normal_index = join(chunks, context, |chunk| &chunk.indices[Kind::Normal])?;
+    mesh.attributes.extend(corner_attribute(names::NORMAL.into(), Meaning::Normal, 3, normals, normal_index));
+
+    let uvs = join(chunks, context, |chunk| &chunk.uvs)?;
+    let uv_index = join(chunks, context, |chunk| &chunk.indices[Kind::Uv])?;
+    mesh.attributes.extend(corner_attribute(names::uv(0), Meaning::Uv, 2, uvs, uv_index));
+
+    mesh.attributes.extend(point_colors(chunks, mesh.positions.len(), context)?);
+    Ok(mesh)
 }
 
-/// The table, if any corner uses it. Corners that do not get a row of zeros.
-fn table(
+/// One of the lists of each chunk, end to end.
+fn join<T: Clone>(chunks: &[Chunk], context: &Context, list: impl Fn(&Chunk) -> &Vec<T>) -> Result<Vec<T>> {
+    let mut joined = Vec::with_capacity(chunks.iter().map(|chunk| list(chunk).len()).sum());
+    for chunk in chunks {
+        context.check()?;
+        joined.extend_from_slice(list(chunk));
+    }
+    Ok(joined)
+}
+
+/// An attribute of `rows`, if any corner has an index into them. Corners that have none get a row of zeros.
+fn corner_attribute(
     name: String,
     meaning: Meaning,
     width: usize,
@@ -86,141 +95,111 @@ fn table(
         return None;
     }
     if index.contains(&NONE) {
-        index.iter_mut().for_each(|row| *row = (*row).min((rows.len() / width) as u32));
+        let zero_row = (rows.len() / width) as u32;
         rows.resize(rows.len() + width, 0.0);
+        for row in &mut index {
+            if *row == NONE {
+                *row = zero_row;
+            }
+        }
     }
     Some(Attribute::table(name, meaning, width, rows, Arc::new(index)))
 }
 
-fn colors(chunks: &[Chunk], count: usize) -> Option<Attribute> {
-    let painted = join(chunks, |chunk| &chunk.painted).into_iter().take(count).enumerate();
-    let given: Vec<(usize, Vec3)> = painted.chain(join(chunks, |chunk| &chunk.colors)).collect();
-    let brightest = given.iter().map(|(_, color)| color.max_element()).reduce(f32::max)?;
-    let full = if brightest > 2.0 { 255.0 } else { 1.0 };
-    let mut rows = vec![[1.0; 4]; count];
-    for (point, color) in given {
-        rows[point] = (color / full)
-            .map(|level| linear_from_srgb(level.clamp(0.0, 1.0).into()) as f32)
-            .extend(1.0)
-            .into();
+/// The colours of the points, if any has one. The others are white.
+fn point_colors(chunks: &[Chunk], point_count: usize, context: &Context) -> Result<Option<Attribute>> {
+    let polypaint = chunks.iter().flat_map(|chunk| &chunk.polypaint).take(point_count);
+    let given = polypaint
+        .enumerate()
+        .map(|(point, &color)| PointColor { point, color })
+        .chain(chunks.iter().flat_map(|chunk| chunk.colors.iter().copied()));
+    let Some(brightest) = given.clone().map(|given| given.color.max_element()).reduce(f32::max) else {
+        return Ok(None);
+    };
+    // Most programs write levels up to 1, and some up to 255.
+    let full_level = if brightest > 2.0 { 255.0 } else { 1.0 };
+    let mut rows = vec![[1.0; 4]; point_count];
+    for (index, PointColor { point, color }) in given.enumerate() {
+        context.check_at(index)?;
+        let linear = (color / full_level).map(|level| linear_from_srgb(level.clamp(0.0, 1.0).into()) as f32);
+        rows[point] = linear.extend(1.0).into();
     }
-    Some(Attribute::new(
-        names::color(0),
-        Domain::Point,
-        Meaning::Color,
-        4,
-        Values::Float(Arc::new(rows.into_flattened())),
-    ))
+    let values = Values::Float(Arc::new(rows.into_flattened()));
+    Ok(Some(Attribute::new(names::color(0), Domain::Point, Meaning::Color, 4, values)))
 }
 
-/// A name for each face. Only names that some face has are listed.
-#[derive(Default)]
-struct Labelled {
-    names: Vec<String>,
-    labels: Vec<i32>,
-    known: HashMap<String, i32>,
-    current: Option<String>,
+/// The groups as selections. A `g` line may name several groups, while a family of selections gives each face one. So
+/// the first names of all lines make one family, the second names another, and so on.
+fn selections(groups: &FaceNames) -> Vec<Selection> {
+    let lines: Vec<Vec<&str>> = groups.names.iter().map(|line| group_names(line)).collect();
+    let family_count = lines.iter().map(Vec::len).max().unwrap_or(0);
+    let mut families = Vec::with_capacity(family_count);
+    for place in 0..family_count {
+        let mut family = Labeller::default();
+        let label_of_line: Vec<i32> =
+            lines.iter().map(|names| names.get(place).map_or(-1, |name| family.label(name))).collect();
+        let labels =
+            groups.labels.iter().map(|&line| if line < 0 { -1 } else { label_of_line[line as usize] });
+        families.push(Selection::Listed {
+            names: Arc::new(family.result.names),
+            labels: Arc::new(labels.collect()),
+        });
+    }
+    families
 }
 
-impl Labelled {
-    fn index(&mut self, name: &str) -> i32 {
-        *self.known.entry(name.to_owned()).or_insert_with(|| {
-            self.names.push(name.to_owned());
-            self.names.len() as i32 - 1
-        })
-    }
-
-    fn fill(&mut self, faces: usize) {
-        let label = self.current.clone().map_or(-1, |name| self.index(&name));
-        self.labels.resize(faces, label);
-    }
-}
-
-/// What the statements say of each face.
-#[derive(Default)]
-struct State {
-    objects: Labelled,
-    groups: Labelled,
-    materials: Labelled,
-    smoothing: Vec<u32>,
-    libraries: Vec<String>,
-}
-
-impl State {
-    fn of(chunks: &[Chunk]) -> Self {
-        let (mut state, mut faces, mut smoothing) = (Self::default(), 0, 0);
-        for chunk in chunks {
-            for (before, statement) in &chunk.statements {
-                state.fill(faces + before, smoothing);
-                let named = |name: &String| Some(name.clone()).filter(|name| !name.is_empty());
-                match statement {
-                    Statement::Object(name) => {
-                        // Two objects may have one name.
-                        state.objects.known.remove(name);
-                        state.objects.current = Some(name.clone());
-                    }
-                    Statement::Group(name) => state.groups.current = named(name),
-                    Statement::Material(name) => {
-                        state.materials.current = named(name).filter(|name| name != "(null)")
-                    }
-                    Statement::Smoothing(group) => smoothing = *group,
-                    Statement::Library(name) => state.libraries.push(name.clone()),
-                }
-            }
-            faces += chunk.sizes.len();
-        }
-        state.fill(faces, smoothing);
-        state
-    }
-
-    fn fill(&mut self, faces: usize, smoothing: u32) {
-        if faces > self.smoothing.len() {
-            [&mut self.objects, &mut self.groups, &mut self.materials]
-                .into_iter()
-                .for_each(|one| one.fill(faces));
-            self.smoothing.resize(faces, smoothing);
-        }
-    }
-}
-
-/// A `g` line may name several groups. The first names of all lines make one family, the second another, and so on.
-fn selections(groups: &Labelled) -> Vec<Selection> {
+fn group_names(line: &str) -> Vec<&str> {
     /// A line with more words than this is one name.
     const MOST_NAMES: usize = 8;
-    let split = |line| {
-        Some(str::split_whitespace(line).collect::<Vec<_>>())
-            .filter(|words| words.len() <= MOST_NAMES)
-            .unwrap_or(vec![line])
-    };
-    let lines: Vec<Vec<&str>> = groups.names.iter().map(|line| split(line)).collect();
-    let family = |place: usize| {
-        let mut family = Labelled::default();
-        let of_line: Vec<i32> =
-            lines.iter().map(|words| words.get(place).map_or(-1, |word| family.index(word))).collect();
-        let labels = groups.labels.iter().map(|&line| of_line.get(line as usize).copied().unwrap_or(-1));
-        Selection::Listed { names: Arc::new(family.names), labels: Arc::new(labels.collect()) }
-    };
-    (0..lines.iter().map(Vec::len).max().unwrap_or(0)).map(family).collect()
+    let words: Vec<&str> = line.split_whitespace().collect();
+    if words.len() <= MOST_NAMES { words } else { vec![line] }
 }
 
-/// The parts of a file without objects: its groups, where those that share a point are one.
-fn joined_groups(mesh: &Mesh, groups: &Labelled) -> Labelled {
+/// The parts of a file without objects: its groups, merged by union-find wherever two share a point. A part has the
+/// name of its first group.
+fn connected_groups(mesh: &Mesh, groups: FaceNames, context: &Context) -> Result<FaceNames> {
     if groups.names.is_empty() {
-        return Labelled { labels: groups.labels.clone(), ..Labelled::default() };
+        return Ok(groups);
     }
-    let ungrouped = groups.names.len();
-    let group = |face: usize| (groups.labels[face] as u32).min(ungrouped as u32);
-    let (sets, mut owners) = (Sets::new(ungrouped + 1), vec![None; mesh.positions.len()]);
+    // The faces of no group count as one more group, the last.
+    let ungrouped = groups.names.len() as u32;
+    let group_of = |face: usize| u32::try_from(groups.labels[face]).unwrap_or(ungrouped);
+    let sets = Sets::new(groups.names.len() + 1);
+    let mut first_group_at_point = vec![None; mesh.positions.len()];
     for face in 0..mesh.face_count() {
+        context.check_at(face)?;
+        let group = group_of(face);
         for &point in mesh.topology.face(face) {
-            sets.join(*owners[point as usize].get_or_insert(group(face)), group(face));
+            let first_group = *first_group_at_point[point as usize].get_or_insert(group);
+            sets.join(first_group, group);
         }
     }
-    let (part_of, firsts) = sets.numbered();
+    let (part_of_group, first_groups) = sets.numbered();
+    // If the ungrouped faces touch no group, they are the last part, and have no name.
     let names: Vec<String> =
-        firsts.iter().filter_map(|&first| groups.names.get(first as usize).cloned()).collect();
-    let part = |face: usize| {
-        Some(part_of[group(face) as usize] as i32).filter(|&part| part < names.len() as i32).unwrap_or(-1)
+        first_groups.iter().filter_map(|&group| groups.names.get(group as usize).cloned()).collect();
+    let label = |face: usize| {
+        let part = part_of_group[group_of(face) as usize];
+        if (part as usize) < names.len() { part as i32 } else { -1 }
     };
-    Labelled { labels: (0..mesh.face_count()).map(part).collect(), names, ..Labelled::default() }
+    let labels = (0..mesh.face_count()).map(label).collect();
+    Ok(FaceNames { names, labels })
+}
+
+/// Makes the faces of no part one more part, and calls each part without a name `default_name`.
+fn name_every_face(parts: &mut FaceNames, default_name: &str) {
+    if parts.labels.contains(&-1) {
+        let new_part = parts.names.len() as i32;
+        parts.names.push(String::new());
+        for label in &mut parts.labels {
+            if *label < 0 {
+                *label = new_part;
+            }
+        }
+    }
+    for name in &mut parts.names {
+        if name.is_empty() {
+            *name = default_name.to_owned();
+        }
+    }
 }

@@ -31,96 +31,143 @@ impl Scalar {
         })
     }
 
+    /// In bytes.
     #[inline]
     pub fn size(self) -> usize {
-        [1, 1, 2, 2, 4, 4, 4, 8][self as usize]
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::F64 => 8,
+        }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Encoding {
     Ascii,
-    Little,
-    Big,
+    LittleEndian,
+    BigEndian,
 }
 
 pub(super) struct Property {
     pub name: String,
+    /// The type of its value, or of each item if it is a list.
     pub scalar: Scalar,
-    /// The type of its length, if it is a list.
-    pub list: Option<Scalar>,
+    /// The type of the length that precedes the items, if it is a list.
+    pub list_length: Option<Scalar>,
+}
+
+/// The place of a property among those of its element.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct PropertyId(pub usize);
+
+impl PropertyId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0
+    }
 }
 
 pub(super) struct Element {
+    /// In lower case.
     pub name: String,
+    /// The number of its records.
     pub count: usize,
     pub properties: Vec<Property>,
 }
 
-#[derive(Default)]
+impl Element {
+    #[inline]
+    pub fn property(&self, id: PropertyId) -> &Property {
+        &self.properties[id.index()]
+    }
+
+    pub fn property_ids(&self) -> impl Iterator<Item = PropertyId> + use<> {
+        (0..self.properties.len()).map(PropertyId)
+    }
+}
+
 pub(super) struct Header {
-    pub encoding: Option<Encoding>,
+    pub encoding: Encoding,
     pub elements: Vec<Element>,
+    /// The names in `comment TextureFile` lines, as MeshLab writes them.
     pub textures: Vec<String>,
-    /// Where the body starts.
-    pub length: usize,
+    /// The offset of the body in the file.
+    pub body_start: usize,
 }
 
 impl Header {
-    pub fn parse(text: &[u8]) -> Result<Self> {
-        let mut header = Self::default();
-        let mut lines = scan::lines(text).filter(|line| Words::new(line).next().is_some());
-        let first = lines.next().filter(|line| Words::new(line).rest().eq_ignore_ascii_case(b"ply"));
-        let first = first.ok_or_else(|| {
-            Error::new("this is not a PLY file: it does not begin with `ply`").at_line(text, 0)
-        })?;
-        // A binary body may begin with the byte of a line feed, so only the header's own ending is skipped.
-        let has_crlf = text[scan::offset(text, first) + first.len()..].starts_with(b"\r\n");
+    pub fn parse(file: &[u8]) -> Result<Self> {
+        let end_of = |line: &[u8]| scan::offset(file, line) + line.len();
+        let mut lines = scan::lines(file).filter(|line| Words::new(line).next().is_some());
+        let first_line = lines.next().unwrap_or_default();
+        if !Words::new(first_line).rest().eq_ignore_ascii_case(b"ply") {
+            return Err(Error::new("this is not a PLY file: it does not begin with `ply`").at_line(file, 0));
+        }
+        let mut declarations = Declarations::default();
         for line in lines {
             if Words::new(line).uncommented().rest().eq_ignore_ascii_case(b"end_header") {
-                let end = scan::offset(text, line) + line.len();
-                header.length =
-                    text.len().min(end + if has_crlf && text[end..].starts_with(b"\r\n") { 2 } else { 1 });
-                return match header.encoding {
-                    Some(_) => Ok(header),
-                    None => Err(scan::blame(Error::new("the header has no `format`"), text, line)),
+                let Declarations { encoding: Some(encoding), elements, textures } = declarations else {
+                    return Err(scan::locate(Error::new("the header has no `format`"), file, line));
                 };
+                // A binary body may begin with the byte of a line feed. So a CRLF is only taken for one ending if the
+                // first line has one too.
+                let ends_in_crlf = |line| file[end_of(line)..].starts_with(b"\r\n");
+                let ending_length = if ends_in_crlf(first_line) && ends_in_crlf(line) { 2 } else { 1 };
+                let body_start = file.len().min(end_of(line) + ending_length);
+                return Ok(Self { encoding, elements, textures, body_start });
             }
-            if scan::offset(text, line) + line.len() < text.len() {
-                header.parse_line(line).map_err(|error| scan::blame(error, text, line))?;
+            // A line in which the file ends is cut short, and the error below says so.
+            if end_of(line) < file.len() {
+                declarations.parse_line(line).map_err(|error| scan::locate(error, file, line))?;
             }
         }
-        Err(Error::new("the file is truncated: it has no `end_header`").at_line(text, text.len()))
+        Err(Error::new("the file is truncated: it has no `end_header`").at_line(file, file.len()))
     }
+}
 
+/// What the header's lines have said so far.
+#[derive(Default)]
+struct Declarations {
+    encoding: Option<Encoding>,
+    elements: Vec<Element>,
+    textures: Vec<String>,
+}
+
+impl Declarations {
     fn parse_line(&mut self, line: &[u8]) -> Result<()> {
-        let spelled: Vec<String> = Words::new(line).uncommented().map(scan::decode_name).collect();
-        let lower: Vec<String> = spelled.iter().map(|word| word.to_lowercase()).collect();
-        let mut property = |scalar: &str, list: Option<&str>| {
-            let Some(element) = self.elements.last_mut() else { bail!("this property is in no element") };
-            let (scalar, list) = (Scalar::parse(scalar)?, list.map(Scalar::parse).transpose()?);
-            element.properties.push(Property { name: spelled[spelled.len() - 1].clone(), scalar, list });
-            Ok(())
-        };
-        match lower.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            ["property", "list", length, scalar, _] => property(scalar, Some(length))?,
-            ["property", scalar, _] => property(scalar, None)?,
+        let words: Vec<String> = Words::new(line).uncommented().map(scan::decode_name).collect();
+        let lower_case: Vec<String> = words.iter().map(|word| word.to_lowercase()).collect();
+        let last_word = words.last().map_or("", String::as_str);
+        match lower_case.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["property", "list", length, scalar, _] => self.add_property(last_word, scalar, Some(length))?,
+            ["property", scalar, _] => self.add_property(last_word, scalar, None)?,
             ["format", "ascii", ..] => self.encoding = Some(Encoding::Ascii),
-            ["format", "binary_little_endian", ..] => self.encoding = Some(Encoding::Little),
-            ["format", "binary_big_endian", ..] => self.encoding = Some(Encoding::Big),
+            ["format", "binary_little_endian", ..] => self.encoding = Some(Encoding::LittleEndian),
+            ["format", "binary_big_endian", ..] => self.encoding = Some(Encoding::BigEndian),
             ["element", name, count] => {
                 let Ok(count) = count.parse() else { bail!("`{count}` is not a count") };
                 self.elements.push(Element { name: name.to_owned(), count, properties: Vec::new() });
             }
             ["comment", "texturefile", _, ..] => {
-                let mut words = Words::new(line);
-                words.nth(1);
-                self.textures.push(words.name());
+                // The name is all that follows those two words.
+                let mut rest = Words::new(line);
+                rest.nth(1);
+                self.textures.push(rest.name());
             }
             ["format" | "element" | "property", ..] => bail!("this line of the header is malformed"),
             // Comments, and the bare remarks that some exporters write.
             _ => {}
         }
+        Ok(())
+    }
+
+    fn add_property(&mut self, name: &str, scalar: &str, list_length: Option<&str>) -> Result<()> {
+        let Some(element) = self.elements.last_mut() else { bail!("this property is in no element") };
+        let scalar = Scalar::parse(scalar)?;
+        let list_length = list_length.map(Scalar::parse).transpose()?;
+        element.properties.push(Property { name: name.to_owned(), scalar, list_length });
         Ok(())
     }
 }

@@ -3,226 +3,332 @@
 //! It is binary unless the faces differ in size, since readers built on numpy, trimesh among them, take such faces
 //! only from ASCII.
 
-use std::fmt::Write as _;
+use std::fmt::{Debug, Write as _};
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use flinders_geom::Groups;
-use flinders_job::Result;
-use flinders_mesh::{Assembly, Attribute, Domain, Meaning, Mesh, Slot, Values, names, tabulate};
+use flinders_job::{Context, Result};
+use flinders_mesh::{Attribute, Domain, Meaning, Mesh, Slot, Values, names, tabulate};
 use flinders_value::srgb_from_linear;
 use glam::{DVec3, DVec4};
 
-use crate::Exporter;
+use crate::exporter::Exporter;
 use crate::parallel::write_in_parallel;
 use crate::pattern::safe_name;
 use crate::precision::{keep_points_apart, needs_doubles};
 use crate::vertices::{Channel, material_of, per_corner, texture_uvs, vertices};
 
-pub(crate) fn write(Assembly { mut mesh, .. }: Assembly, path: &Path, exporter: &mut Exporter) -> Result<()> {
-    let doubles = needs_doubles(&mesh);
-    let origin = if doubles { mesh.bounds().centre() } else { DVec3::ZERO };
+pub(crate) fn write(mut mesh: Mesh, path: &Path, exporter: &mut Exporter) -> Result<()> {
+    let context = exporter.context;
+    let has_doubles = needs_doubles(&mesh);
+    let origin = if has_doubles { mesh.bounds().centre() } else { DVec3::ZERO };
     keep_points_apart(&mut mesh, |_| (0, origin));
     if mesh.parts.len() > 1 {
-        exporter.lost.add(if exporter.options.split {
-            "separate objects (put {piece} in the name)"
-        } else {
-            "separate objects"
-        });
+        let hint = if exporter.options.split { " (put {piece} in the name)" } else { "" };
+        exporter.lost.add(format!("separate objects{hint}"));
     }
-    let is_text = !mesh.topology.is_triangles() && mesh.topology.sizes().min() != mesh.topology.sizes().max();
-    let mut header = format!(
-        "ply\nformat {} 1.0\ncomment flinders\n",
-        if is_text { "ascii" } else { "binary_little_endian" }
-    );
-    carry_materials(&mut mesh, path, exporter, &mut header)?;
+    let textures = convert_materials(&mut mesh, path, exporter)?;
+    exporter.lose_attributes(&mesh, |attribute| is_held(&mesh, attribute));
 
-    let first_color = |domain_is_face: bool| {
-        mesh.attributes_meaning(Meaning::Color).find(|color| (color.domain == Domain::Face) == domain_is_face)
+    let held = mesh.attributes.iter().filter(|attribute| is_held(&mesh, attribute));
+    let (face_attributes, vertex_attributes): (Vec<_>, Vec<_>) =
+        held.partition(|attribute| attribute.domain == Domain::Face);
+    let mut channels = Vec::new();
+    for attribute in &vertex_attributes {
+        context.check()?;
+        channels.push(Channel::new(&mesh, attribute));
+    }
+    let topology = &mesh.topology;
+    let file = File {
+        mesh: &mesh,
+        is_ascii: !topology.is_triangles() && topology.sizes().min() != topology.sizes().max(),
+        has_doubles,
+        has_long_faces: !topology.is_triangles() && topology.sizes().any(|size| size > 255),
+        textures,
+        vertices: Vertices::new(&mesh, &channels, context)?,
+        vertex_attributes,
+        channels,
+        face_attributes,
     };
-    let is_held = |attribute: &Attribute| match attribute.meaning {
-        Meaning::Tangent => false,
-        Meaning::Color => {
-            first_color(attribute.domain == Domain::Face).is_some_and(|first| first.name == attribute.name)
-        }
-        _ => ![names::PART, names::MATERIAL].contains(&attribute.name.as_str()),
-    };
-    exporter.lose_attributes(&mesh, is_held);
-    let (on_faces, on_vertices): (Vec<_>, Vec<_>) =
-        mesh.attributes.iter().filter(|one| is_held(one)).partition(|one| one.domain == Domain::Face);
-    let channels: Vec<_> = on_vertices.iter().map(|attribute| Channel::new(&mesh, attribute)).collect();
-    let layout = Layout::new(&mesh, &channels);
-
-    let real = if doubles { "double" } else { "float" };
-    let is_wide = !mesh.topology.is_triangles() && mesh.topology.sizes().any(|size| size > 255);
-    _ = writeln!(
-        header,
-        "element vertex {}\nproperty {real} x\nproperty {real} y\nproperty {real} z",
-        layout.count
-    );
-    on_vertices.iter().for_each(|attribute| declare(attribute, &mut header));
-    _ = writeln!(header, "element face {}", mesh.face_count());
-    _ = writeln!(header, "property list {} int vertex_indices", if is_wide { "uint" } else { "uchar" });
-    on_faces.iter().for_each(|attribute| declare(attribute, &mut header));
-
     exporter.staging.write(path, |out| {
-        writeln!(out, "{header}end_header")?;
-        write_in_parallel(out, layout.count, |vertex, bytes| {
-            let (mut record, corner) =
-                (Record { bytes, is_text }, layout.corners.get(vertex).map(|&at| at as usize));
-            for value in corner
-                .map_or_else(|| mesh.positions[vertex], |corner| mesh.corner_position(corner))
-                .to_array()
-            {
-                if doubles { record.put(value) } else { record.put(value as f32) }
-            }
-            channels.iter().for_each(|channel| record.put_attribute(&channel.attribute, corner.unwrap_or(0)));
-            record.end();
-        })?;
-        // The usual result of Separate Pieces takes a short way.
-        if let ([], Some(pieces), true) =
-            (on_faces.get(1..).unwrap_or_default(), mesh.labels(names::PIECE), mesh.topology.is_triangles())
-        {
-            let triangles = layout.indices.as_chunks::<3>().0;
-            return write_in_parallel(out, triangles.len(), |face, bytes| {
-                let ([a, b, c], mut record) = (triangles[face], [3; 17]);
-                record[1..]
-                    .copy_from_slice([a, b, c, pieces[face] as u32].map(u32::to_le_bytes).as_flattened());
-                bytes.extend_from_slice(&record);
-            });
-        }
-        write_in_parallel(out, mesh.face_count(), |face, bytes| {
-            let (mut record, indices) =
-                (Record { bytes, is_text }, &layout.indices[mesh.topology.range(face)]);
-            if is_wide {
-                record.put(indices.len() as u32)
-            } else {
-                record.put(indices.len() as u8)
-            }
-            indices.iter().for_each(|&index| record.put(index));
-            on_faces.iter().for_each(|attribute| record.put_attribute(attribute, face));
-            record.end();
-        })
+        out.write_all(file.header().as_bytes())?;
+        file.write_vertices(out)?;
+        file.write_faces(out)
     })
 }
 
-struct Layout {
-    count: usize,
-    /// The vertex of each corner.
-    indices: Arc<Vec<u32>>,
-    /// A corner of each vertex. Empty where the vertices are just the points.
-    corners: Vec<u32>,
-}
-
-impl Layout {
-    fn new(mesh: &Mesh, channels: &[Channel]) -> Self {
-        let points = mesh.topology.corners();
-        if channels.is_empty() {
-            return Self { count: mesh.positions.len(), indices: points.clone(), corners: Vec::new() };
+/// PLY holds any attribute but tangents. Its vertices have one colour, and so have its faces.
+fn is_held(mesh: &Mesh, attribute: &Attribute) -> bool {
+    match attribute.meaning {
+        Meaning::Tangent => false,
+        Meaning::Color => {
+            let is_on_faces = attribute.domain == Domain::Face;
+            let mut colors = mesh.attributes_meaning(Meaning::Color);
+            let first = colors.find(|color| (color.domain == Domain::Face) == is_on_faces);
+            first.is_some_and(|first| first.name == attribute.name)
         }
-        let (numbers, corners) =
-            vertices(mesh, &channels.iter().collect::<Vec<_>>(), points.len(), |corner| corner as u32);
-        let order =
-            Groups::new(mesh.positions.len(), corners.len(), |vertex| points[corners[vertex] as usize]).items;
-        let mut places = vec![0; order.len()];
-        order.iter().zip(0..).for_each(|(&vertex, place)| places[vertex as usize] = place);
-        let indices = Arc::new(tabulate(numbers.len(), |corner| places[numbers[corner] as usize]));
-        Self {
-            count: order.len(),
-            indices,
-            corners: tabulate(order.len(), |place| corners[order[place] as usize]),
+        Meaning::Plain | Meaning::Category | Meaning::Normal | Meaning::Uv => {
+            attribute.name != names::PART && attribute.name != names::MATERIAL
         }
     }
 }
 
-/// PLY has no materials. Colour textures are named in the header, and plain colours become vertex colours.
-fn carry_materials(mesh: &mut Mesh, path: &Path, exporter: &mut Exporter, header: &mut String) -> Result<()> {
+/// PLY has no materials. So plain colours become vertex colours, and colour textures are staged for the header to
+/// name, with a `texnumber` on each face if they differ. Returns the textures' file names.
+fn convert_materials(mesh: &mut Mesh, path: &Path, exporter: &mut Exporter) -> Result<Vec<String>> {
+    let mut textures = Vec::new();
     if mesh.materials.is_empty() {
-        return Ok(());
+        return Ok(textures);
     }
     exporter.lost.add("materials, other than their colours and colour textures");
-    let (mut files, mut file_of) = (Vec::<String>::new(), Vec::new());
-    for material in mesh.materials.iter() {
-        let name =
-            material.map(Slot::Color).map(|map| exporter.texture(path, &map.image)).transpose()?.flatten();
-        files.extend(name.clone().filter(|name| !files.contains(name)));
-        file_of.push(files.iter().position(|file| Some(file) == name.as_ref()).map_or(-1, |at| at as i32));
+    let mut texture_of_material = vec![-1; mesh.materials.len()];
+    for (material, texture) in mesh.materials.iter().zip(&mut texture_of_material) {
+        let Some(map) = material.map(Slot::Color) else { continue };
+        let Some(name) = exporter.texture(path, &map.image)? else { continue };
+        let index = textures.iter().position(|known| *known == name).unwrap_or(textures.len());
+        if index == textures.len() {
+            textures.push(name);
+        }
+        *texture = index as i32;
     }
-    files.iter().for_each(|file| _ = writeln!(header, "comment TextureFile {file}"));
-    let mut carried: Vec<Attribute> = texture_uvs(mesh).into_iter().collect();
-    if let Some(labels) =
-        mesh.labels(names::MATERIAL).filter(|_| !files.is_empty() && file_of.iter().any(|&file| file != 0))
-    {
-        let of_face = labels.iter().map(|&label| file_of.get(label as usize).copied().unwrap_or(-1));
-        carried.push(Attribute::labels("texnumber", of_face.collect::<Vec<_>>()));
+
+    let mut new_attributes: Vec<Attribute> = texture_uvs(mesh).into_iter().collect();
+    let textures_differ = !textures.is_empty() && texture_of_material.iter().any(|&texture| texture != 0);
+    if textures_differ && let Some(materials) = mesh.labels(names::MATERIAL) {
+        let texture_of = |&material: &i32| texture_of_material.get(material as usize).copied().unwrap_or(-1);
+        let numbers: Vec<i32> = materials.iter().map(texture_of).collect();
+        new_attributes.push(Attribute::labels("texnumber", numbers));
     }
     if mesh.materials.iter().any(|material| material.color != [1.0; 3]) {
-        let (own, material) = (mesh.attribute(&names::color(0)), material_of(mesh));
-        let model =
-            Attribute::new(names::color(0), Domain::Corner, Meaning::Color, 4, Values::Float(Arc::default()));
-        carried.push(per_corner(mesh, &model, |face, corner| {
-            let tint = material(face)
-                .map_or(DVec4::ONE, |material| DVec3::from(material.color).extend(material.opacity));
-            tint * own.map_or(DVec4::ONE, |own| own.at_corner(&mesh.topology, face, corner))
-        }));
+        new_attributes.push(tinted_colors(mesh));
     }
-    carried.into_iter().for_each(|attribute| mesh.set_attribute(attribute));
-    Ok(())
+    for attribute in new_attributes {
+        mesh.set_attribute(attribute);
+    }
+    Ok(textures)
 }
 
+/// The colour of each corner, or white, times that of its material.
+fn tinted_colors(mesh: &Mesh) -> Attribute {
+    let colors = mesh.attribute(&names::color(0));
+    let material_of = material_of(mesh);
+    let template =
+        Attribute::new(names::color(0), Domain::Corner, Meaning::Color, 4, Values::Float(Arc::default()));
+    per_corner(mesh, &template, |face, corner| {
+        let tint = material_of(face)
+            .map_or(DVec4::ONE, |material| DVec3::from(material.color).extend(material.opacity));
+        tint * colors.map_or(DVec4::ONE, |colors| colors.at_corner(&mesh.topology, face, corner))
+    })
+}
+
+/// The file's vertices, in the order of their points.
+struct Vertices {
+    count: usize,
+    vertex_of_corner: Arc<Vec<u32>>,
+    /// Empty where the vertices are just the points.
+    corner_of_vertex: Vec<u32>,
+}
+
+impl Vertices {
+    fn new(mesh: &Mesh, channels: &[Channel], context: &Context) -> Result<Self> {
+        let points = mesh.topology.corners();
+        if channels.is_empty() {
+            let count = mesh.positions.len();
+            return Ok(Self { count, vertex_of_corner: points.clone(), corner_of_vertex: Vec::new() });
+        }
+        // The distinct vertices come in the order of their first corners, and are then sorted by point.
+        context.check()?;
+        let channels: Vec<&Channel> = channels.iter().collect();
+        let (unsorted_of_corner, corner_of_unsorted) =
+            vertices(mesh, &channels, points.len(), |corner| corner as u32);
+        context.check()?;
+        let point_of_unsorted = |unsorted: usize| points[corner_of_unsorted[unsorted] as usize];
+        let order = Groups::new(mesh.positions.len(), corner_of_unsorted.len(), point_of_unsorted).items;
+        let mut vertex_of_unsorted = vec![0; order.len()];
+        for (vertex, &unsorted) in order.iter().enumerate() {
+            vertex_of_unsorted[unsorted as usize] = vertex as u32;
+        }
+        let vertex_of_corner =
+            tabulate(points.len(), |corner| vertex_of_unsorted[unsorted_of_corner[corner] as usize]);
+        let corner_of_vertex = tabulate(order.len(), |vertex| corner_of_unsorted[order[vertex] as usize]);
+        Ok(Self { count: order.len(), vertex_of_corner: Arc::new(vertex_of_corner), corner_of_vertex })
+    }
+}
+
+/// What goes into the file, and in which form.
+struct File<'a> {
+    mesh: &'a Mesh,
+    is_ascii: bool,
+    has_doubles: bool,
+    /// Whether some face has more corners than a byte can count.
+    has_long_faces: bool,
+    textures: Vec<String>,
+    vertices: Vertices,
+    vertex_attributes: Vec<&'a Attribute>,
+    /// The same attributes, on corners.
+    channels: Vec<Channel>,
+    face_attributes: Vec<&'a Attribute>,
+}
+
+impl File<'_> {
+    fn header(&self) -> String {
+        let encoding = if self.is_ascii { "ascii" } else { "binary_little_endian" };
+        let mut header = format!("ply\nformat {encoding} 1.0\ncomment flinders\n");
+        for texture in &self.textures {
+            _ = writeln!(header, "comment TextureFile {texture}");
+        }
+        _ = writeln!(header, "element vertex {}", self.vertices.count);
+        let coordinate_type = if self.has_doubles { "double" } else { "float" };
+        for axis in ["x", "y", "z"] {
+            _ = writeln!(header, "property {coordinate_type} {axis}");
+        }
+        for attribute in &self.vertex_attributes {
+            declare(attribute, &mut header);
+        }
+        _ = writeln!(header, "element face {}", self.mesh.face_count());
+        let length_type = if self.has_long_faces { "uint" } else { "uchar" };
+        _ = writeln!(header, "property list {length_type} int vertex_indices");
+        for attribute in &self.face_attributes {
+            declare(attribute, &mut header);
+        }
+        header + "end_header\n"
+    }
+
+    fn write_vertices(&self, out: &mut dyn Write) -> io::Result<()> {
+        write_in_parallel(out, self.vertices.count, |vertex, bytes| {
+            let mut record = Record { bytes, is_ascii: self.is_ascii };
+            match self.vertices.corner_of_vertex.get(vertex) {
+                Some(&corner) => {
+                    self.put_position(self.mesh.corner_position(corner as usize), &mut record);
+                    for channel in &self.channels {
+                        record.put_attribute(&channel.attribute, corner as usize);
+                    }
+                }
+                None => self.put_position(self.mesh.positions[vertex], &mut record),
+            }
+            record.end();
+        })
+    }
+
+    #[inline]
+    fn put_position(&self, position: DVec3, record: &mut Record) {
+        for coordinate in position.to_array() {
+            if self.has_doubles { record.put(coordinate) } else { record.put(coordinate as f32) }
+        }
+    }
+
+    fn write_faces(&self, out: &mut dyn Write) -> io::Result<()> {
+        let topology = &self.mesh.topology;
+        if let Some(pieces) = self.mesh.labels(names::PIECE)
+            && self.face_attributes.len() <= 1
+            && topology.is_triangles()
+        {
+            return self.write_triangles_with_pieces(pieces, out);
+        }
+        write_in_parallel(out, self.mesh.face_count(), |face, bytes| {
+            let mut record = Record { bytes, is_ascii: self.is_ascii };
+            let vertices = &self.vertices.vertex_of_corner[topology.range(face)];
+            if self.has_long_faces {
+                record.put(vertices.len() as u32);
+            } else {
+                record.put(vertices.len() as u8);
+            }
+            for &vertex in vertices {
+                record.put(vertex);
+            }
+            for attribute in &self.face_attributes {
+                record.put_attribute(attribute, face);
+            }
+            record.end();
+        })
+    }
+
+    /// The fast path for the usual result of Separate Pieces: binary triangles with only a piece number each.
+    fn write_triangles_with_pieces(&self, pieces: &[i32], out: &mut dyn Write) -> io::Result<()> {
+        let (triangles, _) = self.vertices.vertex_of_corner.as_chunks::<3>();
+        write_in_parallel(out, triangles.len(), |face, bytes| {
+            let [a, b, c] = triangles[face];
+            let words = [a, b, c, pieces[face] as u32].map(u32::to_le_bytes);
+            // The first byte is the length of the list.
+            let mut record = [3; 17];
+            record[1..].copy_from_slice(words.as_flattened());
+            bytes.extend_from_slice(&record);
+        })
+    }
+}
+
+/// Appends a `property` line for each lane of an attribute.
 fn declare(attribute: &Attribute, header: &mut String) {
     let name = safe_name(&attribute.name, "value");
     let properties: Vec<String> = match attribute.meaning {
         Meaning::Normal => ["nx", "ny", "nz"].map(String::from).into(),
         Meaning::Color => ["red", "green", "blue", "alpha"].map(String::from).into(),
+        // The set `uv1` becomes `s1` and `t1`.
         Meaning::Uv => ["s", "t"].map(|axis| name.replacen("uv", axis, 1)).into(),
-        _ if attribute.width == 1 => vec![name],
-        _ => (0..attribute.width).map(|lane| format!("{name}_{lane}")).collect(),
+        Meaning::Plain | Meaning::Category | Meaning::Tangent if attribute.width == 1 => vec![name],
+        Meaning::Plain | Meaning::Category | Meaning::Tangent => {
+            (0..attribute.width).map(|lane| format!("{name}_{lane}")).collect()
+        }
     };
-    let scalar = match (attribute.meaning, &attribute.values) {
-        (Meaning::Color, _) => "uchar",
-        (_, Values::Int(_)) => "int",
-        (_, Values::Float(_)) => "float",
-        (_, Values::Double(_)) => "double",
+    let stored_type = match attribute.values {
+        Values::Int(_) => "int",
+        Values::Float(_) => "float",
+        Values::Double(_) => "double",
     };
-    properties.iter().for_each(|property| _ = writeln!(header, "property {scalar} {property}"));
+    let written_type = if attribute.meaning == Meaning::Color { "uchar" } else { stored_type };
+    for property in properties {
+        _ = writeln!(header, "property {written_type} {property}");
+    }
 }
 
 /// One vertex or face on its way into the file.
 struct Record<'a> {
     bytes: &'a mut Vec<u8>,
-    is_text: bool,
+    is_ascii: bool,
 }
 
 impl Record<'_> {
     #[inline]
-    fn put<T: bytemuck::Pod + std::fmt::Debug>(&mut self, value: T) {
-        if self.is_text {
-            _ = std::io::Write::write_fmt(self.bytes, format_args!("{value:?} "));
+    fn put<T: bytemuck::Pod + Debug>(&mut self, number: T) {
+        if self.is_ascii {
+            // `Debug` gives a very large or small float an exponent, where `Display` would write every zero.
+            _ = write!(self.bytes, "{number:?} ");
         } else if cfg!(target_endian = "little") {
-            self.bytes.extend_from_slice(bytemuck::bytes_of(&value));
+            self.bytes.extend_from_slice(bytemuck::bytes_of(&number));
         } else {
-            self.bytes.extend(bytemuck::bytes_of(&value).iter().rev());
+            self.bytes.extend(bytemuck::bytes_of(&number).iter().rev());
         }
     }
 
+    /// Puts the lanes of an attribute's value at `element`, in the types that [`declare`] gives them.
     #[inline]
     fn put_attribute(&mut self, attribute: &Attribute, element: usize) {
+        const ALPHA_LANE: usize = 3;
+        const V_LANE: usize = 1;
         for (lane, &value) in attribute.get(element).to_array()[..attribute.width].iter().enumerate() {
-            match (attribute.meaning, &attribute.values) {
-                (Meaning::Color, _) => {
-                    self.put((255.0 * if lane < 3 { srgb_from_linear(value) } else { value }).round() as u8)
+            if attribute.meaning == Meaning::Color {
+                let level = if lane == ALPHA_LANE { value } else { srgb_from_linear(value) };
+                self.put((255.0 * level).round() as u8);
+            } else if attribute.meaning == Meaning::Uv && lane == V_LANE {
+                // V runs down here, and up in PLY.
+                self.put((1.0 - value) as f32);
+            } else {
+                match attribute.values {
+                    Values::Int(_) => self.put(value as i32),
+                    Values::Float(_) => self.put(value as f32),
+                    Values::Double(_) => self.put(value),
                 }
-                (Meaning::Uv, _) if lane == 1 => self.put((1.0 - value) as f32),
-                (_, Values::Int(_)) => self.put(value as i32),
-                (_, Values::Float(_)) => self.put(value as f32),
-                (_, Values::Double(_)) => self.put(value),
             }
         }
     }
 
+    /// In ASCII, turns the blank after the last number into a line ending.
     fn end(self) {
-        if let Some(blank) = self.bytes.last_mut().filter(|_| self.is_text) {
+        if self.is_ascii
+            && let Some(blank) = self.bytes.last_mut()
+        {
             *blank = b'\n';
         }
     }

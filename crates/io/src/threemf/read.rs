@@ -1,219 +1,315 @@
-//! Builds the scene of a 3MF archive.
+//! Builds the scene of a 3MF archive, by a depth-first walk from its build items through their components.
+//!
+//! Components can multiply an object without bound, so a first walk only counts what the second would place.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
-use flinders_job::{Error, Result, bail};
-use flinders_mesh::{Alpha, Attribute, Map, Material, Meaning, Mesh, NONE, Slot, Space, Topology, names};
+use flinders_job::{Context, Error, Result, bail};
+use flinders_mesh::{Alpha, Attribute, Map, Material, Meaning, Mesh, Slot, Space, Topology, names};
 use flinders_value::Color;
 use glam::DAffine3;
 
-use super::parse::{Model, Object, Resource, Use};
+use super::model::{Model, Object, Placement, Resource, ResourceId, Srgba};
+use super::package::root_model_path;
+use super::parse::parse;
+use super::units::DEFAULT_SPACE;
 use crate::archive::Archive;
 use crate::reading::Reading;
 use crate::scene::{Joint, Placed, Scene, check_finite};
 
-/// A model file and an ID in it.
-type Place = (String, u32);
+pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
+    let context = reading.context;
+    let mut archive = Archive::open(bytes, &context.limits)?;
+    let root = root_model_path(&mut archive, context)?;
+    let mut reader = Reader {
+        archive,
+        reading,
+        models: BTreeMap::new(),
+        sizes: BTreeMap::new(),
+        meshes: BTreeMap::new(),
+        materials: BTreeMap::new(),
+        scene: Scene::default(),
+    };
+    let model = reader.model(&root)?;
+    let size = reader.total_size(&root, &model.build_items, 1)?;
+    context.limits.check_faces(size.triangles.max(size.objects))?;
+    for item in &model.build_items {
+        reader.place(&root, item, DAffine3::IDENTITY, None)?;
+    }
+    reader.reading.stated = model.unit.map(|unit| Space { unit, ..DEFAULT_SPACE });
+    if reader.models.values().any(|model| model.has_beam_lattice) {
+        reader.reading.ignored.add("beam lattices");
+    }
+    Ok(reader.scene)
+}
 
+/// An object or another resource, anywhere in the archive.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Address {
+    /// The path of its model file.
+    file: String,
+    id: ResourceId,
+}
+
+/// What an object comes to, with all its components.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    triangles: usize,
+    objects: usize,
+}
+
+impl Size {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            triangles: self.triangles.saturating_add(other.triangles),
+            objects: self.objects.saturating_add(other.objects),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Counting {
+    /// To meet such an object again is to have found a cycle.
+    UnderWay,
+    Done(Size),
+}
+
+/// The part of a triangle's properties that decides its material.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct MaterialKey {
+    group: ResourceId,
+    /// Which base material. It is 0 in a group of colours or UVs, which makes one material as a whole.
+    index: u32,
+}
+
+/// The scene so far, and all that is worked out only once.
 struct Reader<'a, 'b> {
     archive: Archive<'a>,
     reading: &'a mut Reading<'b>,
     models: BTreeMap<String, Arc<Model>>,
-    /// The triangles and the parts that each object comes to; nothing while it is being counted.
-    sizes: BTreeMap<Place, Option<[usize; 2]>>,
-    meshes: BTreeMap<Place, Arc<Mesh>>,
-    materials: BTreeMap<(Place, u32), Arc<Material>>,
+    sizes: BTreeMap<Address, Counting>,
+    meshes: BTreeMap<Address, Arc<Mesh>>,
+    /// By the path of the model file, and the key within it.
+    materials: BTreeMap<(String, MaterialKey), Arc<Material>>,
     scene: Scene,
 }
 
-fn linear([red, green, blue, alpha]: [f64; 4]) -> [f64; 4] {
-    let [red, green, blue] = Color([red, green, blue]).linear();
-    [red, green, blue, alpha]
-}
-
 impl Reader<'_, '_> {
-    fn model(&mut self, path: &str) -> Result<Arc<Model>> {
-        if !self.models.contains_key(path) {
-            let model = Model::parse(self.archive.stream(path)?, &self.reading.context.limits)
-                .map_err(|error| error.about(path))?;
-            self.models.insert(path.to_owned(), Arc::new(model));
+    fn model(&mut self, file: &str) -> Result<Arc<Model>> {
+        if let Some(model) = self.models.get(file) {
+            return Ok(model.clone());
         }
-        Ok(self.models[path].clone())
+        let source = self.archive.stream(file)?;
+        let model = Arc::new(parse(source, self.reading.context).map_err(|error| error.about(file))?);
+        self.models.insert(file.to_owned(), model.clone());
+        Ok(model)
     }
 
-    fn find(&mut self, from: &str, used: &Use) -> Result<(Place, Arc<Model>)> {
-        let path = used.path.as_deref().unwrap_or(from);
-        let model = self.model(path)?;
-        if !model.objects.contains_key(&used.id) {
-            bail!("{path}: there is no object {}", used.id);
+    /// The object that a placement in `file` means, and the model that holds it.
+    fn resolve(&mut self, file: &str, placement: &Placement) -> Result<(Address, Arc<Model>)> {
+        self.reading.context.check()?;
+        let file = placement.path.as_deref().unwrap_or(file);
+        let model = self.model(file)?;
+        if !model.objects.contains_key(&placement.object) {
+            bail!("{file}: there is no object {}", placement.object);
         }
-        Ok(((path.to_owned(), used.id), model))
+        Ok((Address { file: file.to_owned(), id: placement.object }, model))
     }
 
-    /// Counts before anything is copied, and each object once.
-    fn size(&mut self, from: &str, uses: &[Use], depth: usize) -> Result<[usize; 2]> {
+    /// What some placements in `file` come to. Each object is counted once, however often it is placed.
+    fn total_size(&mut self, file: &str, placements: &[Placement], depth: usize) -> Result<Size> {
         self.reading.context.limits.check_nesting(depth)?;
-        let mut total = [0usize; 2];
-        for used in uses {
-            let (place, model) = self.find(from, used)?;
-            let size = match self.sizes.get(&place) {
-                Some(None) => bail!("object {} is part of a cycle of components", used.id),
-                Some(&Some(size)) => size,
+        let mut total = Size::default();
+        for placement in placements {
+            let (address, model) = self.resolve(file, placement)?;
+            let size = match self.sizes.get(&address) {
+                Some(Counting::UnderWay) => bail!("object {} is part of a cycle of components", address.id),
+                Some(&Counting::Done(size)) => size,
                 None => {
-                    self.sizes.insert(place.clone(), None);
-                    let object = &model.objects[&used.id];
-                    let [triangles, parts] = self.size(&place.0, &object.components, depth + 1)?;
-                    *self
-                        .sizes
-                        .entry(place)
-                        .or_default()
-                        .insert([triangles.saturating_add(object.corners.len() / 3), parts.saturating_add(1)])
+                    self.sizes.insert(address.clone(), Counting::UnderWay);
+                    let object = &model.objects[&address.id];
+                    let own = Size { triangles: object.corners.len() / 3, objects: 1 };
+                    let size = own.plus(self.total_size(&address.file, &object.components, depth + 1)?);
+                    self.sizes.insert(address, Counting::Done(size));
+                    size
                 }
             };
-            total = [0, 1].map(|k| total[k].saturating_add(size[k]));
+            total = total.plus(size);
         }
         Ok(total)
     }
 
-    fn material(&mut self, place: Place, index: u32, model: &Model) -> Result<Option<Arc<Material>>> {
-        let resource = model.resources.get(&place.1);
-        let key = (place, if matches!(resource, Some(Resource::Materials(_))) { index } else { 0 });
-        if let Some(known) = self.materials.get(&key) {
-            return Ok(Some(known.clone()));
+    /// Adds an object and its components to the scene. One without a name has that of its parent.
+    fn place(
+        &mut self,
+        file: &str,
+        placement: &Placement,
+        parent_matrix: DAffine3,
+        parent_name: Option<&str>,
+    ) -> Result<()> {
+        let (address, model) = self.resolve(file, placement)?;
+        let object = &model.objects[&address.id];
+        let matrix = parent_matrix * placement.matrix;
+        let name = object.name.as_deref().filter(|name| !name.is_empty()).or(parent_name);
+        if !object.corners.is_empty() {
+            let mesh = self.mesh(&address, &model)?;
+            let joint = self.scene.joints.0.len();
+            self.scene.placed.push(Placed { joint, matrix: DAffine3::IDENTITY, mesh });
+            let name = name.map_or_else(|| format!("object_{}", address.id), str::to_owned);
+            self.scene.joints.0.push(Joint { name, rest: matrix, ..Joint::default() });
         }
-        let material = match resource {
-            Some(Resource::Materials(all)) => {
-                let Some((name, color)) = all.get(index as usize) else {
-                    bail!("the index of material {index} is out of range")
-                };
-                let [red, green, blue, opacity] = linear(*color);
-                Material {
-                    color: [red, green, blue],
-                    opacity,
-                    alpha: if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque },
-                    ..Material::plain(name)
-                }
-            }
-            Some(Resource::Uvs(texture, _)) => {
-                let Some(Resource::Texture(path, wrap)) = model.resources.get(texture) else {
-                    bail!("there is no texture {texture}")
-                };
-                let name = std::path::Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
-                let image = self.reading.image(&name, path, self.archive.read(path).unwrap_or_default())?;
-                let maps = image
-                    .into_iter()
-                    .map(|image| (Slot::Color, Map { wrap: *wrap, ..Map::new(image) }))
-                    .collect();
-                Material { color: [1.0; 3], maps, ..Material::plain(name) }
-            }
-            Some(Resource::Colors(_)) => Material { color: [1.0; 3], ..Material::plain("colours") },
-            _ => {
-                self.reading.ignored.add("mixed or unknown materials");
-                return Ok(None);
-            }
-        };
-        Ok(Some(self.materials.entry(key).or_insert(Arc::new(material)).clone()))
+        for component in &object.components {
+            self.place(&address.file, component, matrix, name)?;
+        }
+        Ok(())
     }
 
-    fn mesh(&mut self, path: &str, model: &Model, object: &Object) -> Result<Mesh> {
+    fn mesh(&mut self, address: &Address, model: &Model) -> Result<Arc<Mesh>> {
+        if let Some(mesh) = self.meshes.get(address) {
+            return Ok(mesh.clone());
+        }
+        let mesh = self.build_mesh(&address.file, model, &model.objects[&address.id]);
+        let mesh = Arc::new(mesh.map_err(|error| error.about(format_args!("object {}", address.id)))?);
+        self.meshes.insert(address.clone(), mesh.clone());
+        Ok(mesh)
+    }
+
+    fn build_mesh(&mut self, file: &str, model: &Model, object: &Object) -> Result<Mesh> {
+        let context = self.reading.context;
         let mut mesh = Mesh::new(object.points.clone(), Topology::triangles(object.corners.clone()));
-        let (mut known, mut labels) = (BTreeMap::new(), Vec::new());
-        for &[group, first, ..] in &object.properties {
-            let key = (
-                group,
-                if matches!(model.resources.get(&group), Some(Resource::Materials(_))) { first } else { 0 },
-            );
-            if let std::collections::btree_map::Entry::Vacant(unknown) = known.entry(key) {
-                let material =
-                    if group == NONE { None } else { self.material((path.to_owned(), group), first, model)? };
-                unknown.insert(material.map_or(-1, |material| mesh.add_material(material)));
-            }
-            labels.push(known[&key]);
+        let mut label_of_key = BTreeMap::new();
+        let mut labels = Vec::with_capacity(object.triangle_properties.len());
+        for (triangle, properties) in object.triangle_properties.iter().enumerate() {
+            context.check_at(triangle)?;
+            let group = properties.group;
+            let is_base_material = matches!(model.resources.get(&group), Some(Resource::BaseMaterials(_)));
+            let [first_index, ..] = properties.indices;
+            let key = MaterialKey { group, index: if is_base_material { first_index } else { 0 } };
+            let label = match label_of_key.get(&key) {
+                Some(&label) => label,
+                None => {
+                    let material = self.material(file, model, key)?;
+                    let label = material.map_or(-1, |material| mesh.add_material(material));
+                    label_of_key.insert(key, label);
+                    label
+                }
+            };
+            labels.push(label);
         }
         if !mesh.materials.is_empty() {
             mesh.set_attribute(Attribute::labels(names::MATERIAL, labels));
         }
-        for (name, meaning, width) in [(names::color(0), Meaning::Color, 4), (names::uv(0), Meaning::Uv, 2)] {
-            let (mut rows, mut starts) = (vec![meaning.missing() as f32; width], BTreeMap::new());
-            for &(group, _) in known.keys() {
-                let start = (rows.len() / width) as u32;
-                match (model.resources.get(&group), meaning) {
-                    (Some(Resource::Colors(all)), Meaning::Color) => {
-                        rows.extend(all.iter().flat_map(|&color| linear(color)).map(|level| level as f32))
-                    }
-                    (Some(Resource::Uvs(_, all)), Meaning::Uv) => rows.extend(all.as_flattened()),
-                    _ => continue,
-                }
-                starts.insert(group, start..(rows.len() / width) as u32);
+
+        let mut colors = CornerTable::new(names::color(0), Meaning::Color, 4);
+        let mut uvs = CornerTable::new(names::uv(0), Meaning::Uv, 2);
+        for key in label_of_key.keys() {
+            let resource = model.resources.get(&key.group);
+            if let Some(Resource::Colors(rows)) = resource {
+                let levels = rows.iter().flat_map(|&color| linear(color));
+                colors.add_group(key.group, levels.map(|level| level as f32));
+            } else if let Some(Resource::Uvs { uvs: rows, .. }) = resource {
+                uvs.add_group(key.group, rows.as_flattened().iter().copied());
             }
-            let row = |group: u32, own: u32| {
-                starts.get(&group).map_or(Some(0), |rows| rows.clone().nth(own as usize))
+        }
+        colors.add_to(&mut mesh, object, context)?;
+        uvs.add_to(&mut mesh, object, context)?;
+        check_finite(&mesh)?;
+        Ok(mesh)
+    }
+
+    fn material(&mut self, file: &str, model: &Model, key: MaterialKey) -> Result<Option<Arc<Material>>> {
+        if key.group == ResourceId::NONE {
+            return Ok(None);
+        }
+        let key_in_archive = (file.to_owned(), key);
+        if let Some(material) = self.materials.get(&key_in_archive) {
+            return Ok(Some(material.clone()));
+        }
+        let material = Arc::new(match model.resources.get(&key.group) {
+            Some(Resource::BaseMaterials(materials)) => {
+                let Some(base) = materials.get(key.index as usize) else {
+                    bail!("the index of material {} is out of range", key.index)
+                };
+                let [red, green, blue, opacity] = linear(base.color);
+                let alpha = if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque };
+                Material { color: [red, green, blue], opacity, alpha, ..Material::plain(&base.name) }
+            }
+            Some(Resource::Uvs { texture, .. }) => self.textured_material(model, *texture)?,
+            Some(Resource::Colors(_)) => Material { color: [1.0; 3], ..Material::plain("colours") },
+            Some(Resource::Texture { .. } | Resource::Mixed) | None => {
+                self.reading.ignored.add("mixed or unknown materials");
+                return Ok(None);
+            }
+        });
+        self.materials.insert(key_in_archive, material.clone());
+        Ok(Some(material))
+    }
+
+    fn textured_material(&mut self, model: &Model, texture: ResourceId) -> Result<Material> {
+        let Some(Resource::Texture { path, wrap }) = model.resources.get(&texture) else {
+            bail!("there is no texture {texture}")
+        };
+        let name = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+        // `image` makes a note of a texture that could not be read, and an error of a cancellation.
+        let bytes = self.archive.read_with(path, self.reading.context).unwrap_or_default();
+        let mut maps = Vec::new();
+        if let Some(image) = self.reading.image(&name, path, bytes)? {
+            maps.push((Slot::Color, Map { wrap: *wrap, ..Map::new(image) }));
+        }
+        Ok(Material { color: [1.0; 3], maps, ..Material::plain(name) })
+    }
+}
+
+fn linear([red, green, blue, alpha]: Srgba) -> [f64; 4] {
+    let [red, green, blue] = Color([red, green, blue]).linear();
+    [red, green, blue, alpha]
+}
+
+/// Joins an object's groups of colours, or of UVs, into the table of one attribute. Row 0 is for the corners of
+/// triangles that are in none of those groups.
+struct CornerTable {
+    name: String,
+    meaning: Meaning,
+    width: usize,
+    values: Vec<f32>,
+    rows_of_group: BTreeMap<ResourceId, Range<u32>>,
+}
+
+impl CornerTable {
+    fn new(name: String, meaning: Meaning, width: usize) -> Self {
+        let values = vec![meaning.missing() as f32; width];
+        Self { name, meaning, width, values, rows_of_group: BTreeMap::new() }
+    }
+
+    fn add_group(&mut self, group: ResourceId, values: impl Iterator<Item = f32>) {
+        let start = (self.values.len() / self.width) as u32;
+        self.values.extend(values);
+        let end = (self.values.len() / self.width) as u32;
+        self.rows_of_group.insert(group, start..end);
+    }
+
+    /// Gives the attribute to the mesh of `object`, unless there are no groups.
+    fn add_to(self, mesh: &mut Mesh, object: &Object, context: &Context) -> Result<()> {
+        if self.rows_of_group.is_empty() {
+            return Ok(());
+        }
+        let out_of_range = || Error::new(format!("an index of a triangle's `{}` is out of range", self.name));
+        let mut row_of_corner = Vec::with_capacity(object.corners.len());
+        for (triangle, properties) in object.triangle_properties.iter().enumerate() {
+            context.check_at(triangle)?;
+            let Some(rows) = self.rows_of_group.get(&properties.group) else {
+                row_of_corner.extend([0; 3]);
+                continue;
             };
-            if !starts.is_empty() {
-                let index: Option<Vec<u32>> = object
-                    .properties
-                    .iter()
-                    .flat_map(|&[group, a, b, c]| [a, b, c].map(|own| row(group, own)))
-                    .collect();
-                let index = index.ok_or_else(|| {
-                    Error::new(format!("an index of a triangle's `{name}` is out of range"))
-                })?;
-                mesh.set_attribute(Attribute::table(name, meaning, width, rows, Arc::new(index)));
+            for index in properties.indices {
+                row_of_corner.push(rows.clone().nth(index as usize).ok_or_else(out_of_range)?);
             }
         }
-        check_finite(&mesh).map(|()| mesh)
+        let index = Arc::new(row_of_corner);
+        mesh.set_attribute(Attribute::table(self.name, self.meaning, self.width, self.values, index));
+        Ok(())
     }
-
-    fn place(&mut self, from: &str, used: &Use, outer: DAffine3, outer_name: Option<&str>) -> Result<()> {
-        let ((place, model), matrix) = (self.find(from, used)?, outer * used.matrix);
-        let object = &model.objects[&used.id];
-        let name = object.name.as_deref().filter(|name| !name.is_empty()).or(outer_name);
-        if !object.corners.is_empty() {
-            if !self.meshes.contains_key(&place) {
-                let mesh = self
-                    .mesh(&place.0, &model, object)
-                    .map_err(|error| error.about(format_args!("object {}", used.id)))?;
-                self.meshes.insert(place.clone(), Arc::new(mesh));
-            }
-            self.scene.placed.push(Placed {
-                joint: self.scene.joints.0.len(),
-                matrix: DAffine3::IDENTITY,
-                mesh: self.meshes[&place].clone(),
-            });
-            self.scene.joints.0.push(Joint {
-                name: name.map_or_else(|| format!("object_{}", used.id), str::to_owned),
-                rest: matrix,
-                ..Joint::default()
-            });
-        }
-        object.components.iter().try_for_each(|component| self.place(&place.0, component, matrix, name))
-    }
-}
-
-/// The path of the model that the archive's relationships name; or else of its first.
-fn root(archive: &mut Archive) -> Result<String> {
-    let links = String::from_utf8_lossy(&archive.read("_rels/.rels").unwrap_or_default()).into_owned();
-    let link = links.split('<').find(|tag| tag.contains("/3dmodel\"") || tag.contains("/3dmodel'"));
-    let target =
-        link.and_then(|link| link.split_once("Target=")?.1.split(['"', '\'']).nth(1)).map(str::to_owned);
-    let first = || archive.names().into_iter().find(|name| name.to_lowercase().ends_with(".model"));
-    target.or_else(first).ok_or_else(|| {
-        Error::new("this ZIP archive is neither 3MF nor USDZ; unpack it, and give the model in it")
-    })
-}
-
-pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
-    let mut archive = Archive::open(bytes, &reading.context.limits)?;
-    let (root, (models, sizes, meshes, materials, scene)) = (root(&mut archive)?, Default::default());
-    let mut reader = Reader { archive, reading, models, sizes, meshes, materials, scene };
-    let model = reader.model(&root)?;
-    let [triangles, objects] = reader.size(&root, &model.items, 1)?;
-    reader.reading.context.limits.check_faces(triangles.max(objects))?;
-    model.items.iter().try_for_each(|item| reader.place(&root, item, DAffine3::IDENTITY, None))?;
-    reader.reading.stated = model.unit.map(|unit| Space { unit, ..super::SPACE });
-    if reader.models.values().any(|model| model.has_beams) {
-        reader.reading.ignored.add("beam lattices");
-    }
-    Ok(reader.scene)
 }
