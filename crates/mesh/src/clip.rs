@@ -101,6 +101,11 @@ pub enum Standing {
 impl Actor {
     pub const FRAGMENT: &str = "fragment";
 
+    /// An actor that does not show yet.
+    pub fn hidden(kind: &'static str, id: u64, shape: Shape) -> Self {
+        Self { kind, id, shape, pose: Pose::default(), shown: false, standing: Standing::Free, sensor: None }
+    }
+
     pub fn name(&self) -> String {
         format!("{}_{}", self.kind, self.id)
     }

@@ -9,7 +9,7 @@ use glam::DVec3;
 
 use crate::input::Input;
 use crate::prop::{Prop, Props};
-use crate::scope::Scope;
+use crate::step::Scope;
 
 /// A rule's overrides for the pose of an object. Where one is missing, the object keeps its own.
 #[derive(Clone, Default)]

@@ -1,14 +1,14 @@
 //! One run of a simulation: its state, a tick, and the frame that it shows.
 
 use flinders_job::{Result, bail};
-use flinders_mesh::{Actor, Assembly, Frame, NONE, Standing};
+use flinders_mesh::{Actor, Assembly, Frame, Standing};
 use rayon::prelude::*;
 
-use crate::coast::{Backlog, Need};
-use crate::particles::{Id, Particles, Tick};
-use crate::play::Simulation;
-use crate::rule::{Rule, Stage, Step, View};
-use crate::stream::Streams;
+use crate::deferred::{DeferredUpdates, Need};
+use crate::ids::{ActorId, Id, RuleId, Tick};
+use crate::rule::{Posing, Rule, View};
+use crate::setup::{FrameTime, Setup, Turn};
+use crate::step::Streams;
 use crate::world::World;
 
 /// All that changes. A clone is a checkpoint.
@@ -18,146 +18,172 @@ pub(crate) struct Run {
     streams: Streams,
     pub world: World,
     pub next_tick: Tick,
-    backlog: Backlog,
+    deferred: DeferredUpdates,
+    /// In free flight, no particle dies before this.
     next_death: Tick,
 }
 
 impl Run {
-    pub fn new(simulation: &Simulation) -> Self {
-        let rules: Vec<_> = simulation.entries.iter().map(|entry| entry.rule.clone()).collect();
+    pub fn new(setup: &Setup) -> Self {
         Self {
-            streams: Streams(vec![Vec::new(); rules.len()]),
-            rules,
+            rules: setup.rules.clone(),
+            streams: Streams { by_rule: vec![Vec::new(); setup.rules.len()] },
             world: World::default(),
             next_tick: Tick(0),
-            backlog: Backlog::default(),
+            deferred: DeferredUpdates::default(),
             next_death: Tick(0),
         }
     }
 
     /// Brings the particles up to `tick`, which has been made or is being made.
-    pub fn settle(&mut self, simulation: &Simulation, tick: Tick) -> Result<()> {
-        if !self.backlog.settle(&mut self.world.particles) {
+    pub fn flush(&mut self, setup: &Setup, tick: Tick) -> Result<()> {
+        if !self.deferred.flush(&mut self.world.particles) {
             bail!(
                 "at {:.3} s a particle has flown out of range: a speed, a spin or a force is far too large",
-                simulation.time_of(tick)
+                setup.time_of(tick)
             );
         }
         Ok(())
     }
 
-    pub fn tick(&mut self, simulation: &Simulation) -> Result<()> {
-        let Simulation { entries, turns, rate, context, .. } = simulation;
-        context.check()?;
-        let (tick, seconds, born_before) = (self.next_tick, 1.0 / rate, self.world.births.len());
+    /// Makes the next tick: moves the particles, runs the rules, and removes the dead.
+    pub fn tick(&mut self, setup: &Setup) -> Result<()> {
+        setup.context.check()?;
+        let tick = self.next_tick;
+        let seconds = setup.tick_length();
+        let earlier_births = self.world.births.len();
 
-        let need = |(place, rule): (usize, &Rule)| {
-            let need = rule.0.need(&self.world, &Step::new(simulation, tick, place, &self.streams));
-            (!matches!(need, Need::Present)).then_some(need)
-        };
-        let coasting: Option<Vec<Need>> = self.rules.iter().enumerate().map(need).collect();
-        self.backlog.advance(seconds);
-        if coasting.is_none() || self.backlog.0.len() > Backlog::LONGEST {
-            self.settle(simulation, tick)?;
+        let free_flight_needs = self.free_flight_needs(setup);
+        self.deferred.push_flight(seconds);
+        if free_flight_needs.is_none() || self.deferred.is_full() {
+            self.flush(setup, tick)?;
         }
-        let world = &mut self.world;
-        world.coasted = coasting.is_some();
-        world.ghosts.values_mut().for_each(|ghost| ghost.advance(seconds));
-        world.hits.iter_mut().for_each(Vec::clear);
-        world.barriers.clear();
-        for &(phase, place) in turns {
-            if let Some(Need::Later(change)) = coasting.as_ref().map(|needs| &needs[place]) {
-                self.backlog.0.push(change.clone());
-                continue;
-            }
-            let (rule, mut step) =
-                (&mut self.rules[place].0, Step::new(simulation, tick, place, &self.streams));
-            let done = match phase == rule.phase() {
-                true if world.coasted => rule.tick(world, &step).map(Some),
-                true => step.select(world).and_then(|()| rule.tick(world, &step)).map(Some),
-                false => rule.steer(world, &step).map(|()| None),
-            };
-            let id = &entries[place].id;
-            if let Some(batches) =
-                done.map_err(|error| error.about(format_args!("rule `{id}`")).of_member(id, ""))?
+        self.world.in_free_flight = free_flight_needs.is_some();
+        self.world.begin_tick(seconds);
+
+        for &turn in &setup.schedule {
+            if let Some(needs) = &free_flight_needs
+                && let Need::Deferred(update) = &needs[turn.rule.index()]
             {
-                self.streams.0[place] = batches;
+                self.deferred.push(update.clone());
+            } else {
+                let id = &setup.controls[turn.rule.index()].id;
+                self.take_turn(setup, turn)
+                    .map_err(|error| error.about(format_args!("rule `{id}`")).of_member(id, ""))?;
             }
         }
-        settle_births(world, born_before, tick, seconds);
-        if !world.coasted || tick >= self.next_death {
-            self.next_death = world.particles.bury(tick);
+
+        update_birth_records(&mut self.world, earlier_births, tick, seconds);
+        if !self.world.in_free_flight || tick >= self.next_death {
+            self.next_death = self.world.particles.remove_dead(tick);
         }
-        world.remains.retain(|(source, _), _| world.particles.row(*source).is_some());
-        self.next_tick.0 += 1;
+        self.world.breakables.remove_dead(&self.world.particles);
+        self.next_tick = tick.next();
         Ok(())
     }
 
-    /// Shows a frame that lies `between` the last two ticks, or else on the last. The run must be settled.
-    pub fn show(
-        &mut self,
-        number: u32,
-        between: Option<f64>,
-        visit: &mut dyn FnMut(&dyn Frame) -> Result<()>,
-    ) -> Result<()> {
-        let mut cast = std::mem::take(&mut self.world.cast);
-        self.stage(&mut cast, between, View::Rigid)?;
-        self.world.cast = cast;
-        visit(&Moment { run: self, number, between })
+    /// What each rule needs in the next tick, unless one needs the particles up to date.
+    fn free_flight_needs(&self, setup: &Setup) -> Option<Vec<Need>> {
+        let mut needs = Vec::with_capacity(self.rules.len());
+        for (index, rule) in self.rules.iter().enumerate() {
+            let step = setup.step(self.next_tick, RuleId(index), &self.streams);
+            match rule.behaviour.need(&self.world, &step) {
+                Need::CurrentParticles => return None,
+                need @ (Need::Nothing | Need::Deferred(_)) => needs.push(need),
+            }
+        }
+        Some(needs)
     }
 
-    fn stage(&self, actors: &mut [Actor], between: Option<f64>, view: View) -> Result<()> {
-        let Particles { roles, motion, .. } = &self.world.particles;
-        actors.par_iter_mut().enumerate().with_min_len(1024).for_each(|(place, actor)| {
-            let (row, is_object) = roles.get(place).copied().unwrap_or((NONE, false));
-            actor.shown = row != NONE;
-            actor.standing = if actor.shown && is_object { Standing::Object } else { Standing::Free };
-            if let Some(motion) = motion.get(row as usize) {
-                let share = between.filter(|_| motion.previous != motion.pose);
-                actor.pose = share.map_or(motion.pose, |share| motion.previous.towards(&motion.pose, share));
+    fn take_turn(&mut self, setup: &Setup, turn: Turn) -> Result<()> {
+        let behaviour = &mut self.rules[turn.rule.index()].behaviour;
+        let mut step = setup.step(self.next_tick, turn.rule, &self.streams);
+        if turn.phase != behaviour.phase() {
+            return behaviour.early_tick(&mut self.world, &step);
+        }
+        if !self.world.in_free_flight {
+            step.select_rows(&self.world)?;
+        }
+        let batches = behaviour.tick(&mut self.world, &step)?;
+        self.streams.by_rule[turn.rule.index()] = batches;
+        Ok(())
+    }
+
+    /// Poses the actors for a frame, and calls `visit` with it. The run must be flushed up to the frame's tick.
+    pub fn show(
+        &mut self,
+        setup: &Setup,
+        time: FrameTime,
+        visit: &mut dyn FnMut(&dyn Frame) -> Result<()>,
+    ) -> Result<()> {
+        // The rules read the world while they change its actors, so those are taken out meanwhile.
+        let mut actors = std::mem::take(&mut self.world.actors);
+        self.pose_actors(setup, &mut actors, time, View::Rigid)?;
+        self.world.actors = actors;
+        visit(&RunFrame { run: self, setup, time })
+    }
+
+    fn pose_actors(&self, setup: &Setup, actors: &mut [Actor], time: FrameTime, view: View) -> Result<()> {
+        let particles = &self.world.particles;
+        actors.par_iter_mut().enumerate().with_min_len(1024).for_each(|(index, actor)| {
+            let particle = particles.shown_by(ActorId(index));
+            let row = particle.row.get();
+            actor.shown = row.is_some();
+            actor.standing =
+                if actor.shown && particle.is_object { Standing::Object } else { Standing::Free };
+            if let Some(row) = row {
+                let motion = &particles.motion[row];
+                actor.pose = match time.blend {
+                    Some(blend) if motion.previous != motion.pose => {
+                        motion.previous.towards(&motion.pose, blend)
+                    }
+                    _ => motion.pose,
+                };
             }
         });
-        let world = &self.world;
-        self.rules
-            .iter()
-            .enumerate()
-            .try_for_each(|(place, rule)| rule.0.stage(actors, &Stage { world, place, view }))
+        let posing = Posing { world: &self.world, view, context: &setup.context };
+        for rule in &self.rules {
+            rule.behaviour.pose_actors(actors, &posing)?;
+        }
+        Ok(())
     }
 }
 
-/// Brings this tick's records up to date with what later rules have done to the newborn.
-fn settle_births(world: &mut World, first: usize, tick: Tick, seconds: f64) {
+/// Brings the records from `first` on up to date with what later rules of their tick have done to the newborn.
+fn update_birth_records(world: &mut World, first: usize, tick: Tick, seconds: f64) {
     let particles = &world.particles;
     for birth in &mut world.births[first..] {
         let Some(row) = particles.row(Id(birth.id as u32)) else { continue };
-        let (motion, death) = (&particles.motion[row], particles.death[row]);
-        birth.group = particles.group_names[particles.group[row].0 as usize].clone();
-        (birth.mass, birth.centre, birth.velocity) =
-            (particles.facts[row].mass, motion.pose.position, motion.velocity);
+        birth.group = particles.group_names[particles.group[row].index()].clone();
+        birth.mass = particles.info[row].mass;
+        birth.centre = particles.motion[row].pose.position;
+        birth.velocity = particles.motion[row].velocity;
+        let death = particles.death[row];
         if death != tick.after(birth.life, seconds) {
-            birth.life = (death != Tick::NEVER).then(|| (death.0 - tick.0) as f64 * seconds);
+            birth.life = (death != Tick::NEVER).then(|| death.since(tick) as f64 * seconds);
         }
     }
 }
 
-struct Moment<'a> {
+/// A run whose actors are posed for a frame.
+struct RunFrame<'a> {
     run: &'a Run,
-    number: u32,
-    between: Option<f64>,
+    setup: &'a Setup,
+    time: FrameTime,
 }
 
-impl Frame for Moment<'_> {
+impl Frame for RunFrame<'_> {
     fn number(&self) -> u32 {
-        self.number
+        self.time.frame
     }
 
     fn actors(&self) -> &[Actor] {
-        &self.run.world.cast
+        &self.run.world.actors
     }
 
     fn still(&self) -> Result<Assembly> {
-        let mut actors = self.run.world.cast.clone();
-        self.run.stage(&mut actors, self.between, View::Still)?;
+        let mut actors = self.run.world.actors.clone();
+        self.run.pose_actors(self.setup, &mut actors, self.time, View::Still)?;
         let mut assembly = Assembly::of(&actors);
         // A frame in which nothing shows is still in its file's space.
         assembly.mesh.space = actors.iter().find_map(|actor| actor.shape.set.mesh.space);

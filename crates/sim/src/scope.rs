@@ -9,34 +9,13 @@ use flinders_value::{Amount, Choice, Random};
 use glam::DVec3;
 
 use crate::input::{Feed, Input, Quantity};
-use crate::particles::Facts;
-use crate::rule::Step;
+use crate::particles::ParticleInfo;
+use crate::step::{Clock, Scope};
 use crate::variables::{CLOCK_VARIABLES, Getter, ParticleView, VARIABLES, Variable};
-use crate::world::{Grip, World};
+use crate::world::ContactMaterial;
 
 /// The largest fraction of a size that an expression or a stream can give. It keeps the length finite.
 const LARGEST_SHARE: f64 = 1e15;
-
-/// The time at which curves and the variable `time` are read.
-#[derive(Clone, Copy)]
-pub(crate) enum Clock<'a> {
-    /// A time in seconds.
-    At(f64),
-    /// The rule's `time` input, which is itself read at the simulation's time.
-    Set(&'a Input),
-}
-
-/// Everything that the value of an input can depend on.
-#[derive(Clone, Copy)]
-pub(crate) struct Scope<'a> {
-    pub world: &'a World,
-    pub step: &'a Step<'a>,
-    /// The row of the particle that values are wanted for, if there is one.
-    pub row: Option<usize>,
-    /// The root of the rule's random numbers.
-    pub random: Random,
-    pub clock: Clock<'a>,
-}
 
 impl<'a> Scope<'a> {
     /// The same scope for the particle in `row`.
@@ -57,8 +36,8 @@ impl<'a> Scope<'a> {
         }
     }
 
-    pub fn facts(&self) -> Option<&'a Facts> {
-        self.row.map(|row| &self.world.particles.facts[row])
+    pub fn info(&self) -> Option<&'a ParticleInfo> {
+        self.row.map(|row| &self.world.particles.info[row])
     }
 
     /// The scope's particle, if it has one.
@@ -66,7 +45,7 @@ impl<'a> Scope<'a> {
         let row = self.row?;
         let particles = &self.world.particles;
         Some(ParticleView {
-            facts: &particles.facts[row],
+            info: &particles.info[row],
             motion: &particles.motion[row],
             death: particles.death[row],
             now: self.step.tick,
@@ -76,7 +55,7 @@ impl<'a> Scope<'a> {
 
     /// The particle's own random numbers for a `purpose`. They are the same in every tick.
     pub fn draw(&self, purpose: &str) -> Random {
-        let id = self.facts().map_or(0, |facts| facts.id.0.into());
+        let id = self.info().map_or(0, |info| info.id.0.into());
         self.random.named(purpose).with(id)
     }
 
@@ -184,8 +163,8 @@ impl<'a> Scope<'a> {
     }
 
     /// The friction and the bounce of a surface.
-    pub fn grip(&self, friction: &Input, bounce: &Input) -> Result<Grip> {
-        Ok(Grip { friction: self.number(friction)?, bounce: self.number(bounce)? })
+    pub fn contact_material(&self, friction: &Input, bounce: &Input) -> Result<ContactMaterial> {
+        Ok(ContactMaterial { friction: self.number(friction)?, bounce: self.number(bounce)? })
     }
 
     /// Reads an input that may be missing, with one of the methods above: `scope.optional(input, Scope::number)`.

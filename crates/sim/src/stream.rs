@@ -1,52 +1,19 @@
 //! The data that rules pass to each other. Each time that a rule runs, it leaves a [`Batch`] on each of its outputs,
 //! where the rules that are wired to it read it until it runs again.
 
-use std::sync::Arc;
-
 use flinders_geom::mask::Mask;
 use flinders_job::Result;
 use flinders_mesh::Light;
 use flinders_value::{Gradient, Random};
 use glam::DVec3;
 
-use crate::particles::Id;
-use crate::scope::Scope;
-pub use crate::wire::{Given, Stream};
-
-/// An output that is evaluated lazily, for the particle and the time of the rule that reads it. So it has a value
-/// even for a particle that was born after the output's own rule ran.
-pub(crate) type Formula = Arc<dyn Fn(&Scope) -> Result<DVec3> + Send + Sync>;
-
-/// What a rule left on one output when it last ran.
-#[derive(Clone)]
-pub(crate) enum Batch {
-    Particles(Vec<Id>),
-    Values {
-        /// The values of some particles, by ascending ID.
-        each: Arc<Vec<(Id, DVec3)>>,
-        /// The value of every other particle.
-        otherwise: DVec3,
-    },
-    Formula(Formula),
-    Lights(Vec<Light>),
-    Mask(Mask),
-    Gradient(Gradient),
-}
-
-impl Batch {
-    pub fn formula(formula: impl Fn(&Scope) -> Result<DVec3> + Send + Sync + 'static) -> Self {
-        Self::Formula(Arc::new(formula))
-    }
-}
-
-/// The latest batches, by rule and then by output. An output whose rule has not run yet reads as empty, or as 0.
-#[derive(Clone, Default)]
-pub(crate) struct Streams(pub Vec<Vec<Batch>>);
+use crate::ids::Id;
+use crate::step::{Batch, Scope, Streams};
+use crate::wire::{Given, Stream};
 
 impl Streams {
     fn batch(&self, stream: Stream) -> Option<&Batch> {
-        let Self(by_rule) = self;
-        by_rule.get(stream.rule)?.get(stream.output)
+        self.by_rule.get(stream.rule)?.get(stream.output)
     }
 
     pub fn particles(&self, stream: Stream) -> &[Id] {
@@ -85,7 +52,7 @@ impl Streams {
             Some(Batch::Values { each, otherwise }) => Ok(listed_value(each, scope).unwrap_or(*otherwise)),
             Some(Batch::Formula(formula)) => {
                 // The random numbers are those of the formula's own rule, so that all its readers get the same.
-                let rule_id = &scope.step.entries[stream.rule].id;
+                let rule_id = &scope.step.all_controls[stream.rule].id;
                 let scope = Scope { random: Random::new(0).named(rule_id), ..*scope };
                 formula(&scope).map_err(|error| error.about(format_args!("from `{rule_id}`")))
             }
@@ -104,6 +71,6 @@ fn listed_value(values: &[(Id, DVec3)], scope: &Scope) -> Option<DVec3> {
         let (_, value) = values[index];
         Some(value)
     };
-    let facts = scope.facts()?;
-    find(facts.id).or_else(|| find(facts.parent?))
+    let info = scope.info()?;
+    find(info.id).or_else(|| find(info.parent?))
 }

@@ -5,11 +5,13 @@ use flinders_value::Unit;
 use flinders_value::expr::{Measure, Type};
 use glam::DVec3;
 
-use crate::particles::{Facts, Motion, Tick};
+use crate::ids::Tick;
+use crate::motion::Motion;
+use crate::particles::ParticleInfo;
 
 /// A read-only view of one particle in one tick.
 pub(crate) struct ParticleView<'a> {
-    pub facts: &'a Facts,
+    pub info: &'a ParticleInfo,
     pub motion: &'a Motion,
     pub death: Tick,
     pub now: Tick,
@@ -32,7 +34,7 @@ impl ParticleView<'_> {
     }
 
     fn ticks_from_birth_to(&self, tick: Tick) -> f64 {
-        (tick.0 - self.facts.birth.0) as f64
+        (tick.0 - self.info.birth.0) as f64
     }
 
     fn scale(&self) -> f64 {
@@ -40,30 +42,30 @@ impl ParticleView<'_> {
     }
 
     fn size(&self) -> f64 {
-        self.facts.body.build().size * self.scale()
+        self.info.body.properties().size * self.scale()
     }
 
     fn area(&self) -> f64 {
-        self.facts.body.build().skin.area * self.scale() * self.scale()
+        self.info.body.properties().outside.area * self.scale() * self.scale()
     }
 
     fn volume(&self) -> f64 {
-        self.facts.body.build().volume * self.scale() * self.scale() * self.scale()
+        self.info.body.properties().volume * self.scale() * self.scale() * self.scale()
     }
 
     /// Which way its outside faces, in the world's axes.
     fn normal(&self) -> DVec3 {
-        self.motion.pose.rotation * self.facts.body.build().skin.outward
+        self.motion.pose.rotation * self.info.body.properties().outside.outward
     }
 
     /// Its orientation, as angles about X, then Y, then Z.
     fn rotation(&self) -> DVec3 {
-        angles(self.motion.pose.rotation * self.facts.alignment)
+        angles(self.motion.pose.rotation * self.info.alignment)
     }
 
     /// The ID of its parent, or −1.
     fn parent(&self) -> f64 {
-        self.facts.parent.map_or(-1.0, |parent| parent.0.into())
+        self.info.parent.map_or(-1.0, |parent| parent.0.into())
     }
 }
 
@@ -121,9 +123,9 @@ pub(crate) const CLOCK_VARIABLES: usize = 2;
 pub(crate) static VARIABLES: [Variable; 19] = [
     Variable { name: "time", unit: Unit::Time, getter: Getter::Seconds },
     Variable { name: "frame", unit: Unit::Plain, getter: Getter::Frames },
-    number("id", Unit::Plain, |particle| particle.facts.id.0.into()),
+    number("id", Unit::Plain, |particle| particle.info.id.0.into()),
     number("parent", Unit::Plain, |particle| particle.parent()),
-    number("generation", Unit::Plain, |particle| particle.facts.generation.into()),
+    number("generation", Unit::Plain, |particle| particle.info.generation.into()),
     number("age", Unit::Time, |particle| particle.age()),
     number("life", Unit::Percent, |particle| particle.life()),
     vector("centre", Unit::Length, |particle| particle.motion.pose.position),
@@ -137,7 +139,7 @@ pub(crate) static VARIABLES: [Variable; 19] = [
     number("volume", Unit::Volume, |particle| particle.volume()),
     number("size", Unit::Length, |particle| particle.size()),
     number("scale", Unit::Plain, |particle| particle.scale()),
-    number("mass", Unit::Mass, |particle| particle.facts.mass),
+    number("mass", Unit::Mass, |particle| particle.info.mass),
 ];
 
 /// The name and the type of each variable, for compiling a rule's expressions.

@@ -1,81 +1,24 @@
 //! All the state that rules share.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use flinders_job::Notes;
+use flinders_job::{Notes, Result};
 use flinders_mesh::{Actor, Birth, Bounds, Pose, Shape};
 use glam::DVec3;
 
-use crate::body::{Bodies, Body};
-use crate::particles::{Id, Motion, Particles};
+use crate::breakable::Breakables;
+use crate::ids::{ActorId, Id, RuleId};
+use crate::level::Level;
+use crate::motion::Motion;
+use crate::particles::Particles;
 use crate::prop::Prop;
 
-/// How much of some sources is still attached.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Level {
-    pub area: f64,
-    pub attached_area: f64,
-    /// The fragments still attached. It makes the level exactly 0 at the end, whatever the rounding.
-    pub attached: usize,
-}
-
-impl Level {
-    pub fn add(&mut self, other: &Self) {
-        self.area += other.area;
-        self.attached_area += other.attached_area;
-        self.attached += other.attached;
-    }
-
-    pub fn release(&mut self, area: f64) {
-        self.attached -= 1;
-        self.attached_area = if self.attached == 0 { 0.0 } else { (self.attached_area - area).max(0.0) };
-    }
-
-    pub fn share(&self) -> f64 {
-        if self.area > 0.0 { (self.attached_area / self.area).min(1.0) } else { 1.0 }
-    }
-}
-
-/// What shows of a source that has been cut.
-#[derive(Clone)]
-pub(crate) struct Remains {
-    /// A body for each fragment, as it looks while it is attached.
-    pub slabs: Arc<Bodies>,
-    pub attached: Vec<bool>,
-    /// How many are.
-    pub count: usize,
-    pub core: Option<Body>,
-    /// False where nothing shows of it, and so nothing can hit it.
-    pub is_there: bool,
-    /// The ID that fragment 0 has or will have. The others follow it.
-    pub first_id: Id,
-    /// Attached fragments that have lost their bonds, and are to go.
-    pub loosened: Vec<usize>,
-    /// It is no source, but a fragment with the others that are bonded to it.
-    pub is_island: bool,
-}
-
-impl Remains {
-    pub fn whole(slabs: Arc<Bodies>, first_id: Id) -> Self {
-        let count = slabs.builds.len();
-        Self {
-            slabs,
-            attached: vec![true; count],
-            count,
-            core: None,
-            is_there: true,
-            first_id,
-            loosened: Vec::new(),
-            is_island: false,
-        }
-    }
-}
-
-/// A particle's meeting with something.
+/// A particle's collision with something.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hit {
     pub id: Id,
+    /// None for a floor, a deflector or an obstacle.
     pub other: Option<Id>,
     pub point: DVec3,
     /// The way in which it was pushed.
@@ -86,62 +29,62 @@ pub(crate) struct Hit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Grip {
+pub(crate) struct ContactMaterial {
     pub friction: f64,
+    /// The coefficient of restitution.
     pub bounce: f64,
 }
 
-/// A floor or a deflector, as it stands for the rigid bodies that it is to stop.
+/// A floor or a deflector, as Shape Collision is to see it in this tick.
 #[derive(Clone)]
 pub(crate) struct Barrier {
-    /// The place of its rule.
-    pub rule: usize,
-    /// Without a prop, a surface is the plane whose normal is its pose's Y axis.
-    pub surfaces: Vec<(Option<Arc<Prop>>, Pose)>,
-    pub grip: Grip,
+    pub rule: RuleId,
+    pub surfaces: Vec<BarrierSurface>,
+    pub contact_material: ContactMaterial,
+    /// The rigid bodies that it stops.
     pub rows: Vec<u32>,
+}
+
+#[derive(Clone)]
+pub(crate) struct BarrierSurface {
+    /// Without a mesh, it is the plane whose normal is the pose's Y axis.
+    pub prop: Option<Arc<Prop>>,
+    pub pose: Pose,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct World {
     pub particles: Particles,
-    /// Every shape that has been or may be shown. It only grows.
-    pub cast: Vec<Actor>,
+    /// The sources that have been cut. They alone say what is attached.
+    pub breakables: Breakables,
+    /// Every shape that has been or may be shown. The list only grows.
+    pub actors: Vec<Actor>,
     pub births: Vec<Birth>,
     /// Of the sources that are no fragments themselves.
     pub level: Level,
-    /// By the ID of each living source and the place of the rule that cut it.
-    pub remains: BTreeMap<(Id, usize), Remains>,
     /// How sources would have gone on moving, for debris that tracks them after they have gone.
     pub ghosts: BTreeMap<Id, Motion>,
-    /// Those of this tick, if a rule listens for them.
+    /// Those of this tick. They are recorded only once a rule has made this a list.
     pub hits: Option<Vec<Hit>>,
     pub barriers: Vec<Barrier>,
     /// The height of the last Floor that ran.
     pub floor: Option<f64>,
-    /// Fragments that are a part of another's rigid body.
-    pub carried: BTreeSet<Id>,
     /// The box of the objects as they entered, with the thickness that rules gave them.
-    pub home: Option<Bounds>,
+    pub initial_bounds: Option<Bounds>,
     pub notes: Notes,
     /// In the last tick particles only flew, so none was born and none changed its group.
-    pub coasted: bool,
+    pub in_free_flight: bool,
 }
 
 impl World {
-    /// Adds a shape to the cast, hidden, and returns its place.
-    pub fn cast(&mut self, kind: &'static str, id: u32, shape: Shape) -> usize {
-        let (pose, standing) = Default::default();
-        self.cast.push(Actor { kind, id: id.into(), shape, pose, shown: false, standing, sensor: None });
-        self.cast.len() - 1
+    /// Adds an actor, hidden. It is named after its `kind` and the particle `id`.
+    pub fn add_actor(&mut self, kind: &'static str, id: Id, shape: Shape) -> ActorId {
+        self.actors.push(Actor::hidden(kind, id.0.into(), shape));
+        ActorId(self.actors.len() - 1)
     }
 
-    pub fn widen_home(&mut self, bounds: Bounds) {
-        self.home = Some(self.home.map_or(bounds, |home| home.union(bounds)));
-    }
-
-    pub fn remains_of(&self, source: Id) -> Option<&Remains> {
-        self.remains.range((source, 0)..=(source, usize::MAX)).map(|entry| entry.1).next()
+    pub fn widen_initial_bounds(&mut self, bounds: Bounds) {
+        self.initial_bounds = Some(self.initial_bounds.map_or(bounds, |known| known.union(bounds)));
     }
 
     /// The motion of a particle, or of its ghost.
@@ -152,21 +95,31 @@ impl World {
         }
     }
 
-    pub fn report(&mut self, hits: Vec<Hit>) {
-        self.hits.iter_mut().for_each(|all| all.extend(&hits));
+    pub fn record_hits(&mut self, hits: Vec<Hit>) {
+        if let Some(all) = &mut self.hits {
+            all.extend(hits);
+        }
     }
 
-    /// Leaves the rigid bodies among `rows` to their own solver, with a barrier for it.
-    pub fn raise(
-        &mut self,
-        rows: &[u32],
-        barrier: impl FnOnce(&Self) -> flinders_job::Result<Barrier>,
-    ) -> flinders_job::Result<()> {
-        let rows: Vec<u32> =
-            rows.iter().copied().filter(|&row| self.particles.motion[row as usize].is_rigid).collect();
+    /// Leaves the rigid bodies among `rows` to their own solver, with a barrier for it. `make` is called only if
+    /// there are any, and its `rows` are replaced.
+    pub fn add_barrier(&mut self, rows: &[u32], make: impl FnOnce(&Self) -> Result<Barrier>) -> Result<()> {
+        let is_rigid = |&row: &u32| self.particles.motion[row as usize].is_rigid;
+        let rows: Vec<u32> = rows.iter().copied().filter(is_rigid).collect();
         if !rows.is_empty() {
-            self.barriers.push(Barrier { rows, ..barrier(self)? });
+            self.barriers.push(Barrier { rows, ..make(self)? });
         }
         Ok(())
+    }
+
+    /// Clears what lasts for one tick, and moves the ghosts.
+    pub fn begin_tick(&mut self, seconds: f64) {
+        for ghost in self.ghosts.values_mut() {
+            ghost.advance(seconds);
+        }
+        if let Some(hits) = &mut self.hits {
+            hits.clear();
+        }
+        self.barriers.clear();
     }
 }

@@ -1,4 +1,4 @@
-//! Bonds.
+//! Bonds: its declaration, and the rule that its parameters make.
 
 use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
 use flinders_job::Result;
@@ -7,6 +7,9 @@ use flinders_sim::rules::Bonds;
 use flinders_value::Unit;
 
 use super::{ON, amount, props};
+
+/// The values of `anchors` that are no names of selections.
+const ANCHOR_WORDS: &[&str] = &["floor", "none"];
 
 pub(crate) static KIND: Kind = Kind {
     name: "bonds",
@@ -41,7 +44,7 @@ pub(crate) static KIND: Kind = Kind {
             "floor",
             "The fragments that are fixed: those that touch the floor, or have faces of these selections",
         )
-        .or_words(&["floor", "none"])
+        .or_words(ANCHOR_WORDS)
         .picks(Pick::Selections),
         Param::new(
             "anchor_volumes",
@@ -74,7 +77,8 @@ pub(crate) static KIND: Kind = Kind {
 };
 
 fn build(cook: &Cook) -> Result<Rule> {
-    let (params, anchors) = (cook.params, cook.params.names("anchors"));
+    let params = cook.params;
+    let anchors = params.names("anchors");
     Ok(Bonds {
         strength: params.input("strength"),
         spread: params.input("spread"),
@@ -82,7 +86,7 @@ fn build(cook: &Cook) -> Result<Rule> {
         anchors_floor: anchors.iter().any(|name| name == "floor"),
         anchor_selections: anchors
             .iter()
-            .filter(|name| !["floor", "none"].contains(&name.as_str()))
+            .filter(|name| !ANCHOR_WORDS.contains(&name.as_str()))
             .cloned()
             .collect(),
         anchor_volumes: props(cook, "anchor_volumes")?,

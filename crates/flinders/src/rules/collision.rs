@@ -3,8 +3,8 @@
 use flinders_graph::{Cook, Kind, Param, Type, Work};
 use flinders_job::Result;
 use flinders_sim::Rule;
-use flinders_sim::rules::{Deflector, Floor, ShapeCollision};
-use flinders_value::Unit;
+use flinders_sim::rules::{ColliderShape, Deflector, Floor, ShapeCollision};
+use flinders_value::{Choice, Unit};
 
 use super::{ON, PARTICLE, POSITION, ROTATION, amount, number, placement, props, vector};
 
@@ -88,12 +88,7 @@ pub(crate) static SHAPE_COLLISION: Kind = Kind {
         Param::new(
             "shape",
             "Shape",
-            Type::Choice(&[
-                ("hull", "Hull"),
-                ("parts", "Convex parts"),
-                ("box", "Box"),
-                ("sphere", "Sphere"),
-            ]),
+            Type::Choice(ColliderShape::OPTIONS),
             "hull",
             "What stands for a body's faces. parts keeps a concave body concave",
         ),

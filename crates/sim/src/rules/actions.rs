@@ -5,11 +5,11 @@ use flinders_mesh::math::rotation;
 use flinders_value::Gradient;
 use glam::DVec3;
 
+use crate::ids::Tick;
 use crate::input::Input;
-use crate::particles::{Particles, Tick};
-use crate::rule::{Behaviour, Phase, Rule, Step};
-use crate::scope::Scope;
-use crate::stream::Batch;
+use crate::particles::Particles;
+use crate::rule::{Behaviour, Phase, Rule};
+use crate::step::{Batch, Scope, Step};
 use crate::wire::Given;
 use crate::world::World;
 
@@ -53,23 +53,23 @@ impl SetData {
 
 impl NewData {
     fn apply(&self, particles: &mut Particles, row: usize, step: &Step) {
-        let facts = &mut particles.facts[row];
+        let info = &mut particles.info[row];
         let motion = &mut particles.motion[row];
         let old_pose = motion.pose;
         if let Some(position) = self.position {
             motion.pose.position = position;
         }
         if let Some(angles) = self.angles {
-            facts.turn(&mut motion.pose, rotation(angles), step.tick);
+            info.turn(&mut motion.pose, rotation(angles), step.tick);
         }
         if let Some(scale) = self.scale {
-            facts.scale = scale;
+            info.scale = scale;
             motion.pose.scale = scale;
         }
         if motion.pose != old_pose {
             motion.held = false;
             // A particle that is placed at birth has not travelled there, so nothing on the way may stop it.
-            if facts.birth == step.tick {
+            if info.birth == step.tick {
                 motion.previous = motion.pose;
             }
         }
@@ -80,10 +80,10 @@ impl NewData {
             motion.spin = spin;
         }
         if let Some(mass) = self.mass {
-            facts.mass = mass;
+            info.mass = mass;
         }
         if self.life_span.is_some() {
-            particles.death[row] = facts.birth.after(self.life_span, step.seconds).max(step.tick);
+            particles.death[row] = info.birth.after(self.life_span, step.seconds).max(step.tick);
         }
     }
 }
@@ -96,7 +96,7 @@ impl From<SetData> for Rule {
 
 impl Behaviour for SetData {
     fn phase(&self) -> Phase {
-        Phase::Act
+        Phase::Actions
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
@@ -124,7 +124,7 @@ impl From<MoveToGroup> for Rule {
 
 impl Behaviour for MoveToGroup {
     fn phase(&self) -> Phase {
-        Phase::Act
+        Phase::Actions
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
@@ -150,7 +150,7 @@ impl From<Die> for Rule {
 
 impl Behaviour for Die {
     fn phase(&self) -> Phase {
-        Phase::Act
+        Phase::Actions
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
@@ -198,7 +198,7 @@ impl From<ScaleOverLife> for Rule {
 
 impl Behaviour for ScaleOverLife {
     fn phase(&self) -> Phase {
-        Phase::Act
+        Phase::Actions
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
@@ -207,12 +207,12 @@ impl Behaviour for ScaleOverLife {
         if self.has_no_effect(&world.particles, &step.rows) {
             let text = format!(
                 "`{}` runs on particles that live for ever; give them a `life_span`, or it a `duration`",
-                step.entry().id
+                step.controls().id
             );
             world.notes.add("no_effect", text);
         }
-        world.particles.update(&step.rows, |index, facts, motion| {
-            let scale = facts.scale * gradient.at(progress[index]);
+        world.particles.update(&step.rows, |index, info, motion| {
+            let scale = info.scale * gradient.at(progress[index]);
             // A body that sleeps on the floor must wake when its size changes, or it would float or sink.
             if scale != motion.pose.scale {
                 motion.held = false;

@@ -7,13 +7,12 @@ use flinders_mesh::Pose;
 use flinders_value::choice;
 use glam::DVec3;
 
+use crate::ids::Id;
 use crate::input::Input;
-use crate::particles::Id;
 use crate::placement::Placement;
 use crate::prop::Props;
-use crate::rule::{Behaviour, Phase, Rule, Step};
-use crate::scope::Scope;
-use crate::stream::Batch;
+use crate::rule::{Behaviour, Phase, Rule};
+use crate::step::{Batch, Scope, Step};
 use crate::world::World;
 
 /// The part in which the conditions differ.
@@ -50,7 +49,7 @@ impl Condition {
 
     fn outcome(&self, scope: &Scope) -> Result<Outcome> {
         Ok(Outcome {
-            particle: scope.facts().map(|facts| facts.id),
+            particle: scope.info().map(|info| info.id),
             holds: self.test.holds(scope)?,
             once: scope.switch(self.test.once())?,
         })
@@ -59,11 +58,11 @@ impl Condition {
 
 impl Behaviour for Condition {
     fn phase(&self) -> Phase {
-        Phase::Act
+        Phase::Actions
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
-        let mut outcomes = if step.entry().particle.is_none() && step.on {
+        let mut outcomes = if step.controls().particle.is_none() && step.on {
             vec![self.outcome(&step.scope(world, None))?]
         } else {
             step.map(world, &step.rows, |scope| self.outcome(scope))?
@@ -224,11 +223,11 @@ impl From<Group> for Rule {
 
 impl Behaviour for Group {
     fn phase(&self) -> Phase {
-        Phase::Act
+        Phase::Actions
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
-        let ids = step.rows.iter().map(|&row| world.particles.facts[row as usize].id).collect();
+        let ids = step.rows.iter().map(|&row| world.particles.info[row as usize].id).collect();
         let count = DVec3::splat(step.rows.len() as f64);
         Ok(vec![Batch::Particles(ids), Batch::Values { each: Arc::default(), otherwise: count }])
     }

@@ -15,13 +15,13 @@ use glam::{DQuat, DVec3};
 
 use super::stop::StopFlag;
 use crate::input::Input;
-use crate::particles::{Facts, Motion};
+use crate::motion::Motion;
+use crate::particles::ParticleInfo;
 use crate::placement::Placement;
 use crate::prop::{Prop, Props};
-use crate::rule::{Behaviour, Phase, Rule, Step};
-use crate::scope::Scope;
-use crate::stream::Batch;
-use crate::world::{Barrier, Grip, Hit, World};
+use crate::rule::{Behaviour, Phase, Rule};
+use crate::step::{Batch, Scope, Step};
+use crate::world::{Barrier, BarrierSurface, ContactMaterial, Hit, World};
 
 #[derive(Clone)]
 pub struct Deflector {
@@ -45,7 +45,7 @@ impl From<Deflector> for Rule {
 /// The inputs of a deflector, evaluated for one particle.
 struct Response {
     radius: Amount,
-    grip: Grip,
+    contact_material: ContactMaterial,
 }
 
 impl Deflector {
@@ -62,13 +62,16 @@ impl Deflector {
     }
 
     fn response(&self, scope: &Scope) -> Result<Response> {
-        Ok(Response { radius: scope.amount(&self.radius)?, grip: scope.grip(&self.friction, &self.bounce)? })
+        Ok(Response {
+            radius: scope.amount(&self.radius)?,
+            contact_material: scope.contact_material(&self.friction, &self.bounce)?,
+        })
     }
 }
 
 impl Behaviour for Deflector {
     fn phase(&self) -> Phase {
-        Phase::Collide
+        Phase::Collision
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
@@ -81,18 +84,19 @@ impl Behaviour for Deflector {
         for ((prop, pose), (_, previous)) in poses.iter().zip(previous_poses) {
             let surface = Surface::new(prop.as_deref(), previous, *pose, step.seconds);
             let stop = StopFlag::new(step.context);
-            let hits = world.particles.update(&step.rows, |index, facts, motion| {
+            let hits = world.particles.update(&step.rows, |index, info, motion| {
                 if stop.is_raised_at(index) || !motion.is_loose() {
                     return None;
                 }
-                surface.deflect(facts, motion, responses.get(index), step.seconds)
+                surface.deflect(info, motion, responses.get(index), step.seconds)
             });
             stop.finish()?;
-            world.report(hits);
+            world.record_hits(hits);
         }
-        world.raise(&step.rows, |world| {
-            let grip = step.scope(world, None).grip(&self.friction, &self.bounce)?;
-            Ok(Barrier { rule: step.place, surfaces: poses, grip, rows: Vec::new() })
+        world.add_barrier(&step.rows, |world| {
+            let contact_material = step.scope(world, None).contact_material(&self.friction, &self.bounce)?;
+            let surfaces = poses.into_iter().map(|(prop, pose)| BarrierSurface { prop, pose }).collect();
+            Ok(Barrier { rule: step.rule, surfaces, contact_material, rows: Vec::new() })
         })?;
         Ok(Vec::new())
     }
@@ -121,21 +125,27 @@ struct Bounce {
 impl<'a> Surface<'a> {
     fn new(prop: Option<&'a Prop>, previous: Pose, pose: Pose, seconds: f64) -> Self {
         let mut motion = Motion { previous, ..Motion::at(pose) };
-        motion.keep_pace(&previous, &pose, seconds);
+        motion.set_velocity_between(&previous, &pose, seconds);
         Self { prop, motion }
     }
 
     /// Corrects the position and the velocity of a particle, if its last step has hit the surface.
-    fn deflect(&self, facts: &Facts, motion: &mut Motion, response: &Response, seconds: f64) -> Option<Hit> {
-        let radius = response.radius.of(facts.body.build().size * motion.pose.scale);
-        let normal = self.push_out(motion, radius, response.grip.friction)?;
-        let bounce = self.bounce(motion, normal, response.grip, seconds);
+    fn deflect(
+        &self,
+        info: &ParticleInfo,
+        motion: &mut Motion,
+        response: &Response,
+        seconds: f64,
+    ) -> Option<Hit> {
+        let radius = response.radius.of(info.body.properties().size * motion.pose.scale);
+        let normal = self.push_out(motion, radius, response.contact_material.friction)?;
+        let bounce = self.bounce(motion, normal, response.contact_material, seconds);
         Some(Hit {
-            id: facts.id,
+            id: info.id,
             other: None,
             point: motion.pose.position - normal * radius,
             normal,
-            impulse: bounce.speed_change * facts.mass,
+            impulse: bounce.speed_change * info.mass,
             speed: bounce.closing_speed,
         })
     }
@@ -192,17 +202,23 @@ impl<'a> Surface<'a> {
     }
 
     /// Applies the impulse of a hit along `normal`, and its friction.
-    fn bounce(&self, motion: &mut Motion, normal: DVec3, grip: Grip, seconds: f64) -> Bounce {
+    fn bounce(
+        &self,
+        motion: &mut Motion,
+        normal: DVec3,
+        contact_material: ContactMaterial,
+        seconds: f64,
+    ) -> Bounce {
         /// A particle that is no faster than the forces make it in this many ticks is lying on the surface. It does
         /// not bounce, or it would jitter.
         const RESTING_TICKS: f64 = 4.0;
         let relative_velocity = motion.velocity - self.motion.velocity_at(motion.pose.position);
         let closing_speed = (-relative_velocity.dot(normal)).max(0.0);
-        let is_impact = closing_speed > RESTING_TICKS * motion.felt.length() * seconds;
-        let speed_change = closing_speed * if is_impact { 1.0 + grip.bounce } else { 1.0 };
+        let is_impact = closing_speed > RESTING_TICKS * motion.last_acceleration.length() * seconds;
+        let speed_change = closing_speed * if is_impact { 1.0 + contact_material.bounce } else { 1.0 };
 
         let sliding = relative_velocity.reject_from_normalized(normal);
-        let most_braking = grip.friction * speed_change;
+        let most_braking = contact_material.friction * speed_change;
         let braking = sliding.clamp_length_max(most_braking);
         motion.velocity += normal * speed_change - braking;
         if most_braking > 0.0 {

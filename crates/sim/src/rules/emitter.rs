@@ -7,18 +7,19 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use flinders_fracture::{Bodies, Body, ChunkId};
 use flinders_job::{Context, Key, Result, bail};
 use flinders_mesh::{Bounds, Mesh, Pose, Topology};
 use flinders_value::{Random, choice};
 use glam::{DQuat, DVec3};
 
 use super::launch::Launch;
-use crate::body::{Bodies, Body};
+use crate::ids::{Group, Id};
 use crate::input::Input;
-use crate::particles::{Facts, Group, Id, Motion};
-use crate::rule::{Behaviour, Phase, Rule, Step};
-use crate::scope::Scope;
-use crate::stream::Batch;
+use crate::motion::Motion;
+use crate::particles::ParticleInfo;
+use crate::rule::{Behaviour, Phase, Rule};
+use crate::step::{Batch, Scope, Step};
 use crate::world::World;
 
 choice! {
@@ -37,7 +38,7 @@ pub struct KeyedMesh {
 
 impl KeyedMesh {
     fn body(&self, context: &Context) -> Result<Body> {
-        let make = || Ok(Bodies::of_meshes(std::slice::from_ref(&self.mesh), self.key));
+        let make = || Bodies::of_meshes(std::slice::from_ref(&self.mesh), self.key, context);
         let set = context.cached(self.key.with("body"), Bodies::bytes, make)?;
         Ok(Body { set, index: 0 })
     }
@@ -134,7 +135,7 @@ struct Source {
 
 impl Behaviour for EmitterRule {
     fn phase(&self) -> Phase {
-        Phase::Act
+        Phase::Actions
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
@@ -163,7 +164,7 @@ impl EmitterRule {
     fn advance_accumulators(&mut self, world: &World, step: &Step) -> Result<Vec<Emission>> {
         /// Without it, rounding could make a particle that is due exactly on a tick come one tick late.
         const TOLERANCE: f64 = 1e-9;
-        let emits_from_origin = step.entry().particle.is_none() && step.on;
+        let emits_from_origin = step.controls().particle.is_none() && step.on;
         let origin = if emits_from_origin { Some(None) } else { None };
         let source_rows = step.rows.iter().map(|&row| Some(row as usize)).chain(origin);
 
@@ -172,7 +173,7 @@ impl EmitterRule {
         for (index, source_row) in source_rows.enumerate() {
             step.context.check_at(index)?;
             let scope = step.scope(world, source_row);
-            let id = scope.facts().map(|facts| facts.id);
+            let id = scope.info().map(|info| info.id);
             let before = match from_last_tick.get(&id) {
                 Some(&fraction) => fraction,
                 None => {
@@ -197,8 +198,8 @@ impl EmitterRule {
         let random = step.random(scope.whole(&self.settings.seed)?);
         let region = self.region(&scope)?;
         let template = self.template(&scope)?;
-        let parent = scope.facts().map(|facts| facts.id);
-        let generation = scope.facts().map_or(0, |facts| facts.generation + 1);
+        let parent = scope.info().map(|info| info.id);
+        let generation = scope.info().map_or(0, |info| info.generation + 1);
         let motion = row.map_or(Motion::default(), |row| world.particles.motion[row]);
         let group = world.particles.group_named(&self.settings.group);
         Ok(Source { parent, generation, motion, region, template, group, random })
@@ -243,13 +244,13 @@ impl EmitterRule {
         let start = source.start(world, random);
 
         // The particle is added first, because the inputs may read its variables.
-        let actor = world.cast("particle", id.0, body.shown());
-        let facts = Facts {
+        let actor = world.add_actor("particle", id, body.shown());
+        let info = ParticleInfo {
             parent: source.parent,
             generation: source.generation,
-            ..Facts::new(id, step.tick, body.clone(), actor)
+            ..ParticleInfo::new(id, step.tick, body.clone(), Some(actor))
         };
-        let row = world.particles.add(facts, Motion::at(Pose::at(start.point)), source.group);
+        let row = world.particles.add(info, Motion::at(Pose::at(start.point)), source.group);
 
         let scope = Scope { random: source.random, ..step.scope(world, Some(row)) };
         let scale = settings.size(&scope)? / source.template.size * scope.number(&settings.scale)?;
@@ -259,7 +260,7 @@ impl EmitterRule {
             scale,
         };
         world.particles.motion[row] = Motion::at(pose);
-        world.particles.facts[row].scale = scale;
+        world.particles.info[row].scale = scale;
 
         let scope = Scope { random: source.random, ..step.scope(world, Some(row)) };
         let launched = settings.launch.read(&scope, row, &source.motion, start.outward)?;
@@ -267,8 +268,8 @@ impl EmitterRule {
 
         // Shapes that are there from the start count as objects, so that a floor is put under them.
         if settings.shape.is_some() && source.parent.is_none() && step.tick.0 == 0 {
-            let points = body.build().points.iter().map(|&point| pose.carry(point).position);
-            world.widen_home(Bounds::of(points));
+            let points = body.properties().points.iter().map(|&point| pose.carry(point).position);
+            world.widen_initial_bounds(Bounds::of(points));
         }
         Ok(id)
     }
@@ -295,10 +296,10 @@ impl Source {
                 Start { point: pose.carry(point).position, outward: pose.rotation * normal }
             }
             Region::Particle(row) => {
-                let facts = &world.particles.facts[*row];
-                let Some(surface) = visible_body(world, facts, random) else { return at_centre() };
+                let info = &world.particles.info[*row];
+                let Some(surface) = visible_body(world, info, random) else { return at_centre() };
                 let (point, normal) = surface.random_point(random.named("point"));
-                let from_pivot = point - facts.body.pivot();
+                let from_pivot = point - info.body.pivot();
                 Start { point: pose.carry(from_pivot).position, outward: pose.rotation * normal }
             }
         }
@@ -307,17 +308,18 @@ impl Source {
 
 /// A body that shows where a particle is. For one that is being broken, that is a random fragment that is still
 /// attached, or its core once they have all gone. It is `None` if nothing is left.
-fn visible_body(world: &World, facts: &Facts, random: Random) -> Option<Body> {
+fn visible_body(world: &World, info: &ParticleInfo, random: Random) -> Option<Body> {
     const RANDOM_TRIES: u64 = 32;
-    let Some(remains) = world.remains_of(facts.id) else { return Some(facts.body.clone()) };
-    if remains.count == 0 {
-        return remains.core.clone();
+    let Some(remains) = world.breakables.compound_of(info.id) else { return Some(info.body.clone()) };
+    if remains.count() == 0 {
+        return remains.core().cloned();
     }
     // Rejection sampling finds an attached fragment soon, unless few are left. Then a linear search does.
-    let fragment_count = remains.attached.len();
+    let fragment_count = remains.asset().chunk_count();
     let tries = (0..RANDOM_TRIES).map(|turn| (random.with(turn).bits() % fragment_count as u64) as usize);
-    let index = tries.chain(0..fragment_count).find(|&fragment| remains.attached[fragment])?;
-    Some(Body { set: remains.slabs.clone(), index })
+    let mut candidates = tries.chain(0..fragment_count).map(ChunkId::from_index);
+    let chunk = candidates.find(|&chunk| remains.contains(chunk))?;
+    Some(remains.asset().chunk(chunk))
 }
 
 /// An octahedron that measures `size` from tip to tip.

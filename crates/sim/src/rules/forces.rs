@@ -10,12 +10,11 @@ use flinders_job::Result;
 use glam::DVec3;
 
 use super::stop::StopFlag;
-use crate::coast::Need;
+use crate::deferred::Need;
 use crate::input::Input;
-use crate::particles::Motion;
-use crate::rule::{Behaviour, Phase, Rule, Step};
-use crate::scope::Scope;
-use crate::stream::Batch;
+use crate::motion::Motion;
+use crate::rule::{Behaviour, Phase, Rule};
+use crate::step::{Batch, Scope, Step};
 use crate::world::World;
 
 /// Gives the acceleration of a particle. It may also change the particle's spin, which has no acceleration.
@@ -48,7 +47,7 @@ impl<F: Force> ForceRule<F> {
 
 impl<F: Force> Behaviour for ForceRule<F> {
     fn phase(&self) -> Phase {
-        Phase::Push
+        Phase::Forces
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
@@ -66,10 +65,12 @@ impl<F: Force> Behaviour for ForceRule<F> {
 
     /// One field for whole groups needs nothing of a particle but its own motion, so it can be applied later.
     fn need(&self, world: &World, step: &Step) -> Need {
-        let Some(acts_on_group) = step.steady_groups(world, &self.inputs) else { return Need::Present };
+        let Some(acts_on_group) = step.steady_groups(world, &self.inputs) else {
+            return Need::CurrentParticles;
+        };
         // An input that fails is left to `tick`, which reports the error.
-        let Ok(field) = self.force.field(&step.scope(world, None)) else { return Need::Present };
-        Need::Later(Arc::new(move |motions, groups| {
+        let Ok(field) = self.force.field(&step.scope(world, None)) else { return Need::CurrentParticles };
+        Need::Deferred(Arc::new(move |motions, groups| {
             for (motion, group) in motions.iter_mut().zip(groups) {
                 if acts_on_group[group.0 as usize] {
                     accelerate(motion, &field);
@@ -128,18 +129,18 @@ impl From<Gravity> for Rule {
 pub struct Wind {
     pub velocity: Input,
     /// The rate at which the difference from the air's velocity decays.
-    pub grip: Input,
+    pub contact_material: Input,
 }
 
 impl Force for Wind {
     fn inputs(&self) -> Vec<&Input> {
-        vec![&self.velocity, &self.grip]
+        vec![&self.velocity, &self.contact_material]
     }
 
     fn field(&self, scope: &Scope) -> Result<impl Field + use<>> {
         let seconds = scope.step.seconds;
         let air_velocity = scope.vector(&self.velocity)?;
-        let rate = decay(scope.number(&self.grip)?, seconds) / seconds;
+        let rate = decay(scope.number(&self.contact_material)?, seconds) / seconds;
         Ok(move |motion: &mut Motion| (air_velocity - motion.velocity) * rate)
     }
 }
@@ -221,7 +222,7 @@ pub struct Vortex {
     /// The speed of the air round the axis.
     pub speed: Input,
     /// The rate at which the difference from the air's velocity decays.
-    pub grip: Input,
+    pub contact_material: Input,
     /// The acceleration towards the axis.
     pub pull: Input,
     /// The acceleration along the axis.
@@ -232,7 +233,15 @@ pub struct Vortex {
 
 impl Force for Vortex {
     fn inputs(&self) -> Vec<&Input> {
-        vec![&self.centre, &self.axis, &self.speed, &self.grip, &self.pull, &self.lift, &self.radius]
+        vec![
+            &self.centre,
+            &self.axis,
+            &self.speed,
+            &self.contact_material,
+            &self.pull,
+            &self.lift,
+            &self.radius,
+        ]
     }
 
     fn field(&self, scope: &Scope) -> Result<impl Field + use<>> {
@@ -240,7 +249,7 @@ impl Force for Vortex {
         let centre = scope.vector(&self.centre)?;
         let axis = scope.vector(&self.axis)?.normalize_or(DVec3::Y);
         let speed = scope.number(&self.speed)?;
-        let decayed = decay(scope.number(&self.grip)?, seconds);
+        let decayed = decay(scope.number(&self.contact_material)?, seconds);
         let pull = scope.number(&self.pull)?;
         let lift = scope.number(&self.lift)?;
         let radius = scope.number(&self.radius)?;

@@ -10,12 +10,11 @@ use flinders_mesh::{Object, Pose};
 use flinders_value::{Gradient, Random};
 use glam::DVec3;
 
+use crate::ids::Id;
 use crate::input::Input;
-use crate::particles::Id;
 use crate::placement::Placement;
-use crate::rule::{Behaviour, Phase, Rule, Step};
-use crate::scope::Scope;
-use crate::stream::Batch;
+use crate::rule::{Behaviour, Phase, Rule};
+use crate::step::{Batch, Scope, Step};
 use crate::variables::Variable;
 use crate::world::World;
 
@@ -27,7 +26,7 @@ struct FixedOutputs {
 
 impl Behaviour for FixedOutputs {
     fn phase(&self) -> Phase {
-        Phase::Offer
+        Phase::Values
     }
 
     fn tick(&mut self, _: &mut World, _: &Step) -> Result<Vec<Batch>> {
@@ -259,20 +258,20 @@ impl Subject {
         if !scope.switch(of_parent)? {
             return Ok(row);
         }
-        let parent = row.and_then(|row| particles.facts[row].parent);
+        let parent = row.and_then(|row| particles.info[row].parent);
         Ok(parent.and_then(|parent| particles.row(parent)))
     }
 }
 
 impl Behaviour for ParticleDataRule {
     fn phase(&self) -> Phase {
-        Phase::Act
+        Phase::Actions
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
-        let subject = if step.entry().particle.is_some() {
+        let subject = if step.controls().particle.is_some() {
             // Rows are in the order of birth.
-            Subject::Oldest(step.rows.first().map(|&row| world.particles.facts[row as usize].id))
+            Subject::Oldest(step.rows.first().map(|&row| world.particles.info[row as usize].id))
         } else {
             Subject::Reader
         };

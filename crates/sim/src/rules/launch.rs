@@ -1,13 +1,13 @@
 //! The velocity, spin, mass and life span that a fragment or an emitted particle is given at birth.
 
+use flinders_fracture::Body;
 use flinders_job::Result;
 use glam::{DQuat, DVec3};
 
-use crate::body::Body;
 use crate::input::Input;
-use crate::particles::{Motion, Particles};
-use crate::rule::Step;
-use crate::scope::Scope;
+use crate::motion::Motion;
+use crate::particles::Particles;
+use crate::step::{Scope, Step};
 
 /// The inputs that decide the mass of a new particle.
 #[derive(Clone)]
@@ -23,7 +23,7 @@ impl Weight {
         if let Some(mass) = &self.mass {
             return scope.number(mass);
         }
-        let unscaled_mass = body.build().mass(scope.number(&self.density)?);
+        let unscaled_mass = body.properties().mass(scope.number(&self.density)?);
         Ok(unscaled_mass * scale * scale * scale)
     }
 }
@@ -67,7 +67,7 @@ impl Launch {
         source: &Motion,
         outward: DVec3,
     ) -> Result<Launched> {
-        let body = &scope.world.particles.facts[row].body;
+        let body = &scope.world.particles.info[row].body;
         let pose = scope.world.particles.motion[row].pose;
         let direction = self.direction(scope, outward)?;
         let inheritance = scope.number(&self.inheritance)?;
@@ -115,7 +115,7 @@ impl Launched {
     pub fn apply(&self, particles: &mut Particles, row: usize, step: &Step) {
         particles.motion[row].velocity = self.velocity;
         particles.motion[row].spin = self.spin;
-        particles.facts[row].mass = self.mass;
+        particles.info[row].mass = self.mass;
         particles.death[row] = step.tick.after(self.life, step.seconds);
     }
 }

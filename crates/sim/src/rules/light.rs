@@ -6,9 +6,8 @@ use flinders_value::choice;
 use glam::DVec3;
 
 use crate::input::Input;
-use crate::rule::{Behaviour, Phase, Rule, Step};
-use crate::scope::Scope;
-use crate::stream::Batch;
+use crate::rule::{Behaviour, Phase, Rule};
+use crate::step::{Batch, Scope, Step};
 use crate::world::World;
 
 /// The intensity of a lamp whose rule gives none.
@@ -104,7 +103,7 @@ impl From<Lights> for Rule {
 
 impl Behaviour for Lights {
     fn phase(&self) -> Phase {
-        Phase::Act
+        Phase::Actions
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {

@@ -7,9 +7,8 @@ use flinders_job::{Result, bail};
 use flinders_value::{Random, choice};
 
 use crate::input::Input;
-use crate::rule::{Behaviour, Phase, Rule, Step};
-use crate::scope::Scope;
-use crate::stream::Batch;
+use crate::rule::{Behaviour, Phase, Rule};
+use crate::step::{Batch, Scope, Step};
 use crate::world::World;
 
 choice! {
@@ -76,7 +75,7 @@ impl From<Map> for Rule {
 
 impl Behaviour for Map {
     fn phase(&self) -> Phase {
-        Phase::Act
+        Phase::Actions
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {

@@ -28,8 +28,8 @@ pub use emitter::{Emitter, EmitterType, KeyedMesh};
 pub use floor::Floor;
 pub use forces::{Blast, Drag, Gravity, Turbulence, Vortex, Wind};
 pub use fragment::{
-    Breaking, Cutting, Fragment, Helpers, Lighting, MaterialChoice, Remaining, Spreading, Tessellating,
-    Thickness,
+    Breaking, CutType, Cutting, Fragment, FromTo, Helpers, Lighting, MaterialChoice, Remaining,
+    RemainingType, ShapeInputs, Spreading, TessellateWhen, Tessellating, Thickness,
 };
 pub use helpers::{Curve, Node, ParticleData, RandomValue, SharedGradient, Time, Value};
 pub use launch::{Launch, Weight};
@@ -37,4 +37,4 @@ pub use light::{Falloff, Lamp, LightType, Lights};
 pub use map::{Map, MapType};
 pub use object::{Each, ObjectToParticle};
 pub use on_collision::OnCollision;
-pub use rigid::{ShapeCollision, convex_shapes};
+pub use rigid::{ColliderShape, ShapeCollision, convex_shapes};

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use flinders_fracture::{Bodies, Body};
 use flinders_geom::Groups;
 use flinders_geom::pieces::piece_labels;
 use flinders_job::{Context, Key, Result};
@@ -13,14 +14,15 @@ use flinders_value::{Choice, choice};
 use glam::DVec3;
 
 use super::launch::Weight;
-use crate::body::{Bodies, Body};
-use crate::coast::Need;
+use crate::deferred::Need;
+use crate::ids::Id;
 use crate::input::Input;
-use crate::particles::{Facts, Id, Motion};
+use crate::motion::Motion;
+use crate::particles::ParticleInfo;
 use crate::placement::Placement;
 use crate::prop::FaceMovers;
-use crate::rule::{Behaviour, Phase, Rule, Step};
-use crate::stream::Batch;
+use crate::rule::{Behaviour, Phase, Rule};
+use crate::step::{Batch, Step};
 use crate::world::World;
 
 choice! {
@@ -95,7 +97,7 @@ impl SplitMesh {
             }
         }
         context.check()?;
-        Ok(Self { bodies: Arc::new(Bodies::of_meshes(&meshes, key)), movers, has_mixed_animation })
+        Ok(Self { bodies: Arc::new(Bodies::of_meshes(&meshes, key, context)?), movers, has_mixed_animation })
     }
 }
 
@@ -135,9 +137,10 @@ impl ObjectRule {
         // The particle is added first, at rest, because the inputs may read its variables.
         let id = world.particles.reserve(1);
         let group = world.particles.group_named(&settings.group);
-        let actor = world.cast("source", id.0, body.shown());
-        let facts = Facts { is_object: true, ..Facts::new(id, step.tick, body.clone(), actor) };
-        let row = world.particles.add(facts, Motion::at(Pose::at(pivot)), group);
+        let actor = world.add_actor("source", id, body.shown());
+        let info =
+            ParticleInfo { is_object: true, ..ParticleInfo::new(id, step.tick, body.clone(), Some(actor)) };
+        let row = world.particles.add(info, Motion::at(Pose::at(pivot)), group);
 
         let scope = step.scope(world, Some(row));
         let follows = scope.switch(&settings.follow)?;
@@ -150,18 +153,18 @@ impl ObjectRule {
             self.animated.push(Animated { id, mover: mover.cloned(), pivot });
             if follows {
                 let next_pose = settings.placement.pose(mover, pivot, &scope.at(step.time + step.seconds))?;
-                motion.keep_pace(&pose, &next_pose, step.seconds);
+                motion.set_velocity_between(&pose, &next_pose, step.seconds);
                 motion.is_driven = true;
             }
         }
         let mass = settings.weight.read(&scope, &body, pose.scale)?;
 
-        world.particles.facts[row].mass = mass;
-        world.particles.facts[row].scale = pose.scale;
+        world.particles.info[row].mass = mass;
+        world.particles.info[row].scale = pose.scale;
         world.particles.motion[row] = motion;
         if !body.shape().faces().is_empty() {
-            let points = body.build().points.iter().map(|&point| pose.carry(point).position);
-            world.widen_home(Bounds::of(points));
+            let points = body.properties().points.iter().map(|&point| pose.carry(point).position);
+            world.widen_initial_bounds(Bounds::of(points));
         }
         Ok(id)
     }
@@ -169,7 +172,7 @@ impl ObjectRule {
 
 impl Behaviour for ObjectRule {
     fn phase(&self) -> Phase {
-        Phase::Act
+        Phase::Actions
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
@@ -203,16 +206,16 @@ impl Behaviour for ObjectRule {
     }
 
     fn need(&self, _: &World, _: &Step) -> Need {
-        if self.has_entered && self.animated.is_empty() { Need::Nothing } else { Need::Present }
+        if self.has_entered && self.animated.is_empty() { Need::Nothing } else { Need::CurrentParticles }
     }
 
-    fn steering(&self) -> Option<Phase> {
-        Some(Phase::Drive)
+    fn early_phase(&self) -> Option<Phase> {
+        Some(Phase::Animation)
     }
 
     /// Puts each particle that follows its animation in its place, with the velocity that has taken it there. One that
     /// stops following flies on with that velocity.
-    fn steer(&mut self, world: &mut World, step: &Step) -> Result<()> {
+    fn early_tick(&mut self, world: &mut World, step: &Step) -> Result<()> {
         self.animated.retain(|animated| world.motion_mut(animated.id).is_some());
         let settings = &self.settings;
         for (index, Animated { id, mover, pivot }) in self.animated.iter().enumerate() {
@@ -227,7 +230,7 @@ impl Behaviour for ObjectRule {
             motion.is_driven = driven_pose.is_some();
             if let Some(pose) = driven_pose {
                 let previous = motion.previous;
-                motion.keep_pace(&previous, &pose, step.seconds);
+                motion.set_velocity_between(&previous, &pose, step.seconds);
                 motion.pose = pose;
             }
         }

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use flinders_job::Result;
 use glam::DVec3;
 
+use crate::controls::Selector;
+use crate::ids::Id;
 use crate::input::Input;
-use crate::particles::{Id, Particles};
-use crate::rule::{Behaviour, Phase, Rule, Selector, Step};
-use crate::stream::Batch;
+use crate::particles::Particles;
+use crate::rule::{Behaviour, Phase, Rule};
+use crate::step::{Batch, Step};
 use crate::world::{Hit, World};
 
 /// Its outputs are the particles that hit something, the particles that they hit, and each hit's point, normal,
@@ -61,7 +63,7 @@ fn row_among(particles: &Particles, rows: &[u32], id: Id) -> Option<usize> {
 
 impl Behaviour for OnCollision {
     fn phase(&self) -> Phase {
-        Phase::Act
+        Phase::Actions
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {

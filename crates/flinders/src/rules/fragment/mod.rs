@@ -1,12 +1,13 @@
-//! Fragment.
+//! Fragment: its declaration, and the rule that its parameters make.
 
 mod params;
 
+use flinders_fracture::cut::SideMaterials;
 use flinders_graph::{Cook, Kind, Output, Params, Type, Work};
 use flinders_job::Result;
 use flinders_sim::rules::{
-    Breaking, Cutting, Fragment, Helpers, Lighting, MaterialChoice, Remaining, Spreading, Tessellating,
-    Thickness,
+    Breaking, Cutting, Fragment, Helpers, Lighting, MaterialChoice, Remaining, ShapeInputs, Spreading,
+    Tessellating, Thickness,
 };
 use flinders_sim::{Input, Rule};
 use flinders_value::Unit;
@@ -30,16 +31,53 @@ pub(crate) static KIND: Kind = Kind {
     work: Work::Rule(build),
 };
 
-fn materials(params: &Params, keys: [&str; 3]) -> [MaterialChoice; 3] {
-    keys.map(|key| {
-        params
-            .optional_input(key)
-            .map_or_else(|| MaterialChoice::Name(params.text(key).to_owned()), MaterialChoice::Id)
-    })
+/// A material parameter holds an ID, which may vary, or a name.
+fn material(params: &Params, key: &str) -> MaterialChoice {
+    match params.optional_input(key) {
+        Some(id) => MaterialChoice::Id(id),
+        None => MaterialChoice::Name(params.text(key).to_owned()),
+    }
+}
+
+fn shape(params: &Params) -> ShapeInputs {
+    ShapeInputs {
+        tessellating: tessellating(params),
+        cutting: Cutting {
+            kind: params.input("type"),
+            count: params.input("count"),
+            clean_edges: params.input("clean_edges"),
+            smoothing_angle: params.input("smoothing_angle"),
+            radius: params.input("radius"),
+            visible_edges_only: params.input("visible_edges_only"),
+        },
+        thickness: Thickness {
+            thickness: params.input("thickness"),
+            segments: params.input("segments"),
+            size_dependence: params.input("size_dependence"),
+            exclude_closed: params.input("exclude_closed"),
+            materials: SideMaterials {
+                outside: material(params, "outside_id"),
+                edge: material(params, "edge_id"),
+                back: material(params, "backside_id"),
+            },
+        },
+        remaining: Remaining {
+            kind: params.input("remaining"),
+            thickness: params.optional_input("remaining_thickness"),
+            segments: params.input("remaining_segments"),
+            materials: SideMaterials {
+                outside: material(params, "remaining_outside_id"),
+                edge: material(params, "remaining_edge_id"),
+                back: material(params, "remaining_inside_id"),
+            },
+        },
+    }
 }
 
 fn tessellating(params: &Params) -> Tessellating {
-    let (is_wired, iterations) = (!params.streams("iterations").is_empty(), params.input("iterations"));
+    // A wire counts the iterations from 0, and any other value from 1.
+    let is_wired = !params.streams("iterations").is_empty();
+    let iterations = params.input("iterations");
     Tessellating {
         on: params.input("tessellate"),
         faces: params.input("tessellate_on"),
@@ -52,7 +90,10 @@ fn tessellating(params: &Params) -> Tessellating {
 }
 
 fn breaking(cook: &Cook) -> Result<Breaking> {
-    let (params, streams, names) = (cook.params, cook.params.streams("lights"), cook.params.names("lights"));
+    let params = cook.params;
+    let streams = params.streams("lights");
+    let names = params.names("lights");
+    // With neither wires nor names, all the lights of the model's file are used.
     let objects = if streams.is_empty() || !names.is_empty() {
         light::lights(cook.objects(), names)?
     } else {
@@ -77,54 +118,29 @@ fn breaking(cook: &Cook) -> Result<Breaking> {
 
 fn build(cook: &Cook) -> Result<Rule> {
     let params = cook.params;
-    let (input, optional) = (|key| params.input(key), |key| params.optional_input(key));
     let rule = Fragment {
         group: params.text("group").to_owned(),
-        seed: input("seed"),
-        tessellating: tessellating(params),
-        cutting: Cutting {
-            kind: input("type"),
-            count: input("count"),
-            clean_edges: input("clean_edges"),
-            smoothing_angle: input("smoothing_angle"),
-            radius: input("radius"),
-            visible_edges_only: input("visible_edges_only"),
-        },
+        seed: params.input("seed"),
+        shape: shape(params),
         breaking: breaking(cook)?,
         helpers: Helpers {
-            on: input("use_helpers"),
+            on: params.input("use_helpers"),
             points: params.inputs("helpers"),
             objects: named(cook.objects(), params.names("helpers"), "object")?,
             group: params.particles("helper_group"),
-            distance: input("helper_distance"),
+            distance: params.input("helper_distance"),
         },
         spreading: Spreading {
-            reach: input("crack_spread"),
-            time: input("spread_time"),
+            reach: params.input("crack_spread"),
+            time: params.input("spread_time"),
             gradient: params.gradient("spread_gradient"),
         },
-        no_fragments: input("no_fragments"),
+        no_fragments: params.input("no_fragments"),
         launch: launch(params),
-        track_inheritance: input("track_inheritance"),
-        alignment: optional("alignment"),
-        alignment_correction: input("alignment_correction"),
-        thickness: Thickness {
-            thickness: input("thickness"),
-            segments: input("segments"),
-            size_dependence: input("size_dependence"),
-            exclude_closed: input("exclude_closed"),
-            materials: materials(params, ["outside_id", "edge_id", "backside_id"]),
-        },
-        remaining: Remaining {
-            kind: input("remaining"),
-            thickness: optional("remaining_thickness"),
-            segments: input("remaining_segments"),
-            materials: materials(
-                params,
-                ["remaining_outside_id", "remaining_edge_id", "remaining_inside_id"],
-            ),
-            dies: optional("die_when_fragged"),
-        },
+        track_inheritance: params.input("track_inheritance"),
+        alignment: params.optional_input("alignment"),
+        alignment_correction: params.input("alignment_correction"),
+        die_when_fragged: params.optional_input("die_when_fragged"),
     };
     Ok(rule.into())
 }

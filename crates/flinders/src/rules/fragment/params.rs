@@ -1,28 +1,12 @@
 //! The parameters of Fragment, in the order of its panel.
 
 use flinders_graph::{Param, Type};
-use flinders_value::Unit;
+use flinders_sim::rules::{CutType, FromTo, RemainingType, TessellateWhen};
+use flinders_value::{Choice, Unit};
 
 use crate::nodes::tessellate;
 use crate::rules::launch::*;
 use crate::rules::{ON, PARTICLE, SEED, Text, amount, map, number, share, switch, vector};
-
-const TYPE: Type = Type::Choice(&[
-    ("faces", "Single Faces"),
-    ("smooth", "Smooth and Distance"),
-    ("count", "Count"),
-    ("pieces", "Pieces"),
-]);
-const FROM_TO: Type = Type::Choice(&[
-    ("bottom_top", "Bottom to top"),
-    ("top_bottom", "Top to bottom"),
-    ("back_front", "Back to front"),
-    ("front_back", "Front to back"),
-    ("left_right", "Left to right"),
-    ("right_left", "Right to left"),
-]);
-const REMAINING: Type = Type::Choice(&[("none", "None"), ("hollow", "Hollow"), ("solid", "Solid")]);
-const WHEN: Type = Type::Choice(&[("always", "Always"), ("rendering", "Rendering")]);
 
 const fn length(key: Text, label: Text, default: Text, help: Text) -> Param {
     amount(key, label, Unit::Length, default, help).or_share_of("the source's size")
@@ -40,6 +24,7 @@ const fn gradient(key: Text, label: Text, help: Text) -> Param {
     Param::new(key, label, Type::Gradient, "black,white", help)
 }
 
+/// `param`, shown only while `switch` is on.
 const fn with(switch: Text, param: Param) -> Param {
     param.shown_when(switch, &["true"])
 }
@@ -54,7 +39,7 @@ const fn if_remaining(param: Param) -> Param {
 
 pub(super) const PARAMS: &[Param] = &[
     PARTICLE,
-    Param::new("type", "Type", TYPE, "count", "Where it breaks: each triangle, patches up to creases, a count of patches, or the mesh's own pieces").heading("Where it breaks"),
+    Param::new("type", "Type", Type::Choice(CutType::OPTIONS), "count", "Where it breaks: each triangle, patches up to creases, a count of patches, or the mesh's own pieces").heading("Where it breaks"),
     Param::new("count", "Count", Type::Whole, "100", "How many fragments, shared among the loose pieces by area").at_least(1.0).shown_when("type", &["count"]),
     switch("clean_edges", "Clean edges", "false", "Cut cracks straight across the faces instead of along their edges").shown_when("type", &["count", "smooth"]),
     amount("smoothing_angle", "Smoothing angle", Unit::Angle, "30deg", "A patch crosses no edge that bends more").within(0.0, 180.0).shown_when("type", &["smooth"]),
@@ -71,7 +56,7 @@ pub(super) const PARAMS: &[Param] = &[
     )
     .or_words(&["auto"])
     .heading("When it breaks"),
-    Param::new("from_to", "From, to", FROM_TO, "top_bottom", "The sensor value is 1 at the first side, and 0 at the other").shown_when("mask_on", &["false"]),
+    Param::new("from_to", "From, to", Type::Choice(FromTo::OPTIONS), "top_bottom", "The sensor value is 1 at the first side, and 0 at the other").shown_when("mask_on", &["false"]),
     switch("mask_on", "Mask on", "false", "Take the sensor values from the mask").implied_by(&["mask"]),
     with("mask_on", Param::new("mask", "Mask", Type::Map, "", "An image, through the UVs. White goes first").or_words(map::WORDS)),
     gradient("gradient", "Gradient", "Remaps the values. white,black reverses the order"),
@@ -108,7 +93,7 @@ pub(super) const PARAMS: &[Param] = &[
     material("outside_id", "Outside material", "The material of the original faces: a name, an ID from 1, or 0 to keep theirs"),
     material("edge_id", "Edge material", "The material of the side walls, likewise"),
     material("backside_id", "Back material", "The material of the back, likewise"),
-    Param::new("remaining", "Remaining", REMAINING, "hollow", "What shows of the source: nothing, the faces still attached, or those over a core").heading("What stays behind"),
+    Param::new("remaining", "Remaining", Type::Choice(RemainingType::OPTIONS), "hollow", "What shows of the source: nothing, the faces still attached, or those over a core").heading("What stays behind"),
     if_remaining(length("remaining_thickness", "Remaining thickness", "same", "The thickness of what remains, or the depth of the core. same is that of the fragments").or_words(&["same"])),
     if_hollow(rows("remaining_segments", "Remaining segments", "Rows of faces in the rim of each hole")),
     if_remaining(material("remaining_outside_id", "Remaining outside material", "The material of the outside of what remains, or of the core")),
@@ -128,7 +113,7 @@ pub(super) const PARAMS: &[Param] = &[
     with("tessellate", tessellate::METHOD),
     with("tessellate", tessellate::TENSION),
     with("tessellate", Param { help: "How many times it is done. A wire counts from 0", ..tessellate::ITERATIONS }),
-    with("tessellate", Param::new("tessellate_when", "When", WHEN, "always", "rendering cuts and moves the coarse mesh, and refines the shapes for export and render")),
+    with("tessellate", Param::new("tessellate_when", "When", Type::Choice(TessellateWhen::OPTIONS), "always", "rendering cuts and moves the coarse mesh, and refines the shapes for export and render")),
     Param::new("group", "Group", Type::Group, "fragments", "The group that receives the fragments").heading("Simulation"),
     number("time", "Time", Unit::Time, "", "Replaces the clock for the rule's curves and cracks"),
     ON,

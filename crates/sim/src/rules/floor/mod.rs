@@ -14,10 +14,9 @@ use glam::DVec3;
 
 use super::stop::StopFlag;
 use crate::input::Input;
-use crate::rule::{Behaviour, Phase, Rule, Step};
-use crate::scope::Scope;
-use crate::stream::Batch;
-use crate::world::{Barrier, Grip, Hit, World};
+use crate::rule::{Behaviour, Phase, Rule};
+use crate::step::{Batch, Scope, Step};
+use crate::world::{Barrier, BarrierSurface, ContactMaterial, Hit, World};
 use plane::Plane;
 
 #[derive(Clone)]
@@ -38,7 +37,7 @@ impl Floor {
     fn height(&self, scope: &Scope) -> Result<f64> {
         match &self.height {
             Some(height) => scope.number(height),
-            None => Ok(scope.world.home.map_or(0.0, |home| home.min.y)),
+            None => Ok(scope.world.initial_bounds.map_or(0.0, |home| home.min.y)),
         }
     }
 
@@ -56,25 +55,25 @@ impl Floor {
         let planes = step.each(world, inputs, |scope| self.plane(scope))?;
         let records_hits = world.hits.is_some();
         let stop = StopFlag::new(step.context);
-        let hits = world.particles.update_footing(&step.rows, |index, facts, motion, footing| {
+        let hits = world.particles.update_with_floor_state(&step.rows, |index, info, motion, floor_state| {
             if stop.is_raised_at(index) || !motion.is_loose() {
                 return None;
             }
             let body = if motion.pose.scale == 1.0 {
-                Cow::Borrowed(facts.body.build())
+                Cow::Borrowed(info.body.properties())
             } else {
-                Cow::Owned(facts.body.build().scaled(motion.pose.scale))
+                Cow::Owned(info.body.properties().scaled(motion.pose.scale))
             };
-            let impact = planes.get(index).collide(&body, motion, footing, step.seconds)?;
+            let impact = planes.get(index).collide(&body, motion, floor_state, step.seconds)?;
             if !records_hits {
                 return None;
             }
             Some(Hit {
-                id: facts.id,
+                id: info.id,
                 other: None,
                 point: impact.point,
                 normal: DVec3::Y,
-                impulse: impact.impulse * facts.mass,
+                impulse: impact.impulse * info.mass,
                 speed: impact.speed,
             })
         });
@@ -85,19 +84,24 @@ impl Floor {
 
 impl Behaviour for Floor {
     fn phase(&self) -> Phase {
-        Phase::Collide
+        Phase::Collision
     }
 
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
         let hits = self.collide(world, step)?;
-        world.report(hits);
+        world.record_hits(hits);
         if self.height.as_ref().is_none_or(Input::is_uniform) {
             world.floor = Some(self.height(&step.scope(world, None))?);
         }
-        world.raise(&step.rows, |world| {
+        world.add_barrier(&step.rows, |world| {
             let Plane { height, friction, bounce } = self.plane(&step.scope(world, None))?;
-            let surfaces = vec![(None, Pose::at(DVec3::Y * height))];
-            Ok(Barrier { rule: step.place, surfaces, grip: Grip { friction, bounce }, rows: Vec::new() })
+            let surfaces = vec![BarrierSurface { prop: None, pose: Pose::at(DVec3::Y * height) }];
+            Ok(Barrier {
+                rule: step.rule,
+                surfaces,
+                contact_material: ContactMaterial { friction, bounce },
+                rows: Vec::new(),
+            })
         })?;
         Ok(Vec::new())
     }

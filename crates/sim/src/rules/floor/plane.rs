@@ -6,12 +6,13 @@
 //! A body that has stopped moving is put to sleep.
 
 use arrayvec::ArrayVec;
+use flinders_fracture::BodyProperties;
 use flinders_mesh::Pose;
 use glam::{DMat3, DVec3};
 
 use super::solver::{Contact, Solver, Velocity, total_normal_impulse};
-use crate::body::Build;
-use crate::particles::{Footing, Motion};
+use crate::motion::Motion;
+use crate::particles::FloorState;
 
 const MOST_CONTACTS: usize = 6;
 /// The most that an impact may make a body turn in one tick, in radians. A step is solved as if points moved in
@@ -49,41 +50,47 @@ impl Plane {
     /// Corrects the step that a body has just made. Returns the impact, if the plane has pushed on the body.
     pub fn collide(
         &self,
-        body: &Build,
+        body: &BodyProperties,
         motion: &mut Motion,
-        footing: &mut Footing,
+        floor_state: &mut FloorState,
         seconds: f64,
     ) -> Option<Impact> {
         /// A body counts as on the floor while the gap is under this fraction of its radius.
         const GROUNDED_GAP: f64 = 0.02;
 
-        if footing.asleep_on == Some(self.height) && motion.pose == motion.previous {
+        if floor_state.asleep_on == Some(self.height) && motion.pose == motion.previous {
             motion.held = true;
             return None;
         }
-        footing.asleep_on = None;
+        floor_state.asleep_on = None;
 
         // A body that is this near may be in one of the small hops that it makes before it lies still.
-        let hop_height = 4.0 * (motion.felt.length() * seconds * seconds);
+        let hop_height = 4.0 * (motion.last_acceleration.length() * seconds * seconds);
         let gap_under_bounding_sphere = motion.pose.position.y - body.radius - self.height;
         let landing = if gap_under_bounding_sphere > hop_height || body.points.is_empty() {
             Landing { gap: f64::INFINITY, impact: None }
         } else {
-            self.land(body, motion, footing, seconds)
+            self.land(body, motion, floor_state, seconds)
         };
 
         if landing.gap > hop_height.max(GROUNDED_GAP * body.radius) {
-            *footing = Footing::default();
+            *floor_state = FloorState::default();
         } else {
-            self.try_to_sleep(body, motion, footing, landing.gap, seconds);
+            self.try_to_sleep(body, motion, floor_state, landing.gap, seconds);
         }
         landing.impact
     }
 
     /// Corrects the position and then the velocity of a body that is near the plane.
-    fn land(&self, body: &Build, motion: &mut Motion, footing: &mut Footing, seconds: f64) -> Landing {
+    fn land(
+        &self,
+        body: &BodyProperties,
+        motion: &mut Motion,
+        floor_state: &mut FloorState,
+        seconds: f64,
+    ) -> Landing {
         // The points that bore the body in the last tick most likely do so again, which saves searching for them.
-        let mut first_points = std::mem::take(&mut footing.points);
+        let mut first_points = std::mem::take(&mut floor_state.points);
         if first_points[0].is_none() {
             let lowest = lowest_point(&body.points, &motion.pose);
             if lowest.height >= self.height {
@@ -92,7 +99,7 @@ impl Plane {
             first_points = [Some(lowest.index), None, None, None];
         }
 
-        let solver = self.solver(body, motion, footing, seconds);
+        let solver = self.solver(body, motion, floor_state, seconds);
         let mut contacts = Contacts::new();
         for point in first_points.into_iter().flatten() {
             contacts.push(self.speculative_contact(body, &motion.previous, point, &solver));
@@ -102,14 +109,20 @@ impl Plane {
         motion.pose.position.y -= gap.min(0.0);
 
         contacts.retain(|contact| contact.normal_impulse() > 0.0);
-        footing.points = std::array::from_fn(|index| contacts.get(index).map(|contact| contact.point));
+        floor_state.points = std::array::from_fn(|index| contacts.get(index).map(|contact| contact.point));
         let impact =
             if contacts.is_empty() { None } else { Some(self.bounce(body, motion, &solver, &mut contacts)) };
         Landing { gap: gap.max(0.0), impact }
     }
 
     /// A speculative contact: from its place at `start`, the point may sink just fast enough to end on the plane.
-    fn speculative_contact(&self, body: &Build, start: &Pose, point: u32, solver: &Solver) -> Contact {
+    fn speculative_contact(
+        &self,
+        body: &BodyProperties,
+        start: &Pose,
+        point: u32,
+        solver: &Solver,
+    ) -> Contact {
         let arm = start.rotation * body.points[point as usize];
         let gap = (start.position.y + arm.y - self.height).max(0.0);
         solver.contact(point, arm, -gap / solver.seconds)
@@ -117,13 +130,19 @@ impl Plane {
 
     /// Makes the step again under `contacts`, and adds the lowest point to them until none ends below the plane.
     /// Returns the gap under the body, which can be slightly negative.
-    fn redo_step(&self, body: &Build, motion: &mut Motion, solver: &Solver, contacts: &mut Contacts) -> f64 {
+    fn redo_step(
+        &self,
+        body: &BodyProperties,
+        motion: &mut Motion,
+        solver: &Solver,
+        contacts: &mut Contacts,
+    ) -> f64 {
         let seconds = solver.seconds;
         let travelled = motion.pose.position - motion.previous.position;
         let mut velocity = Velocity { linear: travelled / seconds, spin: motion.spin };
         loop {
             solver.solve(&mut velocity, contacts);
-            motion.pose = motion.reach(velocity.linear, velocity.spin, seconds);
+            motion.pose = motion.pose_after(velocity.linear, velocity.spin, seconds);
             let lowest = lowest_point(&body.points, &motion.pose);
             let is_done = lowest.height >= self.height
                 || contacts.is_full()
@@ -136,9 +155,15 @@ impl Plane {
     }
 
     /// Corrects the velocity of a body that stands on `contacts`, with restitution at those that hit hard.
-    fn bounce(&self, body: &Build, motion: &mut Motion, solver: &Solver, contacts: &mut [Contact]) -> Impact {
+    fn bounce(
+        &self,
+        body: &BodyProperties,
+        motion: &mut Motion,
+        solver: &Solver,
+        contacts: &mut [Contact],
+    ) -> Impact {
         let seconds = solver.seconds;
-        let acceleration = motion.felt.length();
+        let acceleration = motion.last_acceleration.length();
         // A point that is slower than this belongs to a body that is lying or rolling, and a bounce would be jitter.
         let least_bouncing_speed = (4.0 * acceleration * seconds).max((acceleration * body.radius).sqrt());
 
@@ -163,45 +188,60 @@ impl Plane {
     }
 
     /// Puts a body to sleep once it has stayed near one pose for longer than it would need to tip away from it.
-    fn try_to_sleep(&self, body: &Build, motion: &mut Motion, footing: &mut Footing, gap: f64, seconds: f64) {
+    fn try_to_sleep(
+        &self,
+        body: &BodyProperties,
+        motion: &mut Motion,
+        floor_state: &mut FloorState,
+        gap: f64,
+        seconds: f64,
+    ) {
         /// How far a body's points may stray while it counts as still, as a fraction of its radius.
         const STILL_DISTANCE: f64 = 0.004;
         const LEAST_STILL_TICKS: f64 = 12.0;
         /// The time that a body needs to tip over visibly, in units of `sqrt(radius / acceleration)`.
         const TIPPING_TIME: f64 = 0.6;
 
-        footing.time_down += seconds;
-        let acceleration = motion.felt.length();
-        let (still_pose, still_seconds) = footing.calm;
+        floor_state.time_down += seconds;
+        let acceleration = motion.last_acceleration.length();
+        let still_pose = floor_state.calm_pose;
+        let still_seconds = floor_state.time_calm;
         // For a small turn, the vector part of its quaternion is half the angle.
         let angle = 2.0 * (motion.pose.rotation * still_pose.rotation.inverse()).xyz().length();
         let strayed = still_pose.position.distance(motion.pose.position) + angle * body.radius;
         let is_still = strayed < (STILL_DISTANCE * body.radius).max(acceleration * seconds * seconds);
         if !is_still {
-            footing.calm = (motion.pose, 0.0);
+            floor_state.calm_pose = motion.pose;
+            floor_state.time_calm = 0.0;
             return;
         }
-        footing.calm = (still_pose, still_seconds + seconds);
+        floor_state.time_calm += seconds;
 
-        let is_pressed_down = motion.felt.y < 0.0;
+        let is_pressed_down = motion.last_acceleration.y < 0.0;
         let tipping_seconds = TIPPING_TIME * (body.radius / acceleration).sqrt();
         if is_pressed_down && still_seconds > (LEAST_STILL_TICKS * seconds).max(tipping_seconds) {
             motion.pose.position.y -= gap;
             motion.velocity = DVec3::ZERO;
             motion.spin = DVec3::ZERO;
             motion.held = true;
-            *footing = Footing { asleep_on: Some(self.height), ..Footing::default() };
+            *floor_state = FloorState { asleep_on: Some(self.height), ..FloorState::default() };
         }
     }
 
     /// The solver for a body as it stood at the start of the step.
-    fn solver(&self, body: &Build, motion: &Motion, footing: &Footing, seconds: f64) -> Solver {
+    fn solver(
+        &self,
+        body: &BodyProperties,
+        motion: &Motion,
+        floor_state: &FloorState,
+        seconds: f64,
+    ) -> Solver {
         // Rolling resistance, as a fraction of the radius, grows while a body is on the floor. Otherwise a curved
         // shard would rock on and on.
         const ROLLING_AT_FIRST: f64 = 0.04;
         const ROLLING_PER_SECOND: f64 = 0.15;
         const MOST_ROLLING: f64 = 0.25;
-        let rolling = (ROLLING_AT_FIRST + ROLLING_PER_SECOND * footing.time_down).min(MOST_ROLLING);
+        let rolling = (ROLLING_AT_FIRST + ROLLING_PER_SECOND * floor_state.time_down).min(MOST_ROLLING);
 
         let rotation = DMat3::from_quat(motion.previous.rotation);
         let inverse_inertia = rotation * body.inverse_inertia * rotation.transpose();

@@ -11,10 +11,10 @@ use flinders_mesh::{Light, Object};
 use flinders_value::Gradient;
 use glam::{DAffine3, DVec3};
 
-use super::source::Sensed;
+use super::sensed::Sensed;
 use crate::input::Input;
 use crate::rules::light::lights_of;
-use crate::scope::Scope;
+use crate::step::Scope;
 use crate::wire::Stream;
 
 /// Fragment's settings for breaking by light.
@@ -176,13 +176,13 @@ impl<'a> Lit<'a> {
         /// Hits that are nearer than this fraction of the source's size are the sample's own face.
         const BIAS: f64 = 1e-6;
         let source = self.source;
-        let size = source.body.build().size;
+        let size = source.body.properties().size;
         let direction = source.motion.pose.rotation.inverse() * to_light;
         // A directional light is infinitely far away, but no ray needs to be longer than the source.
         let length = (distance / source.scale()).min(2.0 * size);
         let mut is_blocked = false;
         source.cut.rays().cast(sample.local, direction, length, |hit| {
-            if hit.distance > BIAS * size && source.remains.attached[source.cut.fragment_of(hit.triangle)] {
+            if hit.distance > BIAS * size && source.is_attached(source.cut.fragment_of(hit.triangle)) {
                 is_blocked = true;
             }
         });

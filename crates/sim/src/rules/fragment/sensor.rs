@@ -1,4 +1,5 @@
-//! When fragments break off: each has the highest sensor value of its points, and goes when that passes the threshold.
+//! The sensors that order a break. Each fragment has a value from 0 to 1, the highest of its points, and goes when
+//! that is above the threshold. Values come from lights, from a mask, or else from a ramp across the source.
 
 use std::sync::Arc;
 
@@ -6,75 +7,97 @@ use flinders_geom::cut::Cut;
 use flinders_geom::mask::{Mask, Masked};
 use flinders_job::{Notes, Result, bail};
 use flinders_mesh::{Bounds, Light, Pose};
-use flinders_value::{Gradient, Random};
+use flinders_value::{Gradient, choice};
 use rayon::prelude::*;
 
 use super::light::{Lighting, Lit};
-use super::source::Sensed;
+use super::sensed::Sensed;
 use crate::{Given, Input};
 
-#[derive(Clone)]
+choice! {
+    /// The ramp is 1 at the first side, and 0 at the other.
+    pub enum FromTo {
+        BottomTop = ("bottom_top", "Bottom to top"),
+        TopBottom = ("top_bottom", "Top to bottom"),
+        BackFront = ("back_front", "Back to front"),
+        FrontBack = ("front_back", "Front to back"),
+        LeftRight = ("left_right", "Left to right"),
+        RightLeft = ("right_left", "Right to left"),
+    }
+}
+
+/// The parameters of the sensors.
 pub struct Breaking {
     /// Without one, 1 while lights or helpers are on, and otherwise 0.
     pub threshold: Option<Input>,
-    /// The side at which the value is 1: bottom, top, back, front, left, right.
+    /// A [`FromTo`].
     pub from_to: Input,
     pub mask_on: Input,
     pub mask: Option<Given<Mask>>,
+    /// Remaps the values of the ramp and of the mask.
     pub gradient: Given<Gradient>,
     pub lighting: Lighting,
     /// How far apart masks and lights are sampled.
     pub spacing: Input,
+    /// Each fragment's value is lowered by a random share, up to this.
     pub variation: Input,
 }
 
-/// What the values come from. They are found again whenever it changes.
+/// All that the values depend on, as read in one tick. They are measured again whenever it changes.
 #[derive(Clone, PartialEq)]
-struct Basis {
-    from_to: usize,
+struct SensorSettings {
+    from_to: FromTo,
     mask: Option<Mask>,
     gradient: Gradient,
+    /// In the cut's coordinates.
     spacing: f64,
     variation: f64,
-    lighting: Option<LightBasis>,
+    lighting: Option<LightSettings>,
 }
 
 #[derive(Clone, PartialEq)]
-struct LightBasis {
+struct LightSettings {
     lights: Vec<Light>,
+    /// Light on the back of a face counts too.
     backs: bool,
-    pose: Pose,
+    source_pose: Pose,
     /// No value under it is looked for.
     threshold: f64,
-    /// How many fragments cast shadows.
-    attached: usize,
+    /// The attached fragments cast shadows, so the values change whenever one goes.
+    attached_count: usize,
 }
 
+/// The sensors of one source.
 #[derive(Clone, Default)]
 pub(super) struct Sensors {
-    basis: Option<Basis>,
+    measured_with: Option<SensorSettings>,
     masked: Option<Masked>,
-    pub values: Arc<Vec<f64>>,
+    /// For each fragment. It is empty until the first measurement.
+    values: Arc<Vec<f64>>,
     /// The fragments that have not fired, with the highest value last.
     waiting: Vec<u32>,
+    /// Sources are measured in parallel, so their notes wait here to be raised in order.
+    notes: Notes,
 }
 
 impl Breaking {
-    fn basis(&self, source: &Sensed, threshold: f64) -> Result<Basis> {
-        let (scope, streams) = (&source.scope, source.scope.step.streams);
-        let mask = match (scope.switch(&self.mask_on)?, &self.mask) {
-            (true, None) => bail!("`mask_on` is on, but there is no `mask`"),
-            (is_on, mask) => mask.as_ref().filter(|_| is_on).and_then(|mask| streams.mask(mask)).cloned(),
-        };
-        let lighting = self.lighting.read(scope)?.map(|(lights, backs)| LightBasis {
+    fn read(&self, source: &Sensed, threshold: f64) -> Result<SensorSettings> {
+        let scope = &source.scope;
+        let streams = scope.step.streams;
+        let mut mask = None;
+        if scope.switch(&self.mask_on)? {
+            let Some(given) = &self.mask else { bail!("`mask_on` is on, but there is no `mask`") };
+            mask = streams.mask(given).cloned();
+        }
+        let lighting = self.lighting.read(scope)?.map(|(lights, backs)| LightSettings {
             lights,
             backs,
-            pose: source.motion.pose,
+            source_pose: source.motion.pose,
             threshold,
-            attached: source.remains.count,
+            attached_count: source.remains.count(),
         });
-        Ok(Basis {
-            from_to: scope.whole(&self.from_to)?,
+        Ok(SensorSettings {
+            from_to: scope.choice(&self.from_to)?,
             mask,
             gradient: streams.gradient(&self.gradient),
             spacing: source.length(&self.spacing)? / source.scale(),
@@ -85,97 +108,155 @@ impl Breaking {
 }
 
 impl Sensors {
-    /// Takes out the fragments that break at `threshold`. At 0, that is all of them.
-    pub fn fire(
-        &mut self,
-        rule: &Breaking,
-        source: &Sensed,
-        threshold: f64,
-        notes: &mut Notes,
-    ) -> Result<Vec<usize>> {
-        let (basis, attached) = (rule.basis(source, threshold)?, &source.remains.attached);
-        if self.basis.as_ref() != Some(&basis) {
-            self.measure(&basis, source, notes)?;
-            self.basis = Some(basis);
-        }
-        let staying = self
-            .waiting
-            .partition_point(|&fragment| threshold > 0.0 && self.values[fragment as usize] <= threshold);
-        Ok(self
-            .waiting
-            .drain(staying..)
-            .map(|fragment| fragment as usize)
-            .filter(|&fragment| attached[fragment])
-            .collect())
+    pub fn value(&self, fragment: usize) -> Option<f64> {
+        self.values.get(fragment).copied()
     }
 
-    fn measure(&mut self, basis: &Basis, source: &Sensed, notes: &mut Notes) -> Result<()> {
-        let (cut, attached) = (source.cut, &source.remains.attached);
-        if self.basis.as_ref().map(|old| &old.mask) != Some(&basis.mask) {
-            let masked = basis.mask.as_ref().map(|mask| mask.on(&cut.source)).transpose();
-            self.masked = masked.map_err(|error| error.about("`mask`"))?;
+    pub fn take_notes(&mut self) -> Notes {
+        std::mem::take(&mut self.notes)
+    }
+
+    /// The attached fragments whose values are above `threshold`, each only once. At 0, that is all of them.
+    pub fn fire(&mut self, rule: &Breaking, source: &Sensed, threshold: f64) -> Result<Vec<usize>> {
+        let settings = rule.read(source, threshold)?;
+        if self.measured_with.as_ref() != Some(&settings) {
+            self.measure(&settings, source)?;
+            self.measured_with = Some(settings);
         }
-        if basis.mask.is_some() || basis.lighting.is_some() {
-            let samples =
-                (source.area + cut.source.bounds().size() * basis.spacing) / (basis.spacing * basis.spacing);
-            if samples.is_nan() || samples > source.scope.step.context.limits.faces as f64 {
-                bail!(
-                    "`sensor_spacing` is so small that it gives more points than the limit on faces; raise it"
-                );
-            }
+        let stays = |&fragment: &u32| threshold > 0.0 && self.values[fragment as usize] <= threshold;
+        let first_going = self.waiting.partition_point(stays);
+        let going = self.waiting.drain(first_going..).map(|fragment| fragment as usize);
+        Ok(going.filter(|&fragment| source.is_attached(fragment)).collect())
+    }
+
+    fn measure(&mut self, settings: &SensorSettings, source: &Sensed) -> Result<()> {
+        let cut = source.cut;
+        let has_new_mask = self.measured_with.as_ref().is_none_or(|old| old.mask != settings.mask);
+        if has_new_mask {
+            self.masked = match &settings.mask {
+                Some(mask) => Some(mask.on(&cut.source).map_err(|error| error.about("`mask`"))?),
+                None => None,
+            };
         }
-        let lit = basis.lighting.as_ref().map(|own| Lit::new(source, &own.lights, own.backs));
-        let ramp = (basis.mask.is_none() && lit.is_none()).then(|| ramp(cut, basis.from_to, notes));
-        let (masked, random) = (self.masked.as_ref(), source.scope.random.named("variation"));
-        let value = |fragment: usize| {
-            let kept = kept(random, fragment, basis.variation);
-            kept * match (&basis.lighting, &lit, &ramp, masked) {
-                _ if !attached[fragment] => 0.0,
-                (Some(own), Some(lit), ..) => {
-                    let mask = masked.map(|masked| (masked, &basis.gradient));
-                    lit.brightest(fragment, own.threshold / kept, basis.spacing, mask)
-                }
-                (.., Some(ramp), _) => ramp(cut.patches[fragment].bounds, &basis.gradient),
-                (.., masked) => masked.map_or(0.0, |masked| whitest(cut, fragment, masked, basis)),
-            }
+        if settings.mask.is_some() || settings.lighting.is_some() {
+            check_sample_count(source, settings.spacing)?;
+        }
+        let field = match (&settings.lighting, &self.masked) {
+            (Some(lighting), _) => Field::Light {
+                lit: Lit::new(source, &lighting.lights, lighting.backs),
+                threshold: lighting.threshold,
+            },
+            (None, Some(masked)) => Field::Mask(masked),
+            (None, None) => Field::Ramp(Ramp::new(cut, settings.from_to, &mut self.notes)),
         };
-        let values: Vec<f64> = (0..attached.len()).into_par_iter().with_min_len(8).map(value).collect();
-        self.waiting = flinders_mesh::indices_where(values.len(), |fragment| attached[fragment]);
+
+        let context = source.scope.step.context;
+        let random = source.scope.random.named("variation");
+        let gradient = &settings.gradient;
+        let value_of = |fragment: usize| {
+            // A cancelled job skips the rest, and fails below.
+            if !source.is_attached(fragment) || context.check().is_err() {
+                return 0.0;
+            }
+            let factor = 1.0 - settings.variation * random.with(fragment as u64).unit();
+            let highest = match &field {
+                Field::Light { lit, threshold } => {
+                    let mask = self.masked.as_ref().map(|masked| (masked, gradient));
+                    lit.brightest(fragment, threshold / factor, settings.spacing, mask)
+                }
+                Field::Mask(masked) => highest_in_mask(cut, fragment, masked, settings),
+                Field::Ramp(ramp) => ramp.highest_in(cut.patches[fragment].bounds, gradient),
+            };
+            factor * highest
+        };
+        let values: Vec<f64> =
+            (0..source.fragment_count()).into_par_iter().with_min_len(8).map(value_of).collect();
+        context.check()?;
+
+        self.waiting = flinders_mesh::indices_where(values.len(), |fragment| source.is_attached(fragment));
         self.waiting.sort_by(|&a, &b| values[a as usize].total_cmp(&values[b as usize]));
         self.values = Arc::new(values);
         Ok(())
     }
 }
 
-/// The share of its values that variation leaves a fragment.
-fn kept(random: Random, fragment: usize, variation: f64) -> f64 {
-    1.0 - variation * random.with(fragment as u64).unit()
+/// Where the values come from.
+enum Field<'a> {
+    /// The light on a point, times any mask.
+    Light {
+        lit: Lit<'a>,
+        threshold: f64,
+    },
+    Mask(&'a Masked),
+    Ramp(Ramp),
 }
 
-fn whitest(cut: &Cut, fragment: usize, masked: &Masked, basis: &Basis) -> f64 {
-    let of_facet = |facet| {
-        let level = masked.across(&facet);
-        facet.samples(basis.spacing).map(|weights| basis.gradient.at(level(weights))).fold(0.0, f64::max)
-    };
-    cut.facets(fragment).map(of_facet).fold(0.0, f64::max)
-}
-
-/// A function for the highest value in a box, where values fall from 1 on one side of the source to 0 on the other.
-fn ramp(cut: &Cut, choice: usize, notes: &mut Notes) -> impl Fn(Bounds, &Gradient) -> f64 + use<> {
-    let bounds = Bounds::around(cut.patches.iter().map(|patch| patch.bounds));
-    let (mut axis, from_high) = ([1, 2, 0][choice / 2], choice % 2 == 1);
-    if bounds.extent()[axis] <= 1e-6 * bounds.size() && !cut.patches.is_empty() {
-        let (flat, longest) = (axis, bounds.extent().max_position());
-        let [flat, used] = [flat, longest].map(|axis| ["X", "Y", "Z"][axis]);
-        notes.add(
-            "flat_source",
-            format!("the source is flat along {flat}, so it breaks along {used} instead"),
-        );
-        axis = longest;
+/// Refuses a spacing at which the surface would have more samples than a mesh may have faces.
+fn check_sample_count(source: &Sensed, spacing: f64) -> Result<()> {
+    // The second term is for a surface that is thinner than the spacing.
+    let samples = (source.area + source.cut.source.bounds().size() * spacing) / (spacing * spacing);
+    if samples.is_nan() || samples > source.scope.step.context.limits.faces as f64 {
+        bail!("`sensor_spacing` is so small that it gives more points than the limit on faces; raise it");
     }
-    move |own, gradient| {
-        let value = |place: f64| if from_high { place - bounds.min[axis] } else { bounds.max[axis] - place };
-        let [a, b] = [own.min[axis], own.max[axis]].map(|place| value(place) / bounds.extent()[axis]);
-        gradient.highest(a.min(b), a.max(b))
+    Ok(())
+}
+
+fn highest_in_mask(cut: &Cut, fragment: usize, masked: &Masked, settings: &SensorSettings) -> f64 {
+    let mut highest = 0.0;
+    for facet in cut.facets(fragment) {
+        let level_at = masked.across(&facet);
+        let values = facet.samples(settings.spacing).map(|weights| settings.gradient.at(level_at(weights)));
+        highest = values.fold(highest, f64::max);
+    }
+    highest
+}
+
+/// A value that falls from 1 at one side of the source's box to 0 at the opposite side.
+struct Ramp {
+    bounds: Bounds,
+    axis: usize,
+    /// It is 1 at the side with the higher coordinate.
+    starts_high: bool,
+}
+
+impl Ramp {
+    fn new(cut: &Cut, from_to: FromTo, notes: &mut Notes) -> Self {
+        const AXIS_NAMES: [&str; 3] = ["X", "Y", "Z"];
+        let bounds = Bounds::around(cut.patches.iter().map(|patch| patch.bounds));
+        let mut axis = match from_to {
+            FromTo::LeftRight | FromTo::RightLeft => 0,
+            FromTo::BottomTop | FromTo::TopBottom => 1,
+            FromTo::BackFront | FromTo::FrontBack => 2,
+        };
+        let starts_high = match from_to {
+            FromTo::RightLeft | FromTo::TopBottom | FromTo::FrontBack => true,
+            FromTo::LeftRight | FromTo::BottomTop | FromTo::BackFront => false,
+        };
+        if bounds.extent()[axis] <= 1e-6 * bounds.size() && !cut.patches.is_empty() {
+            let flat = AXIS_NAMES[axis];
+            axis = bounds.extent().max_position();
+            let longest = AXIS_NAMES[axis];
+            notes.add(
+                "flat_source",
+                format!("the source is flat along {flat}, so it breaks along {longest} instead"),
+            );
+        }
+        Self { bounds, axis, starts_high }
+    }
+
+    fn at(&self, coordinate: f64) -> f64 {
+        let from_zero = if self.starts_high {
+            coordinate - self.bounds.min[self.axis]
+        } else {
+            self.bounds.max[self.axis] - coordinate
+        };
+        from_zero / self.bounds.extent()[self.axis]
+    }
+
+    /// The highest value of `gradient` over the ramp's values in a fragment's box.
+    fn highest_in(&self, fragment: Bounds, gradient: &Gradient) -> f64 {
+        let at_min = self.at(fragment.min[self.axis]);
+        let at_max = self.at(fragment.max[self.axis]);
+        gradient.highest(at_min.min(at_max), at_min.max(at_max))
     }
 }

@@ -9,7 +9,7 @@ use flinders_value::Gradient;
 use glam::DVec3;
 use rstar::RTree;
 
-use super::source::Sensed;
+use super::sensed::Sensed;
 use crate::input::Input;
 use crate::rules::stop::StopFlag;
 use crate::wire::Given;
@@ -52,9 +52,8 @@ impl Cracks {
         /// In seconds. Without it, rounding could make a fragment that is due exactly on a tick break one tick late.
         const TOLERANCE: f64 = 1e-9;
         self.clock += seconds;
-        let is_candidate = |fragment: usize| {
-            source.remains.attached[fragment] && triggered.binary_search(&fragment).is_err()
-        };
+        let is_candidate =
+            |fragment: usize| source.is_attached(fragment) && triggered.binary_search(&fragment).is_err();
         let is_reached =
             |fragment: usize| self.due[fragment] <= self.clock + TOLERANCE && is_candidate(fragment);
         let reached = indices_where(self.due.len(), is_reached);

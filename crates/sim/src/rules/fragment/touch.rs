@@ -7,9 +7,9 @@ use flinders_job::{Result, bail};
 use flinders_mesh::Object;
 use glam::DVec3;
 
-use super::source::Sensed;
+use super::sensed::Sensed;
+use crate::controls::Selector;
 use crate::input::Input;
-use crate::rule::Selector;
 
 /// Fragment's settings for breaking by touch.
 #[derive(Clone)]
@@ -94,7 +94,8 @@ impl Sweep {
         /// Tessellation may have moved the surface out a little past the body's radius.
         const RADIUS_MARGIN: f64 = 1.5;
         let least_distance_from_pivot = self.from.length() - self.from.distance(self.to);
-        let is_near = least_distance_from_pivot <= RADIUS_MARGIN * source.body.build().radius + self.radius;
+        let is_near =
+            least_distance_from_pivot <= RADIUS_MARGIN * source.body.properties().radius + self.radius;
         if !is_near {
             return Ok(());
         }
@@ -104,7 +105,7 @@ impl Sweep {
         cut.rays().along(
             [pivot + self.from, pivot + self.to],
             self.radius,
-            |triangle| source.remains.attached[cut.fragment_of(triangle)],
+            |triangle| source.is_attached(cut.fragment_of(triangle)),
             |triangle| touched.push(cut.fragment_of(triangle)),
         );
         Ok(())

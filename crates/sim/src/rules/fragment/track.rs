@@ -6,7 +6,8 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::particles::{Id, Motion};
+use crate::ids::Id;
+use crate::motion::Motion;
 use crate::world::World;
 
 /// Ties a fragment to the motion of its source.
@@ -35,7 +36,7 @@ impl Inherited {
 
 impl Tether {
     /// Ties a new `fragment` at `position` to a source, which is given by its ID and its motion.
-    pub fn new(fragment: Id, position: DVec3, (source, motion): (Id, &Motion), inheritance: f64) -> Self {
+    pub fn new(fragment: Id, position: DVec3, source: Id, motion: &Motion, inheritance: f64) -> Self {
         Self { fragment, source, inheritance, inherited: Inherited::at(position, motion, inheritance) }
     }
 
@@ -54,7 +55,7 @@ impl Tether {
         // A rigid body's pose belongs to its solver, so only its velocity is changed.
         if !motion.is_rigid {
             let mean_velocity = (motion.pose.position - motion.previous.position) / seconds;
-            let own_pose = motion.reach(mean_velocity - self.inherited.velocity, own_spin, seconds);
+            let own_pose = motion.pose_after(mean_velocity - self.inherited.velocity, own_spin, seconds);
             let old_centre = source.previous.position;
             let new_centre = old_centre.lerp(source.pose.position, self.inheritance);
             motion.pose.position = new_centre + turn * (own_pose.position - old_centre);

@@ -5,22 +5,22 @@ use flinders_mesh::Pose;
 use glam::{DQuat, DVec3};
 use rapier3d_f64::math;
 
-pub(super) fn theirs(vector: DVec3) -> math::Vector {
+pub(super) fn to_rapier(vector: DVec3) -> math::Vector {
     vector.to_array().into()
 }
 
-pub(super) fn ours(vector: math::Vector) -> DVec3 {
+pub(super) fn from_rapier(vector: math::Vector) -> DVec3 {
     vector.to_array().into()
 }
 
 /// Without the scale.
-pub(super) fn their_pose(pose: &Pose) -> math::Pose {
-    math::Pose::from_parts(theirs(pose.position), math::Rotation::from_array(pose.rotation.to_array()))
+pub(super) fn pose_to_rapier(pose: &Pose) -> math::Pose {
+    math::Pose::from_parts(to_rapier(pose.position), math::Rotation::from_array(pose.rotation.to_array()))
 }
 
-pub(super) fn our_pose(pose: &math::Pose, scale: f64) -> Pose {
+pub(super) fn pose_from_rapier(pose: &math::Pose, scale: f64) -> Pose {
     Pose {
-        position: ours(pose.translation),
+        position: from_rapier(pose.translation),
         rotation: DQuat::from_array(pose.rotation.to_array()).normalize(),
         scale,
     }

@@ -6,108 +6,142 @@ use flinders_job::{Result, bail};
 use flinders_mesh::Pose;
 use rapier3d_f64::prelude::{RigidBodyBuilder, RigidBodyHandle, SharedShape, Vector};
 
-use super::convert::their_pose;
-use super::scene::{Scene, Tag, groups};
-use super::shape::surface;
-use crate::prop::Prop;
-use crate::scope::Scope;
-use crate::world::Grip;
+use super::collider::{Sides, triangle_mesh};
+use super::convert::pose_to_rapier;
+use super::scene::{COMMON_GROUP, Scene, fixture_groups};
+use super::tag::Tag;
+use crate::ids::RuleId;
+use crate::step::Scope;
+use crate::world::{BarrierSurface, ContactMaterial};
 use crate::{Placement, Props};
+
+/// A fixture is made anew once its scale has changed by this share.
+const RESCALE: f64 = 0.01;
+
+/// A floor, or a deflector that is a plane. Its normal is the pose's Y axis.
+pub(super) struct Plane {
+    pub pose: Pose,
+    /// Its collision group, as a bit.
+    pub group: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct FixtureId {
+    rule: RuleId,
+    /// Its index among that rule's surfaces.
+    surface: usize,
+}
 
 #[derive(Clone)]
 struct Fixture {
     handle: RigidBodyHandle,
+    /// Its scale is the one at which the collider was made.
     pose: Pose,
-    grip: Grip,
-    /// Its group, as a bit.
+    material: ContactMaterial,
     group: u32,
     is_plane: bool,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Fixtures {
-    /// By the place of a rule, and then of a surface among that rule's.
-    all: BTreeMap<(usize, usize), Fixture>,
-    /// The rules that have raised barriers. The first has the second group, and so on.
-    rules: Vec<usize>,
+    all: BTreeMap<FixtureId, Fixture>,
+    /// The rules that have added barriers. They have the collision groups after the common one, in this order.
+    barrier_rules: Vec<RuleId>,
 }
 
 impl Fixtures {
-    /// Puts each where it is in this tick. Returns, for each row, the groups of the barriers that it meets.
+    /// Puts each where it is in this tick. Returns, for each row, the collision groups of the barriers that it meets.
     pub fn update(
         &mut self,
         obstacles: &[Props],
-        grip: Grip,
+        obstacle_material: ContactMaterial,
         scope: &Scope,
         scene: &mut Scene,
     ) -> Result<Vec<u32>> {
-        let (mut masks, own) = (vec![0; scope.world.particles.len()], Placement::default());
-        let posed = obstacles.iter().map(|props| props.posed(&own, scope)).collect::<Result<Vec<_>>>()?;
-        for (at, (prop, pose)) in posed.into_iter().flatten().enumerate() {
-            self.place((scope.step.place, at), Some(&prop), pose, grip, 1, scene);
+        let mut posed_obstacles = Vec::new();
+        for props in obstacles {
+            posed_obstacles.extend(props.posed(&Placement::default(), scope)?);
         }
+        for (index, (prop, pose)) in posed_obstacles.into_iter().enumerate() {
+            let id = FixtureId { rule: scope.step.rule, surface: index };
+            self.place(
+                id,
+                &BarrierSurface { prop: Some(prop), pose },
+                obstacle_material,
+                COMMON_GROUP,
+                scene,
+            );
+        }
+
+        let mut groups_of_row = vec![0; scope.world.particles.len()];
         for barrier in &scope.world.barriers {
-            if !self.rules.contains(&barrier.rule) {
-                self.rules.push(barrier.rule);
+            let group = self.group_of(barrier.rule)?;
+            for &row in &barrier.rows {
+                groups_of_row[row as usize] |= group;
             }
-            let Some(group) = self
-                .rules
-                .iter()
-                .position(|&rule| rule == barrier.rule)
-                .and_then(|at| 2u32.checked_shl(at as u32))
-                .filter(|&bit| bit > 0)
-            else {
-                bail!(
-                    "rigid bodies can meet at most 31 floors and deflectors; give meshes as `obstacles` instead"
-                );
-            };
-            barrier.rows.iter().for_each(|&row| masks[row as usize] |= group);
-            for (at, (prop, pose)) in barrier.surfaces.iter().enumerate() {
-                self.place((barrier.rule, at), prop.as_deref(), *pose, barrier.grip, group, scene);
+            for (index, surface) in barrier.surfaces.iter().enumerate() {
+                let id = FixtureId { rule: barrier.rule, surface: index };
+                self.place(id, surface, barrier.contact_material, group, scene);
             }
         }
-        Ok(masks)
+        Ok(groups_of_row)
+    }
+
+    /// The collision group of a rule's barrier, as a bit.
+    fn group_of(&mut self, rule: RuleId) -> Result<u32> {
+        let index = self.barrier_rules.iter().position(|&known| known == rule).unwrap_or_else(|| {
+            self.barrier_rules.push(rule);
+            self.barrier_rules.len() - 1
+        });
+        let Some(group) = COMMON_GROUP.checked_shl(index as u32 + 1) else {
+            bail!(
+                "rigid bodies can meet at most 31 floors and deflectors; give meshes as `obstacles` instead"
+            );
+        };
+        Ok(group)
     }
 
     fn place(
         &mut self,
-        key: (usize, usize),
-        prop: Option<&Prop>,
-        pose: Pose,
-        grip: Grip,
+        id: FixtureId,
+        surface: &BarrierSurface,
+        material: ContactMaterial,
         group: u32,
         scene: &mut Scene,
     ) {
-        if let Some(old) =
-            self.all.get(&key).filter(|old| (old.pose.scale - pose.scale).abs() > 0.01 * pose.scale)
+        let pose = surface.pose;
+        if let Some(old) = self.all.get(&id)
+            && (old.pose.scale - pose.scale).abs() > RESCALE * pose.scale
         {
             scene.physics.remove_body(old.handle);
-            self.all.remove(&key);
+            self.all.remove(&id);
         }
-        let fixture = self.all.entry(key).or_insert_with(|| {
-            let handle = scene.physics.insert_body(RigidBodyBuilder::fixed().pose(their_pose(&pose)));
-            let (shape, tag) = match prop {
-                Some(prop) => (surface(&prop.mesh, prop.pivot, pose.scale, false), Tag::Prop),
-                None => (Some(SharedShape::halfspace(Vector::Y)), Tag::Plane),
-            };
-            shape
-                .into_iter()
-                .for_each(|shape| _ = scene.attach(handle, shape, Vector::ZERO, tag, groups(group, 1), grip));
-            Fixture { handle, pose, grip, group, is_plane: prop.is_none() }
-        });
-        scene.steer(fixture.handle, their_pose(&pose));
-        if fixture.grip != grip {
-            scene.refit(fixture.handle, groups(group, 1), grip);
+        let fixture = self.all.entry(id).or_insert_with(|| Fixture::add_to(scene, surface, material, group));
+        scene.move_kinematic(fixture.handle, pose_to_rapier(&pose));
+        fixture.pose = Pose { scale: fixture.pose.scale, ..pose };
+        if fixture.material != material {
+            scene.update_colliders(fixture.handle, fixture_groups(group), material);
+            fixture.material = material;
         }
-        (fixture.pose, fixture.grip) = (Pose { scale: fixture.pose.scale, ..pose }, grip);
     }
 
-    /// The group and the pose of each plane.
-    pub fn floors(&self) -> Vec<(u32, Pose)> {
-        self.all
-            .values()
-            .filter(|fixture| fixture.is_plane)
-            .map(|fixture| (fixture.group, fixture.pose))
-            .collect()
+    pub fn planes(&self) -> Vec<Plane> {
+        let planes = self.all.values().filter(|fixture| fixture.is_plane);
+        planes.map(|fixture| Plane { pose: fixture.pose, group: fixture.group }).collect()
+    }
+}
+
+impl Fixture {
+    fn add_to(scene: &mut Scene, surface: &BarrierSurface, material: ContactMaterial, group: u32) -> Self {
+        let pose = surface.pose;
+        let handle = scene.physics.insert_body(RigidBodyBuilder::fixed().pose(pose_to_rapier(&pose)));
+        let (shape, tag) = match &surface.prop {
+            Some(prop) => (triangle_mesh(&prop.mesh, prop.pivot, pose.scale, Sides::Both), Tag::Prop),
+            None => (Some(SharedShape::halfspace(Vector::Y)), Tag::Plane),
+        };
+        if let Some(shape) = shape {
+            scene.attach(handle, shape, Vector::ZERO, tag, fixture_groups(group), material);
+        }
+        Self { handle, pose, material, group, is_plane: tag == Tag::Plane }
     }
 }

@@ -1,43 +1,35 @@
-//! The solver's world, tuned to the size of what is in it.
+//! The solver's world, with its tolerances tuned to the size of the bodies in it.
 
+use flinders_fracture::BodyProperties;
 use flinders_job::{Result, guarded};
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 use rapier3d_f64::prelude::*;
 
-use super::contacts::Contacts;
-use super::convert::{ours, theirs};
+use super::contacts::PersistentContacts;
+use super::convert::{from_rapier, to_rapier};
 use super::overlap::Overlaps;
-use crate::particles::Id;
-use crate::world::{Grip, Hit, World};
+use super::tag::Tag;
+use crate::particles::Particles;
+use crate::world::{ContactMaterial, Hit};
 
-/// What a collider belongs to.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Tag {
-    Plane,
-    Prop,
-    Particle(Id),
+/// The collision group of everything but barriers, which have one each.
+pub(super) const COMMON_GROUP: u32 = 1;
+
+/// A step lasts at most this share of √(unit length / acceleration), about the time in which a body falls its size.
+const LONGEST_STEP: f64 = 0.06;
+const MOST_STEPS: usize = 8;
+
+/// For a body that meets these barriers, and all that is no barrier.
+pub(super) fn body_groups(barrier_groups: u32) -> InteractionGroups {
+    interaction_groups(COMMON_GROUP, COMMON_GROUP | barrier_groups)
 }
 
-impl Tag {
-    pub fn of(collider: &Collider) -> Self {
-        match collider.user_data {
-            0 => Self::Plane,
-            1 => Self::Prop,
-            id => Self::Particle(Id((id - 2) as u32)),
-        }
-    }
-
-    fn number(self) -> u128 {
-        match self {
-            Self::Plane => 0,
-            Self::Prop => 1,
-            Self::Particle(id) => u128::from(id.0) + 2,
-        }
-    }
+/// For a fixture in `group`.
+pub(super) fn fixture_groups(group: u32) -> InteractionGroups {
+    interaction_groups(group, COMMON_GROUP)
 }
 
-/// Everything is in the first of rapier's groups but barriers, which have one each.
-pub(super) fn groups(member_of: u32, meets: u32) -> InteractionGroups {
+fn interaction_groups(member_of: u32, meets: u32) -> InteractionGroups {
     InteractionGroups::new(
         Group::from_bits_retain(member_of),
         Group::from_bits_retain(meets),
@@ -45,27 +37,76 @@ pub(super) fn groups(member_of: u32, meets: u32) -> InteractionGroups {
     )
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct BodySize {
+    /// The diagonal of its box.
+    pub length: f64,
+    /// That of a square slab with its volume and its diagonal, roughly.
+    pub thickness: f64,
+}
+
+impl BodySize {
+    pub fn of(body: &BodyProperties, scale: f64) -> Self {
+        let length = body.size * scale;
+        let thickness = 4.0 * body.volume * scale * scale * scale / (length * length);
+        Self { length, thickness: thickness.clamp(1e-3 * length, length) }
+    }
+}
+
+/// The running geometric mean of the moving bodies' sizes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct MeanSize {
+    log_lengths: f64,
+    log_thicknesses: f64,
+    count: usize,
+}
+
+impl MeanSize {
+    pub fn add(&mut self, size: BodySize) {
+        self.log_lengths += libm::log(size.length);
+        self.log_thicknesses += libm::log(size.thickness);
+        self.count += 1;
+    }
+
+    pub fn remove(&mut self, size: BodySize) {
+        self.log_lengths -= libm::log(size.length);
+        self.log_thicknesses -= libm::log(size.thickness);
+        self.count = self.count.saturating_sub(1);
+    }
+
+    fn length(&self) -> f64 {
+        libm::exp(self.log_lengths / self.count.max(1) as f64)
+    }
+
+    fn thickness(&self) -> f64 {
+        libm::exp(self.log_thicknesses / self.count.max(1) as f64)
+    }
+}
+
+/// Where a body that the solver does not move is to be at the end of the tick.
+#[derive(Clone, Copy)]
+struct KinematicTarget {
+    handle: RigidBodyHandle,
+    pose: Pose,
+}
+
 pub(super) struct Scene {
     pub physics: PhysicsWorld,
+    pub sizes: MeanSize,
     overlaps: Overlaps,
-    /// Where bodies that the solver does not move are to be at the end of the tick.
-    steered: Vec<(RigidBodyHandle, Pose)>,
-    /// The sums of the logarithms of the moving bodies' sizes and thicknesses, and their number.
-    sizes: (DVec2, usize),
+    targets: Vec<KinematicTarget>,
 }
 
 impl Default for Scene {
     fn default() -> Self {
-        let physics = PhysicsWorld {
-            narrow_phase: NarrowPhase::with_query_dispatcher(Contacts),
-            ..PhysicsWorld::default()
-        };
-        Self { physics, overlaps: Overlaps::default(), steered: Vec::new(), sizes: (DVec2::ZERO, 0) }
+        let narrow_phase = NarrowPhase::with_query_dispatcher(PersistentContacts);
+        let physics = PhysicsWorld { narrow_phase, ..PhysicsWorld::default() };
+        Self { physics, sizes: MeanSize::default(), overlaps: Overlaps::default(), targets: Vec::new() }
     }
 }
 
 impl Clone for Scene {
-    /// What is left out is scratch space.
+    /// What it leaves out of the physics world is scratch space.
     fn clone(&self) -> Self {
         let PhysicsWorld { islands, broad_phase, narrow_phase, bodies, colliders, .. } = &self.physics;
         let physics = PhysicsWorld {
@@ -76,27 +117,14 @@ impl Clone for Scene {
             colliders: colliders.clone(),
             ..PhysicsWorld::default()
         };
-        Self { physics, overlaps: self.overlaps.clone(), steered: self.steered.clone(), sizes: self.sizes }
+        Self { physics, sizes: self.sizes, overlaps: self.overlaps.clone(), targets: self.targets.clone() }
     }
 }
 
 impl Scene {
-    /// Counts a moving body in, or with a `sign` of −1, out again.
-    pub fn count(&mut self, size: f64, thickness: f64, sign: isize) {
-        self.sizes = (
-            self.sizes.0 + DVec2::new(size, thickness).map(libm::log) * sign as f64,
-            self.sizes.1.saturating_add_signed(sign),
-        );
-    }
-
     /// The length that the solver's tolerances are shares of. They are made for bodies of about 1.
     pub fn unit(&self) -> f64 {
-        1.5 * self.usual().x
-    }
-
-    /// The geometric means of the sizes and the thicknesses.
-    fn usual(&self) -> DVec2 {
-        (self.sizes.0 / self.sizes.1.max(1) as f64).map(libm::exp)
+        1.5 * self.sizes.length()
     }
 
     /// Adds a collider without mass to `body`.
@@ -107,113 +135,167 @@ impl Scene {
         offset: Vector,
         tag: Tag,
         groups: InteractionGroups,
-        grip: Grip,
+        material: ContactMaterial,
     ) -> ColliderHandle {
         let collider = ColliderBuilder::new(shape)
             .translation(offset)
             .density(0.0)
-            .user_data(tag.number())
+            .user_data(tag.user_data())
             .collision_groups(groups)
-            .friction(grip.friction)
+            .friction(material.friction)
             .friction_combine_rule(CoefficientCombineRule::Min)
-            .restitution(grip.bounce);
+            .restitution(material.bounce);
         let handle = self.physics.insert_collider(collider, Some(body));
-        if matches!(tag, Tag::Particle(_)) {
-            self.overlaps.welcome(handle, &mut self.physics.colliders);
+        if tag.particle().is_some() {
+            self.overlaps.add_newborn(handle, &mut self.physics.colliders);
         }
         handle
     }
 
     /// Changes each collider of `body`.
-    pub fn refit(&mut self, body: RigidBodyHandle, groups: InteractionGroups, grip: Grip) {
+    pub fn update_colliders(
+        &mut self,
+        body: RigidBodyHandle,
+        groups: InteractionGroups,
+        material: ContactMaterial,
+    ) {
         for &handle in self.physics.bodies[body].colliders() {
             let collider = &mut self.physics.colliders[handle];
             collider.set_collision_groups(groups);
-            collider.set_friction(grip.friction);
-            collider.set_restitution(grip.bounce);
+            collider.set_friction(material.friction);
+            collider.set_restitution(material.bounce);
         }
     }
 
-    /// Sends a body that the solver does not move to `pose`, in the next step. Until it first moves it is fixed,
-    /// which is cheaper.
-    pub fn steer(&mut self, handle: RigidBodyHandle, pose: Pose) {
+    /// Sends a body that the solver does not move to `pose`, over the next tick. Until it first moves it is a fixed
+    /// body, which is cheaper than a kinematic one.
+    pub fn move_kinematic(&mut self, handle: RigidBodyHandle, pose: Pose) {
         if *self.physics.bodies[handle].position() != pose {
             let body = &mut self.physics.bodies[handle];
             body.set_body_type(RigidBodyType::KinematicPositionBased, true);
-            self.steered.push((handle, pose));
             body.set_soft_ccd_prediction(f64::MAX);
+            self.targets.push(KinematicTarget { handle, pose });
         }
     }
 
     /// Into how many steps a tick is divided. Small bodies fall by their own size sooner, and so need more.
-    pub fn steps_for(&self, seconds: f64, pull: f64) -> usize {
-        ((seconds * (pull / self.unit()).sqrt() / 0.06).ceil() as usize).clamp(1, 8)
+    pub fn steps_for(&self, seconds: f64, acceleration: f64) -> usize {
+        let steps = seconds * (acceleration / self.unit()).sqrt() / LONGEST_STEP;
+        (steps.ceil() as usize).clamp(1, MOST_STEPS)
     }
 
-    /// `left` is the number of steps left in the tick, with this one.
-    pub fn step(&mut self, seconds: f64, substeps: usize, left: usize) -> Result<()> {
-        let (unit, thickness, physics) = (self.unit(), self.usual().y, &mut self.physics);
-        for &(handle, end) in &self.steered {
-            let body = &mut physics.bodies[handle];
-            body.set_next_kinematic_position(if left == 1 {
-                end
+    /// Makes one step of `seconds`. `steps_left` counts those of the tick, with this one.
+    pub fn step(&mut self, seconds: f64, substeps: usize, steps_left: usize) -> Result<()> {
+        for target in &self.targets {
+            let body = &mut self.physics.bodies[target.handle];
+            let pose = if steps_left == 1 {
+                target.pose
             } else {
-                body.position().lerp(&end, 1.0 / left as f64)
-            });
+                body.position().lerp(&target.pose, 1.0 / steps_left as f64)
+            };
+            body.set_next_kinematic_position(pose);
         }
-        self.steered.retain(|_| left > 1);
-        // As stiff as the solver's steps allow (Catto, "Solver2D").
-        let spring = |share: f64| SpringCoefficients {
-            natural_frequency: share * substeps as f64 / seconds,
+        if steps_left == 1 {
+            self.targets.clear();
+        }
+
+        let unit = self.unit();
+        self.physics.integration_parameters = self.parameters(seconds, substeps);
+        // Gravity is one of the forces that rules put on each body.
+        self.physics.gravity = Vector::ZERO;
+        self.overlaps.seconds = seconds;
+        let physics = &mut self.physics;
+        guarded("the rigid body solver", || physics.step_with_events(&self.overlaps, &()))?;
+        self.overlaps.update(&physics.narrow_phase, &physics.bodies, &mut physics.colliders, 1e-5 * unit);
+        Ok(())
+    }
+
+    fn parameters(&self, seconds: f64, substeps: usize) -> IntegrationParameters {
+        let unit = self.unit();
+        // Soft contacts, as stiff as the rate of substeps allows (Catto, "Solver2D").
+        let spring = |share_of_rate: f64| SpringCoefficients {
+            natural_frequency: share_of_rate * substeps as f64 / seconds,
             damping_ratio: 10.0,
         };
-        (physics.gravity, self.overlaps.seconds) = (Vector::ZERO, seconds);
-        physics.integration_parameters = IntegrationParameters {
+        IntegrationParameters {
             dt: seconds,
             length_unit: unit,
             num_solver_iterations: substeps,
             contact_softness: spring(1.0 / 8.0),
             static_contact_softness: spring(1.0 / 4.0),
             normalized_max_linear_velocity: f64::MAX,
-            // Fast bodies look ahead for contacts instead, which also works between two that move.
-            max_ccd_substeps: 0, // Contacts that are kept for too long would let thin shards sink into each other.
-            normalized_contact_recycle_distance: (0.25 * thickness / unit).clamp(0.01, 0.05),
+            // Fast bodies use speculative contacts instead, which also work between two that move.
+            max_ccd_substeps: 0,
+            // Contacts that are kept for too long would let thin shards sink into each other.
+            normalized_contact_recycle_distance: (0.25 * self.sizes.thickness() / unit).clamp(0.01, 0.05),
             ..IntegrationParameters::default()
-        };
-        guarded("the rigid body solver", || physics.step_with_events(&self.overlaps, &()))?;
-        self.overlaps.wear(&physics.narrow_phase, &physics.bodies, &mut physics.colliders, 1e-5 * unit);
-        Ok(())
+        }
     }
 
-    /// The hits of the last step, once for each particle in them. The particles must not have taken its result yet.
-    pub fn hits(&self, world: &World) -> Vec<Hit> {
+    /// The hits of the last step, once for each particle in them. The particles must not have taken its result yet,
+    /// since the closing speed is that before the step.
+    pub fn hits(&self, particles: &Particles) -> Vec<Hit> {
         let mut hits = Vec::new();
         for pair in self.physics.contact_pairs().filter(|pair| pair.has_any_active_contact()) {
-            let colliders = [pair.collider1, pair.collider2].map(|handle| &self.physics.colliders[handle]);
-            let bodies = colliders.map(|collider| collider.parent().map(|body| &self.physics.bodies[body]));
+            let first = self.side(pair.collider1);
+            let second = self.side(pair.collider2);
             let impulse = pair.total_impulse_magnitude();
-            let bearing = pair
-                .solver_manifolds()
-                .iter()
-                .flat_map(|manifold| manifold.points.iter().map(move |point| (manifold, point)));
-            let hardest = bearing.max_by(|a, b| a.1.data.impulse.total_cmp(&b.1.data.impulse));
-            let is_awake = bodies.iter().flatten().any(|body| body.is_dynamic() && !body.is_sleeping());
-            let Some((manifold, contact)) = hardest.filter(|_| impulse > 0.0 && is_awake) else { continue };
-            let within = manifold.subshape_pos1().map_or(contact.local_p1, |pose| pose * contact.local_p1);
-            let (point, normal) = (ours(colliders[0].position() * within), ours(manifold.data.normal));
-            let ids = colliders
-                .map(|collider| if let Tag::Particle(id) = Tag::of(collider) { Some(id) } else { None });
-            let velocity =
-                |side: usize| match (ids[side].and_then(|id| world.particles.row(id)), bodies[side]) {
-                    (Some(row), _) => world.particles.motion[row].velocity_at(point),
-                    (_, body) => body.map_or(DVec3::ZERO, |body| ours(body.velocity_at_point(theirs(point)))),
-                };
-            let speed = (velocity(0) - velocity(1)).dot(normal);
-            let sides = [(ids[0], ids[1], -normal), (ids[1], ids[0], normal)].into_iter();
-            hits.extend(sides.filter_map(|(id, other, normal)| {
-                Some(Hit { id: id?, other, point, normal, impulse, speed })
-            }));
+            let is_a_hit = impulse > 0.0 && (first.is_awake() || second.is_awake());
+            if !is_a_hit {
+                continue;
+            }
+            let Some((manifold, contact)) = hardest_contact(pair) else { continue };
+            let local_point =
+                manifold.subshape_pos1().map_or(contact.local_p1, |pose| pose * contact.local_p1);
+            let point = from_rapier(first.collider.position() * local_point);
+            // It points from the first to the second.
+            let normal = from_rapier(manifold.data.normal);
+            let speed =
+                (first.velocity_at(point, particles) - second.velocity_at(point, particles)).dot(normal);
+
+            let first_id = Tag::of(first.collider).particle();
+            let second_id = Tag::of(second.collider).particle();
+            if let Some(id) = first_id {
+                hits.push(Hit { id, other: second_id, point, normal: -normal, impulse, speed });
+            }
+            if let Some(id) = second_id {
+                hits.push(Hit { id, other: first_id, point, normal, impulse, speed });
+            }
         }
         hits
+    }
+
+    fn side(&self, handle: ColliderHandle) -> ContactSide<'_> {
+        let collider = &self.physics.colliders[handle];
+        ContactSide { collider, body: collider.parent().map(|body| &self.physics.bodies[body]) }
+    }
+}
+
+/// The contact point of `pair` that took the largest impulse.
+fn hardest_contact(pair: &ContactPair) -> Option<(&ContactManifold, &Contact)> {
+    let manifolds = pair.solver_manifolds().iter();
+    let contacts =
+        manifolds.flat_map(|manifold| manifold.points.iter().map(move |contact| (manifold, contact)));
+    contacts.max_by(|(_, a), (_, b)| a.data.impulse.total_cmp(&b.data.impulse))
+}
+
+/// One of two colliders that touch.
+struct ContactSide<'a> {
+    collider: &'a Collider,
+    body: Option<&'a RigidBody>,
+}
+
+impl ContactSide<'_> {
+    fn is_awake(&self) -> bool {
+        self.body.is_some_and(|body| body.is_dynamic() && !body.is_sleeping())
+    }
+
+    fn velocity_at(&self, point: DVec3, particles: &Particles) -> DVec3 {
+        match Tag::of(self.collider).particle().and_then(|id| particles.row(id)) {
+            Some(row) => particles.motion[row].velocity_at(point),
+            None => {
+                self.body.map_or(DVec3::ZERO, |body| from_rapier(body.velocity_at_point(to_rapier(point))))
+            }
+        }
     }
 }

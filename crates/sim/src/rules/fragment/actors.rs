@@ -1,0 +1,70 @@
+//! Shows what remains of a source: its whole shell until something breaks off, and then each attached fragment.
+
+use flinders_fracture::ChunkId;
+use flinders_job::Result;
+use flinders_mesh::{Actor, Standing};
+
+use super::source::Source;
+use crate::ids::ActorId;
+use crate::rule::{Posing, View};
+
+/// Puts the actors of `source` where its particle is, and shows those that the frame needs.
+pub(super) fn pose_source(source: &Source, actors: &mut [Actor], posing: &Posing) -> Result<()> {
+    let Some(breakable) = posing.world.breakables.get(source.id) else { return Ok(()) };
+    let Some(own) = source.actors.own else { return Ok(()) };
+    if source.cut.fragments.is_empty() {
+        return Ok(());
+    }
+    let remains = breakable.remains();
+    let pose = actors[own.index()].pose;
+    let pivot = actors[own.index()].shape.pivot();
+    let mut place = |actor: ActorId, standing: Standing, sensor: Option<f64>| {
+        let actor = &mut actors[actor.index()];
+        actor.pose = pose.carry(actor.shape.pivot() - pivot);
+        actor.standing = standing;
+        actor.sensor = sensor;
+        actor.shown = match standing {
+            Standing::Whole | Standing::Attached | Standing::Object => true,
+            Standing::Free | Standing::InWhole => false,
+        };
+    };
+
+    // A still shows the joined shell below instead of any of these.
+    let shows_rigidly = breakable.is_shown() && posing.view == View::Rigid;
+    let (whole_standing, part_standing) = if !shows_rigidly {
+        (Standing::Free, Standing::Free)
+    } else if remains.is_whole() {
+        (Standing::Whole, Standing::InWhole)
+    } else {
+        (Standing::Free, Standing::Attached)
+    };
+    for fragment in remains.chunks().map(ChunkId::index) {
+        let sensor = source.trigger.sensors.value(fragment);
+        let own_actor = source.actors.first_fragment.map(|first| first.plus(fragment));
+        let slab = source.actors.first_slab.map(|first| first.plus(fragment));
+        // Where a slab shows for it, the fragment's own actor waits hidden at the place from which it will appear.
+        if let Some(actor) = own_actor {
+            place(actor, if slab.is_some() { Standing::Free } else { part_standing }, sensor);
+        }
+        if let Some(slab) = slab {
+            place(slab, part_standing, sensor);
+        }
+    }
+    place(own, Standing::Free, None);
+    place(source.actors.whole.unwrap_or(own), whole_standing, None);
+    if let Some(core) = source.actors.core {
+        place(core, Standing::Object, None);
+    }
+
+    if let Some(remaining) = &source.cut.remaining
+        && posing.view == View::Still
+        && remains.count() > 0
+    {
+        let is_attached = |fragment: usize| remains.contains(ChunkId::from_index(fragment));
+        let actor = &mut actors[own.index()];
+        actor.shape = remaining.builder.joined(is_attached, pivot, posing.context)?;
+        actor.kind = "remaining";
+        actor.shown = true;
+    }
+    Ok(())
+}

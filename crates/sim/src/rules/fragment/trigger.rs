@@ -1,0 +1,91 @@
+//! Decides which fragments of a source go in a tick: the sensors and the helpers set some off, and cracks run on
+//! from those. The result is damage.
+
+use flinders_fracture::{ChunkId, Damage};
+use flinders_job::Result;
+use glam::DVec3;
+
+use super::sensed::Sensed;
+use super::sensor::Sensors;
+use super::settings::Fragment;
+use super::spread::Cracks;
+use crate::ids::Tick;
+use crate::step::{Scope, Step};
+
+#[derive(Clone, Default)]
+pub(super) struct Trigger {
+    pub sensors: Sensors,
+    pub cracks: Cracks,
+    /// Where the listed helpers were in the last tick, so that a fast one sweeps its path.
+    helper_trail: Vec<DVec3>,
+    pub last_run: Option<LastRun>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct LastRun {
+    pub tick: Tick,
+    /// By the rule's own clock.
+    pub time: f64,
+}
+
+/// What may set fragments off in a tick.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Causes {
+    All,
+    /// The rule is not given the source in this tick, but its cracks must run to their end.
+    RunningCracks,
+}
+
+impl Trigger {
+    /// Forgets all but when it last ran, for a source that is whole again.
+    pub fn reset(&mut self) {
+        *self = Self { last_run: self.last_run, ..Self::default() };
+    }
+
+    pub fn ran_last_tick(&self, step: &Step) -> bool {
+        self.last_run.is_some_and(|last| last.tick.next() == step.tick)
+    }
+
+    /// The fragments that go in this tick, ascending. `helper_rows` are the particles of the helper group.
+    pub fn damage(
+        &mut self,
+        rule: &Fragment,
+        source: &Sensed,
+        causes: Causes,
+        helper_rows: &[u32],
+    ) -> Result<Damage> {
+        let scope = &source.scope;
+        let time = scope.time()?;
+        let is_continuous = self.ran_last_tick(scope.step);
+        let elapsed = match self.last_run {
+            Some(last) if is_continuous => time - last.time,
+            _ => scope.step.seconds,
+        };
+        self.last_run = Some(LastRun { tick: scope.step.tick, time });
+        if source.remains.count() == 0 {
+            return Ok(Damage::default());
+        }
+
+        let uses_helpers = causes == Causes::All && scope.switch(&rule.helpers.on)?;
+        if !(uses_helpers && is_continuous) {
+            self.helper_trail.clear();
+        }
+        let mut going = Vec::new();
+        if causes == Causes::All {
+            // Without a threshold all breaks at once, unless lights or helpers are there to break it.
+            let waits = uses_helpers || scope.switch(&rule.breaking.lighting.on)?;
+            let default_threshold = if waits { 1.0 } else { 0.0 };
+            let threshold =
+                scope.optional(&rule.breaking.threshold, Scope::number)?.unwrap_or(default_threshold);
+            going = self.sensors.fire(&rule.breaking, source, threshold)?;
+        }
+        if uses_helpers {
+            going.extend(rule.helpers.touch(source, helper_rows, &mut self.helper_trail)?);
+        }
+        going.sort_unstable();
+        going.dedup();
+        going.extend(self.cracks.run(&rule.spreading, source, elapsed, &going)?);
+        going.sort();
+        Ok(Damage { released: going.into_iter().map(ChunkId::from_index).collect(), ..Damage::default() })
+    }
+}

@@ -1,0 +1,99 @@
+//! The description of a particle as a rigid body: its colliders and its mass properties.
+
+use flinders_fracture::{Body, ChunkId};
+use flinders_job::{Context, Result};
+use glam::{DMat3, DVec3};
+use rapier3d_f64::math::Matrix;
+use rapier3d_f64::prelude::{MassProperties, SharedShape};
+use rayon::prelude::*;
+
+use super::collider::{ColliderShape, Sides, triangle_mesh};
+use super::convert::to_rapier;
+use crate::breakable::Compound;
+use crate::particles::ParticleInfo;
+use crate::world::{ContactMaterial, World};
+
+/// What a particle is to be in one step of the solver.
+#[derive(Clone, Copy)]
+pub(super) struct BodyDesc {
+    pub row: usize,
+    pub shape: ColliderShape,
+    pub material: ContactMaterial,
+    /// The solver moves it. Otherwise it only stands in the way.
+    pub is_dynamic: bool,
+    /// The collision groups of the barriers that it meets.
+    pub barrier_groups: u32,
+}
+
+pub(super) struct ColliderDesc {
+    pub shape: SharedShape,
+    /// From the particle, in its axes.
+    pub offset: DVec3,
+    /// The chunk that it stands for, if the particle collides as a compound.
+    pub chunk: Option<ChunkId>,
+}
+
+impl BodyDesc {
+    /// The chunks by which the particle collides, if it does. A moving source keeps its one shape while it is whole.
+    pub fn compound<'a>(&self, world: &'a World) -> Option<Compound<'a>> {
+        let compound = world.breakables.compound_of(world.particles.info[self.row].id)?;
+        let keeps_own_shape = self.is_dynamic && !compound.is_cluster() && compound.is_whole();
+        (!keeps_own_shape).then_some(compound)
+    }
+
+    pub fn colliders(&self, world: &World, context: &Context) -> Result<Vec<ColliderDesc>> {
+        let own = &world.particles.info[self.row].body;
+        let scale = world.particles.motion[self.row].pose.scale;
+        let collider_of = |body: &Body, chunk: Option<ChunkId>| {
+            let shape = self.shape.of(body, scale, context)?;
+            Ok(ColliderDesc { shape, offset: (body.pivot() - own.pivot()) * scale, chunk })
+        };
+        let Some(compound) = self.compound(world) else { return Ok(vec![collider_of(own, None)?]) };
+
+        let chunks: Vec<ChunkId> = compound.chunks().collect();
+        let of_chunk = |&chunk: &ChunkId| collider_of(&compound.asset().chunk(chunk), Some(chunk));
+        let mut colliders: Vec<ColliderDesc> = chunks.par_iter().map(of_chunk).collect::<Result<_>>()?;
+        if let Some(core) = compound.core() {
+            if self.is_dynamic {
+                colliders.push(collider_of(core, None)?);
+            } else if let Some(shape) =
+                triangle_mesh(&core.shape().mesh(), own.pivot(), scale, Sides::Outside)
+            {
+                colliders.push(ColliderDesc { shape, offset: DVec3::ZERO, chunk: None });
+            }
+        }
+        Ok(colliders)
+    }
+}
+
+/// The mass properties of a particle at `scale`, about its own position. Those of a compound are its parts' sum.
+pub(super) fn mass_properties(info: &ParticleInfo, compound: Option<Compound>, scale: f64) -> MassProperties {
+    let of_own_shape = || of_body(&info.body, info.mass, DVec3::ZERO, scale);
+    let Some(compound) = compound else { return of_own_shape() };
+
+    // The mass of a cluster's particle is that of its leader alone. That of a source's is of the unbroken whole.
+    let volume = if compound.is_cluster() {
+        info.body.properties().mass(1.0)
+    } else {
+        let all_chunks = compound.asset().chunks().properties.iter();
+        all_chunks.chain(compound.core().map(Body::properties)).map(|part| part.mass(1.0)).sum()
+    };
+    let density = info.mass / volume;
+    let parts = compound.chunks().map(|chunk| compound.asset().chunk(chunk)).chain(compound.core().cloned());
+    let of_part =
+        |part: Body| of_body(&part, part.properties().mass(density), part.pivot() - info.body.pivot(), scale);
+    let sum: MassProperties = parts.map(of_part).sum();
+    if sum.mass() > 0.0 { sum } else { of_own_shape() }
+}
+
+fn of_body(body: &Body, mass: f64, offset: DVec3, scale: f64) -> MassProperties {
+    let properties = body.properties();
+    // The solver takes a mass of 0 as infinite.
+    let mass = mass.max(1e-12);
+    let inertia = match properties.inverse_inertia.try_inverse() {
+        Some(inertia) if inertia.is_finite() => inertia,
+        _ => DMat3::IDENTITY * properties.radius * properties.radius,
+    };
+    let inertia = Matrix::from_cols_array(&(inertia * (mass * scale * scale)).to_cols_array());
+    MassProperties::with_inertia_matrix(to_rapier(offset * scale), mass, inertia)
+}
