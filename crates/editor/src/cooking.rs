@@ -131,8 +131,8 @@ impl<'a> Job<'a> {
         let Some((data, key)) = finding.and_then(|finding| finding.result.as_ref()) else { return Ok(None) };
         Ok(match data {
             Data::Mesh(mesh) => Some(Scene::still(mesh, &self.session.blobs, &self.runner.context)?),
-            Data::Clip(clip) => Some(Scene::Animated(self.frame_cache(clip, *key))),
-            Data::Footage(_) => None,
+            Data::Clip(clip) if clip.is_rigid() => Some(Scene::Animated(self.frame_cache(clip, *key))),
+            Data::Clip(_) => None,
         })
     }
 

@@ -129,11 +129,11 @@ impl CookResult {
         let viewed = self.viewed.as_deref().unwrap_or(WHOLE_GRAPH);
         let frames = self.scene.as_ref().and_then(Scene::frame_cache);
         match frames.and_then(|frames| frames.ending()) {
-            Some(Ok(story)) => {
+            Some(Ok(summary)) => {
                 let status = statuses.entry(viewed.to_owned()).or_default();
-                status.notes.extend(&story.notes);
-                if !story.births.is_empty() {
-                    status.facts.insert("status".into(), counted(story.births.len(), "fragment").into());
+                status.notes.extend(&summary.notes);
+                if !summary.births.is_empty() {
+                    status.facts.insert("status".into(), counted(summary.births.len(), "fragment").into());
                 }
             }
             Some(Err(error)) => {

@@ -9,7 +9,7 @@ use flinders_value::Angle;
 use glam::DVec3;
 
 use crate::cancel::{try_concat_chunks, try_repeat, try_sort_by};
-use crate::edges::{is_sound, try_edges, try_half_edges};
+use crate::edges::{edges, half_edges, is_sound};
 use crate::normals::angle;
 
 /// Joins pairs of triangles that bend by less than `limit` into convex quads. No quad spans a seam in any attribute, or
@@ -100,8 +100,8 @@ impl Faces<'_> {
 
     /// Every quad that could be made, the most rectangular first.
     fn candidates(&self, context: &Context) -> Result<Vec<Candidate>> {
-        let ends = try_half_edges(&self.mesh.topology, context)?;
-        let edges = try_edges(self.mesh.positions.len(), ends.len(), context, |half| ends[half])?;
+        let ends = half_edges(&self.mesh.topology, context)?;
+        let edges = edges(self.mesh.positions.len(), ends.len(), context, |half| ends[half])?;
         let candidate = |edge: usize| {
             let halves = edges.get(edge);
             let &[half, twin] = halves else { return None };

@@ -8,13 +8,7 @@ use crate::cancel::{Cancel, Never, try_concat_chunks, try_indices_where};
 use crate::groups::Groups;
 
 /// The point at which each half-edge starts, and the one at which it ends.
-pub(crate) fn half_edges(topology: &Topology) -> Vec<[u32; 2]> {
-    let Ok(ends) = try_half_edges(topology, &Never);
-    ends
-}
-
-/// [`half_edges`], which can be cancelled.
-pub(crate) fn try_half_edges<C: Cancel>(topology: &Topology, cancel: &C) -> Result<Vec<[u32; 2]>, C::Error> {
+pub(crate) fn half_edges<C: Cancel>(topology: &Topology, cancel: &C) -> Result<Vec<[u32; 2]>, C::Error> {
     let points = topology.corners();
     try_concat_chunks(topology.face_count(), cancel, |faces| {
         let mut ends = Vec::with_capacity(topology.start(faces.end) - topology.start(faces.start));
@@ -36,13 +30,7 @@ struct EdgeKey {
 
 /// The half-edges along each edge, given the `ends` of each of `count` half-edges. The edges are ordered by their
 /// lower point and then by their higher. A half-edge from a point to itself belongs to no edge.
-pub(crate) fn edges(point_count: usize, count: usize, ends: impl Fn(usize) -> [u32; 2] + Sync) -> Groups {
-    let Ok(edges) = try_edges(point_count, count, &Never, ends);
-    edges
-}
-
-/// [`edges`], which can be cancelled.
-pub(crate) fn try_edges<C: Cancel>(
+pub(crate) fn edges<C: Cancel>(
     point_count: usize,
     count: usize,
     cancel: &C,
@@ -96,8 +84,8 @@ impl EdgeCounts {
 
     /// [`of`](Self::of), which can be cancelled.
     pub fn try_of<C: Cancel>(mesh: &Mesh, cancel: &C) -> Result<Self, C::Error> {
-        let ends = try_half_edges(&mesh.topology, cancel)?;
-        let edges = try_edges(mesh.positions.len(), ends.len(), cancel, |half| ends[half])?;
+        let ends = half_edges(&mesh.topology, cancel)?;
+        let edges = edges(mesh.positions.len(), ends.len(), cancel, |half| ends[half])?;
         let mut counts = Self { all: edges.len(), ..Self::default() };
         for (edge, halves) in edges.iter().enumerate() {
             cancel.check_at(edge)?;

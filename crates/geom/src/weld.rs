@@ -8,7 +8,7 @@ use flinders_mesh::{Mesh, NONE, Origins, Remap};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::cancel::{Cancel, Never, try_repeat, try_tabulate};
+use crate::cancel::{try_repeat, try_tabulate};
 use crate::equal::{Classes, try_first_by_key};
 
 /// The bits of a position, with −0 as 0.
@@ -25,36 +25,21 @@ pub fn weld(
     class: impl Fn(usize) -> u64 + Sync + Send,
     context: &Context,
 ) -> Result<Mesh> {
-    try_weld(mesh, distance, class, context)
-}
-
-/// [`weld`] outside any job.
-pub fn weld_now(mesh: &Mesh, distance: f64, class: impl Fn(usize) -> u64 + Sync + Send) -> Mesh {
-    let Ok(welded) = try_weld(mesh, distance, class, &Never);
-    welded
-}
-
-/// [`weld`] under any [`Cancel`].
-pub(crate) fn try_weld<C: Cancel>(
-    mesh: &Mesh,
-    distance: f64,
-    class: impl Fn(usize) -> u64 + Sync + Send,
-    cancel: &C,
-) -> Result<Mesh, C::Error> {
     let key = |point: usize| (position_key(mesh.positions[point]), class(point));
-    let mut earlier = try_first_by_key(mesh.positions.len(), cancel, key)?;
+    let mut earlier = try_first_by_key(mesh.positions.len(), context, key)?;
     if distance > 0.0 {
-        join_near_points(mesh, distance, &class, &mut earlier, cancel)?;
+        join_near_points(mesh, distance, &class, &mut earlier, context)?;
     }
-    let Classes { class_of: new_points, firsts: kept } = Classes::from_earlier(earlier, cancel)?;
+    let Classes { class_of: new_points, firsts: kept } = Classes::from_earlier(earlier, context)?;
     if kept.len() == mesh.positions.len() {
         return Ok(mesh.clone());
     }
     let old_corners = mesh.topology.corners();
-    let corners = try_tabulate(old_corners.len(), cancel, |corner| new_points[old_corners[corner] as usize])?;
+    let corners =
+        try_tabulate(old_corners.len(), context, |corner| new_points[old_corners[corner] as usize])?;
     let remap = Remap {
         topology: mesh.topology.with_corners(corners),
-        positions: try_tabulate(kept.len(), cancel, |point| mesh.positions[kept[point] as usize])?,
+        positions: try_tabulate(kept.len(), context, |point| mesh.positions[kept[point] as usize])?,
         points: Origins::Gathered(kept),
         ..Remap::default()
     };
@@ -76,13 +61,13 @@ impl Cell {
 }
 
 /// Where `earlier` still holds a point itself, replaces that by the first kept point within `distance`, if any.
-fn join_near_points<C: Cancel>(
+fn join_near_points(
     mesh: &Mesh,
     distance: f64,
     class: &impl Fn(usize) -> u64,
     earlier: &mut [u32],
-    cancel: &C,
-) -> Result<(), C::Error> {
+    context: &Context,
+) -> Result<()> {
     /// The least side of a cell, as a share of the mesh's size. It keeps the cells' coordinates exact.
     const LEAST_CELL: f64 = 1e-15;
 
@@ -91,9 +76,9 @@ fn join_near_points<C: Cancel>(
     let cell_size = (2.0 * distance).max(bounds.size() * LEAST_CELL);
     // The kept points of each cell form a linked list.
     let mut last_in_cell = FxHashMap::<Cell, u32>::default();
-    let mut previous_in_cell = try_repeat(NONE, earlier.len(), cancel)?;
+    let mut previous_in_cell = try_repeat(NONE, earlier.len(), context)?;
     for (point, &position) in mesh.positions.iter().enumerate() {
-        cancel.check_at(point)?;
+        context.check_at(point)?;
         if earlier[point] as usize != point {
             continue;
         }
@@ -122,19 +107,13 @@ fn join_near_points<C: Cancel>(
 
 /// Gives the faces of each label points of their own, where faces of several labels share one. The first label to
 /// use a point keeps it, and the others get copies.
-pub fn unweld(mesh: &Mesh, labels: &[i32]) -> Mesh {
-    let Ok(unwelded) = try_unweld(mesh, labels, &Never);
-    unwelded
-}
-
-/// [`unweld`], which can be cancelled.
-pub fn try_unweld<C: Cancel>(mesh: &Mesh, labels: &[i32], cancel: &C) -> Result<Mesh, C::Error> {
+pub fn unweld(mesh: &Mesh, labels: &[i32], context: &Context) -> Result<Mesh> {
     let mut old_points: Vec<u32> = (0..mesh.positions.len() as u32).collect();
     let mut owners = vec![None; old_points.len()];
     let mut copies = FxHashMap::default();
     let mut corners = Vec::with_capacity(mesh.topology.corners().len());
     for (face, &label) in labels.iter().enumerate() {
-        cancel.check_at(face)?;
+        context.check_at(face)?;
         for &point in mesh.topology.face(face) {
             let owner = *owners[point as usize].get_or_insert(label);
             if owner == label {
@@ -153,7 +132,7 @@ pub fn try_unweld<C: Cancel>(mesh: &Mesh, labels: &[i32], cancel: &C) -> Result<
     }
     let remap = Remap {
         topology: mesh.topology.with_corners(corners),
-        positions: try_tabulate(old_points.len(), cancel, |point| {
+        positions: try_tabulate(old_points.len(), context, |point| {
             mesh.positions[old_points[point] as usize]
         })?,
         points: Origins::Gathered(old_points),
@@ -190,6 +169,6 @@ mod tests {
     fn unwelding_can_be_cancelled() {
         let mesh = weld(&row_of_triangles(20 * 1024), 0.0, |_| 0, &Context::default()).unwrap();
         let labels: Vec<i32> = (0..mesh.face_count() as i32).collect();
-        assert_cancellable(20, |context| try_unweld(&mesh, &labels, context));
+        assert_cancellable(20, |context| unweld(&mesh, &labels, context));
     }
 }

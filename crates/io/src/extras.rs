@@ -130,7 +130,7 @@ pub(crate) fn of_pieces(
         Some(Identity { name: format!("piece_{id}"), id })
     };
     let mut by_name = ExtrasByName::default();
-    for (group, measures) in Measures::of_groups(mesh, groups).into_iter().enumerate() {
+    for (group, measures) in Measures::try_of_groups(mesh, groups, context)?.into_iter().enumerate() {
         context.check_at(group)?;
         if let Some(piece) = identify(group as u32) {
             by_name.insert(piece.name, Extras::new(piece.id, DENSITY * measures.volume.abs()));

@@ -23,11 +23,6 @@ impl Key {
         let digest = postcard::serialize_with_flavor(&(self, part), Digest(Xxh3Default::new()));
         Self(digest.expect("the parts of a key are plain data"))
     }
-
-    /// TEMPORARY: goes once every caller uses `with`.
-    pub fn and(self, part: impl fmt::Debug) -> Self {
-        Self(xxh3_128(format!("{:x} {part:?}", self.0).as_bytes()))
-    }
 }
 
 impl fmt::Display for Key {

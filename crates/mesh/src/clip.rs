@@ -1,4 +1,4 @@
-//! A mesh in motion: rigid shapes, placed anew in each frame.
+//! A scene in time: shapes, placed anew in each frame. A simulation is a [`Clip`], and so is a file's own animation.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -76,15 +76,17 @@ pub struct Actor {
     pub id: u64,
     pub shape: Shape,
     pub pose: Pose,
+    /// A file can scale a shape unevenly, shear it or mirror it. Then this places it, and `pose` only comes near.
+    pub exact_matrix: Option<Box<DAffine3>>,
     pub shown: bool,
-    pub standing: Standing,
+    pub attachment: Attachment,
     /// For a fragment or its slab: the value that decides when it breaks off.
     pub sensor: Option<f64>,
 }
 
 /// How an actor relates to a source that is being broken.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Standing {
+pub enum Attachment {
     /// It is loose debris, or hidden.
     #[default]
     Free,
@@ -103,7 +105,40 @@ impl Actor {
 
     /// An actor that does not show yet.
     pub fn hidden(kind: &'static str, id: u64, shape: Shape) -> Self {
-        Self { kind, id, shape, pose: Pose::default(), shown: false, standing: Standing::Free, sensor: None }
+        Self {
+            kind,
+            id,
+            shape,
+            pose: Pose::default(),
+            exact_matrix: None,
+            shown: false,
+            attachment: Attachment::Free,
+            sensor: None,
+        }
+    }
+
+    /// An object of a file, shown under `matrix`.
+    pub fn placed(id: u64, shape: Shape, matrix: DAffine3, attachment: Attachment) -> Self {
+        Self {
+            pose: Pose::under(&matrix, shape.pivot()),
+            exact_matrix: Some(Box::new(matrix)),
+            shown: true,
+            attachment,
+            ..Self::hidden("object", id, shape)
+        }
+    }
+
+    /// Takes the coordinates of its shape's set to the world's.
+    pub fn matrix(&self) -> DAffine3 {
+        match &self.exact_matrix {
+            Some(matrix) => **matrix,
+            None => self.shape.matrix(&self.pose),
+        }
+    }
+
+    /// Whether it has not shrunk to a point.
+    pub fn has_size(&self) -> bool {
+        self.pose.scale > 0.0 || self.exact_matrix.is_some()
     }
 
     pub fn name(&self) -> String {
@@ -122,8 +157,7 @@ pub struct Assembly {
 impl Assembly {
     /// The actors that are shown, each a part, where they stand.
     pub fn of(actors: &[Actor]) -> Self {
-        let shown: Vec<&Actor> =
-            actors.iter().filter(|actor| actor.shown && actor.pose.scale > 0.0).collect();
+        let shown: Vec<&Actor> = actors.iter().filter(|actor| actor.shown && actor.has_size()).collect();
         let mut meshes = Vec::new();
         // A shape that shows twice needs its points twice, so it starts a new run.
         for run in
@@ -132,7 +166,7 @@ impl Assembly {
             let owners: Vec<i32> =
                 run.iter().zip(0..).flat_map(|(actor, at)| actor.shape.faces().map(move |_| at)).collect();
             let faces = run.iter().flat_map(|actor| actor.shape.faces()).map(|face| face as u32).collect();
-            let matrices = tabulate(run.len(), |at| run[at].shape.matrix(&run[at].pose));
+            let matrices = tabulate(run.len(), |at| run[at].matrix());
             let mut mesh =
                 run[0].shape.set.mesh.subset(faces).moved(&matrices, |face| Some(owners[face] as usize));
             mesh.set_parts(run.iter().map(|actor| actor.name()).collect(), owners);
@@ -146,8 +180,8 @@ impl Assembly {
 pub trait Frame {
     fn number(&self) -> u32;
 
-    /// The scene as rigid shapes, for formats that animate. An actor keeps its place in this list in every later
-    /// frame. One that is not shown yet has the pose from which it will appear.
+    /// The scene as shapes. In a [rigid](Clip::is_rigid) clip, an actor keeps its place in this list in every later
+    /// frame, and one that is not shown yet has the pose from which it will appear.
     fn actors(&self) -> &[Actor];
 
     /// The scene exactly, for a still: what remains of a source is one shell, not slabs.
@@ -174,20 +208,26 @@ pub struct Birth {
     pub velocity: DVec3,
 }
 
-/// What happened in a clip, known once it has been played.
+/// What happened in a clip, known once it has been played. That of a file's animation is empty.
 #[derive(Clone, Debug, Default)]
-pub struct Story {
+pub struct Summary {
     pub births: Vec<Birth>,
     /// For each frame, the share of the sources' area that is still attached.
     pub levels: Vec<f64>,
     /// The box of the objects as they entered.
-    pub home: Option<Bounds>,
+    pub initial_bounds: Option<Bounds>,
     pub notes: Notes,
 }
 
 /// Yields its frames on demand, so that memory does not grow with their number.
 pub trait Clip: Send + Sync {
     fn timeline(&self) -> Timeline;
+
+    /// Whether each actor keeps its shape, and its pose places it exactly. Such a clip can be baked to keys. A
+    /// simulation is rigid. A file's animation need not be, since it may skin, morph or shear its meshes.
+    fn is_rigid(&self) -> bool {
+        true
+    }
 
     /// Calls `visit` with each frame in turn. Every play gives the same frames.
     fn play(&self, visit: &mut dyn FnMut(&dyn Frame) -> Result<()>) -> Result<()>;
@@ -197,5 +237,5 @@ pub trait Clip: Send + Sync {
     fn scrub(&self, frame: u32, visit: &mut dyn FnMut(&dyn Frame) -> Result<()>) -> Result<()>;
 
     /// Plays the clip if that has not been done yet.
-    fn story(&self) -> Result<Arc<Story>>;
+    fn summary(&self) -> Result<Arc<Summary>>;
 }

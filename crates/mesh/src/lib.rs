@@ -6,7 +6,6 @@
 mod attribute;
 mod bounds;
 mod clip;
-mod footage;
 mod light;
 mod material;
 pub mod math;
@@ -27,8 +26,7 @@ mod values;
 
 pub use attribute::{Attribute, Domain, Meaning};
 pub use bounds::Bounds;
-pub use clip::{Actor, Assembly, Birth, Clip, Frame, Shape, Shapes, Standing, Story};
-pub use footage::{Filmed, Footage, Instance, Viewer};
+pub use clip::{Actor, Assembly, Attachment, Birth, Clip, Frame, Shape, Shapes, Summary};
 pub use light::{Beam, Light};
 pub use material::{Alpha, Image, ImageFormat, Map, Material, Native, NativeTexture, Slot, Wrap};
 pub use mesh::Mesh;

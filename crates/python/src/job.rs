@@ -50,8 +50,10 @@ impl Job {
 
     fn cook_clip(&self, id: &str) -> Result<Arc<dyn Clip>> {
         let (data, _report) = self.runner.cook(&self.graph, id)?;
-        let Data::Clip(clip) = data else { bail!("`{id}` is no simulation") };
-        Ok(clip)
+        match data {
+            Data::Clip(clip) if clip.is_rigid() => Ok(clip),
+            Data::Clip(_) | Data::Mesh(_) => bail!("`{id}` is no simulation"),
+        }
     }
 }
 
@@ -121,8 +123,8 @@ impl Job {
         let (data, report) = self.work(py, move |job| job.runner.cook(&job.graph, &id))?;
         let shape = match data {
             Data::Mesh(mesh) => Some(Shape::of(mesh)),
-            Data::Clip(_) => None,
-            Data::Footage(_) => return Err(raised(Error::new("footage can only be rendered").usage())),
+            Data::Clip(clip) if clip.is_rigid() => None,
+            Data::Clip(_) => return Err(raised(Error::new("footage can only be rendered").usage())),
         };
         Ok((shape, report_json(&report)))
     }

@@ -22,14 +22,14 @@ pub struct Motion {
 impl Motion {
     /// Plays the clip.
     pub fn of(clip: &dyn Clip, context: &Context) -> Result<Self> {
-        let story = clip.story()?;
+        let summary = clip.summary()?;
         let timeline = clip.timeline();
         let mut table = Vec::new();
         // Writing to memory can't fail.
-        _ = flinders_io::write_birth_table(&story.births, &mut table);
+        _ = flinders_io::write_birth_table(&summary.births, &mut table);
         context.check()?;
 
-        let mut ids: Vec<u64> = story.births.iter().map(|birth| birth.id).collect();
+        let mut ids: Vec<u64> = summary.births.iter().map(|birth| birth.id).collect();
         ids.sort_unstable();
         let row_of_id: HashMap<u64, usize> = ids.into_iter().zip(0..).collect();
         let fragment_count = row_of_id.len();

@@ -6,13 +6,14 @@ use flinders_geom::pieces::piece_labels;
 use flinders_geom::shell::Side;
 use flinders_job::text::suggestion;
 use flinders_job::{Context, Result, bail};
-use flinders_mesh::{Attribute, Domain, Instance, Mesh, Values, names};
+use flinders_mesh::{Attribute, Domain, Mesh, Values, names};
 use flinders_value::Color;
 use glam::{DVec4, Vec3A};
 
 use crate::framing::Framing;
 use crate::legend::{Legend, Swatch, ValueRange, ramp};
 use crate::settings::{ColorBy, Settings};
+use crate::subject::Instance;
 use crate::vector::to_f32;
 
 /// The colour of each `Side`, in its order.
@@ -29,7 +30,7 @@ pub(crate) struct FalseColor {
 }
 
 impl FalseColor {
-    /// It fails if the footage lacks what `settings` ask to show.
+    /// It fails if the subject lacks what `settings` ask to show.
     pub fn new(settings: &Settings, framing: &Framing, context: &Context) -> Result<Self> {
         let instances = &framing.instances;
         let mut meshes: Vec<&Mesh> = instances.iter().map(|instance| &instance.shape.set.mesh).collect();

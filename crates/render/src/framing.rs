@@ -6,12 +6,13 @@
 use std::collections::BTreeSet;
 
 use flinders_job::{Context, Result, bail};
-use flinders_mesh::{Bounds, CHUNK, Footage, Instance, Mesh, by_chunks};
+use flinders_mesh::{Bounds, CHUNK, Mesh, by_chunks};
 use glam::{DVec2, DVec3, dvec3};
 use rayon::prelude::*;
 
 use crate::camera::{Camera, View};
 use crate::settings::Settings;
+use crate::subject::{Instance, Subject};
 
 /// About how many frames are sampled.
 const SAMPLED_FRAMES: usize = 16;
@@ -92,7 +93,7 @@ impl Outline {
     }
 }
 
-/// What one play of the footage gives.
+/// What one play of the subject gives.
 struct Sampled {
     /// For each sampled frame, the outline of each instance. The first frame that shows anything is always sampled.
     frames: Vec<Vec<Outline>>,
@@ -100,12 +101,12 @@ struct Sampled {
 }
 
 impl Sampled {
-    fn new(footage: &dyn Footage, context: &Context) -> Result<Self> {
-        let timeline = footage.timeline().unwrap_or_default();
+    fn new(subject: Subject, context: &Context) -> Result<Self> {
+        let timeline = subject.timeline().unwrap_or_default();
         let interval = timeline.frame_count().div_ceil(SAMPLED_FRAMES) as u32;
         let mut sampled = Self { frames: Vec::new(), instances: Vec::new() };
         let mut seen = BTreeSet::new();
-        footage.roll(&mut |frame, instances| {
+        subject.play(&mut |frame, instances| {
             context.check()?;
             if instances.is_empty() {
                 return Ok(());
@@ -183,13 +184,13 @@ pub(crate) struct Framing {
 }
 
 impl Framing {
-    pub fn new(footage: &dyn Footage, context: &Context) -> Result<Self> {
-        let sampled = Sampled::new(footage, context)?;
+    pub fn new(subject: Subject, context: &Context) -> Result<Self> {
+        let sampled = Sampled::new(subject, context)?;
         let lowest = sampled.checked_bounds(context)?.min.y;
         let first_frame = sampled.frames.first().map_or(&[][..], Vec::as_slice);
         let first_bounds = Bounds::around(first_frame.iter().map(|outline| outline.bounds));
         // Where nothing shows at first, the first thing that does is only a small part of the model.
-        let model_bounds = footage.home()?.unwrap_or(first_bounds);
+        let model_bounds = subject.initial_bounds()?.unwrap_or(first_bounds);
         let followed = model_bounds.grown(FOLLOW_DISTANCE * model_bounds.size());
         let inliers = sampled.bounds_without_outliers(context)?.union(first_bounds);
 
@@ -300,7 +301,7 @@ mod tests {
     fn framing_can_be_cancelled_inside_one_large_shape() {
         // 240,000 corners are 59 chunks.
         let mesh = cuboid(DVec3::ONE, 100);
-        assert_cancellable(59, |context| Framing::new(&mesh, context));
+        assert_cancellable(59, |context| Framing::new(Subject::Mesh(&mesh), context));
     }
 
     #[test]

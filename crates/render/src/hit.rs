@@ -1,6 +1,6 @@
 //! Where a ray hits an instance, and what the surface is like there.
 
-use flinders_mesh::{Alpha, Attribute, Instance, Slot};
+use flinders_mesh::{Alpha, Attribute, Slot};
 use glam::{Affine3A, DVec4, Vec2, Vec3A, Vec4Swizzles};
 use obvhs::aabb::Aabb;
 use obvhs::ray::Ray;
@@ -8,6 +8,7 @@ use obvhs::ray::Ray;
 use crate::appearance::{Appearance, DecodedMaterial};
 use crate::bvh::{Bvh, Intersection, Triangle};
 use crate::false_color::magnitude;
+use crate::subject::Instance;
 use crate::texture::{Texture, UvFootprint};
 use crate::vector::to_f32;
 

@@ -1,10 +1,10 @@
-//! Renders footage to a file: chooses the frames, finds the camera, and then draws and encodes one frame at a time.
+//! Renders a mesh or a clip to a file: chooses the frames, finds the camera, and then draws and encodes one frame at a time.
 
 use std::path::Path;
 
 use flinders_io::{Pattern, Staging};
 use flinders_job::{Context, Error, Result, bail};
-use flinders_mesh::{Footage, Instance};
+
 use flinders_value::Timeline;
 use image::RgbaImage;
 
@@ -17,6 +17,7 @@ use crate::picture::Picture;
 use crate::scene::SceneBuilder;
 use crate::settings::Settings;
 use crate::sheet::Sheet;
+use crate::subject::{Instance, Subject};
 use crate::tracer::{Resolution, Tracer};
 
 /// The shadow rays for each pixel, unless the settings say.
@@ -37,15 +38,15 @@ pub struct Destination<'a> {
     pub context: &'a Context,
 }
 
-/// Renders `footage`. If that does not move, a turntable takes its frames from `timeline`.
+/// Renders `subject`. If that does not move, a turntable takes its frames from `timeline`.
 pub fn render(
-    footage: &dyn Footage,
+    subject: Subject,
     timeline: Timeline,
     settings: &Settings,
     to: Destination,
 ) -> Result<Rendered> {
     let Destination { path, staging, context } = to;
-    let timeline = footage.timeline().unwrap_or_else(|| timeline_of_still(timeline, settings));
+    let timeline = subject.timeline().unwrap_or_else(|| timeline_of_still(timeline, settings));
     let frames = choose_frames(&timeline, settings, path)?;
     let mut sheet = match settings.sheet {
         Some(_) => Some(Sheet::new(settings.size, frames.len(), settings.background)?),
@@ -55,10 +56,10 @@ pub fn render(
     let default_rays = if frames.len() > 1 && sheet.is_none() { RAYS_IN_MOTION } else { RAYS_IN_A_STILL };
     let resolution = Resolution { width, height, shadow_rays: settings.samples.unwrap_or(default_rays) };
 
-    let mut renderer = Renderer::new(footage, timeline, resolution, settings, context)?;
+    let mut renderer = Renderer::new(subject, timeline, resolution, settings, context)?;
     let mut output = Output::open(path, settings, timeline.fps, staging)?;
     let mut done = 0;
-    visit_frames(footage, &frames, |frame, instances| {
+    visit_frames(subject, &frames, |frame, instances| {
         let picture = renderer.draw(frame, instances)?;
         done += 1;
         context.report("Rendering", done, frames.len());
@@ -76,7 +77,7 @@ pub fn render(
     Ok(Rendered { camera: renderer.camera, frames })
 }
 
-/// Footage that does not move has one frame, unless it is on a turntable.
+/// A subject that does not move has one frame, unless it is on a turntable.
 fn timeline_of_still(timeline: Timeline, settings: &Settings) -> Timeline {
     if settings.turntable {
         return timeline;
@@ -107,14 +108,14 @@ fn choose_frames(timeline: &Timeline, settings: &Settings, path: &Path) -> Resul
     }
 }
 
-/// Calls `visit` with the instances of each of `frames`. Footage that does not move has the same ones in all.
+/// Calls `visit` with the instances of each of `frames`. A subject that does not move has the same ones in all.
 fn visit_frames(
-    footage: &dyn Footage,
+    subject: Subject,
     frames: &[u32],
     mut visit: impl FnMut(u32, &[Instance]) -> Result<()>,
 ) -> Result<()> {
-    let moves = footage.timeline().is_some();
-    footage.roll(&mut |frame, instances| {
+    let moves = subject.timeline().is_some();
+    subject.play(&mut |frame, instances| {
         if !moves {
             for &frame in frames {
                 visit(frame, instances)?;
@@ -140,16 +141,16 @@ struct Renderer<'a> {
 }
 
 impl<'a> Renderer<'a> {
-    /// Plays the footage once, to find the camera and the range of the false colours.
+    /// Plays the subject once, to find the camera and the range of the false colours.
     fn new(
-        footage: &dyn Footage,
+        subject: Subject,
         timeline: Timeline,
         resolution: Resolution,
         settings: &'a Settings,
         context: &'a Context,
     ) -> Result<Self> {
         context.report("Framing", 0, 0);
-        let framing = Framing::new(footage, context)?;
+        let framing = Framing::new(subject, context)?;
         if framing.is_empty() {
             context.note("nothing_shown", "there are no faces to show, so the picture is empty");
         }
@@ -217,8 +218,11 @@ mod tests {
         let mesh = cuboid(DVec3::ONE, 1);
         // There are four passes, and each checks once for each row of 128 pixels.
         assert_cancellable(4 * 100, |context| {
-            let mut renderer = Renderer::new(&mesh, Timeline::default(), resolution, &settings, context)?;
-            visit_frames(&mesh, &[0], |frame, instances| renderer.draw(frame, instances).map(drop))
+            let mut renderer =
+                Renderer::new(Subject::Mesh(&mesh), Timeline::default(), resolution, &settings, context)?;
+            visit_frames(Subject::Mesh(&mesh), &[0], |frame, instances| {
+                renderer.draw(frame, instances).map(drop)
+            })
         });
     }
 }

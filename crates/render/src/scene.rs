@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use flinders_job::{Context, Result};
-use flinders_mesh::{Instance, Shape};
+use flinders_mesh::Shape;
 use glam::{Affine3A, DAffine3, DVec3};
 use obvhs::BvhBuildParams;
 use obvhs::ray::{Ray, RayHit};
@@ -19,6 +19,7 @@ use crate::bvh::{Bvh, ShapeBvh};
 use crate::false_color::FalseColor;
 use crate::framing::Framing;
 use crate::hit::{Hit, PlacedShape};
+use crate::subject::Instance;
 use crate::texture::TextureCache;
 
 /// The distance by which a leaf tells a traversal that the ray misses it.

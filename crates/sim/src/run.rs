@@ -1,7 +1,7 @@
 //! One run of a simulation: its state, a tick, and the frame that it shows.
 
 use flinders_job::{Result, bail};
-use flinders_mesh::{Actor, Assembly, Frame, Standing};
+use flinders_mesh::{Actor, Assembly, Attachment, Frame};
 use rayon::prelude::*;
 
 use crate::deferred::{DeferredUpdates, Need};
@@ -129,8 +129,8 @@ impl Run {
             let particle = particles.shown_by(ActorId(index));
             let row = particle.row.get();
             actor.shown = row.is_some();
-            actor.standing =
-                if actor.shown && particle.is_object { Standing::Object } else { Standing::Free };
+            actor.attachment =
+                if actor.shown && particle.is_object { Attachment::Object } else { Attachment::Free };
             if let Some(row) = row {
                 let motion = &particles.motion[row];
                 actor.pose = match time.blend {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use flinders_job::{Context, Result, bail, locked};
-use flinders_mesh::{Clip, Frame, Story};
+use flinders_mesh::{Clip, Frame, Summary};
 use flinders_value::Timeline;
 
 use crate::checkpoints::Checkpoints;
@@ -14,7 +14,7 @@ use crate::world::World;
 /// Rules and a clock. Nothing runs until it is played.
 pub struct Simulation {
     setup: Setup,
-    story: OnceLock<Arc<Story>>,
+    summary: OnceLock<Arc<Summary>>,
     checkpoints: Mutex<Checkpoints>,
 }
 
@@ -28,7 +28,7 @@ impl Simulation {
         context: Context,
     ) -> Result<Self> {
         let setup = Setup::new(entries, timeline, rate, start, context)?;
-        Ok(Self { setup, story: OnceLock::new(), checkpoints: Mutex::default() })
+        Ok(Self { setup, summary: OnceLock::new(), checkpoints: Mutex::default() })
     }
 
     /// Makes the ticks up to a frame, and leaves the particles up to date.
@@ -41,7 +41,7 @@ impl Simulation {
     }
 
     /// Runs it from the start, and calls `at_frame` at each frame.
-    fn run_all(&self, mut at_frame: impl FnMut(&mut Run, FrameTime) -> Result<()>) -> Result<Arc<Story>> {
+    fn run_all(&self, mut at_frame: impl FnMut(&mut Run, FrameTime) -> Result<()>) -> Result<Arc<Summary>> {
         let Setup { timeline, context, .. } = &self.setup;
         let mut run = Run::new(&self.setup);
         let mut levels = Vec::new();
@@ -54,7 +54,7 @@ impl Simulation {
         }
         let World { births, initial_bounds, notes, level: final_level, .. } = run.world;
         let levels = levels.iter().map(|level| level.share_of(final_level.area)).collect();
-        Ok(self.story.get_or_init(|| Arc::new(Story { births, levels, home: initial_bounds, notes })).clone())
+        Ok(self.summary.get_or_init(|| Arc::new(Summary { births, levels, initial_bounds, notes })).clone())
     }
 }
 
@@ -84,9 +84,9 @@ impl Clip for Simulation {
         Ok(())
     }
 
-    fn story(&self) -> Result<Arc<Story>> {
-        match self.story.get() {
-            Some(story) => Ok(story.clone()),
+    fn summary(&self) -> Result<Arc<Summary>> {
+        match self.summary.get() {
+            Some(summary) => Ok(summary.clone()),
             None => self.run_all(|_, _| Ok(())),
         }
     }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use axum::body::Bytes;
 use flinders_job::{Context, Key, Progress, Result, locked};
-use flinders_mesh::{Clip, Story};
+use flinders_mesh::{Clip, Summary};
 use serde_json::{Value, json};
 
 use super::blobs::{Blob, BlobStore};
@@ -30,7 +30,7 @@ struct Played {
     encoder: FrameEncoder,
     scene: Value,
     /// How the simulation ended. One that was cancelled has no ending.
-    ending: Option<Result<Arc<Story>>>,
+    ending: Option<Result<Arc<Summary>>>,
 }
 
 pub(crate) struct FrameCache {
@@ -70,7 +70,7 @@ impl FrameCache {
         matches!(played.ending, Some(Ok(_))) && (has_every_frame || !self.is_cancelled())
     }
 
-    pub fn ending(&self) -> Option<Result<Arc<Story>>> {
+    pub fn ending(&self) -> Option<Result<Arc<Summary>>> {
         locked(&self.played).ending.clone()
     }
 
@@ -108,7 +108,7 @@ impl FrameCache {
             }
             Ok(())
         });
-        let ending = result.and_then(|()| self.clip.story());
+        let ending = result.and_then(|()| self.clip.summary());
         if !self.is_cancelled() {
             store.keep_scene(self.blobs());
             locked(&self.played).ending = Some(ending);
@@ -137,7 +137,7 @@ impl FrameCache {
 
     pub fn to_json(&self) -> Value {
         let played = locked(&self.played);
-        let levels = if let Some(Ok(story)) = &played.ending { Some(&story.levels) } else { None };
+        let levels = if let Some(Ok(summary)) = &played.ending { Some(&summary.levels) } else { None };
         let mut scene = played.scene.clone();
         scene["reel"] = json!({
             "id": self.id,

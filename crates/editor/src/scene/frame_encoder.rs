@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use axum::body::Bytes;
 use flinders_job::{Context, Result};
-use flinders_mesh::{Actor, Bounds, Pose, Shapes, Standing};
+use flinders_mesh::{Actor, Attachment, Bounds, Pose, Shapes};
 use glam::DVec3;
 use serde_json::{Value, json};
 
@@ -90,18 +90,18 @@ impl FrameEncoder {
     /// None if the actor does not show.
     fn row_of(&self, actor: &Actor) -> Option<Row> {
         let is_shown = actor.shown && actor.pose.scale > 0.0;
-        let visibility = match actor.standing {
-            Standing::Whole => Visibility::WithoutCracks,
-            Standing::InWhole => Visibility::WithCracks,
-            Standing::Free | Standing::Object | Standing::Attached if is_shown => Visibility::Always,
-            Standing::Free | Standing::Object | Standing::Attached => return None,
+        let visibility = match actor.attachment {
+            Attachment::Whole => Visibility::WithoutCracks,
+            Attachment::InWhole => Visibility::WithCracks,
+            Attachment::Free | Attachment::Object | Attachment::Attached if is_shown => Visibility::Always,
+            Attachment::Free | Attachment::Object | Attachment::Attached => return None,
         };
         Some(Row {
             pose: Pose { position: actor.pose.position - self.origin, ..actor.pose },
             id: actor.id as f64,
             sensor: actor.sensor,
             visibility,
-            is_attached: actor.standing != Standing::Free,
+            is_attached: actor.attachment != Attachment::Free,
         })
     }
 
@@ -171,7 +171,8 @@ mod tests {
             shape: Shapes::centred(triangle),
             pose: Pose::default(),
             shown: true,
-            standing: Standing::Free,
+            exact_matrix: None,
+            attachment: Attachment::Free,
             sensor: None,
         };
         let actors = vec![actor; ACTORS];

@@ -7,7 +7,7 @@ use flinders_io::{
     Colliders, Engine, ExportOptions, Exporter, Format, Layout, Staging, write_birth_table,
     write_neighbour_table, write_piece_table,
 };
-use flinders_job::{Context, Result, bail};
+use flinders_job::{Context, Result};
 use flinders_mesh::{Clip, Mesh};
 use flinders_sim::rules::convex_shapes;
 use flinders_value::{Choice, choice};
@@ -156,7 +156,6 @@ fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
     match cook.data("input")? {
         Data::Mesh(mesh) => write_mesh(mesh, cook.params, staging, &cook.context),
         Data::Clip(clip) => write_clip(&**clip, cook.params, staging, &cook.context),
-        Data::Footage(_) => bail!("footage can only be rendered"),
     }
 }
 
@@ -182,9 +181,9 @@ fn write_clip(clip: &dyn Clip, params: &Params, staging: &mut Staging, context: 
     if params.path("neighbours").is_some() {
         context.note("no_effect", "`neighbours` has no effect on a simulation");
     }
-    let story = clip.story()?;
+    let summary = clip.summary()?;
     if let Some(path) = params.path("table") {
-        staging.write(path, |out| write_birth_table(&story.births, out))?;
+        staging.write(path, |out| write_birth_table(&summary.births, out))?;
     }
     Ok(())
 }

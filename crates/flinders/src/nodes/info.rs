@@ -35,12 +35,14 @@ fn count_used(mesh: &Mesh, name: &str, entry_count: usize) -> usize {
 fn report(cook: &mut Cook, _: &mut Staging) -> Result<()> {
     let mesh = cook.mesh("input");
     // Counting the edges takes longest and is partly serial, so the rest runs beside it.
+    let context = &cook.context;
     let (edges, (pieces, measures)) = rayon::join(
-        || EdgeCounts::of(&mesh),
-        || rayon::join(|| Pieces::find(&mesh, By::Connected, &cook.context), || Measures::of(&mesh)),
+        || EdgeCounts::try_of(&mesh, context),
+        || rayon::join(|| Pieces::find(&mesh, By::Connected, context), || Measures::try_of(&mesh, context)),
     );
+    let edges = edges?;
     let pieces = pieces?.len();
-    let Measures { faces, bounds, area, volume } = measures;
+    let Measures { faces, bounds, area, volume } = measures?;
     // The corners of an empty box are infinite, which JSON can't hold.
     let [min, max] =
         if bounds.is_empty() { [[0.0; 3]; 2] } else { [bounds.min.to_array(), bounds.max.to_array()] };

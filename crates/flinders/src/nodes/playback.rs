@@ -1,4 +1,4 @@
-//! Playback.
+//! The Playback node: a model with its own animation, or the still model if it has none.
 
 use flinders_graph::{Cook, Data, Kind, Output, Type, Work};
 use flinders_io::Playback;
@@ -18,16 +18,15 @@ pub(crate) static KIND: Kind = Kind {
 fn cook(cook: &mut Cook) -> Result<Data> {
     let path = cook.params.required_path("path");
     let options = import::options(cook);
-    let Some(playback) = (if options.pose.is_some() {
-        None
-    } else {
-        Playback::open(path, &options, cook.timeline, &cook.context)?
-    }) else {
+    if options.pose.is_some() {
+        return import::cook(cook);
+    }
+    let Some(playback) = Playback::open(path, &options, cook.timeline, &cook.context)? else {
         return import::cook(cook);
     };
     cook.files = playback.files;
     if cook.params.text("weld") != "auto" {
         cook.context.note("no_effect", "`weld` has no effect on the picture of an animation");
     }
-    Ok(Data::Footage(playback.footage))
+    Ok(Data::Clip(playback.clip))
 }

@@ -3,8 +3,7 @@
 use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
 use flinders_io::Staging;
 use flinders_job::{Limits, Result};
-use flinders_mesh::{Filmed, Footage};
-use flinders_render::{ColorBy, Destination, Settings, View, parse_size, render};
+use flinders_render::{ColorBy, Destination, Settings, Subject, View, parse_size, render};
 use flinders_value::{Color, Unit};
 use serde_json::json;
 
@@ -138,16 +137,15 @@ fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
     let settings = settings(cook)?;
     let path = cook.params.required_path("path");
     let cracked = settings.color_by.as_ref().is_some_and(ColorBy::shows_cracks);
-    let footage: &dyn Footage = match cook.data("input")? {
-        Data::Mesh(mesh) => mesh,
-        Data::Clip(clip) => &Filmed { clip: &**clip, cracked },
-        Data::Footage(footage) => &**footage,
+    let subject = match cook.data("input")? {
+        Data::Mesh(mesh) => Subject::Mesh(mesh),
+        Data::Clip(clip) => Subject::Clip { clip: &**clip, cracked },
     };
     if settings.turntable {
         cook.context.limits.check_frames(cook.timeline.frame_count())?;
     }
     let destination = Destination { path, staging, context: &cook.context };
-    let rendered = render(footage, cook.timeline, &settings, destination)?;
+    let rendered = render(subject, cook.timeline, &settings, destination)?;
     let camera = json!({
         "position": rendered.camera.position.to_array(),
         "look_at": rendered.camera.look_at.to_array(),

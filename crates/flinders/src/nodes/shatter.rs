@@ -170,7 +170,8 @@ fn cook(cook: &mut Cook) -> Result<Data> {
     cook.fact("status", counted(piece_count, "piece"));
     cook.fact("pieces", piece_count);
     cook.fact("faces", mesh.face_count());
-    cook.fact("volume", Measures::of(&mesh).volume);
+    let volume = Measures::try_of(&mesh, &cook.context)?.volume;
+    cook.fact("volume", volume);
     Ok(Data::Mesh(mesh))
 }
 

@@ -44,8 +44,8 @@ pub(crate) static KIND: Kind = Kind {
 fn cook(cook: &mut Cook) -> Result<Data> {
     let params = cook.params;
     let tessellation = Tessellation {
-        on_triangles: params.choice::<TessellateOn>("tessellate_on") == TessellateOn::Triangles,
-        to_corners: params.choice::<TessellateMethod>("tessellate_method") == TessellateMethod::FaceCenter,
+        on: params.choice("tessellate_on"),
+        method: params.choice("tessellate_method"),
         tension: params.number("tension") / 100.0,
         iterations: params.whole("iterations"),
     };

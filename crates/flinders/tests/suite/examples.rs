@@ -210,7 +210,7 @@ fn fifty_balls_break_in_their_own_ways_and_give_off_dust_only_while_they_do() {
 #[test]
 fn a_globe_breaks_is_whole_again_and_breaks_again() {
     let job = example("again");
-    let (levels, frames) = (job.story().levels.clone(), job.frames());
+    let (levels, frames) = (job.summary().levels.clone(), job.frames());
     assert_eq!([levels[0], levels[25], levels[34], levels[36], levels[60]], [1.0, 0.0, 0.0, 1.0, 0.0]);
     assert!(job.births().len() == 300 && of_kind(&frames[34], "source").count() == 0);
     assert_near(Bounds::around(of_kind(&frames[36], "source").map(placed)).extent().x, 1.0, 1e-6);
@@ -227,10 +227,10 @@ fn a_pillar_collapses_to_a_heap_of_closed_chunks() {
 
 #[test]
 fn a_ball_leaves_a_hole_in_a_wall_that_goes_on_standing() {
-    let story = example("breach").story();
+    let summary = example("breach").summary();
     assert!(
-        story.births.len() > 30
-            && story.births.iter().all(|birth| birth.centre.distance(DVec3::Y * 1.2) < 1.0)
+        summary.births.len() > 30
+            && summary.births.iter().all(|birth| birth.centre.distance(DVec3::Y * 1.2) < 1.0)
     );
-    assert!(story.levels.last().unwrap() > &0.7);
+    assert!(summary.levels.last().unwrap() > &0.7);
 }

@@ -91,7 +91,7 @@ proptest! {
         for (name, part) in job.stills().into_iter().flat_map(non_empty) {
             prop_assert!(is_closed(&part), "{name}");
         }
-        let levels = job.story().levels.clone();
+        let levels = job.summary().levels.clone();
         prop_assert!(levels.is_sorted_by(|a, b| a >= b) && levels[0] <= 1.0 && levels[8] == 0.0, "{levels:?}");
     }
 }

@@ -8,7 +8,7 @@ use flinders_geom::{EdgeCounts, Groups};
 use flinders_graph::{Data, Graph, Report, Runner};
 use flinders_io::ImportOptions;
 use flinders_job::Result;
-use flinders_mesh::{Actor, Birth, Clip, Mesh, Story, names};
+use flinders_mesh::{Actor, Birth, Clip, Mesh, Summary, names};
 use glam::DVec3;
 
 pub struct Job {
@@ -160,12 +160,12 @@ impl Job {
         clip
     }
 
-    pub fn story(&self) -> Arc<Story> {
-        self.clip().story().unwrap()
+    pub fn summary(&self) -> Arc<Summary> {
+        self.clip().summary().unwrap()
     }
 
     pub fn births(&self) -> Vec<Birth> {
-        self.story().births.clone()
+        self.summary().births.clone()
     }
 
     /// The actors of each frame.

@@ -124,9 +124,9 @@ fn at_no_thickness_the_core_is_just_under_the_faces_and_under_a_sheet_it_is_a_sl
 fn a_source_that_stays_is_whole_again_when_on_next_turns_true() {
     let job = Job::of("sphere")
         .fragment("count=20; threshold=0s=1,1s=0,1.5s=0,1.5s=1,2.5s=1,3s=0; on=0s=1,1.5s=0,2s=1");
-    assert!(job.births().len() == 20 && job.story().levels[60] == 0.0);
+    assert!(job.births().len() == 20 && job.summary().levels[60] == 0.0);
     let job = job.set("break", "die_when_fragged=false");
-    let (levels, births) = (job.story().levels.clone(), job.births());
+    let (levels, births) = (job.summary().levels.clone(), job.births());
     assert_eq!([levels[24], levels[47], levels[48], levels[60], levels[72]], [0.0, 0.0, 1.0, 1.0, 0.0]);
     assert!(births.len() == 40 && births[20..].iter().all(|birth| birth.time > 2.5 && birth.id > 20));
     assert_near(
@@ -140,7 +140,7 @@ fn a_source_that_stays_is_whole_again_when_on_next_turns_true() {
 fn before_its_last_fragment_has_gone_on_only_pauses() {
     let job = Job::of("sphere")
         .fragment("count=20; threshold=0s=1,3s=0; on=0s=1,1s=0,2s=1; die_when_fragged=false");
-    let levels = job.story().levels.clone();
+    let levels = job.summary().levels.clone();
     assert!(
         job.births().len() == 20
             && levels.is_sorted_by(|a, b| a >= b)
@@ -153,7 +153,7 @@ fn before_its_last_fragment_has_gone_on_only_pauses() {
 fn a_source_that_is_cut_late_counts_in_the_level_from_the_start() {
     let job =
         Job::obj(&(cube([0.0; 3], 1.0) + &cube([3.0, 0.0, 0.0], 1.0))).fragment("count=6; on=time > id * 1s");
-    let levels = job.set("source", "each=piece").story().levels.clone();
+    let levels = job.set("source", "each=piece").summary().levels.clone();
     assert_eq!([levels[0], levels[12], levels[30]], [1.0, 0.5, 0.0]);
 }
 

@@ -9,12 +9,12 @@ use crate::watch::*;
 #[test]
 fn a_threshold_of_one_breaks_nothing_and_of_zero_everything() {
     let job = Job::of("sphere").fragment("threshold=1");
-    assert!(job.births().is_empty() && job.story().levels == [1.0; 97]);
+    assert!(job.births().is_empty() && job.summary().levels == [1.0; 97]);
     let job = job.set("break", "threshold=0");
     assert!(
         job.births().len() == 100
             && job.births().iter().all(|birth| birth.time == 0.0)
-            && job.story().levels == [0.0; 97]
+            && job.summary().levels == [0.0; 97]
     );
 }
 
@@ -40,7 +40,7 @@ fn a_fragment_goes_in_the_first_tick_in_which_its_highest_point_passes_the_thres
 
 #[test]
 fn raising_the_threshold_again_reattaches_nothing() {
-    let levels = Job::of("sphere").fragment("threshold=0s=1,1s=0.5,2s=1").story().levels.clone();
+    let levels = Job::of("sphere").fragment("threshold=0s=1,1s=0.5,2s=1").summary().levels.clone();
     assert!(
         levels.is_sorted_by(|a, b| a >= b) && levels[24] == levels[96] && (0.2..0.5).contains(&levels[96])
     );

@@ -198,8 +198,8 @@ fn with_no_fragments_the_level_and_what_remains_are_as_ever() {
     let job = Job::of("sphere").fragment("threshold=0s=1,1s=0; thickness=2%").set("", "frames=0..24");
     let remaining =
         |job: &Job| job.stills()[12].iter().find(|part| part.0 == "remaining_0").unwrap().1.positions.clone();
-    let (levels, shell) = (job.story().levels.clone(), remaining(&job));
+    let (levels, shell) = (job.summary().levels.clone(), remaining(&job));
     let job = job.set("break", "no_fragments=true");
-    assert!(job.births().is_empty() && job.story().levels == levels && remaining(&job) == shell);
+    assert!(job.births().is_empty() && job.summary().levels == levels && remaining(&job) == shell);
     assert!(job.stills()[12].len() == 1 && job.stills()[24].is_empty());
 }

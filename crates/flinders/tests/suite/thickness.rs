@@ -199,7 +199,7 @@ fn the_hollow_remainder_is_a_closed_shell_without_inner_walls() {
     let settings =
         "count=40; thickness=2cm; threshold=0s=1,1s=0; remaining_thickness=10cm; remaining_edge_id=rim";
     let job = Job::of("box").fragment(settings).set("", "frames=0..24");
-    let (stills, levels) = (job.stills(), job.story().levels.clone());
+    let (stills, levels) = (job.stills(), job.summary().levels.clone());
     assert_near(volume(&stills[0][0].1), 1.0 - 0.8f64.powi(3), 1e-9);
     assert_eq!(selected(&stills[0][0].1, "edge").face_count(), 0);
     for (still, level) in non_empty(stills.iter().zip(levels).filter(|(_, level)| *level > 0.0)) {

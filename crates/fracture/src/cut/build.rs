@@ -104,7 +104,7 @@ fn cut_surface(body: &Body, settings: &CutSettings, context: &Context) -> Result
         mesh = tessellation.apply(&mesh, context)?;
     }
     if let Some(refinement) = settings.refinement {
-        mesh = refinement.prepare(&mesh);
+        mesh = refinement.prepare(&mesh, context)?;
     }
     Cut::new(&mesh, &settings.cracks, context)
 }

@@ -10,7 +10,7 @@ use glam::DVec3;
 
 use super::base::Base;
 use super::count::{Cracks, cut_by_count};
-use super::orient::try_orient;
+use super::orient::orient;
 use super::settings::{Pattern, Settings};
 use super::smooth::{Growth, cut_across_faces, cut_along_edges};
 use super::surface::{LabelledSurface, Surface, corners_of, is_degenerate, triangle_of};
@@ -61,7 +61,7 @@ impl Cut {
         let by_pieces = settings.pattern == Pattern::Pieces;
         let piece_of_face = if by_pieces { Some(piece_labels(source)) } else { None };
         let piece_of_face = piece_of_face.as_ref().map(|labels| &labels[..]);
-        let (base, surface) = try_orient(source, piece_of_face, context)?;
+        let (base, surface) = orient(source, piece_of_face, context)?;
 
         let mut notes = Notes::default();
         if settings.visible_edges_only

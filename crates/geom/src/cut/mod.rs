@@ -34,4 +34,4 @@ pub use facet::Facet;
 pub use fragments::{Cut, Patch};
 pub(crate) use orient::{orient, part_double_edges};
 pub use settings::{Pattern, Settings};
-pub(crate) use surface::{Surface, corners_of, fans, next, previous, quality, triangle_of, try_fans};
+pub(crate) use surface::{Surface, corners_of, fans, next, previous, quality, triangle_of};

@@ -9,26 +9,21 @@ use flinders_mesh::{Mesh, names};
 use super::base::Base;
 use super::faces::{Duplicate, SourceTriangles, Triangle};
 use super::split::{EdgeSplit, Interior};
-use super::surface::{Surface, triangle_of, try_fans};
+use super::surface::{Surface, fans, triangle_of};
 use super::winding::{OrientedShells, Winding};
-use crate::cancel::{Cancel, Never, try_indices_where, try_tabulate, try_to_vec};
-use crate::edges::try_edges;
-
-/// [`try_orient`] outside any job.
-pub(crate) fn orient(mesh: &Mesh, pieces: Option<&[i32]>) -> (Base, Surface) {
-    try_orient(mesh, pieces, &Context::default()).expect("it fails only if it is cancelled")
-}
+use crate::cancel::{try_indices_where, try_tabulate, try_to_vec};
+use crate::edges::edges;
 
 /// The base of `mesh`, and its surface. Where `pieces` gives the piece of each face, faces of one piece are joined in
 /// preference to others.
-pub(crate) fn try_orient(mesh: &Mesh, pieces: Option<&[i32]>, context: &Context) -> Result<(Base, Surface)> {
+pub(crate) fn orient(mesh: &Mesh, pieces: Option<&[i32]>, context: &Context) -> Result<(Base, Surface)> {
     let mut winding = wind_shells_with_area(mesh, pieces, context)?;
     let OrientedShells { shells, bodies } = winding.face_outward(context)?;
     let Winding { triangles, pairing, shell_of, .. } = winding;
     let SourceTriangles { distinct: mut sources, mut duplicates, degenerate } = triangles;
     align_duplicates(mesh, &mut sources, &mut duplicates, context)?;
 
-    let fans = try_fans(&pairing.twins, context)?;
+    let fans = fans(&pairing.twins, context)?;
     let source_points = try_tabulate(fans.firsts.len(), context, |fan| {
         let corner = fans.firsts[fan] as usize;
         sources[triangle_of(corner)].points(mesh)[corner % 3]
@@ -56,7 +51,7 @@ pub(crate) fn try_orient(mesh: &Mesh, pieces: Option<&[i32]>, context: &Context)
         split_edges: pairing.split_edges,
         polygons: mesh.labels(names::POLYGON).cloned(),
     };
-    Ok((base, try_part_double_edges(surface, context)?))
+    Ok((base, part_double_edges(surface, context)?))
 }
 
 /// Winds the mesh's triangles. If some shells turn out to have no area at all, it starts again without them.
@@ -127,15 +122,9 @@ fn find_split_points(mesh: &Mesh, source_points: &[u32], context: &Context) -> R
 
 /// Where two edges still join the same two points, gives each a point of its own in the middle. An edge is then known
 /// by its two points.
-pub(crate) fn part_double_edges(surface: Surface) -> Surface {
-    let Ok(parted) = try_part_double_edges(surface, &Never);
-    parted
-}
-
-fn try_part_double_edges<C: Cancel>(surface: Surface, cancel: &C) -> Result<Surface, C::Error> {
-    let by_points =
-        try_edges(surface.positions.len(), surface.twins.len(), cancel, |half| surface.ends(half))?;
-    let doubles = try_indices_where(by_points.len(), cancel, |group| {
+pub(crate) fn part_double_edges(surface: Surface, context: &Context) -> Result<Surface> {
+    let by_points = edges(surface.positions.len(), surface.twins.len(), context, |half| surface.ends(half))?;
+    let doubles = try_indices_where(by_points.len(), context, |group| {
         let halves = by_points.get(group);
         let halves_of_first_edge = if surface.twin(halves[0] as usize).is_some() { 2 } else { 1 };
         halves.len() > halves_of_first_edge
@@ -149,9 +138,9 @@ fn try_part_double_edges<C: Cancel>(surface: Surface, cancel: &C) -> Result<Surf
             is_double[half as usize] = true;
         }
     }
-    EdgeSplit::choose(&surface, cancel, |half| is_double[half])?.apply(
+    EdgeSplit::choose(&surface, context, |half| is_double[half])?.apply(
         |_| 0.5,
         Interior::FourTriangles,
-        cancel,
+        context,
     )
 }

@@ -11,7 +11,7 @@ use glam::DVec3;
 use super::faces::Triangle;
 use super::surface::{is_degenerate, next, previous, triangle_of};
 use crate::cancel::{try_repeat, try_tabulate};
-use crate::edges::try_edges;
+use crate::edges::edges;
 
 /// Triangles of a mesh whose neighbours are not known yet.
 pub(super) struct Soup<'a> {
@@ -63,7 +63,7 @@ impl<'a> Soup<'a> {
 
     pub fn pair_half_edges(&self, context: &Context) -> Result<Pairing> {
         let half_count = 3 * self.triangles.len();
-        let edges = try_edges(self.mesh.positions.len(), half_count, context, |half| self.ends(half))?;
+        let edges = edges(self.mesh.positions.len(), half_count, context, |half| self.ends(half))?;
         let mut has_border = vec![false; self.triangles.len()];
         for (edge, halves) in edges.iter().enumerate() {
             context.check_at(edge)?;

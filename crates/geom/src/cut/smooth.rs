@@ -14,7 +14,7 @@ use super::crack::crack;
 use super::graph::{Graph, KeyedNode, sorted_nodes};
 use super::refine::refine;
 use super::split::EdgeSplit;
-use super::surface::{LabelledSurface, Surface, corners_of, is_degenerate, next, triangle_of, try_fans};
+use super::surface::{LabelledSurface, Surface, corners_of, fans, is_degenerate, next, triangle_of};
 use super::units::{UnitKind, Units};
 use crate::cancel::{try_repeat, try_tabulate, try_to_vec};
 use crate::sets::Sets;
@@ -130,7 +130,7 @@ impl Creases {
             Some(twin) if self.is_smooth(triangle_of(half), triangle_of(twin)) => twin as u32,
             _ => NONE,
         })?;
-        let fans = try_fans(&twins, context)?;
+        let fans = fans(&twins, context)?;
         let position = |fan: usize| surface.position(surface.point(fans.firsts[fan] as usize));
         let (triangles, _) = fans.class_of.as_chunks();
         Ok(Surface {

@@ -9,8 +9,8 @@ use flinders_mesh::math::double_area;
 use flinders_mesh::{Blend, NONE};
 use glam::DVec3;
 
-use crate::cancel::{Cancel, Never, try_repeat};
-use crate::edges::try_edges;
+use crate::cancel::{Cancel, try_repeat};
+use crate::edges::edges;
 use crate::equal::Classes;
 use crate::sets::Sets;
 
@@ -73,7 +73,7 @@ pub(super) fn is_degenerate(corners: [DVec3; 3]) -> bool {
 
 /// Groups corners into fans: those around one point whose triangles `twins` link. A surface that has a point for each
 /// fan has no non-manifold points.
-pub(crate) fn try_fans<C: Cancel>(twins: &[u32], cancel: &C) -> Result<Classes, C::Error> {
+pub(crate) fn fans<C: Cancel>(twins: &[u32], cancel: &C) -> Result<Classes, C::Error> {
     let sets = Sets::try_joined(twins.len(), twins.len(), cancel, |sets, half| {
         // The twin starts at the point where the half-edge ends.
         if twins[half] != NONE {
@@ -81,12 +81,6 @@ pub(crate) fn try_fans<C: Cancel>(twins: &[u32], cancel: &C) -> Result<Classes, 
         }
     })?;
     sets.into_classes(cancel)
-}
-
-/// [`try_fans`] as a pair: the fan of each corner, and the first corner of each fan.
-pub(crate) fn fans(twins: &[u32]) -> (Vec<u32>, Vec<u32>) {
-    let Ok(fans) = try_fans(twins, &Never);
-    (fans.class_of, fans.firsts)
 }
 
 impl Surface {
@@ -153,7 +147,7 @@ impl Surface {
     /// Sets `twins` from the triangles. No two edges may join the same two points.
     pub(super) fn find_twins<C: Cancel>(&mut self, cancel: &C) -> Result<(), C::Error> {
         let half_count = 3 * self.len();
-        let edges = try_edges(self.positions.len(), half_count, cancel, |half| self.ends(half))?;
+        let edges = edges(self.positions.len(), half_count, cancel, |half| self.ends(half))?;
         self.twins = try_repeat(NONE, half_count, cancel)?;
         for (edge, halves) in edges.iter().enumerate() {
             cancel.check_at(edge)?;

@@ -12,7 +12,7 @@ use glam::DVec3;
 use super::cluster::Clusters;
 use super::crack::crack;
 use super::graph::Graph;
-use super::orient::try_orient;
+use super::orient::orient;
 use super::refine::refine;
 use super::split::{EdgeSplit, Interior};
 use super::surface::Surface;
@@ -28,7 +28,7 @@ fn ring() -> Mesh {
 }
 
 fn surface_of(mesh: &Mesh) -> Surface {
-    let (_, surface) = try_orient(mesh, None, &Context::default()).unwrap();
+    let (_, surface) = orient(mesh, None, &Context::default()).unwrap();
     surface
 }
 
@@ -36,7 +36,7 @@ fn surface_of(mesh: &Mesh) -> Surface {
 fn orienting_can_be_cancelled() {
     let mesh = ring();
     // Five passes over the half-edges, two over the edges, and eight over the triangles.
-    assert_cancellable((5 * 6 + 2 * 3 + 8 * 2) * PER_PASS, |context| try_orient(&mesh, None, context));
+    assert_cancellable((5 * 6 + 2 * 3 + 8 * 2) * PER_PASS, |context| orient(&mesh, None, context));
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn cleaning_edges_can_be_cancelled() {
 fn every_pattern_can_be_cancelled_after_orienting() {
     let mesh = ring();
     let counter = std::sync::Arc::new(flinders_job::testing::CancelAfter::new(usize::MAX));
-    try_orient(&mesh, None, &Context { progress: counter.clone(), ..Context::default() }).unwrap();
+    orient(&mesh, None, &Context { progress: counter.clone(), ..Context::default() }).unwrap();
 
     let angle = Angle { degrees: 30.0 };
     let patterns = [

@@ -87,7 +87,7 @@ impl<'a> Winding<'a> {
 
         let distinct = &self.triangles.distinct;
         let points = try_tabulate(distinct.len(), context, |triangle| distinct[triangle].points(self.mesh))?;
-        let hosts = cavity::hosts(&self.mesh.positions, &points, &self.shell_of, &shells);
+        let hosts = cavity::find_hosts(&self.mesh.positions, &points, &self.shell_of, &shells, context)?;
         for (index, shell) in shells.iter_mut().enumerate() {
             let is_inside_out = shell.closed && shell.volume < 0.0 && hosts[index] == NONE;
             if is_inside_out {

@@ -11,7 +11,7 @@ use super::number::Pieces;
 use crate::edges::{edges, half_edges, is_sound};
 use crate::measure::face_volume;
 use crate::rays::Rays;
-use crate::{Sets, triangulate};
+use crate::{Sets, try_triangulate};
 
 /// A connected surface.
 #[derive(Clone, Copy)]
@@ -30,17 +30,6 @@ impl Shell {
     fn could_hold(&self, cavity: &Shell) -> bool {
         self.closed && self.volume.abs() > -cavity.volume && self.bounds.contains(&cavity.bounds)
     }
-}
-
-/// [`find_hosts`] for a caller that has no context.
-pub(crate) fn hosts(
-    positions: &[DVec3],
-    triangles: &[[u32; 3]],
-    shell_of_triangle: &[u32],
-    shells: &[Shell],
-) -> Vec<u32> {
-    find_hosts(positions, triangles, shell_of_triangle, shells, &Context::default())
-        .expect("nothing cancels a default context")
 }
 
 /// For each shell that is a cavity, the smallest closed shell around it. For the others, `NONE`.
@@ -136,11 +125,10 @@ pub(super) fn hosts_of_pieces(mesh: &Mesh, pieces: &Pieces, context: &Context) -
     });
 
     // A half-edge has the index of the corner at which it starts.
-    let half_edge_points = half_edges(&mesh.topology);
+    let half_edge_points = half_edges(&mesh.topology, context)?;
     let face_of_corner = mesh.topology.corner_faces();
     let piece_at = |corner: u32| pieces.labels[face_of_corner[corner as usize] as usize] as u32;
-    context.check()?;
-    let edges = edges(mesh.positions.len(), half_edge_points.len(), |half| half_edge_points[half]);
+    let edges = edges(mesh.positions.len(), half_edge_points.len(), context, |half| half_edge_points[half])?;
     for (edge, halves) in edges.iter().enumerate() {
         context.check_at(edge)?;
         if !is_sound(halves, &half_edge_points) {
@@ -148,7 +136,7 @@ pub(super) fn hosts_of_pieces(mesh: &Mesh, pieces: &Pieces, context: &Context) -
         }
     }
 
-    let mut triangles = triangulate(mesh);
+    let mut triangles = try_triangulate(mesh, context)?;
     let shell_of_triangle: Vec<u32> = triangles.iter().map(|corners| piece_at(corners[0])).collect();
     let point_of_corner = mesh.topology.corners();
     for triangle in &mut triangles {

@@ -4,7 +4,7 @@ use flinders_job::{Context, Result};
 use flinders_mesh::{Bounds, Mesh, tabulate};
 use glam::DVec3;
 
-use crate::{Groups, triangulate};
+use crate::{Groups, try_triangulate};
 
 /// One of the triangles of [`Bodies`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,15 +21,13 @@ pub(super) struct Bodies {
 
 impl Bodies {
     pub fn new(mesh: Mesh, body_of_face: &[i32], context: &Context) -> Result<Self> {
-        let triangle_corners = triangulate(&mesh);
-        context.check()?;
+        let triangle_corners = try_triangulate(&mesh, context)?;
         let face_of_corner = mesh.topology.corner_faces();
         let body_of_triangle = tabulate(triangle_corners.len(), |triangle| {
             let first_corner = triangle_corners[triangle][0];
             body_of_face[face_of_corner[first_corner as usize] as usize]
         });
-        context.check()?;
-        let (members, _) = Groups::by_label(&body_of_triangle);
+        let members = Groups::try_by_label(&body_of_triangle, context)?;
         Ok(Self { mesh, members, triangle_corners, face_of_corner })
     }
 

@@ -12,13 +12,15 @@ use glam::DVec3;
 use super::triangle::Triangle;
 use crate::cut::{Surface, fans, next, part_double_edges};
 use crate::edges::edges;
+use crate::equal::Classes;
 
 /// The manifold surface of some triangles. Its origins are the bits of theirs.
 pub(super) fn make_manifold(triangles: &[Triangle], points: &[DVec3], context: &Context) -> Result<Surface> {
     let corners = Corners { triangles, points };
     let mut twins = vec![NONE; 3 * triangles.len()];
     let mut had_non_manifold_edge = false;
-    let edges = edges(points.len(), twins.len(), |half| [corners.point(half), corners.point(next(half))]);
+    let ends = |half: usize| [corners.point(half), corners.point(next(half))];
+    let edges = edges(points.len(), twins.len(), context, ends)?;
     for (edge, halves) in edges.iter().enumerate() {
         context.check_at(edge)?;
         if let [a, b] = *halves {
@@ -29,8 +31,7 @@ pub(super) fn make_manifold(triangles: &[Triangle], points: &[DVec3], context: &
             pair_by_angle(&corners, halves, &mut twins);
         }
     }
-    let (fan_of_corner, first_corners) = fans(&twins);
-    context.check()?;
+    let Classes { class_of: fan_of_corner, firsts: first_corners } = fans(&twins, context)?;
     let (new_triangles, _) = fan_of_corner.as_chunks();
     let surface = Surface {
         positions: first_corners.iter().map(|&corner| corners.position(corner as usize)).collect(),
@@ -39,7 +40,7 @@ pub(super) fn make_manifold(triangles: &[Triangle], points: &[DVec3], context: &
         twins,
         origins: triangles.iter().map(|triangle| triangle.origin.to_bits()).collect(),
     };
-    Ok(if had_non_manifold_edge { part_double_edges(surface) } else { surface })
+    if had_non_manifold_edge { part_double_edges(surface, context) } else { Ok(surface) }
 }
 
 /// Looks up corners by their index, three to a triangle.

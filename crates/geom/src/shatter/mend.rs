@@ -20,9 +20,8 @@ use crate::shell::{self, Depths, Shells};
 
 /// The closed bodies of `source`. Sheets are given `thickness`, and a share of that is of each sheet's size.
 pub(super) fn mend(source: &Mesh, thickness: Amount, context: &Context) -> Result<Bodies> {
-    context.check()?;
-    let (base, surface) = cut::orient(source, source.labels(names::PIECE).map(|labels| &labels[..]));
-    context.check()?;
+    let pieces = source.labels(names::PIECE).map(|labels| &labels[..]);
+    let (base, surface) = cut::orient(source, pieces, context)?;
     let oriented = Oriented { source, base: &base, positions: &surface.positions };
     let shells = Groups::new(base.shells.len(), base.shell_of.len(), |triangle| base.shell_of[triangle]);
     let repairs = shells.map(|shell, triangles| oriented.choose_repair(shell, triangles, context));

@@ -11,7 +11,7 @@ use flinders_mesh::math::offsets;
 
 use super::settings::Settings;
 use crate::cancel::{try_indices_where, try_repeat, try_tabulate};
-use crate::cut::{Cut, Surface, triangle_of, try_fans};
+use crate::cut::{Cut, Surface, fans, triangle_of};
 use crate::equal::Classes;
 use crate::groups::Groups;
 
@@ -67,7 +67,7 @@ impl<'a> Layout<'a> {
     ) -> Result<Self> {
         let shape_of = shapes.try_labels(cut.surface.len(), context)?;
         let twins = twins_within_shapes(&cut.surface, &shapes.items, &shape_of, context)?;
-        let fans = try_fans(&twins, context)?;
+        let fans = fans(&twins, context)?;
         let mut layout =
             Self { cut, shapes, settings, extent, fans, shape_of, twins, column_starts: Vec::new() };
 

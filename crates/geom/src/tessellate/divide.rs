@@ -9,7 +9,7 @@ use glam::DVec3;
 
 use super::options::{TessellateMethod, TessellateOn};
 use crate::cancel::{try_extend, try_tabulate, try_to_vec};
-use crate::edges::{try_edges, try_half_edges};
+use crate::edges::{edges, half_edges};
 use crate::measure::face_centre;
 use crate::triangulate::each_triangle;
 
@@ -171,8 +171,8 @@ impl<'a> Division<'a> {
         }
         // A half-edge from a point to itself belongs to no edge, and keeps that point as its middle.
         self.middle_points = try_to_vec(mesh.topology.corners(), context)?;
-        let ends = try_half_edges(&mesh.topology, context)?;
-        let edges = try_edges(mesh.positions.len(), half_count, context, |half| ends[half])?;
+        let ends = half_edges(&mesh.topology, context)?;
+        let edges = edges(mesh.positions.len(), half_count, context, |half| ends[half])?;
         self.point_blends.reserve_exact(edges.len());
         for (edge, halves) in edges.iter().enumerate() {
             context.check_at(edge)?;

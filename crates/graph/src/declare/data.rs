@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flinders_job::Key;
-use flinders_mesh::{Clip, Footage, Mesh};
+use flinders_mesh::{Clip, Mesh};
 
 use crate::place::PerNode;
 
@@ -12,7 +12,6 @@ use crate::place::PerNode;
 pub enum Data {
     Mesh(Mesh),
     Clip(Arc<dyn Clip>),
-    Footage(Arc<dyn Footage>),
 }
 
 impl Data {

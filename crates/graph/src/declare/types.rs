@@ -35,7 +35,7 @@ pub enum Type {
     Meshes,
     /// A wire from a node that gives a mesh or a clip.
     Scene,
-    /// A wire from a node that gives a mesh, a clip, or footage that can only be shown.
+    /// A wire from a node that gives a mesh or any clip, also one that is not rigid and so can only be rendered.
     Footage,
     /// Groups of particles, or a wire from a rule's stream of them.
     Particles,

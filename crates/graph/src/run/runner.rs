@@ -40,11 +40,14 @@ impl Report {
 
     /// Adds what happened in the clip of the node `id`. That plays the clip, unless it has been played.
     fn add_clip(&mut self, id: &str, clip: &dyn Clip) -> Result<()> {
-        let story = clip.story()?;
-        self.notes.extend(&story.notes);
+        let summary = clip.summary()?;
+        self.notes.extend(&summary.notes);
+        if summary.levels.is_empty() {
+            return Ok(());
+        }
         let facts = self.facts.entry(id.to_owned()).or_default();
-        facts.insert("fragments".into(), story.births.len().into());
-        facts.insert("level".into(), story.levels.clone().into());
+        facts.insert("fragments".into(), summary.births.len().into());
+        facts.insert("level".into(), summary.levels.clone().into());
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use flinders_job::{Result, locked};
-use flinders_mesh::{Clip, Frame, Story};
+use flinders_mesh::{Clip, Frame, Summary};
 use flinders_value::Timeline;
 
 /// What one node took.
@@ -77,6 +77,10 @@ impl Clip for TimedClip {
         self.clip.timeline()
     }
 
+    fn is_rigid(&self) -> bool {
+        self.clip.is_rigid()
+    }
+
     fn play(&self, visit: &mut dyn FnMut(&dyn Frame) -> Result<()>) -> Result<()> {
         let mut resumed = Instant::now();
         self.clip.play(&mut |frame| {
@@ -91,7 +95,7 @@ impl Clip for TimedClip {
         self.clip.scrub(frame, visit)
     }
 
-    fn story(&self) -> Result<Arc<Story>> {
-        self.timings.time(&self.node, || self.clip.story())
+    fn summary(&self) -> Result<Arc<Summary>> {
+        self.timings.time(&self.node, || self.clip.summary())
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flinders_geom::weld::unweld;
-use flinders_geom::{Sets, smooth_normals};
+use flinders_geom::{Sets, try_smooth_normals};
 use flinders_job::{Context, Error, Result};
 use flinders_mesh::{Attribute, Domain, Meaning, Mesh, NONE, Selection, Topology, Values, names};
 use flinders_value::linear_from_srgb;
@@ -30,7 +30,7 @@ pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Mesh> {
     let mut mesh = geometry(&chunks, context)?;
     let states = FaceStates::of(&chunks, context)?;
     if mesh.attribute(names::NORMAL).is_none() && states.smoothing_groups.iter().any(|&group| group > 0) {
-        mesh.set_attribute(smooth_normals(&mesh, &states.smoothing_groups));
+        mesh.set_attribute(try_smooth_normals(&mesh, &states.smoothing_groups, context)?);
     }
     if !states.materials.names.is_empty() {
         let mut library = Library::load(&states.libraries, reading)?;
@@ -49,7 +49,7 @@ pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Mesh> {
     name_every_face(&mut parts, &reading.stem());
     if parts.names.len() > 1 {
         // Parts share no points.
-        mesh = unweld(&mesh, &parts.labels);
+        mesh = unweld(&mesh, &parts.labels, context)?;
     }
     mesh.set_parts(parts.names, parts.labels);
     Ok(mesh)

@@ -1,18 +1,19 @@
-//! Plays the rigid animation of a scene as footage.
+//! Plays the rigid animation of a scene.
 
 use std::sync::Arc;
 
 use flinders_job::Result;
-use flinders_mesh::{Footage, Instance, Shape, Shapes, Viewer};
+use flinders_mesh::{Actor, Shape, Shapes};
 use flinders_value::Timeline;
 use glam::DAffine3;
 
 use super::graph::Scene;
 use super::joints::{JointPose, Joints};
+use super::recording::{Animation, VisitActors, attachment_of};
 use crate::reading::{Reading, mend_directions};
 
 /// A shape that follows a joint.
-struct Attachment {
+struct Puppet {
     joint: usize,
     /// The matrix from the shape's axes to the joint's.
     matrix: DAffine3,
@@ -22,7 +23,7 @@ struct Attachment {
 /// Rigid shapes on animated joints.
 pub(crate) struct Puppets {
     joints: Joints,
-    attachments: Vec<Attachment>,
+    puppets: Vec<Puppet>,
     /// The matrix from the file's unit and up axis to ours.
     inward: DAffine3,
     timeline: Timeline,
@@ -32,16 +33,16 @@ impl Puppets {
     pub fn new(scene: Scene, timeline: Timeline, reading: &Reading) -> Result<Self> {
         let context = reading.context;
         context.limits.check_faces(scene.placed.iter().map(|placed| placed.mesh.face_count()).sum())?;
-        let mut attachments = Vec::new();
+        let mut puppets = Vec::new();
         for placed in scene.placed.into_iter().filter(|placed| placed.mesh.face_count() > 0) {
             context.check()?;
             let mut mesh = Arc::unwrap_or_clone(placed.mesh);
             mend_directions(&mut mesh, context);
             mesh.check_positions()?;
             let shape = Shapes::centred(mesh);
-            attachments.push(Attachment { joint: placed.joint, matrix: placed.matrix, shape });
+            puppets.push(Puppet { joint: placed.joint, matrix: placed.matrix, shape });
         }
-        Ok(Self { joints: scene.joints, attachments, inward: reading.space().inward(), timeline })
+        Ok(Self { joints: scene.joints, puppets, inward: reading.space().inward(), timeline })
     }
 
     fn poses_at(&self, frame: u32) -> Vec<JointPose> {
@@ -49,28 +50,27 @@ impl Puppets {
     }
 }
 
-impl Footage for Puppets {
-    fn timeline(&self) -> Option<Timeline> {
-        Some(self.timeline)
+impl Animation for Puppets {
+    fn timeline(&self) -> Timeline {
+        self.timeline
     }
 
-    fn roll(&self, view: Viewer) -> Result<()> {
+    fn pose(&self, frames: &[u32], visit: VisitActors) -> Result<()> {
         let first_poses = self.poses_at(self.timeline.first);
-        for frame in self.timeline.frames() {
+        for &frame in frames {
             let poses = self.poses_at(frame);
-            let mut instances = Vec::new();
-            for (id, attachment) in self.attachments.iter().enumerate() {
-                let JointPose { to_world, is_visible } = poses[attachment.joint];
+            let mut actors = Vec::new();
+            for (id, puppet) in self.puppets.iter().enumerate() {
+                let JointPose { to_world, is_visible } = poses[puppet.joint];
                 // A scale of zero is another way to hide an object.
                 if !is_visible || !to_world.inverse().is_finite() {
                     continue;
                 }
-                // A file does not say what is attached to its source, so whatever has not moved counts as attached.
-                let is_attached = to_world == first_poses[attachment.joint].to_world;
-                let matrix = self.inward * to_world * attachment.matrix;
-                instances.push(Instance::new(attachment.shape.clone(), matrix, id as u64, is_attached));
+                let attachment = attachment_of(to_world != first_poses[puppet.joint].to_world);
+                let matrix = self.inward * to_world * puppet.matrix;
+                actors.push(Actor::placed(id as u64, puppet.shape.clone(), matrix, attachment));
             }
-            view(frame, &instances)?;
+            visit(frame, actors)?;
         }
         Ok(())
     }

@@ -43,7 +43,7 @@ pub(crate) fn bake(clip: &dyn Clip, target: Target, exporter: &mut Exporter) -> 
     if needs_keys {
         let actors = tracks.iter().map(|track| &track.actor);
         let colliders = exporter.options.colliders.as_ref();
-        exporter.extras = extras::of_fragments(actors, &clip.story()?.births, colliders, context)?;
+        exporter.extras = extras::of_fragments(actors, &clip.summary()?.births, colliders, context)?;
     }
     Ok(tracks)
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use flinders_geom::primitives;
 use flinders_job::testing::assert_cancellable;
 use flinders_job::{Context, Limits, Result};
-use flinders_mesh::{Actor, Assembly, Clip, Frame, Mesh, Pose, Shapes, Story};
+use flinders_mesh::{Actor, Assembly, Clip, Frame, Mesh, Pose, Shapes, Summary};
 use flinders_value::Timeline;
 use glam::DVec3;
 
@@ -35,7 +35,8 @@ impl FallingCubes {
             shape: Shapes::centred(mesh.clone()),
             pose: Pose::at(DVec3::X * id as f64),
             shown: true,
-            standing: Default::default(),
+            exact_matrix: None,
+            attachment: Default::default(),
             sensor: None,
         };
         Self { cubes: (0..count).map(cube).collect(), last_frame }
@@ -82,7 +83,7 @@ impl Clip for FallingCubes {
         visit(&Snapshot { number, actors })
     }
 
-    fn story(&self) -> Result<Arc<Story>> {
+    fn summary(&self) -> Result<Arc<Summary>> {
         Ok(Arc::default())
     }
 }

@@ -129,18 +129,18 @@ impl From<Gravity> for Rule {
 pub struct Wind {
     pub velocity: Input,
     /// The rate at which the difference from the air's velocity decays.
-    pub contact_material: Input,
+    pub grip: Input,
 }
 
 impl Force for Wind {
     fn inputs(&self) -> Vec<&Input> {
-        vec![&self.velocity, &self.contact_material]
+        vec![&self.velocity, &self.grip]
     }
 
     fn field(&self, scope: &Scope) -> Result<impl Field + use<>> {
         let seconds = scope.step.seconds;
         let air_velocity = scope.vector(&self.velocity)?;
-        let rate = decay(scope.number(&self.contact_material)?, seconds) / seconds;
+        let rate = decay(scope.number(&self.grip)?, seconds) / seconds;
         Ok(move |motion: &mut Motion| (air_velocity - motion.velocity) * rate)
     }
 }
@@ -222,7 +222,7 @@ pub struct Vortex {
     /// The speed of the air round the axis.
     pub speed: Input,
     /// The rate at which the difference from the air's velocity decays.
-    pub contact_material: Input,
+    pub grip: Input,
     /// The acceleration towards the axis.
     pub pull: Input,
     /// The acceleration along the axis.
@@ -233,15 +233,7 @@ pub struct Vortex {
 
 impl Force for Vortex {
     fn inputs(&self) -> Vec<&Input> {
-        vec![
-            &self.centre,
-            &self.axis,
-            &self.speed,
-            &self.contact_material,
-            &self.pull,
-            &self.lift,
-            &self.radius,
-        ]
+        vec![&self.centre, &self.axis, &self.speed, &self.grip, &self.pull, &self.lift, &self.radius]
     }
 
     fn field(&self, scope: &Scope) -> Result<impl Field + use<>> {
@@ -249,7 +241,7 @@ impl Force for Vortex {
         let centre = scope.vector(&self.centre)?;
         let axis = scope.vector(&self.axis)?.normalize_or(DVec3::Y);
         let speed = scope.number(&self.speed)?;
-        let decayed = decay(scope.number(&self.contact_material)?, seconds);
+        let decayed = decay(scope.number(&self.grip)?, seconds);
         let pull = scope.number(&self.pull)?;
         let lift = scope.number(&self.lift)?;
         let radius = scope.number(&self.radius)?;

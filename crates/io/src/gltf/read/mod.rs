@@ -1,4 +1,4 @@
-//! Reads glTF: as one mesh with every node's transform applied, or as footage that plays its animation.
+//! Reads glTF: as one mesh with every node's transform applied, or as a clip that plays its animation.
 
 mod accessor;
 mod animation;

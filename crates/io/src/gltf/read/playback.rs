@@ -1,12 +1,11 @@
-//! Plays an animated glTF file as footage. Rigid meshes are read once, and skinned or morphed ones for each frame.
+//! Plays an animated glTF file. Rigid meshes are read once, and skinned or morphed ones for each frame.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use flinders_job::{Context, Result, Silent};
-use flinders_mesh::{Footage, Instance, Shape, Shapes, Viewer};
+use flinders_mesh::{Actor, Shape, Shapes};
 use flinders_value::Timeline;
 use glam::{DAffine3, DMat3};
 
@@ -16,7 +15,7 @@ use super::hierarchy::{Hierarchy, instance_matrices};
 use super::meshes::{MeshNode, MeshReader, check_face_count, mesh_nodes};
 use super::open::open;
 use crate::reading::{Reading, mend_directions};
-use crate::scene::fit_timeline;
+use crate::scene::{Animation, VisitActors, attachment_of, fit_timeline};
 use crate::{Format, ImportOptions};
 
 /// A glTF file that has an animation. It keeps the file's bytes, and opens them again each time that it is played.
@@ -25,8 +24,8 @@ pub(crate) struct Animated {
     bytes: Vec<u8>,
     format: Format,
     options: ImportOptions,
-    /// The limits and the path policy of the job that opened it. The footage may be cached and outlive that job, so
-    /// this is never cancelled. A play is stopped by its viewer.
+    /// The limits and the path policy of the job that opened it. The clip may be cached and outlive that job, so
+    /// this is never cancelled. A play is stopped by its visitor.
     context: Context,
     timeline: Timeline,
 }
@@ -51,30 +50,29 @@ impl Animated {
             timeline,
         };
         // One frame reads every mesh, and so finds each error and each note.
-        animated.play(timeline.first..=timeline.first, reading, &mut |_, _| Ok(()))?;
+        animated.play(&[timeline.first], reading, &mut |_, _| Ok(()))?;
         Ok(Some(animated))
     }
 
-    fn play(&self, frames: RangeInclusive<u32>, reading: &mut Reading, view: Viewer) -> Result<()> {
+    fn play(&self, frames: &[u32], reading: &mut Reading, visit: VisitActors) -> Result<()> {
         let mut file = open(&self.bytes, self.format, reading)?;
         let tracks = read_tracks(&file)?;
         let mut player = Player::default();
-        for frame in frames {
+        for &frame in frames {
             pose_nodes(&tracks, &mut file.document.nodes, self.timeline.seconds(frame), file.context)?;
-            view(frame, &player.instances(&file, reading)?)?;
+            visit(frame, player.actors(&file, reading)?)?;
         }
         Ok(())
     }
 }
 
-impl Footage for Animated {
-    fn timeline(&self) -> Option<Timeline> {
-        Some(self.timeline)
+impl Animation for Animated {
+    fn timeline(&self) -> Timeline {
+        self.timeline
     }
 
-    fn roll(&self, view: Viewer) -> Result<()> {
-        let mut reading = Reading::new(&self.path, &self.options, &self.context);
-        self.play(self.timeline.frames(), &mut reading, view)
+    fn pose(&self, frames: &[u32], visit: VisitActors) -> Result<()> {
+        self.play(frames, &mut Reading::new(&self.path, &self.options, &self.context), visit)
     }
 }
 
@@ -90,7 +88,7 @@ struct Player {
 
 impl Player {
     /// What is visible in `file` as its nodes are posed now.
-    fn instances(&mut self, file: &File, reading: &mut Reading) -> Result<Vec<Instance>> {
+    fn actors(&mut self, file: &File, reading: &mut Reading) -> Result<Vec<Actor>> {
         let document = &file.document;
         let hierarchy = Hierarchy::of(document, file.context)?;
         let mesh_nodes = mesh_nodes(document, &hierarchy);
@@ -100,7 +98,7 @@ impl Player {
         }
 
         let inward = reading.space().inward();
-        let mut instances = Vec::new();
+        let mut actors = Vec::new();
         for mesh_node in mesh_nodes {
             let node = mesh_node.node;
             let shape = self.shape(file, &hierarchy, mesh_node, reading)?;
@@ -108,20 +106,14 @@ impl Player {
             if matrix.matrix3 == DMat3::ZERO || shape.faces().is_empty() {
                 continue;
             }
-            // A file does not say what is attached to its source, so whatever has not moved counts as attached.
             let start = self.first_matrices[node].translation;
-            let is_attached =
-                hierarchy.world_matrices[node].translation.abs_diff_eq(start, 1e-6 * start.length());
+            let position = hierarchy.world_matrices[node].translation;
+            let attachment = attachment_of(!position.abs_diff_eq(start, 1e-6 * start.length()));
             for copy in instance_matrices(file, &document.nodes[node])? {
-                instances.push(Instance::new(
-                    shape.clone(),
-                    inward * matrix * copy,
-                    node as u64,
-                    is_attached,
-                ));
+                actors.push(Actor::placed(node as u64, shape.clone(), inward * matrix * copy, attachment));
             }
         }
-        Ok(instances)
+        Ok(actors)
     }
 
     fn shape(

@@ -2,7 +2,7 @@
 
 use flinders_fracture::ChunkId;
 use flinders_job::Result;
-use flinders_mesh::{Actor, Standing};
+use flinders_mesh::{Actor, Attachment};
 
 use super::source::Source;
 use crate::ids::ActorId;
@@ -18,25 +18,25 @@ pub(super) fn pose_source(source: &Source, actors: &mut [Actor], posing: &Posing
     let remains = breakable.remains();
     let pose = actors[own.index()].pose;
     let pivot = actors[own.index()].shape.pivot();
-    let mut place = |actor: ActorId, standing: Standing, sensor: Option<f64>| {
+    let mut place = |actor: ActorId, attachment: Attachment, sensor: Option<f64>| {
         let actor = &mut actors[actor.index()];
         actor.pose = pose.carry(actor.shape.pivot() - pivot);
-        actor.standing = standing;
+        actor.attachment = attachment;
         actor.sensor = sensor;
-        actor.shown = match standing {
-            Standing::Whole | Standing::Attached | Standing::Object => true,
-            Standing::Free | Standing::InWhole => false,
+        actor.shown = match attachment {
+            Attachment::Whole | Attachment::Attached | Attachment::Object => true,
+            Attachment::Free | Attachment::InWhole => false,
         };
     };
 
     // A still shows the joined shell below instead of any of these.
     let shows_rigidly = breakable.is_shown() && posing.view == View::Rigid;
-    let (whole_standing, part_standing) = if !shows_rigidly {
-        (Standing::Free, Standing::Free)
+    let (whole_attachment, part_attachment) = if !shows_rigidly {
+        (Attachment::Free, Attachment::Free)
     } else if remains.is_whole() {
-        (Standing::Whole, Standing::InWhole)
+        (Attachment::Whole, Attachment::InWhole)
     } else {
-        (Standing::Free, Standing::Attached)
+        (Attachment::Free, Attachment::Attached)
     };
     for fragment in remains.chunks().map(ChunkId::index) {
         let sensor = source.trigger.sensors.value(fragment);
@@ -44,16 +44,16 @@ pub(super) fn pose_source(source: &Source, actors: &mut [Actor], posing: &Posing
         let slab = source.actors.first_slab.map(|first| first.plus(fragment));
         // Where a slab shows for it, the fragment's own actor waits hidden at the place from which it will appear.
         if let Some(actor) = own_actor {
-            place(actor, if slab.is_some() { Standing::Free } else { part_standing }, sensor);
+            place(actor, if slab.is_some() { Attachment::Free } else { part_attachment }, sensor);
         }
         if let Some(slab) = slab {
-            place(slab, part_standing, sensor);
+            place(slab, part_attachment, sensor);
         }
     }
-    place(own, Standing::Free, None);
-    place(source.actors.whole.unwrap_or(own), whole_standing, None);
+    place(own, Attachment::Free, None);
+    place(source.actors.whole.unwrap_or(own), whole_attachment, None);
     if let Some(core) = source.actors.core {
-        place(core, Standing::Object, None);
+        place(core, Attachment::Object, None);
     }
 
     if let Some(remaining) = &source.cut.remaining

@@ -2,8 +2,8 @@
 
 use flinders_fracture::Body;
 use flinders_fracture::cut::{CutSettings, MaterialRef, ShellSettings, SideMaterials};
+use flinders_geom::Tessellation;
 use flinders_geom::cut::{self, Pattern};
-use flinders_geom::{TessellateMethod, TessellateOn, Tessellation};
 use flinders_job::Result;
 use flinders_value::{Angle, choice};
 
@@ -198,8 +198,8 @@ impl Tessellating {
             return Ok(None);
         }
         Ok(Some(Tessellation {
-            on_triangles: scope.choice::<TessellateOn>(&self.faces)? == TessellateOn::Triangles,
-            to_corners: scope.choice::<TessellateMethod>(&self.method)? == TessellateMethod::FaceCenter,
+            on: scope.choice(&self.faces)?,
+            method: scope.choice(&self.method)?,
             tension: scope.number(&self.tension)? / 100.0,
             iterations: scope.whole(&self.iterations)? + self.first_iteration,
         }))

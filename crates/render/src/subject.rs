@@ -1,0 +1,103 @@
+//! What the camera sees, as instances of shapes in each frame.
+
+use std::collections::HashMap;
+
+use flinders_job::Result;
+use flinders_mesh::{Actor, Attachment, Bounds, Clip, Mesh, Shape, Shapes};
+use flinders_value::Timeline;
+use glam::DAffine3;
+
+/// A shape with faces, where it shows in one frame.
+#[derive(Clone, Debug)]
+pub(crate) struct Instance {
+    pub shape: Shape,
+    /// From the coordinates of the shape's set to the world's.
+    pub matrix: DAffine3,
+    /// The same in every frame.
+    pub id: u64,
+    /// It is, or is part of, what remains of a source.
+    pub is_attached: bool,
+    /// For a fragment: the sensor value that decides when it breaks off.
+    pub sensor: Option<f64>,
+    /// For a fragment: the time at which it breaks off, in seconds.
+    pub birth: Option<f64>,
+}
+
+impl Instance {
+    /// A whole mesh, where it is.
+    pub fn of_mesh(mesh: &Mesh) -> Self {
+        let shape = Shapes::centred(mesh.clone());
+        Self { shape, matrix: DAffine3::IDENTITY, id: 0, is_attached: true, sensor: None, birth: None }
+    }
+}
+
+/// Is called with a frame's number and its instances.
+type Visit<'a> = &'a mut dyn FnMut(u32, &[Instance]) -> Result<()>;
+
+/// What is rendered.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Mesh(&'a Mesh),
+    Clip {
+        clip: &'a dyn Clip,
+        /// Show a source as its fragments even while it is whole.
+        cracked: bool,
+    },
+}
+
+impl Subject<'_> {
+    /// Nothing, if it does not move.
+    pub(crate) fn timeline(self) -> Option<Timeline> {
+        match self {
+            Self::Mesh(_) => None,
+            Self::Clip { clip, .. } => Some(clip.timeline()),
+        }
+    }
+
+    /// Visits each frame in turn. A mesh has one, frame 0.
+    pub(crate) fn play(self, visit: Visit) -> Result<()> {
+        match self {
+            Self::Mesh(mesh) if mesh.face_count() == 0 => visit(0, &[]),
+            Self::Mesh(mesh) => visit(0, &[Instance::of_mesh(mesh)]),
+            Self::Clip { clip, cracked } => play_clip(clip, cracked, visit),
+        }
+    }
+
+    /// The box of the model before anything happens to it, if that is known apart from the frames.
+    pub(crate) fn initial_bounds(self) -> Result<Option<Bounds>> {
+        match self {
+            Self::Mesh(_) => Ok(None),
+            Self::Clip { clip, .. } => Ok(clip.summary()?.initial_bounds),
+        }
+    }
+}
+
+fn play_clip(clip: &dyn Clip, cracked: bool, visit: Visit) -> Result<()> {
+    let birth_times: HashMap<u64, f64> =
+        clip.summary()?.births.iter().map(|birth| (birth.id, birth.time)).collect();
+    clip.play(&mut |frame| {
+        let mut instances = Vec::new();
+        for actor in frame.actors().iter().filter(|actor| is_visible(actor, cracked)) {
+            instances.push(Instance {
+                shape: actor.shape.clone(),
+                matrix: actor.matrix(),
+                id: actor.id,
+                is_attached: actor.attachment != Attachment::Free,
+                sensor: actor.sensor,
+                birth: birth_times.get(&actor.id).copied(),
+            });
+        }
+        visit(frame.number(), &instances)
+    })
+}
+
+fn is_visible(actor: &Actor, cracked: bool) -> bool {
+    if actor.shape.faces().is_empty() || !actor.has_size() {
+        return false;
+    }
+    match actor.attachment {
+        Attachment::Whole => !cracked,
+        Attachment::InWhole => cracked,
+        Attachment::Free | Attachment::Object | Attachment::Attached => actor.shown,
+    }
+}
