@@ -10,7 +10,7 @@ use flinders_mesh::{Attribute, Meaning, Mesh, Topology, names};
 use glam::{DVec2, DVec3};
 
 use crate::cancel::{Cancel, Never};
-use crate::weld::try_weld;
+use crate::weld::weld;
 
 /// A shape and its measures.
 #[derive(Clone, Copy, Debug)]
@@ -311,7 +311,7 @@ impl<'a, C: Cancel> Builder<'a, C> {
         let rows: Arc<Vec<u32>> = mesh.topology.corners().clone();
         mesh.set_attribute(Attribute::table(names::NORMAL, Meaning::Normal, 3, self.normals, rows.clone()));
         mesh.set_attribute(Attribute::table(names::uv(0), Meaning::Uv, 2, self.uvs, rows));
-        Ok(try_weld(&mesh, 0.0, |_| 0, self.cancel)?.without_loose_points())
+        Ok(weld(&mesh, 0.0, |_| 0, self.cancel)?.without_loose_points())
     }
 }
 

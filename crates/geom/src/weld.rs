@@ -8,7 +8,7 @@ use flinders_mesh::{Mesh, NONE, Origins, Remap};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::cancel::{try_repeat, try_tabulate};
+use crate::cancel::{Cancel, try_repeat, try_tabulate};
 use crate::equal::{Classes, try_first_by_key};
 
 /// The bits of a position, with −0 as 0.
@@ -19,12 +19,12 @@ pub fn position_key(position: DVec3) -> [u64; 3] {
 
 /// Joins the points of one `class` that lie within `distance`; at 0, those at exactly one position. Each point
 /// joins the first earlier one that was kept, so a long chain of near points does not collapse into one.
-pub fn weld(
+pub fn weld<C: Cancel>(
     mesh: &Mesh,
     distance: f64,
     class: impl Fn(usize) -> u64 + Sync + Send,
-    context: &Context,
-) -> Result<Mesh> {
+    context: &C,
+) -> Result<Mesh, C::Error> {
     let key = |point: usize| (position_key(mesh.positions[point]), class(point));
     let mut earlier = try_first_by_key(mesh.positions.len(), context, key)?;
     if distance > 0.0 {
@@ -61,13 +61,13 @@ impl Cell {
 }
 
 /// Where `earlier` still holds a point itself, replaces that by the first kept point within `distance`, if any.
-fn join_near_points(
+fn join_near_points<C: Cancel>(
     mesh: &Mesh,
     distance: f64,
     class: &impl Fn(usize) -> u64,
     earlier: &mut [u32],
-    context: &Context,
-) -> Result<()> {
+    context: &C,
+) -> Result<(), C::Error> {
     /// The least side of a cell, as a share of the mesh's size. It keeps the cells' coordinates exact.
     const LEAST_CELL: f64 = 1e-15;
 

@@ -57,7 +57,7 @@ fn a_box_of_twelve_triangles_gives_five_hundred_chunks() {
             assert!(area(fragment) > 0.12 * size * size);
         }
         // Closed again once welded, so there are no T-junctions.
-        let together = weld(&Mesh::merge(&fragments), 0.0, |_| 0, &Default::default()).unwrap();
+        let together = weld(&Mesh::merge(&fragments), 0.0, |_| 0, &flinders_geom::Never).unwrap();
         assert!(is_closed(&together));
         assert_near(area(&together), 6.0, 1e-9);
         assert_near(volume(&together), 1.0, 1e-9);

@@ -177,7 +177,7 @@ fn rough_neighbours_fit_exactly_under_an_outside_that_has_not_moved() {
     let inside = selected(&rough.mesh(), "inside");
     assert!(pieces.len() == 12 && area(&inside) > 1.02 * area(&selected(&flat.mesh(), "inside")));
     assert!(inside.positions.iter().all(|point| point.length() <= 0.5 + 1e-9));
-    let welded = flinders_geom::weld::weld(&inside, 1e-7, |_| 0, &Default::default()).unwrap();
+    let welded = flinders_geom::weld::weld(&inside, 1e-7, |_| 0, &flinders_geom::Never).unwrap();
     let mut faces: Vec<Vec<u32>> =
         (0..welded.face_count()).map(|face| welded.topology.face(face).to_vec()).collect();
     assert!(!faces.is_empty());
