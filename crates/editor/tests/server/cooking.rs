@@ -92,10 +92,10 @@ fn a_bypassed_node_passes_its_input_on_and_a_bypassed_rule_does_nothing() {
 #[test]
 fn an_edit_cancels_the_cook_that_it_outdates_and_a_move_of_a_node_does_not() {
     let client = falling();
-    // It would run for hours.
+    // It would run for hours, and keeps just within the limit on particles.
     let endless = [
         add("dust", "emitter", Some("sim")),
-        put("dust", "rate", 1e5),
+        put("dust", "rate", 2500),
         put("dust", "life_span", 1),
         put("", "frames", "0..90000"),
     ];

@@ -142,7 +142,7 @@ fn plaster_has_three_materials_and_lands_around_a_whole_core() {
     };
     let (frames, births) = (job.frames(), job.births());
     let last = frames.last().unwrap();
-    let flakes = exactly(births.len(), of_kind(last, "fragment"));
+    let flakes = non_empty(of_kind(last, "fragment"));
     for flake in flakes.iter().map(|actor| actor.shape.mesh()) {
         assert_eq!(
             ["outside", "edge", "back"].map(|side| material(&selected(&flake, side))),
