@@ -35,6 +35,7 @@ RACES = [
     *(Race("voronoi", "blob10k.ply", CUTTERS, 1, count, 10) for count in (100, 1_000)),
     Race("voronoi", "blob100k.ply", CUTTERS, 1, 100, 10),
     Race("voronoi", "blob100k.ply", CUTTERS, 20, 1_000, 45),
+    *(Race("fuse", f"{name}.ply", ["manifold3d"], 3, 200, 60) for name in ("heap", "knot")),
     Race("pile", "rocks", ["bpy"], 15, 2_000),
     Race("render", "blob100k.ply", ["bpy"], 10, 1_000, 1200),
 ]
@@ -44,7 +45,7 @@ def ours(job: str, model: Path, count: int, threads: int = 0, frames: int = 100)
     out = model.with_name("out.glb")
     if job in ("label", "number", "read", "cut"):
         return measure.in_memory(job, model, count, threads=threads)
-    if job == "voronoi":
+    if job in ("voronoi", "fuse"):
         sites = workloads.sites(workloads.load(model)[0], count).tolist()
         out.with_suffix(".csv").write_text("".join(f"{x!r},{y!r},{z!r}\n" for x, y, z in sites))
         return measure.in_memory(job, model, out.with_suffix(".csv"), threads=threads)
@@ -52,6 +53,8 @@ def ours(job: str, model: Path, count: int, threads: int = 0, frames: int = 100)
         return measure.command(out.with_suffix(".ply"), "separate", model)
     if job == "split":
         return measure.command(out, "separate", model, "--split")
+    if job == "hollow":
+        return measure.command(out, "shatter", model, "--hollow", "2%", "--count", count)
     if job == "pile":
         return pile.run(model.parent, count)
     broken = measure.command(out, "fragment", model, "--count", count, "--frames", f"0..{frames - 1}")
@@ -65,7 +68,7 @@ def ours(job: str, model: Path, count: int, threads: int = 0, frames: int = 100)
 def row(job: str, race: Race, own: Result, rivals: list[Result], target: float) -> Result:
     for rival in rivals:
         for key in {"pieces", "faces", "volume"} & set(own) & set(rival):
-            if not math.isclose(own[key], rival[key], rel_tol=1e-7):
+            if not math.isclose(own[key], rival[key], rel_tol=1e-5 if job == "fuse" else 1e-7):
                 sys.exit(f"{job}: `{key}` is {own[key]}, but {rival[key]} by {rival['peer']}")
     kept = {key: own[key] for key in ("seconds", "bytes", "floor", "below_floor", "moving") if key in own}
     workload = f"`{Path(race.model).stem}`" + (f", {race.count:,}" if race.count else "")

@@ -54,6 +54,12 @@ def million_cells(row: Result) -> list[str]:
     return [f"{1 / row['seconds']:.1f}", f"{row['seconds'] / row['floor']:.0f}", *map(megabytes, row["bytes"])]
 
 
+def parts_cells(row: Result) -> list[str]:
+    sides = (row["ours"], row["theirs"])
+    cells = [f"{side['filled']:.1%} by {side['hulls']} hulls; {seconds(side['seconds'])}" for side in sides]
+    return [row["shape"], *cells]
+
+
 def python_cells(row: Result) -> list[str]:
     rust, python = row["seconds"]
     return [seconds(rust), seconds(python), f"{python / rust:.2f}×"]
@@ -64,6 +70,7 @@ TABLES: dict[str, tuple[str, Callable[[Result], list[str]]]] = {
     "scale": ("job, and what grows | work | time | memory | the larger job", scale_cells),
     "threads": ("job | one thread | two | speed-up | floors", thread_cells),
     "million": ("frames a second | floors | memory to bake 5 frames | 50 frames", million_cells),
+    "parts": ("shape | flinders | CoACD 1.0.14", parts_cells),
     "python": ("Rust | Python | cost", python_cells),
     "editor": ("step | cooked | and fetched | sent", lambda row: list(row["cells"])),
 }

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 
+import colliders
 import editor
 import growth
 import races
@@ -34,6 +35,7 @@ def main() -> None:
     jobs["scale"] = lambda: growth.scale(FOLDER, options.scale)
     jobs["threads"] = lambda: growth.threads(FOLDER)
     jobs["million"] = lambda: growth.million(FOLDER)
+    jobs["parts"] = lambda: colliders.rows(FOLDER)
     jobs["python"] = lambda: races.python(FOLDER)
     jobs["editor"] = lambda: editor.rows(
         BINARY, *(workloads.file(FOLDER, f"{name}.ply") for name in ("kit", "blob100k"))

@@ -67,12 +67,36 @@ def blob(triangles: int) -> Model:
     return out * (1 + 0.35 * lobes.prod(1) + 0.05 * bumps.prod(1))[:, np.newaxis], faces.reshape(-1, 3)
 
 
+def heap(shells: int, triangles: int) -> Model:
+    """Blobs on a lattice about the origin, each through its neighbours."""
+    points, faces = blob(triangles)
+    places = 1.7 * cells(shells) + np.random.RandomState(5).uniform(-0.2, 0.2, (shells, 3))
+    places -= places.mean(0)
+    firsts = len(points) * np.arange(shells)
+    return np.vstack([points + place for place in places]), np.vstack([faces + first for first in firsts])
+
+
+def turned(outline: list[tuple[float, float]], sides: int = 48) -> Model:
+    """A closed outline of radii and heights, turned about the y axis."""
+    radii, heights = np.array(outline).T
+    angles = 2 * np.pi * np.arange(sides)[:, np.newaxis] / sides
+    points = np.dstack([radii * np.cos(angles), heights + 0 * angles, radii * np.sin(angles)]).reshape(-1, 3)
+    points, welded = np.unique(points + 0.0, axis=0, return_inverse=True)
+    faces = welded[ring(sides, len(outline))[1][:, ::-1]]
+    return points, faces[(faces != np.roll(faces, 1, axis=1)).all(1)]
+
+
 MODELS: dict[str, Callable[[int], Model]] = {
     "kit": kit,
     "dust": dust,
     "blob10k": lambda scale: blob(10**4 * scale),
     "blob100k": lambda scale: blob(10**5 * scale),
     "blob1m": lambda scale: blob(10**6 * scale),
+    "heap": lambda scale: heap(27 * scale, 4_000),
+    "knot": lambda scale: heap(8, 12_500 * scale),
+    "cup": lambda _: turned([(0, 0), (0.4, 0), (0.5, 1), (0.45, 1), (0.36, 0.05), (0, 0.05)]),
+    "pipe": lambda _: turned([(0.4, 0), (0.5, 0), (0.5, 2), (0.4, 2)]),
+    "ring": lambda _: ring(48, 24),
 }
 
 

@@ -16,6 +16,7 @@ HERE = Path(__file__).parent
 ROOT = HERE.parent
 SAMPLES = ROOT / "samples"
 CORPUS = Path(os.environ.get("FLINDERS_CORPUS", ROOT.parent / "shared" / "corpus"))
+SHOTS = CORPUS.parent / "shots"
 BINARY = Path(os.environ.get("FLINDERS_BINARY", ROOT / "target" / "debug" / "flinders"))
 
 EXAMPLES = sorted((ROOT / "examples").glob("*.toml"))

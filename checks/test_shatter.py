@@ -2,20 +2,15 @@
 
 import os
 
-import numpy as np
 import pytest
 from conftest import CORPUS, flinders, node
 from glb import Glb
-from manifold3d import Error, Manifold, Mesh64
+from manifold3d import Error
+from solids import solid
 from test_corpus import EXPECTED, NAMES, TEXTURED
 
 SELF_INTERSECTING = ["trimesh/Duck.glb"]
 SEEDS = range(int(os.environ.get("FLINDERS_SEEDS", 1)))
-
-
-def solid(triangles):
-    points, faces = np.unique(triangles.reshape(-1, 3) + 0.0, axis=0, return_inverse=True)
-    return Manifold(Mesh64(points, faces.reshape(-1, 3).astype(np.uint64)))
 
 
 @pytest.mark.parametrize("count", [10, 100, 1000])

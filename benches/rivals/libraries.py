@@ -131,18 +131,32 @@ def label_by_manifold3d(trial: Trial) -> Answer:
     return {"pieces": len(pieces)}
 
 
-def voronoi_by_manifold3d(trial: Trial) -> Answer:
-    whole, spatial, points = solid(trial), import_module("scipy.spatial"), workloads.load(trial.model)[0]
+def cells_of(whole: Any, sites: workloads.Points, reach: float) -> list[Any]:
     # Eight far sites bound every other cell.
-    sites = np.vstack([workloads.sites(points, trial.count), (8 * workloads.cells(8) - 4) * np.abs(points).max()])
+    diagram = import_module("scipy.spatial").Voronoi(np.vstack([sites, (8 * workloads.cells(8) - 4) * reach]))
+    corners = [diagram.vertices[diagram.regions[region]] for region in diagram.point_region[:-8]]
+    cut = [whole ^ type(whole).hull_points(own) for own in corners]
+    # Until it is asked, it has done nothing.
+    sum(cell.num_tri() for cell in cut)
+    return cut
+
+
+def voronoi_by_manifold3d(trial: Trial) -> Answer:
+    whole, points, _ = solid(trial), workloads.load(trial.model)[0], import_module("scipy.spatial")
+    sites = workloads.sites(points, trial.count)
     with trial.clock():
-        diagram = spatial.Voronoi(sites)
-        corners = [diagram.vertices[diagram.regions[region]] for region in diagram.point_region[:-8]]
-        cut = [whole ^ type(whole).hull_points(own) for own in corners]
-        # Until it is asked, it has done nothing.
-        sum(cell.num_tri() for cell in cut)
+        cut = cells_of(whole, sites, np.abs(points).max())
     volume = sum(cell.volume() for cell in cut) / whole.volume()
     return {"pieces": sum(len(cell.decompose()) for cell in cut), "volume": volume}
+
+
+def fuse_by_manifold3d(trial: Trial) -> Answer:
+    whole, points, _ = solid(trial), workloads.load(trial.model)[0], import_module("scipy.spatial")
+    sites = workloads.sites(points, trial.count)
+    with trial.clock():
+        union = type(whole).batch_boolean(whole.decompose(), import_module("manifold3d").OpType.Add)
+        cut = cells_of(union, sites, np.abs(points).max())
+    return {"volume": sum(cell.volume() for cell in cut) / whole.volume()}
 
 
 def voronoi_by_three_pinata(trial: Trial) -> Answer:

@@ -8,12 +8,14 @@ use std::time::Instant;
 
 use flinders_geom::measure::Measures;
 use flinders_geom::pieces::{By, Pieces, connected_labels};
+use flinders_geom::solid::Open;
+use flinders_geom::solidify::Method;
 use flinders_geom::{cut, shatter};
 use flinders_graph::{Data, Graph, Runner};
 use flinders_io::{ImportOptions, import, read_sites};
 use flinders_job::{Context, Error, Result, bail};
 use flinders_mesh::{Mesh, Pose, Topology, names};
-use flinders_value::{Amount, Random};
+use flinders_value::Random;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -135,22 +137,12 @@ fn time_cut(mesh: &Mesh, count: &str) -> Result<Value> {
     Ok(json!({ "seconds": seconds, "floor": streaming_seconds(shape_bytes(mesh), cut.bytes())? }))
 }
 
-/// Shattering a solid by the sites in a file.
-fn time_voronoi(mesh: &Mesh, sites_path: &Path) -> Result<Value> {
+/// Making a solid by `method`, and shattering it by the sites in a file.
+fn time_voronoi(mesh: &Mesh, method: Method, sites_path: &Path) -> Result<Value> {
     let sites = read_sites(sites_path)?;
-    let settings = shatter::Settings {
-        count: sites.len(),
-        pattern: shatter::Pattern::Points(sites),
-        random: Random::new(0),
-        mask: None,
-        faces: mesh.select(&[])?,
-        levels: Vec::new(),
-        thickness: Amount::share(0.02),
-        gap: 0.0,
-        roughness: None,
-        inside_material: None,
-        inside_uv_size: None,
-    };
+    let count = sites.len();
+    let mut settings = shatter::Settings::plain(mesh, shatter::Pattern::Points(sites), count);
+    settings.solid.method = method;
     let Timed { seconds, result: broken } =
         best_of_three(|| shatter::shatter(mesh, &settings, &Context::default()))?;
     let volume_ratio = Measures::of(&broken).volume / Measures::of(mesh).volume;
@@ -186,7 +178,8 @@ fn time(job: &str, path: &Path, argument: &str) -> Result<Value> {
         "read" => time_read(path),
         "ufbx" => time_ufbx(path),
         "cut" => time_cut(&read_mesh(path)?, argument),
-        "voronoi" => time_voronoi(&read_mesh(path)?, Path::new(argument)),
+        "voronoi" => time_voronoi(&read_mesh(path)?, Method::EachShell(Open::Auto), Path::new(argument)),
+        "fuse" => time_voronoi(&read_mesh(path)?, Method::Fuse, Path::new(argument)),
         "simulate" => time_simulate(path),
         _ => bail!("there is no job `{job}`"),
     }

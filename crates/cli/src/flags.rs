@@ -73,7 +73,8 @@ impl Flag {
             return as_switch(arg);
         }
         let may_be_negative = ty.is_numeric() || ty == Type::Points;
-        arg.value_name(placeholder(ty)).allow_hyphen_values(may_be_negative)
+        let action = if ty == Type::Points { ArgAction::Append } else { ArgAction::Set };
+        arg.value_name(placeholder(ty)).allow_hyphen_values(may_be_negative).action(action)
     }
 
     /// The text that the user gave it, if any.
@@ -97,8 +98,10 @@ pub fn may_be_on(matches: &ArgMatches, name: &str) -> bool {
 pub fn apply(flags: &[Flag], matches: &ArgMatches, graph: &mut Graph, id: &str) -> Result<()> {
     for flag in flags {
         let key = flag.param.key;
-        if let Some(text) = flag.given(matches) {
-            graph.set(id, key, text).map_err(|error| error.about(format_args!("--{}", flag.long())))?;
+        if let Some(texts) = matches.get_many::<String>(flag.name) {
+            // Only a list of points can be given more than once.
+            let text = texts.map(String::as_str).collect::<Vec<_>>().join(";");
+            graph.set(id, key, &text).map_err(|error| error.about(format_args!("--{}", flag.long())))?;
         } else if let Some(preset) = flag.preset {
             graph.preset(id, key, preset)?;
         }

@@ -1,5 +1,5 @@
 //! Geometry as plain functions of meshes: finding pieces, welding, cutting a surface into thick fragments, and
-//! shattering solids. Nothing here knows of nodes, time or files, and no result depends on the number of threads.
+//! fusing, hollowing, shattering and slicing solids. Nothing here knows of nodes, time or files, and no result depends on the number of threads.
 //!
 //! A long step takes the job's `Context`. A routine that also serves small inputs has a second form, `try_name`, that
 //! takes a [`Cancel`].
@@ -8,10 +8,13 @@
 
 mod auto_edge;
 mod cancel;
+pub mod convex;
 pub mod cut;
 mod edges;
 mod equal;
+pub mod fuse;
 mod groups;
+mod hollow;
 pub mod mask;
 mod mass;
 pub mod measure;
@@ -24,6 +27,9 @@ mod rays;
 mod sets;
 pub mod shatter;
 pub mod shell;
+pub mod slice;
+pub mod solid;
+pub mod solidify;
 mod tessellate;
 mod triangulate;
 pub mod weld;

@@ -33,7 +33,7 @@ pub(crate) fn on_triangle(point: DVec3, corners @ [a, b, c]: [DVec3; 3]) -> DVec
 }
 
 /// The distance between the segment `from` to `to` and an edge.
-fn segment_to_edge(from: DVec3, to: DVec3, [start, end]: [DVec3; 2]) -> f64 {
+pub(crate) fn segment_to_edge(from: DVec3, to: DVec3, [start, end]: [DVec3; 2]) -> f64 {
     // Seen along its direction the segment is a point, so the search is one for the edge's nearest point to that.
     let direction = (to - from).normalize_or_zero();
     let seen_start = (start - from).reject_from_normalized(direction);

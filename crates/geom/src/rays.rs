@@ -11,6 +11,7 @@ use glam::DVec3;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
 use obvhs::bvh2::builder::build_bvh2;
+use obvhs::bvh2::node::Bvh2Node;
 use obvhs::ray::Ray;
 
 use crate::nearest::{on_triangle, segment_to_triangle};
@@ -35,7 +36,17 @@ pub struct Hit {
     pub leaving: bool,
 }
 
+impl Hit {
+    /// What it adds to the winding number at the ray's origin.
+    pub fn winding(&self) -> i32 {
+        if self.leaving { 1 } else { -1 }
+    }
+}
+
 impl<'a> Rays<'a> {
+    /// An arbitrary direction, along which no edge of a real model lies.
+    pub const SKEW: DVec3 = DVec3::new(0.381_966_011, 0.754_877_666, 0.533_158_943);
+
     pub fn of_mesh(mesh: &Mesh) -> Self {
         Self::new(mesh.positions.to_vec(), triangle_points(mesh))
     }
@@ -84,11 +95,7 @@ impl<'a> Rays<'a> {
         let min = self.to_tree_space(bounds.min - reach);
         let max = self.to_tree_space(bounds.max + reach);
         self.tree.aabb_traverse(Aabb::new(min.into(), max.into()), |tree, leaf| {
-            let leaf = &tree.nodes[leaf as usize];
-            for &triangle in &tree.primitive_indices[leaf.first_index as usize..][..leaf.prim_count as usize]
-            {
-                found(triangle as usize);
-            }
+            self.triangles_in(&tree.nodes[leaf as usize]).for_each(&mut found);
             // The traversal goes on.
             true
         });
@@ -109,32 +116,127 @@ impl<'a> Rays<'a> {
         });
     }
 
-    /// The nearest point of the surface, if it is within `reach` of `point`.
+    /// The nearest point of the surface, if it is within `reach` of `point`. The search goes into the nearer box first,
+    /// and passes over those that are further than the best point so far.
     pub fn nearest(&self, point: DVec3, reach: f64) -> Option<DVec3> {
+        if self.triangles.is_empty() {
+            return None;
+        }
+        let place: glam::Vec3A = self.to_tree_space(point).into();
+        let distance_to = |node: u32| {
+            let aabb = self.tree.nodes[node as usize].aabb();
+            f64::from(place.clamp(aabb.min, aabb.max).distance(place)) * self.size
+        };
         let mut nearest = None;
         let mut least_distance = reach;
-        self.around(Bounds::of([point]), reach, |triangle| {
-            let candidate = on_triangle(point, self.corners(triangle));
-            let distance = candidate.distance(point);
-            if distance < least_distance {
-                least_distance = distance;
-                nearest = Some(candidate);
+        let mut to_visit = Vec::with_capacity(32);
+        to_visit.push((0, distance_to(0)));
+        while let Some((node, box_distance)) = to_visit.pop() {
+            if box_distance >= least_distance {
+                continue;
             }
-        });
+            let node = &self.tree.nodes[node as usize];
+            if node.is_leaf() {
+                for triangle in self.triangles_in(node) {
+                    let candidate = on_triangle(point, self.corners(triangle));
+                    let distance = candidate.distance(point);
+                    if distance < least_distance {
+                        least_distance = distance;
+                        nearest = Some(candidate);
+                    }
+                }
+            } else {
+                let [left, right] =
+                    [0, 1].map(|side| (node.first_index + side, distance_to(node.first_index + side)));
+                let ((_, left_distance), (_, right_distance)) = (left, right);
+                to_visit.extend(if left_distance < right_distance { [right, left] } else { [left, right] });
+            }
+        }
         nearest
+    }
+
+    fn triangles_in(&self, leaf: &Bvh2Node) -> impl Iterator<Item = usize> {
+        let triangles = &self.tree.primitive_indices[leaf.first_index as usize..][..leaf.prim_count as usize];
+        triangles.iter().map(|&triangle| triangle as usize)
+    }
+
+    /// Calls `visit` once for each two triangles whose boxes overlap, in no set order and on several threads. It
+    /// descends the hierarchy against itself. It gives up when `is_stopped`.
+    pub(crate) fn each_close_pair(
+        &self,
+        is_stopped: &(impl Fn() -> bool + Sync),
+        visit: &(impl Fn(usize, usize) + Sync),
+    ) {
+        if !self.triangles.is_empty() {
+            self.pairs_within(0, 0, is_stopped, visit);
+        }
+    }
+
+    fn pairs_within(
+        &self,
+        node: u32,
+        depth: usize,
+        is_stopped: &(impl Fn() -> bool + Sync),
+        visit: &(impl Fn(usize, usize) + Sync),
+    ) {
+        /// Subtrees down to this depth are tasks of their own.
+        const PARALLEL_DEPTH: usize = 6;
+        let node = &self.tree.nodes[node as usize];
+        if node.is_leaf() {
+            for (index, first) in self.triangles_in(node).enumerate() {
+                self.triangles_in(node).skip(index + 1).for_each(|second| visit(first, second));
+            }
+            return;
+        }
+        let [left, right] = [node.first_index, node.first_index + 1];
+        let within = |child: u32| self.pairs_within(child, depth + 1, is_stopped, visit);
+        if depth < PARALLEL_DEPTH {
+            rayon::join(|| within(left), || within(right));
+        } else {
+            within(left);
+            within(right);
+        }
+        if !is_stopped() {
+            self.pairs_between(&self.tree.nodes[left as usize], &self.tree.nodes[right as usize], visit);
+        }
+    }
+
+    fn pairs_between(&self, first: &Bvh2Node, second: &Bvh2Node, visit: &impl Fn(usize, usize)) {
+        if !first.aabb().intersect_aabb(second.aabb()) {
+            return;
+        }
+        if first.is_leaf() && second.is_leaf() {
+            for a in self.triangles_in(first) {
+                self.triangles_in(second).for_each(|b| visit(a, b));
+            }
+            return;
+        }
+        let splits_first =
+            second.is_leaf() || (!first.is_leaf() && first.aabb().half_area() > second.aabb().half_area());
+        let [split, whole] = if splits_first { [first, second] } else { [second, first] };
+        for child in &self.tree.nodes[split.first_index as usize..][..2] {
+            self.pairs_between(child, whole, visit);
+        }
+    }
+
+    pub fn points(&self, triangle: usize) -> [u32; 3] {
+        self.triangles[triangle]
     }
 
     /// Whether `point` is inside the surface, by the non-zero winding rule: a ray from it does not leave the surface
     /// as often as it enters.
     pub fn encloses(&self, point: DVec3) -> bool {
-        /// An arbitrary direction, along which no edge of a real model lies.
-        const DIRECTION: DVec3 = DVec3::new(0.381_966_011, 0.754_877_666, 0.533_158_943);
-
         let mut winding = 0;
-        if point.distance(self.centre) <= self.size {
-            self.cast(point, DIRECTION, 2.0 * self.size, |hit| winding += if hit.leaving { 1 } else { -1 });
-        }
+        self.cast_out(point, |hit| winding += hit.winding());
         winding != 0
+    }
+
+    /// Calls `found` for each hit of a ray from `point` to beyond the surface. Their [`winding`](Hit::winding)s add up
+    /// to the winding number there.
+    pub fn cast_out(&self, point: DVec3, found: impl FnMut(Hit)) {
+        if point.distance(self.centre) <= self.size {
+            self.cast(point, Self::SKEW, 2.0 * self.size, found);
+        }
     }
 
     /// Calls `found` for each hit up to `limit` lengths of `direction`, in no set order. A ray through an edge hits

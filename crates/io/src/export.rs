@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use flinders_geom::shatter::INSIDE;
+use flinders_geom::solid::{DOWELS, INNER, INSIDE};
 use flinders_job::{Error, Result, bail};
 use flinders_mesh::{Assembly, Clip, Mesh, Selection, Space, names};
 use flinders_value::Timeline;
@@ -228,6 +228,8 @@ impl Exporter<'_> {
             self.lost.add("hidden edges");
             mesh.remove_attribute(names::POLYGON);
         }
+        mesh.remove_attribute(names::FUSED_SHELL);
+        mesh.remove_attribute(names::PIECE_DENSITY);
         // OBJ's materials are a second file.
         if format == Format::Obj && is_standard(self.path) && !mesh.materials.is_empty() {
             self.lost.add("materials on standard output");
@@ -242,7 +244,9 @@ impl Exporter<'_> {
             return;
         }
         let is_made_by_us = |selection: &Selection| match selection {
-            Selection::One { name, .. } => mesh.made_solid && name == INSIDE,
+            Selection::One { name, .. } => {
+                mesh.made_solid && [INSIDE, INNER, DOWELS].contains(&name.as_str())
+            }
             Selection::Numbered { .. } => true,
             Selection::Listed { .. } => false,
         };

@@ -7,7 +7,7 @@ use flinders_geom::measure::Measures;
 use flinders_geom::pieces::{Contact, contacts};
 use flinders_geom::{EdgeCounts, Groups, Mass};
 use flinders_job::{Context, Result};
-use flinders_mesh::{Actor, Assembly, Birth, Mesh};
+use flinders_mesh::{Actor, Assembly, Birth, Mesh, names};
 use flinders_value::Random;
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
@@ -15,8 +15,16 @@ use rustc_hash::FxHashMap;
 
 use crate::objects::{object_name, objects};
 
-/// The density of a piece in kilograms per cubic metre, which is also the default for a fragment.
-const DENSITY: f64 = 1000.0;
+/// The mass of the piece that has `face`, and this `volume`.
+pub(crate) fn piece_mass(mesh: &Mesh, face: u32, volume: f64) -> f64 {
+    /// That of a piece that was given none, in kilograms per cubic metre. It is also the default for a fragment.
+    const DENSITY: f64 = 1000.0;
+    let face = face as usize;
+    let given = mesh
+        .attribute(names::PIECE_DENSITY)
+        .map(|densities| densities.at_corner(&mesh.topology, face, mesh.topology.start(face)).x);
+    given.filter(|&density| density > 0.0).unwrap_or(DENSITY) * volume.abs()
+}
 
 /// The game engine whose importer the colliders are named for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +39,11 @@ impl Engine {
             Self::Godot => format!("{object}_{index}-convcolonly"),
             Self::Unreal => format!("UCX_{object}_{index:02}"),
         }
+    }
+
+    /// Whether `name` is that of a collider, for either engine.
+    pub(crate) fn is_collider_name(name: &str) -> bool {
+        name.ends_with("-convcolonly") || name.starts_with("UCX_")
     }
 }
 
@@ -133,7 +146,10 @@ pub(crate) fn of_pieces(
     for (group, measures) in Measures::try_of_groups(mesh, groups, context)?.into_iter().enumerate() {
         context.check_at(group)?;
         if let Some(piece) = identify(group as u32) {
-            by_name.insert(piece.name, Extras::new(piece.id, DENSITY * measures.volume.abs()));
+            by_name.insert(
+                piece.name,
+                Extras::new(piece.id, piece_mass(mesh, groups.get(group)[0], measures.volume)),
+            );
         }
     }
     if with_neighbours {

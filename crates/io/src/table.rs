@@ -8,16 +8,20 @@ use flinders_geom::measure::Measures;
 use flinders_geom::pieces::contacts;
 use flinders_job::text::printable;
 use flinders_job::{Context, Result};
-use flinders_mesh::{Birth, Mesh};
+use flinders_mesh::{Birth, Mesh, names};
 
+use crate::extras::piece_mass;
 use crate::objects::Pieces;
 use crate::staging::Staging;
 
 /// Writes a row for each piece of `mesh`.
 pub fn write_piece_table(mesh: &Mesh, out: &mut dyn Write) -> io::Result<()> {
     let pieces = Pieces::of(mesh);
-    let mut table = Table::new(out, "piece,faces,area,volume,x,y,z")?;
-    for (&number, measures) in pieces.numbers.iter().zip(Measures::of_groups(mesh, &pieces.faces)) {
+    let has_mass = mesh.attribute(names::PIECE_DENSITY).is_some();
+    let mut table =
+        Table::new(out, &format!("piece,faces,area,volume,x,y,z{}", if has_mass { ",mass" } else { "" }))?;
+    for (index, measures) in Measures::of_groups(mesh, &pieces.faces).into_iter().enumerate() {
+        let number = pieces.numbers[index];
         if number < 0 {
             continue;
         }
@@ -26,6 +30,9 @@ pub fn write_piece_table(mesh: &Mesh, out: &mut dyn Write) -> io::Result<()> {
         table.float(measures.area)?;
         table.float(measures.volume)?;
         table.vector(measures.bounds.centre())?;
+        if has_mass {
+            table.float(piece_mass(mesh, pieces.faces.get(index)[0], measures.volume))?;
+        }
         table.end_row()?;
     }
     table.finish()

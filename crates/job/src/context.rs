@@ -104,6 +104,23 @@ impl Context {
             Ok(value)
         })
     }
+
+    /// [`cached`](Self::cached) for a step that raises notes. They are raised again when its result is found.
+    pub fn cached_with_notes<T: Clone + Send + Sync + 'static>(
+        &self,
+        key: Key,
+        bytes: impl FnOnce(&T) -> usize,
+        make: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<T> {
+        let make_with_notes = || {
+            let own = self.with_own_notes();
+            Ok((make(&own)?, own.notes()))
+        };
+        let found = self.cached(key, |(value, _): &(T, Notes)| bytes(value), make_with_notes)?;
+        let (value, notes) = &*found;
+        self.add_notes(notes);
+        Ok(value.clone())
+    }
 }
 
 #[cfg(test)]

@@ -121,6 +121,12 @@ impl Material {
         }
     }
 
+    /// Whether nothing shows through it.
+    pub fn is_opaque(&self) -> bool {
+        let transmits = |native: &Native| !native.json["extensions"]["KHR_materials_transmission"].is_null();
+        self.alpha == Alpha::Opaque && !self.native.as_ref().is_some_and(transmits)
+    }
+
     pub fn map(&self, slot: Slot) -> Option<&Map> {
         self.maps.iter().find(|(used_for, _)| *used_for == slot).map(|(_, map)| map)
     }

@@ -10,6 +10,10 @@ pub const PART: &str = "part";
 pub const PIECE: &str = "piece";
 /// On faces: equal where hidden edges join them, or −1.
 pub const POLYGON: &str = "polygon";
+/// On the faces of a fused solid: the shell of the source that each came from. No file holds it.
+pub const FUSED_SHELL: &str = "fused_shell";
+/// On the faces of pieces: what they are made of, in kilograms per cubic metre. Files hold the masses instead.
+pub const PIECE_DENSITY: &str = "piece_density";
 
 const UV: &str = "uv";
 const COLOR: &str = "color";

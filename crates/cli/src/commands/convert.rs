@@ -12,10 +12,14 @@ use crate::subcommand::{Invocation, Subcommand, examples};
 
 pub const COMMAND: Subcommand = Subcommand { name: "convert", declare, run };
 
+/// The ID of the Fuse node.
+const FUSE: &str = "fuse";
+
 fn declare() -> Command {
     Command::new(COMMAND.name)
         .about("Write a model in another format")
         .arg(model_arg())
+        .arg(flags::switch("fuse", "Join the shells into one solid, and fill what is open"))
         .args(writing_args(MESH_OUTPUT))
         .args(flags::args(&Flag::writing(), "Writing"))
         .after_help(examples(&[
@@ -28,7 +32,13 @@ fn declare() -> Command {
 fn run(Invocation { matches, runner, .. }: Invocation) -> Result<Outcome> {
     check_output(matches, None)?;
     let mut graph = reading("import", matches)?;
-    add_export(&mut graph, OUT, MODEL, matches)?;
+    let mut last = MODEL;
+    if flags::is_set(matches, "fuse") {
+        graph.add(FUSE, "fuse");
+        graph.preset(FUSE, "input", MODEL)?;
+        last = FUSE;
+    }
+    add_export(&mut graph, OUT, last, matches)?;
     flags::apply(&Flag::writing(), matches, &mut graph, OUT)?;
     let report = run_and_save(&graph, matches, runner)?;
     Ok(Outcome::of(report, Facts::new(), Vec::new()))

@@ -1,4 +1,4 @@
-//! The subcommands, a file each. `pieces` is the end that `separate` and `shatter` share.
+//! The subcommands, a file each. `pieces` is the end that `separate`, `shatter` and `slice` share.
 
 mod batch;
 mod convert;
@@ -12,15 +12,17 @@ mod render;
 mod run;
 mod separate;
 mod shatter;
+mod slice;
 
 use crate::subcommand::Subcommand;
 
 /// In the order of the help.
-pub const ALL: [Subcommand; 11] = [
+pub const ALL: [Subcommand; 12] = [
     info::COMMAND,
     separate::COMMAND,
     fragment::COMMAND,
     shatter::COMMAND,
+    slice::COMMAND,
     convert::COMMAND,
     run::COMMAND,
     batch::COMMAND,

@@ -21,3 +21,22 @@ pub fn write_pieces(mut graph: Graph, last: &str, subject: &str, invocation: Inv
     let status = facts["status"].as_str().unwrap_or_default().to_owned();
     Ok(Outcome::of(report, facts, vec![status]))
 }
+
+/// `--explode`.
+pub fn explode_flags() -> Vec<Flag> {
+    Flag::only("separate_pieces", &["explode"])
+}
+
+/// [`write_pieces`] for the node `cutter`, with the pieces moved apart if `--explode` was given.
+pub fn write_cut_pieces(mut graph: Graph, cutter: &str, invocation: Invocation) -> Result<Outcome> {
+    /// The ID of the node that moves them.
+    const APART: &str = "apart";
+    if !invocation.matches.contains_id("explode") {
+        return write_pieces(graph, cutter, cutter, invocation);
+    }
+    graph.add(APART, "separate_pieces");
+    graph.preset(APART, "input", cutter)?;
+    graph.preset(APART, "by", "body")?;
+    flags::apply(&explode_flags(), invocation.matches, &mut graph, APART)?;
+    write_pieces(graph, APART, cutter, invocation)
+}

@@ -3,7 +3,7 @@
 use clap::{ArgMatches, Command};
 use flinders_job::Result;
 
-use super::pieces::write_pieces;
+use super::pieces::{explode_flags, write_cut_pieces};
 use crate::arguments::{MESH_OUTPUT, check_output, model_arg, writing_args};
 use crate::flags::{self, Flag};
 use crate::graphs::{MODEL, reading};
@@ -15,15 +15,9 @@ pub const COMMAND: Subcommand = Subcommand { name: "shatter", declare, run };
 
 /// The ID of the Shatter node.
 const SHATTER: &str = "shatter";
-/// The ID of the node that moves the pieces apart for `--explode`.
-const APART: &str = "apart";
 
 fn shatter_flags() -> Vec<Flag> {
     Flag::of_kind("shatter", &[])
-}
-
-fn explode_flags() -> Vec<Flag> {
-    Flag::only("separate_pieces", &["explode"])
 }
 
 fn declare() -> Command {
@@ -36,6 +30,7 @@ fn declare() -> Command {
         .args(preview::args())
         .after_help(examples(&[
             "flinders shatter rock.glb -o pieces.glb --count 200 --roughness 1% --split",
+            "flinders shatter barrel.glb -o prop.glb --hollow 5cm --count 25 --exact-count --colliders hull",
             "flinders shatter pane.glb -o pane-broken.glb --pattern glass --at 0.2,1,0",
             "flinders shatter part.stl -o 'pieces/{piece}.stl' --sites sites.csv --gap 0.2mm --unit mm",
         ]))
@@ -64,14 +59,5 @@ fn run(invocation: Invocation) -> Result<Outcome> {
         graph.preset(SHATTER, "pattern", pattern)?;
     }
     flags::apply(&shatter_flags(), matches, &mut graph, SHATTER)?;
-
-    let mut last = SHATTER;
-    if matches.contains_id("explode") {
-        graph.add(APART, "separate_pieces");
-        graph.preset(APART, "input", SHATTER)?;
-        graph.preset(APART, "by", "body")?;
-        flags::apply(&explode_flags(), matches, &mut graph, APART)?;
-        last = APART;
-    }
-    write_pieces(graph, last, SHATTER, invocation)
+    write_cut_pieces(graph, SHATTER, invocation)
 }

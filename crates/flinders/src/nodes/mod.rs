@@ -4,6 +4,7 @@
 pub(crate) mod auto_edge;
 pub(crate) mod delete;
 pub(crate) mod export;
+pub(crate) mod fuse;
 pub(crate) mod import;
 pub(crate) mod info;
 pub(crate) mod material;
@@ -15,6 +16,8 @@ pub(crate) mod selection;
 pub(crate) mod separate_pieces;
 pub(crate) mod shatter;
 pub(crate) mod simulation;
+pub(crate) mod slice;
+mod solid;
 pub(crate) mod tessellate;
 pub(crate) mod transform;
 pub(crate) mod weld;

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use flinders_geom::Groups;
 use flinders_geom::measure::Measures;
 use flinders_geom::pieces::{By, Explosion, Pieces};
+use flinders_geom::weld::unweld;
 use flinders_graph::{Cook, Data, Kind, Param, Type, Work};
 use flinders_job::Result;
 use flinders_job::text::{counted, grouped};
@@ -39,7 +40,7 @@ pub(crate) static KIND: Kind = Kind {
             "By",
             Type::Choice(By::OPTIONS),
             "connected",
-            "What makes faces one piece: a point in common, one object of the file, or a shell with its cavities",
+            "What makes faces one piece: a point in common, one object of the file, a body with its cavities, or the same with solids apart that only touch",
         ),
         Param::new(
             "output",
@@ -89,9 +90,10 @@ pub(crate) static KIND: Kind = Kind {
 };
 
 fn cook(cook: &mut Cook) -> Result<Data> {
-    let mut mesh = cook.mesh("input");
+    let mesh = cook.mesh("input");
     let found = find_pieces(cook, &mesh)?;
     let pieces = &found.pieces;
+    let mut mesh = found.apart.clone().unwrap_or(mesh);
     mesh.set_pieces(pieces.labels.clone());
 
     let mut is_kept = large_enough(cook, &mesh, pieces)?;
@@ -129,6 +131,10 @@ struct FoundPieces {
     pieces: Pieces,
     /// How many of them are cavities that have been parted from their bodies.
     cavity_count: usize,
+    /// How many pieces there would be by shell, if they were found by body.
+    shell_count: usize,
+    /// The mesh with points of its own for each piece, if they were found by shell.
+    apart: Option<Mesh>,
 }
 
 fn find_pieces(cook: &Cook, mesh: &Mesh) -> Result<Arc<FoundPieces>> {
@@ -137,10 +143,20 @@ fn find_pieces(cook: &Cook, mesh: &Mesh) -> Result<Arc<FoundPieces>> {
     let find = || {
         let pieces = Pieces::find(mesh, by, context)?;
         let cavity_count = if by == By::Connected { pieces.count_cavities(mesh, context)? } else { 0 };
-        Ok(FoundPieces { pieces, cavity_count })
+        let shell_count = if by == By::Body { Pieces::find(mesh, By::Shell, context)?.len() } else { 0 };
+        let apart = if by == By::Shell { Some(unweld(mesh, &pieces.labels, context)?) } else { None };
+        Ok(FoundPieces { pieces, cavity_count, shell_count, apart })
     };
     let key = cook.key_of("input").with("pieces").with(by);
-    let found = context.cached(key, |found: &FoundPieces| found.pieces.bytes(), find)?;
+    let bytes = |found: &FoundPieces| found.pieces.bytes() + found.apart.as_ref().map_or(0, Mesh::bytes);
+    let found = context.cached(key, bytes, find)?;
+    if found.shell_count > found.pieces.len() {
+        let text = format!(
+            "some solids only touch; --by shell parts them, and gives {}",
+            counted(found.shell_count, "piece")
+        );
+        context.note("solids_touch", text);
+    }
     if found.cavity_count > 0 {
         let subject = match found.cavity_count {
             1 => "1 piece is a cavity".to_owned(),

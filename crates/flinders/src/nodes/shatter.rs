@@ -1,19 +1,16 @@
 //! The Shatter node: its parameters, and how they become the settings of [`shatter`].
 
-use std::sync::Arc;
-
 use flinders_geom::mask::Mask;
-use flinders_geom::measure::Measures;
 use flinders_geom::shatter::{Impact, Level, Pattern, Roughness, Settings, shatter};
 use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
-use flinders_job::text::counted;
 use flinders_job::{Result, bail};
-use flinders_mesh::{Bounds, Material, Meaning, Mesh, Slot, names};
+use flinders_mesh::{Bounds, Mesh};
 use flinders_sim::Given;
 use flinders_value::{Choice, Random, Unit, choice};
 use glam::DVec3;
 
-use super::{APPLY_TO, INPUT, MESH, material};
+use super::solid::{self, length_param};
+use super::{APPLY_TO, INPUT, MESH};
 use crate::rules::map;
 
 choice! {
@@ -30,18 +27,6 @@ choice! {
 
 /// The patterns whose sites are scattered at random. Only those can follow a mask.
 const SCATTERED: &[&str] = &["uniform", "impact", "wood"];
-
-/// A length that may be given as a share of the mesh's size.
-const fn length_param(
-    key: &'static str,
-    label: &'static str,
-    default: &'static str,
-    help: &'static str,
-) -> Param {
-    Param::new(key, label, Type::Number(Unit::Length), default, help)
-        .at_least(0.0)
-        .or_share_of("the mesh's size")
-}
 
 pub(crate) static KIND: Kind = Kind {
     name: "shatter",
@@ -61,6 +46,22 @@ pub(crate) static KIND: Kind = Kind {
         )
         .at_least(1.0)
         .shown_when("pattern", &["uniform", "impact", "glass", "wood", "bricks"]),
+        Param::new(
+            "exact_count",
+            "Exact count",
+            Type::Switch,
+            "false",
+            "Merge crumbs and split large pieces until there are just that many. It implies fuse",
+        ),
+        Param::new(
+            "min_volume",
+            "Min volume",
+            Type::Number(Unit::Volume),
+            "0",
+            "Merge smaller pieces into their neighbours",
+        )
+        .at_least(0.0)
+        .or_share_of("the solid's volume"),
         Param::new("seed", "Seed", Type::Whole, "0", "Drives all of its randomness").at_least(0.0),
         Param::new("at", "At", Type::Vector(Unit::Length), "middle", "Where it is hit")
             .or_words(&["middle"])
@@ -127,63 +128,31 @@ pub(crate) static KIND: Kind = Kind {
             .heading("Cut faces"),
         length_param("roughness_scale", "Roughness scale", "8%", "The size of the largest bumps"),
         length_param("gap", "Gap", "0m", "The space between neighbours").shown_in("mm"),
-        Param::new(
-            "inside_id",
-            "Inside material",
-            Type::Whole,
-            "0",
-            "The material of the cut faces: a name, an ID from 1, or 0 for that of a face beside them",
-        )
-        .at_least(0.0)
-        .or_name(),
-        Param::new("inside_texture", "Inside texture", Type::Path, "", "An image for the cut faces")
-            .picks(Pick::Images),
-        length_param(
-            "inside_uv_scale",
-            "Inside UV scale",
-            "auto",
-            "The length of a texture's side on the cut faces. auto is as on the outside",
-        )
-        .or_words(&["auto"]),
-        Param::new(
-            "thickness",
-            "Thickness",
-            Type::Number(Unit::Length),
-            "2%",
-            "What an open piece is given, if capping its holes would not make a solid",
-        )
-        .at_least(0.0)
-        .or_share_of("the piece's size")
-        .heading("Open pieces"),
+        solid::INSIDE_ID,
+        solid::INSIDE_COLOR,
+        solid::INSIDE_TEXTURE,
+        solid::INSIDE_UV_SCALE,
+        solid::FUSE,
+        solid::HOLLOW,
+        solid::OPEN,
+        solid::THICKNESS,
+        solid::DENSITY,
     ],
     outputs: MESH,
     work: Work::Node(cook),
 };
 
 fn cook(cook: &mut Cook) -> Result<Data> {
-    let mut mesh = cook.mesh("input");
-    let settings = settings(cook, &mut mesh)?;
-    let mesh = shatter(&mesh, &settings, &cook.context)?;
-
-    let last_piece = mesh.labels(names::PIECE).and_then(|labels| labels.iter().max());
-    let piece_count = last_piece.map_or(0, |&last| last as usize + 1);
-    cook.fact("status", counted(piece_count, "piece"));
-    cook.fact("pieces", piece_count);
-    cook.fact("faces", mesh.face_count());
-    let volume = Measures::try_of(&mesh, &cook.context)?.volume;
-    cook.fact("volume", volume);
-    Ok(Data::Mesh(mesh))
+    let mesh = cook.mesh("input");
+    let settings = settings(cook, &mesh)?;
+    let mut pieces = shatter(&mesh, &settings, &cook.context)?;
+    solid::set_density(cook, &mut pieces);
+    solid::pieces_result(cook, pieces)
 }
 
-/// Reads the parameters. It adds the material of the cut faces to `mesh`, if that is new.
-fn settings(cook: &mut Cook, mesh: &mut Mesh) -> Result<Settings> {
+fn settings(cook: &mut Cook, mesh: &Mesh) -> Result<Settings> {
     let params = cook.params;
-    for key in ["roughness_scale", "thickness", "inside_uv_scale"] {
-        let is_number = params.text(key).is_empty();
-        if is_number && params.amount(key).of(1.0) == 0.0 {
-            bail!("`{key}` must be more than 0");
-        }
-    }
+    solid::require_positive(cook, "roughness_scale")?;
     let bounds = mesh.bounds();
     let length = |key: &str| params.amount(key).of(bounds.size());
     let random = Random::new(params.whole("seed") as u64);
@@ -192,26 +161,20 @@ fn settings(cook: &mut Cook, mesh: &mut Mesh) -> Result<Settings> {
     let count = if let Pattern::Points(sites) = &pattern { sites.len() } else { params.whole("count") };
     let level = Level { share: params.number("level_share"), count: params.whole("level_count") };
     let roughness = Roughness { depth: length("roughness"), scale: length("roughness_scale"), random };
-    let inside_uv_size = if length("inside_uv_scale") > 0.0 {
-        Some(length("inside_uv_scale"))
-    } else if mesh.attribute(&names::uv(0)).is_none() {
-        // There are no UVs on the outside to match, so a texture repeats about four times across the mesh.
-        Some(bounds.size() / 4.0)
-    } else {
-        None
-    };
+    let exact_count = params.switch("exact_count");
+    let mask = mask(cook)?;
+    let inside = solid::inside_look(cook, mesh)?;
     Ok(Settings {
         pattern,
         count,
         random,
-        mask: mask(cook)?,
-        faces: mesh.select(params.names("apply_to"))?,
+        mask,
+        solid: solid::solidify(cook, mesh, solid::method(cook, mesh, exact_count), inside)?,
         levels: vec![level; params.whole("levels") - 1],
-        thickness: params.amount("thickness"),
+        exact_count,
+        min_volume: params.amount("min_volume"),
         gap: length("gap"),
         roughness: (roughness.depth > 0.0).then_some(roughness),
-        inside_material: inside_material(cook, mesh)?,
-        inside_uv_size,
     })
 }
 
@@ -268,39 +231,4 @@ fn mask(cook: &mut Cook) -> Result<Option<Mask>> {
         return Ok(Some(mask));
     }
     Ok(None)
-}
-
-/// The index of the material of the cut faces, if they have one of their own. A new one is added to `mesh`.
-fn inside_material(cook: &mut Cook, mesh: &mut Mesh) -> Result<Option<i32>> {
-    // The parameter is either a name or an ID. IDs count from 1, and 0 is none.
-    let given_name = cook.params.text("inside_id");
-    let id = cook.params.whole("inside_id");
-    let by_name =
-        mesh.materials.iter().position(|material| !given_name.is_empty() && material.name == given_name);
-    let existing = by_name.or(id.checked_sub(1)).filter(|&index| index < mesh.materials.len());
-    let name = if id > 0 { format!("material_{id}") } else { given_name.to_owned() };
-    let names_new_material = existing.is_none() && !name.is_empty();
-
-    if let Some(texture) = material::map(cook, "inside_texture")? {
-        // Outer faces may use the existing material, so the texture goes on a copy.
-        let base = match existing {
-            Some(index) => Material::clone(&mesh.materials[index]),
-            None => Material::plain(""),
-        };
-        let textured = Material {
-            name: if names_new_material { name } else { "inside".to_owned() },
-            color: [1.0; 3],
-            maps: vec![(Slot::Color, texture)],
-            native: None,
-            ..base
-        };
-        mesh.ensure_table(&names::uv(0), Meaning::Uv, 2);
-        return Ok(Some(mesh.add_material(Arc::new(textured))));
-    }
-    if names_new_material {
-        let text = format!("the inside material doesn't exist yet; made a plain one, `{name}`");
-        cook.context.note("new_material", text);
-        return Ok(Some(mesh.add_material(Arc::new(Material::plain(name)))));
-    }
-    Ok(existing.map(|index| index as i32))
 }

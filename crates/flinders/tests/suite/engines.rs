@@ -27,6 +27,14 @@ fn part(mesh: &Mesh, name: &str) -> Mesh {
         .1
 }
 
+/// Reads `a.gltf` as if another program had written it, so that its colliders are not left out.
+fn with_colliders(job: &Job) -> Mesh {
+    let mut document = document(job, "a.gltf");
+    document["asset"]["generator"] = "another".into();
+    job.file("other.gltf", document.to_string());
+    job.import("other.gltf").mesh
+}
+
 /// A cube of 1 m, cut at x = −0.25.
 fn two_slabs() -> Job {
     Job::of("box").shatter_at([[-0.5, 0.0, 0.0], [0.0; 3]], "")
@@ -37,7 +45,7 @@ fn colliders_are_named_for_the_engine_and_the_intact_model_is_kept() {
     let job = two_slabs();
     for (engine, name) in [("godot", "piece_0_0-convcolonly"), ("unreal", "UCX_piece_0_00")] {
         job.export("a.gltf", &format!("colliders=hull; engine={engine}"));
-        let mesh = job.import("a.gltf").mesh;
+        let mesh = with_colliders(&job);
         assert_near(volume(&part(&mesh, name)), volume(&part(&mesh, "piece_0")), 1e-6);
         assert_at(part(&mesh, name).bounds().centre(), part(&mesh, "piece_0").bounds().centre());
         assert_near(area(&part(&mesh, "intact")), 6.0, 1e-6);
@@ -49,13 +57,13 @@ fn colliders_are_named_for_the_engine_and_the_intact_model_is_kept() {
 fn a_hull_has_few_points_parts_follow_a_hollow_and_the_pivot_is_the_centre_of_mass() {
     let job = Job::of("sphere");
     job.export("a.gltf", "colliders=hull; hull_points=20");
-    let hull = part(&job.import("a.gltf").mesh, "piece_0_0-convcolonly");
+    let hull = part(&with_colliders(&job), "piece_0_0-convcolonly");
     assert!(is_closed(&hull) && hull.positions.len() <= 20 && volume(&hull) > 0.5 * volume(&job.mesh()));
 
     let job = Job::of("torus");
     let held = |kind: &str| {
         job.export("a.gltf", &format!("colliders={kind}"));
-        let objects = parts(&job.import("a.gltf").mesh);
+        let objects = parts(&with_colliders(&job));
         let colliders = non_empty(objects.iter().filter(|(name, _)| name.ends_with("convcolonly")));
         colliders.iter().map(|(_, mesh)| volume(mesh)).sum::<f64>()
     };

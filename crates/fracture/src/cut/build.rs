@@ -5,10 +5,12 @@ use std::sync::Arc;
 use flinders_geom::cut::{self, Cut, Pattern};
 use flinders_job::{Context, Notes, Result};
 use flinders_mesh::Shape;
+use glam::DVec3;
 
+use super::cracks::ClosedCracks;
 use super::settings::{CutSettings, ShellSettings};
 use super::shells::{KeyedCut, ShellBuilder};
-use crate::asset::Asset;
+use crate::asset::{Asset, ChunkId};
 use crate::body::{Bodies, Body};
 
 /// A body that has been cut: the asset, and the other shapes that show it before, during and after its break.
@@ -33,6 +35,8 @@ pub struct RemainingShell {
     pub whole: Option<Shape>,
     /// Each as a slab of the shell, unless the fragments look the same.
     pub slabs: Option<Arc<Bodies>>,
+    /// Where the fragments are pieces that lie against each other.
+    pub cracks: Option<ClosedCracks>,
 }
 
 impl CutAsset {
@@ -64,7 +68,7 @@ impl CutAsset {
         let fragments =
             ShellBuilder::new(&source, fragment_settings.clone(), context)?.all_fragments(context)?;
         let fragments = Arc::new(fragments);
-        let remaining = RemainingShell::new(&source, body, settings, context)?;
+        let remaining = RemainingShell::new(&source, body, &fragments, settings, context)?;
         let core = core(&source, settings, context)?;
         let slabs = remaining.as_ref().and_then(|remaining| remaining.slabs.as_ref());
         let asset = Asset::new(slabs.unwrap_or(&fragments).clone());
@@ -76,25 +80,52 @@ impl RemainingShell {
     fn new(
         source: &KeyedCut,
         body: &Body,
+        fragments: &Bodies,
         settings: &CutSettings,
         context: &Context,
     ) -> Result<Option<Self>> {
         let Some(shell_settings) = &settings.remaining else { return Ok(None) };
         let builder = ShellBuilder::new(source, shell_settings.clone(), context)?;
+        let slabs = if shell_settings.looks_like(&settings.fragments) {
+            None
+        } else {
+            Some(Arc::new(builder.all_fragments(context)?))
+        };
+        let mut cracks = None;
+        if matches!(settings.cracks.pattern, Pattern::Pieces) {
+            cracks = ClosedCracks::find(slabs.as_deref().unwrap_or(fragments).shown(), context)?;
+        }
         let is_divided = settings.tessellation.is_some() || settings.refinement.is_some();
-        let whole = if !builder.looks_like_source() {
+        let whole = if let Some(cracks) = &cracks {
+            Some(cracks.exposed(|_| true, body.pivot()))
+        } else if !builder.looks_like_source() {
             Some(builder.joined(|_| true, body.pivot(), context)?)
         } else if is_divided {
             Some(builder.shown(source.cut.source.clone(), body.pivot(), context)?)
         } else {
             None
         };
-        let slabs = if shell_settings.looks_like(&settings.fragments) {
-            None
-        } else {
-            Some(Arc::new(builder.all_fragments(context)?))
-        };
-        Ok(Some(Self { builder, whole, slabs }))
+        Ok(Some(Self { builder, whole, slabs, cracks }))
+    }
+
+    /// What shows of the fragments that are attached, as one shape.
+    pub fn still(
+        &self,
+        is_attached: impl Fn(ChunkId) -> bool + Sync + Send,
+        pivot: DVec3,
+        context: &Context,
+    ) -> Result<Shape> {
+        match &self.cracks {
+            Some(cracks) => Ok(cracks.exposed(is_attached, pivot)),
+            None => {
+                self.builder.joined(|fragment| is_attached(ChunkId::from_index(fragment)), pivot, context)
+            }
+        }
+    }
+
+    /// The cracks, if each needs an actor of its own. Those inside opaque fragments may as well show.
+    pub fn see_through_cracks(&self) -> Option<&ClosedCracks> {
+        self.cracks.as_ref().filter(|cracks| cracks.could_be_seen())
     }
 }
 

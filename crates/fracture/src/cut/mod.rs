@@ -3,11 +3,13 @@
 //! [`CutAsset::of`] does it, from [`CutSettings`]. Every step is pure, and is cached under a key of what it reads.
 
 mod build;
+mod cracks;
 mod materials;
 mod settings;
 mod shells;
 
 pub use build::{CutAsset, RemainingShell};
+pub use cracks::{ClosedCracks, FaceGroup};
 pub use materials::{MaterialRef, SideMaterials};
 pub use settings::{CutSettings, ShellSettings};
 pub use shells::{KeyedCut, ShellBuilder};

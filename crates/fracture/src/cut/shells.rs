@@ -6,7 +6,7 @@ use flinders_geom::Tessellation;
 use flinders_geom::cut::{Cut, Patch};
 use flinders_geom::shell::{self, Depths, Shells};
 use flinders_job::{Context, Key, Result};
-use flinders_mesh::{Alpha, Bounds, Material, Mesh, Shape, Shapes};
+use flinders_mesh::{Bounds, Mesh, Shape, Shapes};
 use glam::DVec3;
 
 use super::materials::Palette;
@@ -105,7 +105,7 @@ impl ShellBuilder {
         let KeyedCut { cut, refinement, .. } = &self.source;
         let keeps_its_shape = refinement.is_none_or(|refinement| refinement.tension == 0.0);
         let hides_its_back =
-            || cut.source.materials.iter().all(|material| is_opaque(material)) && cut.hides_its_inside();
+            || cut.source.materials.iter().all(|material| material.is_opaque()) && cut.hides_its_inside();
         self.palette.keeps_outside() && keeps_its_shape && (self.depths.is_none() || hides_its_back())
     }
 
@@ -151,12 +151,4 @@ fn outward(patch: &Patch, centre_of_mass: DVec3, source_bounds: &Bounds) -> DVec
     } else {
         DVec3::Y
     }
-}
-
-fn is_opaque(material: &Material) -> bool {
-    let transmits = material
-        .native
-        .as_ref()
-        .is_some_and(|native| !native.json["extensions"]["KHR_materials_transmission"].is_null());
-    material.alpha == Alpha::Opaque && !transmits
 }

@@ -9,9 +9,11 @@ use std::ops::Range;
 
 use flinders_job::{Context, Result};
 use flinders_mesh::math::double_area;
-use flinders_mesh::{Bounds, Mesh, by_chunks, tabulate};
+use flinders_mesh::{Bounds, Mesh, by_chunks, names, tabulate};
 use glam::DVec3;
 
+use crate::cancel::try_tabulate;
+use crate::measure::face_area;
 use crate::{Rays, triangulate};
 
 /// Two pieces that touch.
@@ -48,6 +50,40 @@ pub fn contacts(mesh: &Mesh, labels: &[u32], reach: Option<f64>, context: &Conte
     Ok(by_pieces.into_values().filter(|contact| contact.area > least_area).collect())
 }
 
+/// For each face, the other pieces that together cover it, ascending. It has none if some of it is bare. Only faces of
+/// one material cover each other, as the two sides of a cut do.
+pub fn covering_pieces(mesh: &Mesh, labels: &[u32], context: &Context) -> Result<Vec<Vec<u32>>> {
+    const LEAST_SHARE: f64 = 0.99;
+    let search = OverlapSearch::new(mesh, labels, 1e-5 * mesh.bounds().size(), context)?;
+    let materials = mesh.labels(names::MATERIAL);
+    let material = |face: usize| materials.map(|materials| materials[face]);
+    // A face of n corners has n − 2 triangles.
+    let first_triangle = |face: usize| mesh.topology.start(face) - 2 * face;
+    let face_of_triangle: Vec<u32> = (0..mesh.face_count())
+        .flat_map(|face| std::iter::repeat_n(face as u32, first_triangle(face + 1) - first_triangle(face)))
+        .collect();
+    try_tabulate(mesh.face_count(), context, |face| {
+        let area = face_area(mesh, face);
+        let mut covered = 0.0;
+        let mut pieces = Vec::new();
+        for own in first_triangle(face)..first_triangle(face + 1) {
+            let is_wanted = |other: usize| {
+                search.piece_of_triangle[other] != labels[face]
+                    && material(face_of_triangle[other] as usize) == material(face)
+            };
+            search.each_overlap(own, is_wanted, |other, overlap| {
+                covered += overlap.area;
+                if overlap.area > 1e-3 * area {
+                    pieces.push(search.piece_of_triangle[other]);
+                }
+            });
+        }
+        pieces.sort_unstable();
+        pieces.dedup();
+        if covered >= LEAST_SHARE * area { pieces } else { Vec::new() }
+    })
+}
+
 /// The triangles of a mesh, ready to be searched for those that lie against each other.
 struct OverlapSearch<'a> {
     rays: Rays<'a>,
@@ -73,33 +109,43 @@ impl OverlapSearch<'_> {
 
     /// A contact for each overlap of one of these `triangles` with a triangle of a later piece.
     fn overlaps(&self, triangles: Range<usize>, context: &Context) -> Result<Vec<Contact>> {
-        /// The cosine of the greatest angle by which two triangles may be from facing each other.
-        const LEAST_OPPOSITION: f64 = 0.95;
         let mut overlaps = Vec::new();
-        let mut candidates = Vec::new();
         for own in triangles {
             context.check()?;
-            let corners = self.rays.corners(own);
             let piece = self.piece_of_triangle[own];
-            let normal = self.normals[own];
-            candidates.clear();
-            self.rays.around(Bounds::of(corners), self.reach, |other| {
-                if self.piece_of_triangle[other] > piece
-                    && normal.dot(self.normals[other]) < -LEAST_OPPOSITION
-                {
-                    candidates.push(other);
-                }
+            let is_of_later_piece = |other: usize| self.piece_of_triangle[other] > piece;
+            self.each_overlap(own, is_of_later_piece, |other, Overlap { area, centre }| {
+                overlaps.push(Contact { pieces: [piece, self.piece_of_triangle[other]], area, centre });
             });
-            candidates.sort_unstable();
-            for &other in &candidates {
-                if let Some(Overlap { area, centre }) = overlap(corners, normal, self.rays.corners(other))
-                    && (centre - corners[0]).dot(normal).abs() <= self.reach
-                {
-                    overlaps.push(Contact { pieces: [piece, self.piece_of_triangle[other]], area, centre });
-                }
-            }
         }
         Ok(overlaps)
+    }
+
+    /// Calls `found` for each triangle that `is_wanted` and lies against `own`, in their order.
+    fn each_overlap(
+        &self,
+        own: usize,
+        is_wanted: impl Fn(usize) -> bool,
+        mut found: impl FnMut(usize, Overlap),
+    ) {
+        /// The cosine of the greatest angle by which two triangles may be from facing each other.
+        const LEAST_OPPOSITION: f64 = 0.95;
+        let corners = self.rays.corners(own);
+        let normal = self.normals[own];
+        let mut candidates = Vec::new();
+        self.rays.around(Bounds::of(corners), self.reach, |other| {
+            if normal.dot(self.normals[other]) < -LEAST_OPPOSITION && is_wanted(other) {
+                candidates.push(other);
+            }
+        });
+        candidates.sort_unstable();
+        for other in candidates {
+            if let Some(overlap) = overlap(corners, normal, self.rays.corners(other))
+                && (overlap.centre - corners[0]).dot(normal).abs() <= self.reach
+            {
+                found(other, overlap);
+            }
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use flinders_value::choice;
 use super::cavity;
 use super::label::{Components, face_labels, point_components};
 use super::number::{Pieces, number_pieces};
+use super::touching::separate_touching;
 
 choice! {
     /// What makes faces one piece.
@@ -20,6 +21,8 @@ choice! {
         Part = ("part", "Imported part"),
         /// As `Connected`, but a cavity stays with the shell around it.
         Body = ("body", "Solid body"),
+        /// As `Body`, but closed solids that only touch are apart.
+        Shell = ("shell", "Shell"),
     }
 }
 
@@ -31,6 +34,7 @@ impl Pieces {
             By::Connected => by_connection(mesh, context),
             By::Part => by_part(mesh, context),
             By::Body => by_body(mesh, context),
+            By::Shell => by_body(&separate_touching(mesh, context)?, context),
         }
     }
 

@@ -5,11 +5,12 @@ mod contacts;
 mod explode;
 mod find;
 mod label;
-mod number;
+pub(crate) mod number;
 #[cfg(test)]
 mod tests;
+pub(crate) mod touching;
 
-pub use contacts::{Contact, contacts};
+pub use contacts::{Contact, contacts, covering_pieces};
 pub use explode::Explosion;
 pub use find::{By, piece_labels};
 pub use label::{Components, connected_labels};

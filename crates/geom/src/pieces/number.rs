@@ -100,7 +100,7 @@ pub(super) fn number_pieces(
 }
 
 /// How far two coordinates of a mesh within `bounds` may differ by rounding alone.
-pub(super) fn rounding_error(mesh: &Mesh, bounds: &Bounds) -> f64 {
+pub(crate) fn rounding_error(mesh: &Mesh, bounds: &Bounds) -> f64 {
     // Near the origin the size decides, so that moving a mesh does not change what counts as equal.
     let by_size = 1e-6 * bounds.size();
     let of_f32 = f64::from(f32::EPSILON) * bounds.reach();

@@ -5,9 +5,9 @@
 
 use flinders_job::{Context, Result};
 
-use super::bodies::Bodies;
-use super::rough::Roughness;
 use super::settings::{Level, Pattern, Settings};
+use crate::solid::bodies::Bodies;
+use crate::solid::rough::Roughness;
 
 /// About how many triangles the piece in one cell has.
 const FACES_PER_CELL: usize = 50;

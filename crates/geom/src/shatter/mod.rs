@@ -1,40 +1,27 @@
 //! Cuts solids through their volume, into closed pieces: Voronoi fracture by clipping.
 //!
-//! `pipeline` runs these steps in order.
+//! `pipeline` runs these steps in order. What they share with Slice is in [`solid`](crate::solid).
 //!
 //! | step | files |
 //! |---|---|
-//! | make closed bodies of the mesh | `mend`, `bodies` |
 //! | refuse a job that would pass the limits | `estimate` |
-//! | place the sites | `sampler`, `sites` |
+//! | place the sites | `pattern`, `sampler`, `sites`, `seams` |
 //! | tile the bodies' box with convex cells | `cells` |
-//! | clip each body to each cell | `partition`, `solid`, `clip` |
-//! | fill the cuts with triangles | `cap`, `outline`, `rough` |
-//! | make manifold pieces of each cell's part | `slivers`, `manifold`, `lumps` |
-//! | join the pieces into one mesh, with the source's attributes | `assemble` |
+//! | clip each body to each cell, and merge what is too small | `cutter` |
 
-mod assemble;
-mod bodies;
-mod cap;
 mod cells;
-mod clip;
+mod cutter;
 mod estimate;
-mod lumps;
-mod manifold;
-mod mend;
-mod outline;
-mod partition;
+mod pattern;
 mod pipeline;
-mod rough;
 mod sampler;
+mod seams;
 mod settings;
 mod sites;
-mod slivers;
-mod solid;
 #[cfg(test)]
 mod tests;
-mod triangle;
 
-pub use pipeline::{INSIDE, shatter};
-pub use rough::Roughness;
+pub use pipeline::shatter;
 pub use settings::{Impact, Level, Pattern, Settings};
+
+pub use crate::solid::rough::Roughness;

@@ -11,8 +11,8 @@ use glam::DVec3;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-use super::bodies::{Bodies, TriangleId};
 use crate::mask::Masked;
+use crate::solid::bodies::{Bodies, TriangleId};
 
 /// Draws points on some of the triangles of [`Bodies`].
 pub(super) struct SurfaceSampler<'a> {

@@ -1,11 +1,12 @@
 //! The settings of a shatter. Lengths are in metres.
 
-use flinders_mesh::FaceSet;
+use flinders_mesh::Mesh;
 use flinders_value::{Amount, Random};
 use glam::DVec3;
 
-use super::rough::Roughness;
 use crate::mask::Mask;
+use crate::solid::rough::Roughness;
+use crate::solidify::Solidify;
 
 /// How the cells lie.
 pub enum Pattern {
@@ -48,17 +49,36 @@ pub struct Settings {
     pub random: Random,
     /// Sites are denser under its bright parts.
     pub mask: Option<Mask>,
-    /// The faces to shatter. Bodies that have none of them stay as they are.
-    pub faces: FaceSet,
+    pub solid: Solidify,
     /// The levels after the first.
     pub levels: Vec<Level>,
-    /// The thickness that open pieces are given. A share is of each one's size.
-    pub thickness: Amount,
+    /// Pieces are merged and split until there are `count`.
+    pub exact_count: bool,
+    /// Smaller pieces are merged into their neighbours. A share is of the whole solid's volume.
+    pub min_volume: Amount,
     /// The space between neighbouring pieces.
     pub gap: f64,
     pub roughness: Option<Roughness>,
-    /// The material of the cut faces. Without one, they keep that of an outer face beside them.
-    pub inside_material: Option<i32>,
-    /// The length of a texture's side on the cut faces. Without one, it is as on the outside.
-    pub inside_uv_size: Option<f64>,
+}
+
+impl Settings {
+    /// `count` flat cells in all of `mesh`.
+    pub fn plain(mesh: &Mesh, pattern: Pattern, count: usize) -> Self {
+        Self {
+            pattern,
+            count,
+            random: Random::new(0),
+            mask: None,
+            solid: Solidify::plain(mesh),
+            levels: Vec::new(),
+            exact_count: false,
+            min_volume: Amount::default(),
+            gap: 0.0,
+            roughness: None,
+        }
+    }
+
+    pub(super) fn merges(&self) -> bool {
+        self.exact_count || self.min_volume != Amount::default()
+    }
 }

@@ -8,18 +8,20 @@ use flinders_mesh::{Attribute, Bounds, Mesh};
 use flinders_value::{Amount, Random};
 use glam::DVec3;
 
-use super::assemble::{BodyLump, assemble};
-use super::bodies::{Bodies, TriangleId};
-use super::cells::{self, NumberedCell};
-use super::clip::clip;
-use super::lumps::{Lump, RoughCut, lumps_of};
-use super::manifold::make_manifold;
-use super::mend::mend;
-use super::partition::partition;
+use super::cells;
 use super::sampler::SurfaceSampler;
-use super::slivers::remove_slivers;
-use super::solid::{Plane, Solid};
-use super::{Level, Pattern, Roughness, Settings, cap, shatter, sites};
+use super::{Level, Pattern, Roughness, Settings, shatter, sites};
+use crate::solid::assemble::{BodyLump, assemble};
+use crate::solid::bodies::Bodies;
+use crate::solid::cell::NumberedCell;
+use crate::solid::clip::clip;
+use crate::solid::cycle::{Plane, Solid};
+use crate::solid::lumps::{Lump, RoughCut, lumps_of};
+use crate::solid::manifold::make_manifold;
+use crate::solid::mend::mend;
+use crate::solid::partition::partition;
+use crate::solid::slivers::remove_slivers;
+use crate::solid::{Open, cap};
 use crate::{Rays, primitives};
 
 const TOLERANCE: f64 = 1e-7;
@@ -34,7 +36,7 @@ fn plain_cube() -> Mesh {
 }
 
 fn bodies_of(mesh: &Mesh) -> Bodies {
-    mend(mesh, Amount::share(0.02), &Context::default()).unwrap()
+    mend(mesh, Open::Auto, Amount::share(0.02), &Context::default()).unwrap()
 }
 
 fn solid_of(mesh: &Mesh) -> Solid {
@@ -52,19 +54,7 @@ fn lower_half(solid: &Solid, context: &Context) -> flinders_job::Result<Solid> {
 }
 
 fn settings(mesh: &Mesh, count: usize, levels: Vec<Level>) -> Settings {
-    Settings {
-        pattern: Pattern::Uniform,
-        count,
-        random: Random::new(0),
-        mask: None,
-        faces: mesh.select(&[]).unwrap(),
-        levels,
-        thickness: Amount::share(0.02),
-        gap: 0.0,
-        roughness: None,
-        inside_material: None,
-        inside_uv_size: None,
-    }
+    Settings { levels, ..Settings::plain(mesh, Pattern::Uniform, count) }
 }
 
 fn unit_box() -> Bounds {
@@ -75,7 +65,7 @@ fn unit_box() -> Bounds {
 fn mending_can_be_cancelled() {
     let cube = fine_cube();
     let with_hole = cube.filter(|face| face > 0);
-    assert_cancellable(24, |context| mend(&with_hole, Amount::share(0.02), context));
+    assert_cancellable(24, |context| mend(&with_hole, Open::Auto, Amount::share(0.02), context));
 }
 
 #[test]
@@ -136,8 +126,7 @@ fn tidying_can_be_cancelled() {
 fn assembling_can_be_cancelled() {
     let cube = plain_cube();
     let bodies = bodies_of(&cube);
-    let lumps: Vec<_> =
-        (0..20).map(|_| BodyLump { lump: lump_of(&cube), body_triangle: TriangleId(0) }).collect();
+    let lumps: Vec<_> = (0..20).map(|_| BodyLump { lump: lump_of(&cube), body: 0 }).collect();
     assert_cancellable(40, |context| assemble(&bodies, &lumps, None, context));
 }
 

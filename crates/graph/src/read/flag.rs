@@ -43,11 +43,28 @@ fn convert(reader: &ValueReader, param: &Param, text: &str) -> Toml {
     }
 }
 
-/// One point, if `text` can be read as one. Otherwise it holds names.
+/// One point or a list of them, if `text` can be read so. Otherwise it holds names.
+///
+/// Points follow each other after a semicolon, or after each third number.
 fn convert_points(reader: &ValueReader, param: &Param, text: &str) -> Toml {
     let point_param = param.as_point();
-    let point = convert_number(reader, &point_param, text);
-    if reader.read(&point_param, &point).is_ok() { point } else { text.into() }
+    let as_point = |text: &str| {
+        let point = convert_number(reader, &point_param, text.trim());
+        reader.read(&point_param, &point).is_ok().then_some(point)
+    };
+    let as_points = |part: &str| match as_point(part) {
+        Some(point) => Some(vec![point]),
+        None => {
+            let numbers: Vec<&str> = part.split(',').collect();
+            let (triples, []) = numbers.as_chunks::<3>() else { return None };
+            triples.iter().map(|triple| as_point(&triple.join(","))).collect()
+        }
+    };
+    let Some(parts) = text.split(';').map(as_points).collect::<Option<Vec<_>>>() else {
+        return text.into();
+    };
+    let mut points = parts.concat();
+    if points.len() == 1 { points.remove(0) } else { points.into_iter().collect() }
 }
 
 /// A curve, a literal or an expression, whichever `text` is. Text that is none of them is left for the check to refuse.

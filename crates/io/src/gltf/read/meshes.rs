@@ -9,8 +9,9 @@ use flinders_mesh::{Mesh, names};
 use super::file::File;
 use super::hierarchy::{Hierarchy, instance_count};
 use super::material::Materials;
-use super::schema::{Document, item};
+use super::schema::{Document, Node, item};
 use super::{pose, primitive};
+use crate::extras::Engine;
 use crate::reading::Reading;
 
 /// A node of the scene and the mesh that it shows, as indices into the document.
@@ -20,10 +21,17 @@ pub(super) struct MeshNode {
     pub mesh: usize,
 }
 
-/// Each node of the scene that has a mesh.
+/// Each node of the scene that has a mesh, and is no collider.
 pub(super) fn mesh_nodes(document: &Document, hierarchy: &Hierarchy) -> Vec<MeshNode> {
     let with_mesh = |&node: &usize| Some(MeshNode { node, mesh: document.nodes[node].mesh? });
-    hierarchy.scene_nodes.iter().filter_map(with_mesh).collect()
+    hierarchy.scene_nodes.iter().filter(|&&node| !is_collider(document, node)).filter_map(with_mesh).collect()
+}
+
+/// Whether a node is a collider that flinders has written. Those of other programs are read like any mesh.
+pub(super) fn is_collider(document: &Document, node: usize) -> bool {
+    let Node { mesh, name, .. } = &document.nodes[node];
+    let is_ours = document.asset.generator == "flinders";
+    is_ours && mesh.is_some() && name.as_deref().is_some_and(Engine::is_collider_name)
 }
 
 /// Checks the count of faces, with every instance, before any is read. It also checks that each mesh exists.

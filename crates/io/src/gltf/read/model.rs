@@ -9,7 +9,7 @@ use glam::DMat3;
 use super::animation::{pose_nodes, read_tracks};
 use super::file::File;
 use super::hierarchy::{Hierarchy, instance_matrices};
-use super::meshes::{MeshNode, MeshReader, check_face_count, mesh_nodes};
+use super::meshes::{MeshNode, MeshReader, check_face_count, is_collider, mesh_nodes};
 use super::objects::read_objects;
 use super::open::open;
 use super::schema::{Document, Node};
@@ -42,7 +42,9 @@ pub(crate) fn read(bytes: &[u8], format: Format, with_objects: bool, reading: &m
 
     let in_file = document.nodes.iter().filter(|node| node.mesh.is_some()).count();
     reading.ignored.count(in_scene - visible.len(), "hidden object");
-    reading.ignored.count(in_file - in_scene, "out-of-scene object");
+    let colliders = hierarchy.scene_nodes.iter().filter(|&&node| is_collider(document, node)).count();
+    reading.ignored.count(colliders, "collider");
+    reading.ignored.count(in_file - in_scene - colliders, "out-of-scene object");
     count_ignored_features(document, with_objects, reading);
 
     let objects = if with_objects { read_objects(&file, &hierarchy)? } else { Vec::new() };

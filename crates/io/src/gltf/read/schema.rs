@@ -96,6 +96,7 @@ pub(super) struct NodeLight {
 #[serde(default)]
 pub(super) struct Asset {
     pub version: String,
+    pub generator: Value,
 }
 
 #[derive(Default, Deserialize)]

@@ -1,6 +1,7 @@
 //! Shows what remains of a source: its whole shell until something breaks off, and then each attached fragment.
 
 use flinders_fracture::ChunkId;
+use flinders_fracture::cut::RemainingShell;
 use flinders_job::Result;
 use flinders_mesh::{Actor, Attachment};
 
@@ -44,10 +45,22 @@ pub(super) fn pose_source(source: &Source, actors: &mut [Actor], posing: &Posing
         let slab = source.actors.first_slab.map(|first| first.plus(fragment));
         // Where a slab shows for it, the fragment's own actor waits hidden at the place from which it will appear.
         if let Some(actor) = own_actor {
-            place(actor, if slab.is_some() { Attachment::Free } else { part_attachment }, sensor);
+            let has_stand_in = slab.is_some() || source.actors.first_face_group.is_some();
+            place(actor, if has_stand_in { Attachment::Free } else { part_attachment }, sensor);
         }
         if let Some(slab) = slab {
             place(slab, part_attachment, sensor);
+        }
+    }
+    if let Some(first) = source.actors.first_face_group
+        && let Some(cracks) = source.cut.remaining.as_ref().and_then(RemainingShell::see_through_cracks)
+    {
+        for (index, group) in
+            cracks.groups.iter().enumerate().filter(|(_, group)| remains.contains(group.chunk))
+        {
+            let is_exposed = group.is_exposed(|other| remains.contains(other));
+            let sensor = source.trigger.sensors.value(group.chunk.index());
+            place(first.plus(index), if is_exposed { part_attachment } else { Attachment::Free }, sensor);
         }
     }
     place(own, Attachment::Free, None);
@@ -60,9 +73,8 @@ pub(super) fn pose_source(source: &Source, actors: &mut [Actor], posing: &Posing
         && posing.view == View::Still
         && remains.count() > 0
     {
-        let is_attached = |fragment: usize| remains.contains(ChunkId::from_index(fragment));
         let actor = &mut actors[own.index()];
-        actor.shape = remaining.builder.joined(is_attached, pivot, posing.context)?;
+        actor.shape = remaining.still(|chunk| remains.contains(chunk), pivot, posing.context)?;
         actor.kind = "remaining";
         actor.shown = true;
     }

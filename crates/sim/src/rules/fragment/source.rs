@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flinders_fracture::Bodies;
-use flinders_fracture::cut::CutAsset;
+use flinders_fracture::cut::{CutAsset, RemainingShell};
 use flinders_job::Result;
 use flinders_mesh::{Actor, Bounds, Shape};
 use flinders_value::Random;
@@ -39,6 +39,8 @@ pub(super) struct SourceActors {
     pub first_fragment: Option<ActorId>,
     /// Likewise for the slabs, if the fragments' actors can't show what is attached.
     pub first_slab: Option<ActorId>,
+    /// Likewise for the groups of faces, if what is attached shows by those.
+    pub first_face_group: Option<ActorId>,
 }
 
 impl Source {
@@ -95,7 +97,17 @@ impl Source {
         if !shapes_vary {
             self.actors.first_fragment = Some(add_actors(world, Actor::FRAGMENT, first_id, &cut.fragments));
         }
-        if cut.remaining.as_ref().is_some_and(|remaining| remaining.slabs.is_some() || shapes_vary) {
+        if let Some(cracks) = cut.remaining.as_ref().and_then(RemainingShell::see_through_cracks) {
+            self.actors.first_face_group = Some(ActorId(world.actors.len()));
+            for (index, group) in cracks.groups.iter().enumerate() {
+                let shape = Shape { set: cracks.shapes.clone(), index };
+                if group.covered_by.is_empty() {
+                    world.add_actor("slab", first_id.plus(group.chunk.index()), shape);
+                } else {
+                    world.add_actor("crack", Id(world.actors.len() as u32), shape);
+                }
+            }
+        } else if cut.remaining.as_ref().is_some_and(|remaining| remaining.slabs.is_some() || shapes_vary) {
             self.actors.first_slab = Some(add_actors(world, "slab", first_id, cut.asset.chunks()));
         }
         self.level = Level::whole(cut.source.cut.patches.iter().map(|patch| patch.area).sum(), count);

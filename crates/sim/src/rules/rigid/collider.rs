@@ -3,23 +3,24 @@
 use std::sync::OnceLock;
 
 use flinders_fracture::Body;
-use flinders_geom::measure::Measures;
+use flinders_geom::triangle_points;
 use flinders_job::{Context, Result, guarded};
 use flinders_mesh::{Bounds, Mesh, Topology};
 use flinders_value::{Choice, choice};
 use glam::DVec3;
 use rapier3d_f64::parry::shape::{SharedShape, TriMeshFlags};
 
-use super::convert::from_rapier;
-use super::decompose::{Detail, Triangles, convex_parts};
+use super::convert::{from_rapier, to_rapier};
 use super::hull::{OrientedBox, simplified_hull};
+use super::parts::{ConvexParts, MOST_PARTS, note_coarse_parts};
 
 /// The points that the hulls of one set of bodies share, and the least and the most that one hull gets.
 const POINTS_OF_A_SET: usize = 4000;
 const LEAST_POINTS: usize = 32;
 const MOST_POINTS: usize = 160;
-/// In a set of no more bodies than this, each is decomposed finely.
+/// In a set of no more bodies than this, each may get the most convex parts. Otherwise it gets only a few.
 const FEW_BODIES: usize = 8;
+const FEW_PARTS: usize = 6;
 /// About what a shape takes in the cache.
 const SHAPE_BYTES: usize = 4000;
 
@@ -33,20 +34,33 @@ choice! {
     }
 }
 
+#[derive(Clone)]
+struct Collider {
+    shape: SharedShape,
+    /// See [`ConvexParts::is_coarse`].
+    is_coarse: bool,
+}
+
 impl ColliderShape {
-    /// The shape of `body` at `scale`. At scale 1 it is made once.
+    /// The shape of `body` at `scale`.
     pub(super) fn of(self, body: &Body, scale: f64, context: &Context) -> Result<SharedShape> {
+        let collider = self.find_or_make(body, scale, context)?;
+        if collider.is_coarse {
+            note_coarse_parts(context);
+        }
+        Ok(collider.shape)
+    }
+
+    /// At scale 1 it is made once.
+    fn find_or_make(self, body: &Body, scale: f64, context: &Context) -> Result<Collider> {
         context.check()?;
         if scale != 1.0 {
             return self.make(body, scale, context);
         }
         let count = body.set.len();
         let key = body.set.key.with(("colliders", self.name()));
-        let slots = context.cached(
-            key,
-            |_| SHAPE_BYTES * count,
-            || Ok(vec![OnceLock::<SharedShape>::new(); count]),
-        )?;
+        let slots =
+            context.cached(key, |_| SHAPE_BYTES * count, || Ok(vec![OnceLock::<Collider>::new(); count]))?;
         let slot = &slots[body.index];
         if let Some(known) = slot.get() {
             return Ok(known.clone());
@@ -56,16 +70,19 @@ impl ColliderShape {
         Ok(slot.get_or_init(|| shape).clone())
     }
 
-    fn make(self, body: &Body, scale: f64, context: &Context) -> Result<SharedShape> {
+    fn make(self, body: &Body, scale: f64, context: &Context) -> Result<Collider> {
         let properties = body.properties().scaled(scale);
         let points = &properties.points;
         let budget = (POINTS_OF_A_SET / body.set.len()).clamp(LEAST_POINTS, MOST_POINTS);
-        Ok(match self {
+        let mut is_coarse = false;
+        let shape = match self {
             Self::Hull => simplified_hull(points, budget),
             Self::Parts => {
-                let triangles = Triangles::of(&body.shape().mesh(), body.pivot(), scale);
-                let detail = if body.set.len() <= FEW_BODIES { Detail::FINE } else { Detail::COARSE };
-                let parts = convex_parts(triangles, properties.volume, detail, LEAST_POINTS, context)?;
+                let most_parts = if body.set.len() <= FEW_BODIES { MOST_PARTS } else { FEW_PARTS };
+                let place = |point: DVec3| (point - body.pivot()) * scale;
+                let parts = ConvexParts::of(&body.shape().mesh(), place, most_parts, LEAST_POINTS, context)?;
+                is_coarse = parts.is_coarse;
+                let parts = parts.hulls;
                 if parts.is_empty() {
                     simplified_hull(points, budget)
                 } else {
@@ -76,7 +93,8 @@ impl ColliderShape {
             Self::Sphere => {
                 SharedShape::ball(Bounds::of(points.iter().copied()).extent().max_element() / 2.0)
             }
-        })
+        };
+        Ok(Collider { shape, is_coarse })
     }
 }
 
@@ -86,8 +104,11 @@ pub fn convex_shapes(mesh: &Mesh, as_parts: bool, budget: usize, context: &Conte
     let centre = mesh.bounds().centre();
     let mut shapes = Vec::new();
     if as_parts {
-        let volume = Measures::of(mesh).volume.abs();
-        shapes = convex_parts(Triangles::of(mesh, centre, 1.0), volume, Detail::FINE, budget, context)?;
+        let parts = ConvexParts::of(mesh, |point| point - centre, MOST_PARTS, budget, context)?;
+        if parts.is_coarse {
+            note_coarse_parts(context);
+        }
+        shapes = parts.hulls;
     }
     if shapes.is_empty() {
         let points: Vec<DVec3> = mesh.positions.iter().map(|point| point - centre).collect();
@@ -110,7 +131,8 @@ pub(super) enum Sides {
 
 /// The faces themselves, for what may be concave and is not moved by the solver. None if there are no faces.
 pub(super) fn triangle_mesh(mesh: &Mesh, pivot: DVec3, scale: f64, sides: Sides) -> Option<SharedShape> {
-    let Triangles { points, faces } = Triangles::of(mesh, pivot, scale);
+    let points = mesh.positions.iter().map(|point| to_rapier((point - pivot) * scale)).collect();
+    let faces = triangle_points(mesh);
     let flags = TriMeshFlags::DELETE_DEGENERATE_TRIANGLES
         | match sides {
             Sides::Outside => TriMeshFlags::FIX_INTERNAL_EDGES,

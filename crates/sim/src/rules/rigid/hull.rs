@@ -106,7 +106,7 @@ pub(super) fn simplified_hull(points: &[DVec3], budget: usize) -> SharedShape {
 }
 
 /// None for points that span no volume.
-pub(super) fn exact_hull(points: &[DVec3]) -> Option<SharedShape> {
+fn exact_hull(points: &[DVec3]) -> Option<SharedShape> {
     let points: Vec<Vector> = points.iter().copied().map(to_rapier).collect();
     let make = || {
         let (corners, faces) = try_convex_hull(&points).ok()?;

@@ -3,17 +3,17 @@
 //! The particles stay the truth. Before each step, `rule` brings the solver's `scene` up to date with them (`proxy`)
 //! and with what stands in their way (`fixture`). Afterwards they take what the solver found.
 //!
-//! `collider`, `hull` and `decompose` make the shapes, and `contacts` finds where those touch. `overlap` keeps
+//! `collider`, `hull` and `parts` make the shapes, and `contacts` finds where those touch. `overlap` keeps
 //! fragments that are born touching from bursting apart, and `rest` lets them settle.
 
 mod collider;
 mod contacts;
 mod convert;
-mod decompose;
 mod desc;
 mod fixture;
 mod hull;
 mod overlap;
+mod parts;
 mod proxy;
 mod rest;
 mod rule;

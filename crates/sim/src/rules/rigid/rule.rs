@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use flinders_job::Result;
+use flinders_job::{Notes, Result};
 use rayon::prelude::*;
 
 use super::collider::ColliderShape;
@@ -112,7 +112,8 @@ impl Behaviour for CollisionRule {
         let barrier_groups =
             self.fixtures.update(&self.settings.obstacles, common.material, &scope, &mut self.scene)?;
         let descs = self.describe_bodies(world, common, &barrier_groups);
-        self.update_proxies(&descs, world, step)?;
+        let notes = self.update_proxies(&descs, world, step)?;
+        world.notes.extend(&notes);
 
         let accelerations =
             descs.values().map(|desc| world.particles.motion[desc.row].last_acceleration.length());
@@ -169,8 +170,15 @@ impl CollisionRule {
         in_the_way.chain(chosen).collect()
     }
 
-    /// Leaves one proxy for each of `descs`, and tells the solver what has happened to its particle.
-    fn update_proxies(&mut self, descs: &BTreeMap<Id, BodyDesc>, world: &World, step: &Step) -> Result<()> {
+    /// Leaves one proxy for each of `descs`, and tells the solver what has happened to its particle. Returns the
+    /// notes on the new colliders.
+    fn update_proxies(
+        &mut self,
+        descs: &BTreeMap<Id, BodyDesc>,
+        world: &World,
+        step: &Step,
+    ) -> Result<Notes> {
+        let context = step.context.with_own_notes();
         let scene = &mut self.scene;
         self.proxies.retain(|id, proxy| {
             let still_serves = descs.get(id).is_some_and(|desc| proxy.can_serve(desc, world));
@@ -184,7 +192,7 @@ impl CollisionRule {
         let new: Vec<(&Id, &BodyDesc)> =
             descs.iter().filter(|(id, _)| !self.proxies.contains_key(id)).collect();
         let colliders: Vec<Result<_>> =
-            new.par_iter().map(|(_, desc)| desc.colliders(world, step.context)).collect();
+            new.par_iter().map(|(_, desc)| desc.colliders(world, &context)).collect();
         for ((&id, desc), colliders) in new.into_iter().zip(colliders) {
             step.context.check()?;
             self.proxies.insert(id, Proxy::add_to(scene, desc, colliders?, world));
@@ -193,6 +201,6 @@ impl CollisionRule {
         for (proxy, desc) in self.proxies.values_mut().zip(descs.values()) {
             proxy.copy_from_particle(desc, world, scene, step.seconds);
         }
-        Ok(())
+        Ok(context.notes())
     }
 }

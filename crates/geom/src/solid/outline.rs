@@ -15,25 +15,19 @@ use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
 type Cdt = ConstrainedDelaunayTriangulation<Point2<f64>>;
 
-pub(super) struct WoundTriangle {
+pub(crate) struct WoundTriangle {
     pub vertices: [usize; 3],
     /// How many times it counts. If this is negative, it counts reversed. It is never 0.
     pub winding: i32,
 }
 
-pub(super) struct FilledOutline {
-    pub triangles: Vec<WoundTriangle>,
-    /// The outline crosses itself, or winds around something twice or backwards, by more than rounding explains.
-    pub self_intersects: bool,
-}
-
 /// Fills an outline. `positions` are distinct and have whole-number coordinates. `segments` has pairs of their
 /// indices, each with how often the outline runs from the first to the second.
-pub(super) fn fill_outline(
+pub(crate) fn fill_outline(
     positions: impl Iterator<Item = DVec2>,
     segments: &BTreeMap<[usize; 2], i32>,
     context: &Context,
-) -> Result<FilledOutline> {
+) -> Result<Vec<WoundTriangle>> {
     let points = positions.map(|position| Point2::new(position.x, position.y)).collect();
     // This loader keeps the order of the vertices. It fails only for coordinates that are not numbers.
     let mut cdt = Cdt::bulk_load_cdt(points, Vec::new()).unwrap_or_default();
@@ -44,7 +38,6 @@ pub(super) fn fill_outline(
     }
 
     let mut triangles = Vec::new();
-    let mut self_intersects = false;
     // For each directed edge, how much the winding number rises from its right to its left.
     let mut winding_steps = vec![0; cdt.num_directed_edges()];
     for (segment, &count) in segments {
@@ -63,7 +56,6 @@ pub(super) fn fill_outline(
             if edge.from().fix() != from {
                 // A fan of these fills the space between the segment and its detour.
                 let corners = [from, edge.to().fix(), edge.from().fix()];
-                self_intersects |= !is_sliver(&cdt, corners);
                 triangles
                     .push(WoundTriangle { vertices: corners.map(|vertex| vertex.index()), winding: count });
             }
@@ -76,11 +68,10 @@ pub(super) fn fill_outline(
         let winding = windings[face.index()].unwrap_or(0);
         if winding != 0 {
             let corners = face.vertices().map(|vertex| vertex.fix());
-            self_intersects |= winding != 1 && !is_sliver(&cdt, corners);
             triangles.push(WoundTriangle { vertices: corners.map(|vertex| vertex.index()), winding });
         }
     }
-    Ok(FilledOutline { triangles, self_intersects })
+    Ok(triangles)
 }
 
 fn position(cdt: &Cdt, vertex: FixedVertexHandle) -> DVec2 {

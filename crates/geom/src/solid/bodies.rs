@@ -4,14 +4,15 @@ use flinders_job::{Context, Result};
 use flinders_mesh::{Bounds, Mesh, tabulate};
 use glam::DVec3;
 
+use crate::pieces::Pieces;
 use crate::{Groups, try_triangulate};
 
 /// One of the triangles of [`Bodies`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct TriangleId(pub u32);
+pub(crate) struct TriangleId(pub u32);
 
 /// Closed surfaces, each with its cavities.
-pub(super) struct Bodies {
+pub(crate) struct Bodies {
     pub mesh: Mesh,
     /// The triangles of each body, as the numbers of [`TriangleId`]s.
     pub members: Groups,
@@ -49,6 +50,37 @@ impl Bodies {
 
     pub fn positions(&self, triangle: TriangleId) -> [DVec3; 3] {
         self.corners(triangle).map(|corner| self.mesh.corner_position(corner as usize))
+    }
+
+    /// The body of each of the mesh's faces.
+    pub fn body_of_face(&self) -> Vec<i32> {
+        let mut labels = vec![0; self.mesh.face_count()];
+        for (triangles, body) in self.members.iter().zip(0..) {
+            for &triangle in triangles {
+                labels[self.face(TriangleId(triangle)) as usize] = body;
+            }
+        }
+        labels
+    }
+
+    /// The mesh, with each body numbered as a piece.
+    pub fn into_pieces(self, context: &Context) -> Result<Mesh> {
+        let pieces = Pieces::of_labels(&self.mesh, self.body_of_face(), context)?;
+        let mut mesh = self.mesh;
+        mesh.set_pieces(pieces.labels);
+        Ok(mesh)
+    }
+
+    /// The points of every triangle.
+    pub fn all_points(&self) -> Vec<[u32; 3]> {
+        tabulate(self.triangle_corners.len(), |triangle| self.points(TriangleId(triangle as u32)))
+    }
+
+    /// Roughly the memory that it holds.
+    pub fn bytes(&self) -> usize {
+        self.mesh.bytes()
+            + 2 * size_of_val(&self.triangle_corners[..])
+            + size_of_val(&self.face_of_corner[..])
     }
 
     /// The box around some of the `members`.

@@ -9,12 +9,12 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::bodies::TriangleId;
-use super::solid::{Cap, Plane, Solid, push_edge, unmatched_edges};
+use super::cycle::{Cap, Plane, Solid, push_edge, unmatched_edges};
 
 /// The part of `solid` behind `plane`, or `None` if that is all of it.
 ///
 /// Points within `tolerance` count as on the plane, so a cut through a point, an edge or a face leaves no sliver.
-pub(super) fn clip(solid: &Solid, plane: Plane, tolerance: f64, context: &Context) -> Result<Option<Solid>> {
+pub(crate) fn clip(solid: &Solid, plane: Plane, tolerance: f64, context: &Context) -> Result<Option<Solid>> {
     if solid.points.iter().all(|&point| plane.height(point) <= tolerance) {
         return Ok(None);
     }
@@ -37,6 +37,12 @@ pub(super) fn clip(solid: &Solid, plane: Plane, tolerance: f64, context: &Contex
         clipper.clip_cap(cap);
     }
     Ok(Some(clipper.close()))
+}
+
+/// Whether `solid` reaches further than `tolerance` to both sides of `plane`.
+pub(crate) fn crosses(solid: &Solid, plane: Plane, tolerance: f64) -> bool {
+    let reaches = |side: Plane| solid.points.iter().any(|&point| side.height(point) > tolerance);
+    reaches(plane) && reaches(plane.reversed())
 }
 
 /// One clip under way.

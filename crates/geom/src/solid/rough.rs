@@ -8,7 +8,7 @@ use flinders_value::Random;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use super::solid::Solid;
+use super::cycle::Solid;
 use crate::Rays;
 use crate::noise::clouds;
 
@@ -24,12 +24,12 @@ pub struct Roughness {
 
 impl Roughness {
     /// How far apart the points of a cut face are.
-    pub(super) fn spacing(&self) -> f64 {
+    pub(crate) fn spacing(&self) -> f64 {
         self.scale / 4.0
     }
 
     /// Subdivides each edge in which two caps meet. Edges on the outer surface stay whole, since they do not move.
-    pub(super) fn subdivide_inner_edges(&self, solid: &mut Solid, context: &Context) -> Result<()> {
+    pub(crate) fn subdivide_inner_edges(&self, solid: &mut Solid, context: &Context) -> Result<()> {
         // For each edge of a cap, the points that have been put between its ends.
         let mut points_on_edge: FxHashMap<[u32; 2], Vec<u32>> =
             solid.caps.iter().flat_map(|cap| &cap.edges).map(|&edge| (edge, Vec::new())).collect();
@@ -72,7 +72,7 @@ impl Roughness {
     }
 
     /// Where `point` moves to. It goes at most half of the way to the `outside`.
-    pub(super) fn displaced(&self, point: DVec3, outside: &Rays) -> DVec3 {
+    pub(crate) fn displaced(&self, point: DVec3, outside: &Rays) -> DVec3 {
         let amplitude = match outside.nearest(point, 2.0 * self.depth) {
             Some(nearest) => nearest.distance(point) / 2.0,
             None => self.depth,

@@ -15,7 +15,7 @@ use crate::edges::edges;
 use crate::equal::Classes;
 
 /// The manifold surface of some triangles. Its origins are the bits of theirs.
-pub(super) fn make_manifold(triangles: &[Triangle], points: &[DVec3], context: &Context) -> Result<Surface> {
+pub(crate) fn make_manifold(triangles: &[Triangle], points: &[DVec3], context: &Context) -> Result<Surface> {
     let corners = Corners { triangles, points };
     let mut twins = vec![NONE; 3 * triangles.len()];
     let mut had_non_manifold_edge = false;

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::bodies::{Bodies, TriangleId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Plane {
+pub struct Plane {
     pub point: DVec3,
     /// A unit vector towards the side that a clip removes.
     pub normal: DVec3,
@@ -26,8 +26,25 @@ impl Plane {
         (point - self.point).dot(self.normal)
     }
 
+    pub fn reversed(self) -> Self {
+        Self { normal: -self.normal, ..self }
+    }
+
+    /// Whether it faces along the largest component of its normal, and not against it. Of a plane and its reverse,
+    /// exactly one does.
+    pub fn is_forward(&self) -> bool {
+        self.normal[self.normal.abs().max_position()] > 0.0
+    }
+
+    /// A key that the two sides of one cut share.
+    pub fn key(&self) -> [u64; 4] {
+        let normal = if self.is_forward() { self.normal } else { -self.normal };
+        // Adding zero turns −0 into 0.
+        (normal.extend(normal.dot(self.point)) + 0.0).to_array().map(f64::to_bits)
+    }
+
     /// The lower and the upper side of a box along one axis. They face outward.
-    pub fn box_sides(bounds: &Bounds, axis: usize) -> [Self; 2] {
+    pub(crate) fn box_sides(bounds: &Bounds, axis: usize) -> [Self; 2] {
         let normal = DVec3::AXES[axis];
         [Self { point: bounds.min, normal: -normal }, Self { point: bounds.max, normal }]
     }
@@ -40,7 +57,7 @@ impl Plane {
 
 /// A cut face. It is flat, and may have any outline and any holes.
 #[derive(Clone)]
-pub(super) struct Cap {
+pub(crate) struct Cap {
     pub plane: Plane,
     /// The start and the end of each edge of the outline, in no order.
     pub edges: Vec<[u32; 2]>,
@@ -48,14 +65,14 @@ pub(super) struct Cap {
 
 /// An outer face: a convex part of one of the source's triangles.
 #[derive(Clone, Copy)]
-pub(super) struct Polygon {
+pub(crate) struct Polygon {
     /// Where its run of [`Solid::corners`] ends. The next polygon's starts there.
     pub end: u32,
     pub source: TriangleId,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Solid {
+pub(crate) struct Solid {
     pub points: Vec<DVec3>,
     /// The points of the polygons, one polygon after another.
     pub corners: Vec<u32>,
@@ -104,6 +121,29 @@ impl Solid {
         Bounds::of(self.points.iter().copied())
     }
 
+    /// How near to a plane a point counts as on it. This is a little over the rounding of a 32-bit file, so that its
+    /// flat faces count as flat.
+    pub fn tolerance(&self) -> f64 {
+        let bounds = self.bounds();
+        (2e-7 * bounds.size()).max(1e-13 * bounds.reach())
+    }
+
+    /// The sum of the cones from one of its points to each face.
+    pub fn volume(&self) -> f64 {
+        let Some(&apex) = self.points.first() else { return 0.0 };
+        let offset = |point: u32| self.points[point as usize] - apex;
+        let cone =
+            |first: u32, &[from, to]: &[u32; 2]| offset(first).dot(offset(from).cross(offset(to))) / 6.0;
+        let mut volume = 0.0;
+        for (points, _) in self.polygons() {
+            volume += points[1..].array_windows().map(|edge| cone(points[0], edge)).sum::<f64>();
+        }
+        for cap in &self.caps {
+            volume += cap.edges.iter().map(|edge| cone(cap.edges[0][0], edge)).sum::<f64>();
+        }
+        volume
+    }
+
     /// The points of each polygon, and its source.
     pub fn polygons(&self) -> impl Iterator<Item = (&[u32], TriangleId)> {
         let mut start = 0;
@@ -130,7 +170,7 @@ impl Solid {
 }
 
 /// The edges that are left when each has cancelled one that runs the other way. They are sorted by their points.
-pub(super) fn unmatched_edges(mut edges: Vec<[u32; 2]>) -> Vec<[u32; 2]> {
+pub(crate) fn unmatched_edges(mut edges: Vec<[u32; 2]>) -> Vec<[u32; 2]> {
     let undirected = |&[from, to]: &[u32; 2]| [from.min(to), from.max(to)];
     edges.sort_unstable_by_key(undirected);
     let mut unmatched = Vec::new();
@@ -144,7 +184,13 @@ pub(super) fn unmatched_edges(mut edges: Vec<[u32; 2]>) -> Vec<[u32; 2]> {
 
 /// Pushes an edge `count` times, or its reverse if `count` is negative.
 #[inline]
-pub(super) fn push_edge(edges: &mut Vec<[u32; 2]>, [from, to]: [u32; 2], count: i32) {
+pub(crate) fn push_edge(edges: &mut Vec<[u32; 2]>, [from, to]: [u32; 2], count: i32) {
     let edge = if count > 0 { [from, to] } else { [to, from] };
     edges.extend(std::iter::repeat_n(edge, count.unsigned_abs() as usize));
+}
+
+/// The three edges of a triangle.
+#[inline]
+pub(crate) fn edges_of([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
+    [[a, b], [b, c], [c, a]]
 }

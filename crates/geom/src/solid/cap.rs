@@ -11,22 +11,20 @@ use flinders_value::Random;
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashSet;
 
+use super::cycle::{Cap, Plane};
 use super::outline::{WoundTriangle, fill_outline};
-use super::solid::{Cap, Plane};
 
 /// The triangles of a cap.
 #[derive(Default)]
-pub(super) struct Filling {
+pub(crate) struct Filling {
     pub triangles: Vec<[u32; 3]>,
     /// Pairs of points that lie at one place. The surface is closed only once each pair is merged.
     pub coincident: Vec<[u32; 2]>,
-    /// The edges cross, or wind around something twice or backwards.
-    pub self_intersects: bool,
 }
 
 /// Triangulates `cap`. Points within about `grid_size` of each other count as one. With a `spacing`, it adds points
 /// that far apart inside the cap.
-pub(super) fn fill(
+pub(crate) fn fill(
     cap: &Cap,
     points: &mut Vec<DVec3>,
     grid_size: f64,
@@ -51,15 +49,15 @@ pub(super) fn fill(
     }
     let coincident = sort_and_merge(&mut vertices);
     let segments = count_segments(&edges, &vertices, grid.orientation);
-    let outline = fill_outline(vertices.iter().map(|vertex| vertex.position), &segments, context)?;
+    let wound = fill_outline(vertices.iter().map(|vertex| vertex.position), &segments, context)?;
 
     let mut triangles = Vec::new();
-    for WoundTriangle { vertices: corners, winding } in outline.triangles {
+    for WoundTriangle { vertices: corners, winding } in wound {
         let [a, b, c] = corners.map(|vertex| vertices[vertex].point_or_add(&grid, points));
         let triangle = if winding * grid.orientation > 0 { [a, b, c] } else { [a, c, b] };
         triangles.extend(std::iter::repeat_n(triangle, winding.unsigned_abs() as usize));
     }
-    Ok(Filling { triangles, coincident, self_intersects: outline.self_intersects })
+    Ok(Filling { triangles, coincident })
 }
 
 /// A fan of triangles, if the cap is one short loop that clearly turns left at each point.

@@ -12,7 +12,7 @@ use super::triangle::Triangle;
 use crate::Sets;
 
 /// Merges each pair of points in `to_merge`, and removes the triangles that are no higher than `tolerance`.
-pub(super) fn remove_slivers(
+pub(crate) fn remove_slivers(
     triangles: &mut Vec<Triangle>,
     mut to_merge: Vec<[u32; 2]>,
     points: &[DVec3],

@@ -6,38 +6,62 @@
 use std::f64::consts::TAU;
 
 use flinders_job::{Context, Result};
+use flinders_mesh::math::double_area;
 use flinders_mesh::{Bounds, NONE};
 use glam::DVec3;
 
 use super::cap;
+use super::cycle::{Plane, Solid};
 use super::manifold::make_manifold;
 use super::rough::Roughness;
 use super::slivers::remove_slivers;
-use super::solid::Solid;
 use super::triangle::{Origin, Triangle};
 use crate::cut::Surface;
 use crate::{Groups, Rays, Sets};
 
 /// A closed, manifold solid with its cavities.
-pub(super) struct Lump {
+#[derive(Clone)]
+pub(crate) struct Lump {
     pub points: Vec<DVec3>,
     /// They are sorted by origin, so the outer ones come first, and then each cap's together.
     pub triangles: Vec<Triangle>,
     /// It was inside out, as a part of a surface that passes through itself can be, and has been reversed.
     pub is_reversed: bool,
-    /// Its cell shows that the source passes through itself.
-    pub self_intersects: bool,
+    /// The plane of each cap, by its index.
+    pub planes: Vec<Plane>,
+    pub volume: f64,
+}
+
+impl Lump {
+    pub fn corners(&self, triangle: &Triangle) -> [DVec3; 3] {
+        triangle.points.map(|point| self.points[point as usize])
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(self.points.iter().copied())
+    }
+
+    /// The plane of the cap that `triangle` is in, if it is in one.
+    pub fn plane_of(&self, triangle: &Triangle) -> Option<Plane> {
+        self.planes.get(triangle.origin.cap_index()?).copied()
+    }
+
+    /// Whether it is thicker than `tolerance` on average. What is not has no volume once it is written.
+    fn has_volume(&self, tolerance: f64) -> bool {
+        let double_areas = self.triangles.iter().map(|triangle| double_area(self.corners(triangle)).length());
+        self.volume > tolerance * double_areas.sum::<f64>() / 4.0
+    }
 }
 
 /// What roughens the cut faces of one body.
-pub(super) struct RoughCut<'a> {
+pub(crate) struct RoughCut<'a> {
     pub roughness: Roughness,
     /// The body's surface before it was cut.
     pub outside: Rays<'a>,
 }
 
 /// The lumps of `part`, which was clipped with `tolerance`.
-pub(super) fn lumps_of(
+pub(crate) fn lumps_of(
     part: &Solid,
     tolerance: f64,
     rough: Option<&RoughCut>,
@@ -61,22 +85,20 @@ pub(super) fn lumps_of(
 
     let spacing = rough.map(|rough| rough.roughness.spacing());
     let mut coincident = Vec::new();
-    let mut self_intersects = false;
     for (index, cap) in solid.caps.iter().enumerate() {
         let filling = cap::fill(cap, &mut solid.points, grid_size, spacing, context)?;
         let origin = Origin::cap(index);
         triangles.extend(filling.triangles.into_iter().map(|points| Triangle { points, origin }));
         coincident.extend(filling.coincident);
-        self_intersects |= filling.self_intersects;
     }
     remove_slivers(&mut triangles, coincident, &solid.points, sliver_height, context)?;
     if let Some(rough) = rough {
         displace_inner_points(&mut solid, rough, context)?;
     }
     let surface = make_manifold(&triangles, &solid.points, context)?;
-    let mut lumps = split_into_lumps(&surface, context)?;
+    let mut lumps = split_into_lumps(&surface, tolerance, context)?;
     for lump in &mut lumps {
-        lump.self_intersects |= self_intersects;
+        lump.planes = solid.caps.iter().map(|cap| cap.plane).collect();
     }
     Ok(lumps)
 }
@@ -97,17 +119,16 @@ fn displace_inner_points(solid: &mut Solid, rough: &RoughCut, context: &Context)
 }
 
 /// A connected part of a closed surface.
-struct Shell<'a> {
-    triangles: &'a [u32],
-    /// One of its points.
-    point: DVec3,
+pub(crate) struct Shell<'a> {
+    pub triangles: &'a [u32],
     /// It is negative if the shell faces inward.
-    volume: f64,
+    pub volume: f64,
     bounds: Bounds,
 }
 
 impl<'a> Shell<'a> {
-    fn measure(surface: &Surface, triangles: &'a [u32], point: DVec3, context: &Context) -> Result<Self> {
+    pub fn measure(surface: &Surface, triangles: &'a [u32], context: &Context) -> Result<Self> {
+        let [point, ..] = surface.corners(triangles[0] as usize);
         let mut triple_volume = 0.0;
         let mut bounds = Bounds::EMPTY;
         for (index, &triangle) in triangles.iter().enumerate() {
@@ -116,7 +137,17 @@ impl<'a> Shell<'a> {
             triple_volume += (corners[0] - point).dot(surface.area_vector(triangle as usize));
             bounds = corners.into_iter().fold(bounds, Bounds::with);
         }
-        Ok(Self { triangles, point, volume: triple_volume / 3.0, bounds })
+        Ok(Self { triangles, volume: triple_volume / 3.0, bounds })
+    }
+
+    /// Whether `other`, which does not cross it, lies inside it.
+    pub fn surrounds(&self, other: &Self, surface: &Surface, context: &Context) -> Result<bool> {
+        if self.volume.abs() <= other.volume.abs() || !self.bounds.contains(&other.bounds) {
+            return Ok(false);
+        }
+        // Shells may touch at points and edges, but not in the middle of a triangle.
+        let centroid = surface.corners(other.triangles[0] as usize).into_iter().sum::<DVec3>() / 3.0;
+        Ok(self.winding_number(surface, centroid, context)?.abs() > 0.5)
     }
 
     /// How often the shell winds around `point`: the sum of its triangles' solid angles, by the formula of Van
@@ -143,9 +174,7 @@ fn enclosing_shell(
     context.check()?;
     let mut smallest: Option<usize> = None;
     for (index, shell) in shells.iter().enumerate() {
-        let is_around = shell.volume > -cavity.volume
-            && shell.bounds.contains(&cavity.bounds)
-            && shell.winding_number(surface, cavity.point, context)? > 0.5;
+        let is_around = shell.volume > 0.0 && shell.surrounds(cavity, surface, context)?;
         if is_around && smallest.is_none_or(|smallest| shell.volume < shells[smallest].volume) {
             smallest = Some(index);
         }
@@ -153,7 +182,8 @@ fn enclosing_shell(
     Ok(smallest)
 }
 
-fn split_into_lumps(surface: &Surface, context: &Context) -> Result<Vec<Lump>> {
+/// The triangles of each connected part of `surface`.
+pub(crate) fn shell_triangles(surface: &Surface, context: &Context) -> Result<Groups> {
     let sets = Sets::new(surface.positions.len());
     for (index, &[a, b, c]) in surface.triangles.iter().enumerate() {
         context.check_at(index)?;
@@ -162,11 +192,17 @@ fn split_into_lumps(surface: &Surface, context: &Context) -> Result<Vec<Lump>> {
     }
     let (shell_of_point, first_points) = sets.numbered();
     let shell_of_triangle = |triangle: usize| shell_of_point[surface.triangles[triangle][0] as usize];
-    let shell_triangles = Groups::new(first_points.len(), surface.len(), shell_of_triangle);
-    let mut shells = Vec::with_capacity(first_points.len());
-    for (triangles, &first_point) in shell_triangles.iter().zip(&first_points) {
-        shells.push(Shell::measure(surface, triangles, surface.positions[first_point as usize], context)?);
-    }
+    let mut shells = Groups::new(first_points.len(), surface.len(), shell_of_triangle);
+    // A point that no triangle uses would be a shell without any.
+    shells.offsets.dedup();
+    Ok(shells)
+}
+
+/// The lumps of a closed, manifold surface, but for those that are thinner than `tolerance`. They have no planes.
+pub(crate) fn split_into_lumps(surface: &Surface, tolerance: f64, context: &Context) -> Result<Vec<Lump>> {
+    let members = shell_triangles(surface, context)?;
+    let shells: Vec<Shell> =
+        members.iter().map(|triangles| Shell::measure(surface, triangles, context)).collect::<Result<_>>()?;
 
     // For each shell, the outer shell of its lump. That is itself, unless it is a cavity in another.
     let mut outer_shell = Vec::with_capacity(shells.len());
@@ -175,25 +211,30 @@ fn split_into_lumps(surface: &Surface, context: &Context) -> Result<Vec<Lump>> {
             if shell.volume < 0.0 { enclosing_shell(surface, &shells, shell, context)? } else { None };
         outer_shell.push(around.unwrap_or(index) as u32);
     }
+    let shell_of_triangle = members.labels(surface.len());
     let lump_triangles = Groups::new(shells.len(), surface.len(), |triangle| {
-        outer_shell[shell_of_triangle(triangle) as usize]
+        outer_shell[shell_of_triangle[triangle] as usize]
     });
+    let mut volumes = vec![0.0; shells.len()];
+    for (shell, &outer) in shells.iter().zip(&outer_shell) {
+        volumes[outer as usize] += shell.volume;
+    }
 
     let mut lumps = Vec::new();
     let mut new_point = vec![NONE; surface.positions.len()];
-    for (shell, triangles) in shells.iter().zip(lump_triangles.iter()) {
-        // Two triangles that lie back to back hold nothing.
-        if triangles.len() > 2 {
-            lumps.push(extract_lump(surface, shell, triangles, &mut new_point));
+    for (triangles, volume) in lump_triangles.iter().zip(volumes) {
+        let lump = extract_lump(surface, triangles, volume, &mut new_point);
+        if lump.has_volume(tolerance) {
+            lumps.push(lump);
         }
     }
     Ok(lumps)
 }
 
-/// Copies the `members` of `surface`, which are the triangles of `outer_shell` and of its cavities. `new_point` gets
+/// Copies the `members` of `surface`, which are the triangles of a shell and of its cavities. `new_point` gets
 /// the index of each point in its lump. No two lumps share a point, so one list serves them all.
-fn extract_lump(surface: &Surface, outer_shell: &Shell, members: &[u32], new_point: &mut [u32]) -> Lump {
-    let is_reversed = outer_shell.volume < 0.0;
+fn extract_lump(surface: &Surface, members: &[u32], volume: f64, new_point: &mut [u32]) -> Lump {
+    let is_reversed = volume < 0.0;
     let mut points = Vec::new();
     let mut renumber = |old: u32| {
         let new = &mut new_point[old as usize];
@@ -212,5 +253,5 @@ fn extract_lump(surface: &Surface, outer_shell: &Shell, members: &[u32], new_poi
         });
     }
     triangles.sort_by_key(|triangle| triangle.origin);
-    Lump { points, triangles, is_reversed, self_intersects: is_reversed }
+    Lump { points, triangles, is_reversed, planes: Vec::new(), volume: volume.abs() }
 }

@@ -6,7 +6,7 @@ use super::bodies::TriangleId;
 ///
 /// It is packed into one number, which is what [`Surface`](crate::cut::Surface) carries for each triangle.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Origin(u32);
+pub(crate) struct Origin(u32);
 
 impl Origin {
     const CAP_BIT: u32 = 1 << 31;
@@ -29,6 +29,11 @@ impl Origin {
         if self.is_cap() { None } else { Some(TriangleId(self.0)) }
     }
 
+    /// The index of the cap, if this is one.
+    pub fn cap_index(self) -> Option<usize> {
+        self.0.checked_sub(Self::CAP_BIT).map(|index| index as usize)
+    }
+
     pub fn to_bits(self) -> u32 {
         self.0
     }
@@ -39,7 +44,7 @@ impl Origin {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Triangle {
+pub(crate) struct Triangle {
     /// Counter-clockwise, seen from outside.
     pub points: [u32; 3],
     pub origin: Origin,

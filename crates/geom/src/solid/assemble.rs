@@ -12,13 +12,13 @@ use super::bodies::{Bodies, TriangleId};
 use super::lumps::Lump;
 
 /// A lump, and the body that it was cut from.
-pub(super) struct BodyLump {
+#[derive(Clone)]
+pub(crate) struct BodyLump {
     pub lump: Lump,
-    /// Any triangle of that body. A lump that has no outer face takes its attributes from there.
-    pub body_triangle: TriangleId,
+    pub body: usize,
 }
 
-pub(super) struct Assembled {
+pub(crate) struct Assembled {
     pub mesh: Mesh,
     pub lump_of_face: Vec<i32>,
     /// The role of each face.
@@ -39,7 +39,7 @@ struct Trace {
 }
 
 /// One mesh of all the `lumps`, in their order. `cut_uv_size` is the length of a texture's side on the cut faces.
-pub(super) fn assemble(
+pub(crate) fn assemble(
     bodies: &Bodies,
     lumps: &[BodyLump],
     cut_uv_size: Option<f64>,
@@ -50,7 +50,7 @@ pub(super) fn assemble(
     let has_corner_values = source.attributes.iter().any(|attribute| attribute.domain == Domain::Corner);
     let trace = |one: &BodyLump| {
         context.check()?;
-        let triangles = trace_triangles(one);
+        let triangles = trace_triangles(&one.lump, TriangleId(bodies.members.get(one.body)[0]));
         let corners = if has_corner_values {
             trace_corners(bodies, &one.lump, &triangles, context)?
         } else {
@@ -111,8 +111,9 @@ fn add_roles(remap: &mut Remap, lump: &Lump) {
     }
 }
 
-/// The source's triangle for each of a lump's. A cap takes that of an outer face that it touches, if there is one.
-fn trace_triangles(BodyLump { lump, body_triangle }: &BodyLump) -> Vec<TriangleId> {
+/// The source's triangle for each of a lump's. A cap takes that of an outer face that it touches, if there is one. A lump
+/// that has no outer face takes `body_triangle`.
+fn trace_triangles(lump: &Lump, body_triangle: TriangleId) -> Vec<TriangleId> {
     let mut sources = Vec::with_capacity(lump.triangles.len());
     let mut source_at_point = vec![None; lump.points.len()];
     for triangle in &lump.triangles {
@@ -126,7 +127,7 @@ fn trace_triangles(BodyLump { lump, body_triangle }: &BodyLump) -> Vec<TriangleI
     for cap in cut_triangles.chunk_by(|a, b| a.origin == b.origin) {
         let mut points = cap.iter().flat_map(|triangle| triangle.points);
         let touched = points.find_map(|point| source_at_point[point as usize]);
-        let source = touched.or(sources.first().copied()).unwrap_or(*body_triangle);
+        let source = touched.or(sources.first().copied()).unwrap_or(body_triangle);
         sources.extend(std::iter::repeat_n(source, cap.len()));
     }
     sources

@@ -9,13 +9,13 @@ use flinders_job::{Context, Result};
 use flinders_mesh::{Bounds, CHUNK};
 use rayon::prelude::*;
 
-use super::cells::NumberedCell;
+use super::cell::NumberedCell;
 use super::clip::clip;
-use super::solid::{Plane, Solid};
+use super::cycle::{Plane, Solid};
 
 /// Calls `finish` with the number of each cell that holds some of `solid`, and with that part. The results are in no
 /// useful order, and `cells` is reordered.
-pub(super) fn partition<T: Send>(
+pub(crate) fn partition<T: Send>(
     solid: &Solid,
     cells: &mut [NumberedCell],
     tolerance: f64,

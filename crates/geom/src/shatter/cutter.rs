@@ -1,0 +1,174 @@
+//! One level of a shatter: clips each body to its cells, merges what is too small, and makes one mesh of the lumps.
+
+use flinders_job::text::counted;
+use flinders_job::{Context, Result, bail, guarded};
+use flinders_mesh::Mesh;
+use rayon::prelude::*;
+
+use super::estimate;
+use super::settings::Settings;
+use crate::Rays;
+use crate::measure::Measures;
+use crate::solid::assemble::{Assembled, BodyLump, assemble};
+use crate::solid::bodies::Bodies;
+use crate::solid::cell::NumberedCell;
+use crate::solid::cycle::Solid;
+use crate::solid::inside::record_cut_faces;
+use crate::solid::lumps::{Lump, RoughCut, lumps_of};
+use crate::solid::merge::{Grouping, solid_of};
+use crate::solid::partition::partition;
+
+/// What one body has in one cell.
+pub(super) struct CellLumps {
+    cell: usize,
+    lumps: Vec<Lump>,
+}
+
+/// The result of one level.
+pub(super) struct CutLevel {
+    pub mesh: Mesh,
+    /// It ascends from 0.
+    pub piece_of_face: Vec<i32>,
+    /// The volume of each piece.
+    pub volumes: Vec<f64>,
+    /// How many cells hold a piece.
+    pub filled_cells: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cutter<'a> {
+    pub settings: &'a Settings,
+    pub context: &'a Context,
+    least_volume: f64,
+}
+
+impl<'a> Cutter<'a> {
+    pub fn new(source: &Bodies, settings: &'a Settings, context: &'a Context) -> Self {
+        let whole = if settings.min_volume.share > 0.0 { Measures::of(&source.mesh).volume } else { 0.0 };
+        Self { settings, context, least_volume: settings.min_volume.of(whole) }
+    }
+
+    /// The lumps of `solid` in each of the `cells` that it reaches, in the order of the cells' numbers.
+    pub fn cut_solid(&self, solid: &Solid, cells: &mut [NumberedCell]) -> Result<Vec<CellLumps>> {
+        let tolerance = solid.tolerance();
+        // Lumps can be merged only while their cut faces are flat.
+        let rough = if cells.len() > 1 && !self.settings.merges() { self.rough_cut(solid) } else { None };
+        let finish = |cell: usize, part: &Solid| {
+            Ok(CellLumps { cell, lumps: lumps_of(part, tolerance, rough.as_ref(), self.context)? })
+        };
+        let mut in_cells = partition(solid, cells, tolerance, &finish, self.context)?;
+        in_cells.sort_unstable_by_key(|in_cell| in_cell.cell);
+        Ok(in_cells)
+    }
+
+    /// `solid` is a whole body, so each of its polygons is a triangle.
+    fn rough_cut<'b>(&self, solid: &'b Solid) -> Option<RoughCut<'b>> {
+        let (triangles, _) = solid.corners.as_chunks();
+        Some(RoughCut {
+            roughness: self.settings.roughness?,
+            outside: Rays::new(&solid.points[..], triangles),
+        })
+    }
+
+    /// Cuts each body, in parallel, into at most `cell_count` cells. `cut_body` takes a body's index and its solid.
+    pub fn cut_bodies(
+        &self,
+        bodies: &Bodies,
+        cell_count: usize,
+        cut_body: impl Fn(usize, &Solid) -> Result<Vec<CellLumps>> + Sync + Send,
+    ) -> Result<CutLevel> {
+        let Self { settings, context, .. } = *self;
+        if let Some(roughness) = &settings.roughness {
+            estimate::check_roughness(bodies, cell_count, roughness, context)?;
+        }
+        let cut_one =
+            |body: usize| cut_body(body, &Solid::of_triangles(bodies, bodies.members.get(body), context)?);
+        let cut_all = || (0..bodies.members.len()).into_par_iter().map(cut_one).collect::<Result<Vec<_>>>();
+        let of_bodies = guarded("the triangulation", cut_all)??;
+
+        let mut lumps = Vec::new();
+        let mut is_filled = Vec::new();
+        let mut vanished_bodies = 0;
+        for (body, in_cells) in of_bodies.into_iter().enumerate() {
+            let count_before = lumps.len();
+            for CellLumps { cell, lumps: in_cell } in in_cells {
+                is_filled.resize(is_filled.len().max(cell + 1), false);
+                is_filled[cell] |= !in_cell.is_empty();
+                lumps.extend(in_cell.into_iter().map(|lump| BodyLump { lump, body }));
+            }
+            if lumps.len() == count_before {
+                vanished_bodies += 1;
+            }
+        }
+        self.report_vanished(vanished_bodies, lumps.is_empty())?;
+        if settings.merges() {
+            lumps = guarded("the triangulation", || self.merge(bodies, lumps))??;
+        }
+        context.limits.check_faces(lumps.iter().map(|one| one.lump.triangles.len()).sum())?;
+
+        let Assembled { mut mesh, lump_of_face, roles } =
+            assemble(bodies, &lumps, settings.solid.inside.uv_size, context)?;
+        record_cut_faces(&mut mesh, &roles);
+        let filled_cells = is_filled.into_iter().filter(|&is_filled| is_filled).count();
+        let volumes = lumps.iter().map(|one| one.lump.volume).collect();
+        Ok(CutLevel { mesh, piece_of_face: lump_of_face, volumes, filled_cells })
+    }
+
+    /// Merges the lumps that are too small or too many into their neighbours, and then roughens them all.
+    fn merge(&self, bodies: &Bodies, mut lumps: Vec<BodyLump>) -> Result<Vec<BodyLump>> {
+        /// Lumps that hardly touch can come apart again, and then another neighbour is tried.
+        const MOST_ROUNDS: usize = 4;
+        let Self { settings, context, least_volume } = *self;
+        let solid_of_body = |body: usize| Solid::of_triangles(bodies, bodies.members.get(body), context);
+        let solids: Vec<Solid> = (0..bodies.members.len()).map(solid_of_body).collect::<Result<_>>()?;
+        let tolerances: Vec<f64> = solids.iter().map(Solid::tolerance).collect();
+        let remake = |members: &[&BodyLump], rough: Option<&RoughCut>| -> Result<Vec<BodyLump>> {
+            let body = members[0].body;
+            let members: Vec<&Lump> = members.iter().map(|one| &one.lump).collect();
+            let solid = solid_of(&members, tolerances[body], context)?;
+            Ok(lumps_of(&solid, tolerances[body], rough, context)?
+                .into_iter()
+                .map(|lump| BodyLump { lump, body })
+                .collect())
+        };
+
+        let most_lumps = if settings.exact_count { settings.count } else { usize::MAX };
+        for _ in 0..MOST_ROUNDS {
+            if lumps.len() <= most_lumps && lumps.iter().all(|one| one.lump.volume >= least_volume) {
+                break;
+            }
+            let mut grouping = Grouping::new(&lumps, context)?;
+            grouping.absorb_smallest(most_lumps, least_volume, context)?;
+            if grouping.count == lumps.len() {
+                break;
+            }
+            let merge_group = |members: &Vec<usize>| match members[..] {
+                [] => Ok(Vec::new()),
+                [only] => Ok(vec![lumps[only].clone()]),
+                _ => remake(&members.iter().map(|&member| &lumps[member]).collect::<Vec<_>>(), None),
+            };
+            lumps = grouping.members.par_iter().map(merge_group).collect::<Result<Vec<_>>>()?.concat();
+        }
+
+        if settings.roughness.is_some() {
+            let roughs: Vec<_> = solids.par_iter().map(|solid| self.rough_cut(solid)).collect();
+            let roughen = |one: &BodyLump| remake(&[one], roughs[one.body].as_ref());
+            lumps = lumps.par_iter().map(roughen).collect::<Result<Vec<_>>>()?.concat();
+        }
+        Ok(lumps)
+    }
+
+    /// Raises a note on bodies that have vanished. It fails if the gap has left nothing.
+    fn report_vanished(&self, vanished_bodies: usize, is_nothing_left: bool) -> Result<()> {
+        if vanished_bodies > 0 {
+            if is_nothing_left && self.settings.gap > 0.0 {
+                bail!("the `gap` is wider than the pieces, so nothing is left");
+            }
+            let pieces = counted(vanished_bodies, "piece");
+            let text =
+                format!("nothing is left of {pieces} thinner than the `gap`, or without any thickness");
+            self.context.note("pieces_vanished", text);
+        }
+        Ok(())
+    }
+}
