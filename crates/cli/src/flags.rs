@@ -170,6 +170,9 @@ pub fn describe(param: &Param, default: Option<&str>) -> String {
     if !param.implied_by.is_empty() {
         remarks.push(format!("implied by {}", param.implied_by.join(", ")));
     }
+    if let Some(key) = param.preset_by {
+        remarks.push(format!("set by {key}"));
+    }
     match default {
         None => remarks.push("required".into()),
         Some("" | "false") => {}

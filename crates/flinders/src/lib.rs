@@ -37,6 +37,7 @@ mod forecasts;
 mod nodes;
 mod registry;
 mod rules;
+mod substance;
 
 use std::path::{Path, PathBuf};
 

@@ -42,6 +42,8 @@ pub struct Bond {
     pub area: f64,
     /// In the asset's coordinates.
     pub centre: DVec3,
+    /// Both chunks are of one cluster.
+    pub is_in_cluster: bool,
 }
 
 /// A thing that can break. A clone shares all of its data.
@@ -77,10 +79,12 @@ impl Asset {
             let shapes = &self.chunks.shapes;
             let chunk_of_face = Groups::runs(shapes.offsets.clone()).labels(shapes.mesh.face_count());
             let found = contacts(&shapes.mesh, &chunk_of_face, reach, context)?;
+            let cluster_of = |chunk: u32| shapes.mesh.cluster_of(shapes.faces(chunk as usize).start);
             let as_bond = |contact: Contact| Bond {
                 chunks: contact.pieces.map(ChunkId),
                 area: contact.area,
                 centre: contact.centre,
+                is_in_cluster: matches!(contact.pieces.map(cluster_of), [Some(first), Some(second)] if first == second),
             };
             Ok(found.into_iter().map(as_bond).collect())
         };

@@ -20,6 +20,8 @@ pub struct Impact {
     pub impulse: f64,
     /// The impulse that a bond bears for each unit of its area.
     pub strength: f64,
+    /// How many times as strong a bond within a cluster is.
+    pub cluster_strength: f64,
     /// The distance at which half of the impulse is felt.
     pub spread: f64,
 }
@@ -52,6 +54,7 @@ impl Impact {
     /// The largest impulse that `bond` bears.
     fn capacity(&self, asset: &Asset, bond: &Bond) -> f64 {
         let size = asset.mean_chunk_size();
-        self.strength * bond.area.max(LEAST_BOND_AREA * size * size)
+        let strength = if bond.is_in_cluster { self.strength * self.cluster_strength } else { self.strength };
+        strength * bond.area.max(LEAST_BOND_AREA * size * size)
     }
 }

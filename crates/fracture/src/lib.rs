@@ -31,6 +31,7 @@
 //!     point: DVec3::new(0.0, 1.5, 0.0),
 //!     impulse: 3000.0,
 //!     strength: 2000.0,
+//!     cluster_strength: 1.0,
 //!     spread: 0.5,
 //! };
 //! let damage = impact.damage(&asset, &state);

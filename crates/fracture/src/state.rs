@@ -22,7 +22,7 @@ pub struct State {
     /// How many chunks the main island has.
     attached_count: usize,
     /// The size of each loose island of several chunks, by its leader, as of the last split.
-    cluster_sizes: BTreeMap<ChunkId, usize>,
+    clump_sizes: BTreeMap<ChunkId, usize>,
 }
 
 impl State {
@@ -32,7 +32,7 @@ impl State {
             intact: vec![true; asset.bonds().len()],
             islands: vec![Some(Island::Main); asset.chunk_count()],
             attached_count: asset.chunk_count(),
-            cluster_sizes: BTreeMap::new(),
+            clump_sizes: BTreeMap::new(),
         }
     }
 
@@ -70,14 +70,14 @@ impl State {
         chunks.filter(move |&chunk| self.island_of(chunk) == Some(island))
     }
 
-    /// The leaders of the clusters, which are the loose islands of several chunks.
-    pub fn clusters(&self) -> impl Iterator<Item = ChunkId> {
-        self.cluster_sizes.keys().copied()
+    /// The leaders of the clumps, which are the loose islands of several chunks.
+    pub fn clumps(&self) -> impl Iterator<Item = ChunkId> {
+        self.clump_sizes.keys().copied()
     }
 
-    /// How many chunks there are in the cluster that `leader` leads, if it leads one.
-    pub fn cluster_size(&self, leader: ChunkId) -> Option<usize> {
-        self.cluster_sizes.get(&leader).copied()
+    /// How many chunks there are in the clump that `leader` leads, if it leads one.
+    pub fn clump_size(&self, leader: ChunkId) -> Option<usize> {
+        self.clump_sizes.get(&leader).copied()
     }
 
     /// The leader of `chunk`'s loose island, if that is another chunk.
@@ -140,8 +140,7 @@ impl State {
                     .push(chunk);
             }
         }
-        self.cluster_sizes =
-            components.leaders.into_iter().zip(sizes).filter(|&(_, size)| size > 1).collect();
+        self.clump_sizes = components.leaders.into_iter().zip(sizes).filter(|&(_, size)| size > 1).collect();
         new_islands
             .into_values()
             .map(|NewIsland { from, chunks }| Event::IslandSplit { from, chunks })

@@ -59,7 +59,7 @@ fn what_loses_its_way_to_an_anchor_splits_off_and_can_split_again() {
     assert_eq!(events, [Event::IslandSplit { from: Island::Main, chunks: ids(&[1, 2, 3, 4]) }]);
     let events = break_bond(&asset, &mut state, [2, 3]);
     assert_eq!(events, [Event::IslandSplit { from: Island::Loose(ChunkId(1)), chunks: ids(&[3, 4]) }]);
-    assert_eq!(state.clusters().collect::<Vec<_>>(), ids(&[1, 3]));
+    assert_eq!(state.clumps().collect::<Vec<_>>(), ids(&[1, 3]));
     assert_eq!(state.attached_count(), 1);
 }
 
@@ -72,7 +72,7 @@ fn without_anchors_the_heaviest_part_stays_attached() {
 }
 
 #[test]
-fn a_cluster_that_loses_its_leader_gets_another() {
+fn a_clump_that_loses_its_leader_gets_another() {
     let asset = wall(1, 4).anchored(|chunk| chunk == ChunkId(0));
     let mut state = State::new(&asset);
     break_bond(&asset, &mut state, [0, 1]);
@@ -92,6 +92,7 @@ fn an_impact_breaks_the_bonds_that_feel_more_than_they_bear() {
         point: DVec3::X / 2.0,
         impulse,
         strength: 100.0,
+        cluster_strength: 1.0,
         spread: 1.0,
     };
     let broken = [99.0, 101.0, 199.0, 201.0, 1699.0, 1701.0]
@@ -168,7 +169,7 @@ proptest! {
                     Some(Island::Loose(leader)) => {
                         prop_assert!(!is_held);
                         prop_assert_eq!(Some(&leader), part.first());
-                        prop_assert_eq!(state.cluster_size(leader).unwrap_or(1), part.len());
+                        prop_assert_eq!(state.clump_size(leader).unwrap_or(1), part.len());
                     }
                 }
             }

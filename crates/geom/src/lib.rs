@@ -32,6 +32,7 @@ pub mod solid;
 pub mod solidify;
 mod tessellate;
 mod triangulate;
+mod walls;
 pub mod weld;
 
 pub use auto_edge::auto_edge;

@@ -119,6 +119,16 @@ impl<'a> Rays<'a> {
     /// The nearest point of the surface, if it is within `reach` of `point`. The search goes into the nearer box first,
     /// and passes over those that are further than the best point so far.
     pub fn nearest(&self, point: DVec3, reach: f64) -> Option<DVec3> {
+        self.search(point, reach, 0.0)
+    }
+
+    /// Whether any point of the surface is within `reach` of `point`.
+    pub fn is_within(&self, point: DVec3, reach: f64) -> bool {
+        self.search(point, reach, reach).is_some()
+    }
+
+    /// [`nearest`](Self::nearest), which is content with the first point that is nearer than `near_enough`.
+    fn search(&self, point: DVec3, reach: f64, near_enough: f64) -> Option<DVec3> {
         if self.triangles.is_empty() {
             return None;
         }
@@ -140,6 +150,9 @@ impl<'a> Rays<'a> {
                 for triangle in self.triangles_in(node) {
                     let candidate = on_triangle(point, self.corners(triangle));
                     let distance = candidate.distance(point);
+                    if distance < near_enough {
+                        return Some(candidate);
+                    }
                     if distance < least_distance {
                         least_distance = distance;
                         nearest = Some(candidate);
@@ -217,6 +230,15 @@ impl<'a> Rays<'a> {
         for child in &self.tree.nodes[split.first_index as usize..][..2] {
             self.pairs_between(child, whole, visit);
         }
+    }
+
+    /// How many triangles it has.
+    pub(crate) fn len(&self) -> usize {
+        self.triangles.len()
+    }
+
+    pub fn position(&self, point: u32) -> DVec3 {
+        self.positions[point as usize]
     }
 
     pub fn points(&self, triangle: usize) -> [u32; 3] {

@@ -7,11 +7,11 @@ use flinders_mesh::{Attribute, FaceSet, Meaning, Mesh, names, tabulate};
 use flinders_value::Amount;
 use serde::Serialize;
 
-use crate::fuse::fuse;
+use crate::fuse::Heap;
 use crate::hollow::hollow;
 use crate::pieces::{By, Pieces};
 use crate::solid::bodies::Bodies;
-use crate::solid::inside::{INNER, InsideLook, finish_cut_faces, selection};
+use crate::solid::inside::{INNER, InsideLook, selection};
 use crate::solid::mend::{Open, mend};
 use crate::solid::overlap::note_overlaps;
 
@@ -59,11 +59,19 @@ impl Solidify {
         let Some(key) = self.key else { return make(context) };
         let key =
             key.with(("solid", &self.faces, self.thickness, self.needs_uvs(), context.limits)).with(part);
-        context.cached_with_notes(key, |source: &Source| source.bodies.bytes(), make)
+        context.cached_with_notes(
+            key,
+            |source: &Source| {
+                source.bodies.bytes() + source.heap.as_ref().map_or(0, |heap| heap.shells.bytes())
+            },
+            make,
+        )
     }
 
     fn needs_uvs(&self) -> bool {
-        self.inside.material.as_ref().is_some_and(|material| !material.maps.is_empty())
+        self.inside.grain.is_some()
+            || self.inside.outside.is_some()
+            || self.inside.material.as_ref().is_some_and(|material| !material.maps.is_empty())
     }
 }
 
@@ -71,6 +79,8 @@ impl Solidify {
 #[derive(Clone)]
 pub(crate) struct Source {
     pub bodies: Arc<Bodies>,
+    /// The shells that were fused, if they were.
+    pub heap: Option<Arc<Heap>>,
     /// The bodies that have no selected face.
     others: Option<Mesh>,
 }
@@ -113,15 +123,18 @@ impl Source {
         if selected.attribute(names::NORMAL).is_some() && selected.attribute(&names::uv(0)).is_some() {
             selected.ensure_table(names::TANGENT, Meaning::Tangent, 4);
         }
+        let mut heap = None;
         let bodies = match method {
             Method::EachShell(open) => {
                 let bodies = mend(&selected, open, settings.thickness, context)?;
                 note_overlaps(&bodies, context)?;
                 bodies
             }
-            Method::Fuse | Method::Hollow(_) => fuse(&selected, settings.thickness, context)?,
+            Method::Fuse | Method::Hollow(_) => {
+                heap.insert(Arc::new(Heap::new(&selected, settings.thickness, context)?)).union(context)?
+            }
         };
-        Ok(Self { bodies: Arc::new(bodies), others })
+        Ok(Self { bodies: Arc::new(bodies), heap, others })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -134,21 +147,8 @@ impl Source {
         number_pieces(mesh.clone(), Vec::new(), context)
     }
 
-    /// The result of cutting `original`. `piece_of_face` ascends from 0.
-    pub fn finish(
-        &self,
-        mut pieces: Mesh,
-        piece_of_face: Vec<i32>,
-        original: &Mesh,
-        inside: &InsideLook,
-        context: &Context,
-    ) -> Result<Mesh> {
-        finish_cut_faces(&mut pieces, inside);
-        pieces.remove_attribute(names::FUSED_SHELL);
-        self.with_others(pieces, piece_of_face, original, context)
-    }
-
-    fn with_others(
+    /// The result: the `pieces` of `original`, and its other bodies.
+    pub fn with_others(
         &self,
         mut pieces: Mesh,
         piece_of_face: Vec<i32>,

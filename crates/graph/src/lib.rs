@@ -31,6 +31,7 @@ pub use declare::types::{Pick, Sort, Type};
 pub use file::edit::Edit;
 pub use file::graph::Graph;
 pub use file::schema::schema;
+pub use read::preset::read_preset;
 pub use run::pool::{STACK, thread_pool};
 pub use run::runner::{Report, Runner};
 pub use run::survey::{Finding, Survey};

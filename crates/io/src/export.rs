@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use flinders_geom::solid::{DOWELS, INNER, INSIDE};
+use flinders_geom::solid::{CHIPS, DOWELS, INNER, INSIDE};
 use flinders_job::{Error, Result, bail};
 use flinders_mesh::{Assembly, Clip, Mesh, Selection, Space, names};
 use flinders_value::Timeline;
@@ -245,7 +245,7 @@ impl Exporter<'_> {
         }
         let is_made_by_us = |selection: &Selection| match selection {
             Selection::One { name, .. } => {
-                mesh.made_solid && [INSIDE, INNER, DOWELS].contains(&name.as_str())
+                mesh.made_solid && [INSIDE, INNER, DOWELS, CHIPS].contains(&name.as_str())
             }
             Selection::Numbered { .. } => true,
             Selection::Listed { .. } => false,

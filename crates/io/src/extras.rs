@@ -83,6 +83,8 @@ pub(crate) struct Extras {
     birth: Option<f64>,
     /// A number from 0 to 1 that depends only on its ID, for shaders to vary objects by.
     random: Option<f64>,
+    /// The pieces of one cluster hold together more strongly.
+    cluster: Option<f64>,
     pub neighbours: Vec<Neighbour>,
     /// Convex hulls, with the object's pivot as their origin.
     pub colliders: Vec<Mesh>,
@@ -99,8 +101,13 @@ impl Extras {
 
     /// The name and the value of each single number that it has.
     pub fn numbers(&self) -> impl Iterator<Item = (&'static str, f64)> {
-        let all =
-            [("mass", self.mass), ("parent", self.parent), ("birth", self.birth), ("random", self.random)];
+        let all = [
+            ("mass", self.mass),
+            ("parent", self.parent),
+            ("birth", self.birth),
+            ("random", self.random),
+            ("cluster", self.cluster),
+        ];
         all.into_iter().filter_map(|(name, value)| Some((name, value?)))
     }
 }
@@ -146,9 +153,11 @@ pub(crate) fn of_pieces(
     for (group, measures) in Measures::try_of_groups(mesh, groups, context)?.into_iter().enumerate() {
         context.check_at(group)?;
         if let Some(piece) = identify(group as u32) {
+            let face = groups.get(group)[0];
+            let extras = Extras::new(piece.id, piece_mass(mesh, face, measures.volume));
             by_name.insert(
                 piece.name,
-                Extras::new(piece.id, piece_mass(mesh, groups.get(group)[0], measures.volume)),
+                Extras { cluster: mesh.cluster_of(face as usize).map(f64::from), ..extras },
             );
         }
     }
@@ -211,9 +220,14 @@ pub(crate) fn of_fragments<'a>(
         };
         by_name.insert(format!("fragment_{}", birth.id), extras);
     }
+    let fragments: Vec<&Actor> = actors.filter(|actor| actor.kind == Actor::FRAGMENT).collect();
+    for fragment in &fragments {
+        if let Some(cluster) = fragment.shape.set.mesh.cluster_of(fragment.shape.faces().start) {
+            by_name.entry(fragment.name()).or_default().cluster = Some(cluster.into());
+        }
+    }
     let Some(colliders) = colliders else { return Ok(by_name) };
 
-    let fragments: Vec<&Actor> = actors.filter(|actor| actor.kind == Actor::FRAGMENT).collect();
     let hulls_of = |fragment: &&Actor| {
         context.check()?;
         colliders.hulls_about(fragment.shape.pivot(), &fragment.shape.mesh(), context)

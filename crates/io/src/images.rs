@@ -8,6 +8,7 @@ use std::sync::Arc;
 use flinders_geom::mask::Grey;
 use flinders_job::{Limits, Result, bail};
 use flinders_mesh::{Image, ImageFormat, Map};
+use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{DynamicImage, GrayImage, ImageReader, RgbaImage, imageops};
 
@@ -85,6 +86,17 @@ pub fn png(name: &str, pixels: &DynamicImage) -> Image {
         return png(name, &pixels.to_rgba16().into());
     }
     Image { name: name.to_owned(), format: ImageFormat::Png, bytes: bytes.into_inner() }
+}
+
+/// Encodes a square of RGB pixels, row by row, as JPEG. That is a tenth of the size of a PNG, for a grainy texture.
+pub fn jpeg(name: &str, pixels: &[[u8; 3]]) -> Result<Image> {
+    const QUALITY: u8 = 88;
+    let side = pixels.len().isqrt() as u32;
+    let mut bytes = Vec::new();
+    JpegEncoder::new_with_quality(&mut bytes, QUALITY)
+        .encode(pixels.as_flattened(), side, side, image::ExtendedColorType::Rgb8)
+        .map_err(|error| flinders_job::Error::new(format!("can't encode `{name}`: {error}")))?;
+    Ok(Image { name: name.to_owned(), format: ImageFormat::Jpeg, bytes })
 }
 
 pub(crate) fn extension(format: ImageFormat) -> &'static str {

@@ -38,19 +38,20 @@ pub(crate) fn by_checked_chunks<T: Send>(
 
 /// Writes what `encode` appends for each of `0..count`, in order, without holding the whole of it.
 ///
-/// It is double-buffered: while one batch is written, the next is encoded. A staged file fails once the job is
-/// cancelled, which ends this within a batch.
+/// It is double-buffered: while one batch is written, the next is encoded. To be cancelled it relies on `out`
+/// failing, as the files of [`Staging`](crate::Staging) do.
 pub(crate) fn write_in_parallel(
     out: &mut dyn Write,
     count: usize,
     encode: impl Fn(usize, &mut Vec<u8>) + Sync + Send,
 ) -> io::Result<()> {
+    /// In items. That is about 2 MB of output, and work for 16 threads.
     const BATCH: usize = 16 * CHUNK;
-    const USUAL_ITEM_SIZE: usize = 32;
+    const USUAL_ITEM_BYTES: usize = 32;
     let encode_batch = |start: usize| {
         let length = BATCH.min(count.saturating_sub(start));
         by_chunks(length, |range| {
-            let mut bytes = Vec::with_capacity(USUAL_ITEM_SIZE * range.len());
+            let mut bytes = Vec::with_capacity(USUAL_ITEM_BYTES * range.len());
             for index in range {
                 encode(start + index, &mut bytes);
             }

@@ -216,6 +216,8 @@ pub struct Summary {
     pub levels: Vec<f64>,
     /// The box of the objects as they entered.
     pub initial_bounds: Option<Bounds>,
+    /// The height of the floor, if it has one.
+    pub floor: Option<f64>,
     pub notes: Notes,
 }
 

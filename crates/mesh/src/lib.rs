@@ -28,12 +28,14 @@ pub use attribute::{Attribute, Domain, Meaning};
 pub use bounds::Bounds;
 pub use clip::{Actor, Assembly, Attachment, Birth, Clip, Frame, Shape, Shapes, Summary};
 pub use light::{Beam, Light};
-pub use material::{Alpha, Image, ImageFormat, Map, Material, Native, NativeTexture, Slot, Wrap};
+pub use material::{
+    Alpha, Image, ImageFormat, Map, Material, Native, NativeTexture, Slot, Transmission, Wrap,
+};
 pub use mesh::Mesh;
 pub use object::{Animation, Mover, Object};
 pub use parallel::{CHUNK, by_chunks, indices_where, tabulate};
 pub use pose::Pose;
-pub use remap::{Blend, Origins, Remap, Role};
+pub use remap::{Blend, CutStyle, Origins, Remap, Role};
 pub use selection::{FaceSet, Selection, Selections};
 pub use space::{Space, Up};
 pub use topology::{NONE, Topology};

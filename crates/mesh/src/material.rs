@@ -72,6 +72,17 @@ pub enum Alpha {
     Blend,
 }
 
+/// How a material lets light through, as glass does.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transmission {
+    /// The share of the light that goes in and is not scattered. It is more than 0.
+    pub share: f64,
+    /// The index of refraction.
+    pub ior: f64,
+    /// The surface bounds a volume, and so bends the light. Otherwise it is a thin wall.
+    pub is_solid: bool,
+}
+
 /// A glTF material as it was read, so that glTF can take it back whole. Its texture indices are into `textures`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Native {
@@ -97,6 +108,7 @@ pub struct Material {
     pub metal: f64,
     pub roughness: f64,
     pub emission: [f64; 3],
+    pub transmission: Option<Transmission>,
     pub double_sided: bool,
     /// Each map, and what it controls.
     pub maps: Vec<(Slot, Map)>,
@@ -115,6 +127,7 @@ impl Material {
             metal: 0.0,
             roughness: 0.7,
             emission: [0.0; 3],
+            transmission: None,
             double_sided: false,
             maps: Vec::new(),
             native: None,
@@ -123,8 +136,13 @@ impl Material {
 
     /// Whether nothing shows through it.
     pub fn is_opaque(&self) -> bool {
-        let transmits = |native: &Native| !native.json["extensions"]["KHR_materials_transmission"].is_null();
-        self.alpha == Alpha::Opaque && !self.native.as_ref().is_some_and(transmits)
+        self.alpha == Alpha::Opaque && self.transmission.is_none()
+    }
+
+    /// Its opacity for a format that knows no transmission. Glass keeps a little, so that it shows.
+    pub fn plain_opacity(&self) -> f64 {
+        let opacity = if self.alpha == Alpha::Opaque { 1.0 } else { self.opacity };
+        opacity * (1.0 - 0.85 * self.transmission.map_or(0.0, |transmission| transmission.share))
     }
 
     pub fn map(&self, slot: Slot) -> Option<&Map> {

@@ -50,6 +50,11 @@ impl Mesh {
         Self { positions: Arc::new(positions), topology, ..Self::default() }
     }
 
+    /// The cluster of the piece that has `face`, if it is in one.
+    pub fn cluster_of(&self, face: usize) -> Option<i32> {
+        self.labels(crate::names::CLUSTER)?.get(face).copied().filter(|&cluster| cluster >= 0)
+    }
+
     pub fn face_count(&self) -> usize {
         self.topology.face_count()
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flinders_job::{Context, Result};
-use flinders_mesh::{Alpha, Attribute, Material, Shapes, Slot, names};
+use flinders_mesh::{Attribute, Material, Shapes, Slot, names};
 
 use crate::false_color::FalseColor;
 use crate::texture::{Texture, TextureCache};
@@ -22,10 +22,7 @@ impl DecodedMaterial {
     fn new(material: Arc<Material>, cache: &mut TextureCache, context: &Context) -> Result<Self> {
         let mut textures: [Option<Texture>; SLOT_COUNT] = Default::default();
         for (slot, map) in &material.maps {
-            // Normal maps are not drawn.
-            if *slot != Slot::Normal {
-                textures[*slot as usize] = cache.get(map, context)?;
-            }
+            textures[*slot as usize] = cache.get(map, context)?;
         }
         Ok(Self { material, textures })
     }
@@ -73,7 +70,7 @@ impl Appearance {
         let default_material = Arc::new(Material { color: default_color, ..Material::plain("") });
         Ok(Self {
             set: set.clone(),
-            is_opaque: mesh.materials.iter().all(|material| material.alpha == Alpha::Opaque),
+            is_opaque: mesh.materials.iter().all(|material| material.is_opaque()),
             false_color_attribute: false_color.attribute(mesh, pieces.as_ref()),
             pieces,
             normals: mesh.attribute(names::NORMAL).cloned(),

@@ -74,6 +74,12 @@ impl Triangle {
         Aabb::from_points(&[self.origin, self.origin + to_second, self.origin + to_third])
     }
 
+    /// Whether a ray along `direction` meets its front.
+    pub fn faces(&self, direction: Vec3A) -> bool {
+        let [to_second, to_third] = self.edges;
+        to_second.cross(to_third).dot(direction) < 0.0
+    }
+
     /// The Möller–Trumbore test, for either side of the triangle.
     #[inline]
     pub fn intersect(&self, ray: &Ray) -> Option<Intersection> {

@@ -3,7 +3,7 @@
 //! It takes a few points of each shape in a few frames, drops those of debris that flies far away, and backs the
 //! camera off until the rest are in the picture.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use flinders_job::{Context, Result, bail};
 use flinders_mesh::{Bounds, CHUNK, Mesh, by_chunks};
@@ -58,6 +58,7 @@ fn include(extremes: &mut Extremes, point: DVec3) {
 
 /// A few points that stand for an instance in one frame, in the world's coordinates.
 struct Outline {
+    identity: (u64, bool),
     bounds: Bounds,
     points: Vec<DVec3>,
 }
@@ -89,7 +90,11 @@ impl Outline {
         }
         let stride = 1 + corner_count / other_count.max(1);
         let others = (0..corner_count).step_by(stride).map(position);
-        Ok(Self { bounds: Bounds::of(extremes), points: extremes.into_iter().chain(others).collect() })
+        Ok(Self {
+            identity: instance.identity(),
+            bounds: Bounds::of(extremes),
+            points: extremes.into_iter().chain(others).collect(),
+        })
     }
 }
 
@@ -119,8 +124,7 @@ impl Sampled {
             }
             for (index, instance) in instances.iter().enumerate() {
                 context.check_at(index)?;
-                // A fragment, which has a sensor value, may have the same ID as a whole object.
-                if seen.insert((instance.id, instance.sensor.is_some())) {
+                if seen.insert(instance.identity()) {
                     sampled.instances.push(instance.clone());
                 }
             }
@@ -133,17 +137,37 @@ impl Sampled {
         self.frames.iter().flatten()
     }
 
-    /// The box around everything. It fails if a point is too far out to compute with.
-    fn checked_bounds(&self, context: &Context) -> Result<Bounds> {
-        let mut bounds = Bounds::EMPTY;
+    /// Fails if a point is too far out to compute with.
+    fn check_range(&self, context: &Context) -> Result<()> {
         for (index, outline) in self.outlines().enumerate() {
             context.check_at(index)?;
             if !outline.points.iter().all(|point| point.length() <= Mesh::FARTHEST) {
                 bail!("an object is out of range: a coordinate is infinite, NaN or over 1e18 m");
             }
-            bounds = bounds.union(outline.bounds);
         }
-        Ok(bounds)
+        Ok(())
+    }
+
+    /// The lowest that anything comes, of what is not still falling when it is last seen.
+    fn lowest_landing(&self, tolerance: f64) -> f64 {
+        struct Descent {
+            lowest: f64,
+            has_landed: bool,
+        }
+        let mut descents = BTreeMap::new();
+        for outline in self.outlines() {
+            let height = outline.bounds.min.y;
+            let descent = descents
+                .entry(outline.identity)
+                .or_insert(Descent { lowest: f64::INFINITY, has_landed: false });
+            descent.has_landed = height > descent.lowest - tolerance;
+            descent.lowest = descent.lowest.min(height);
+        }
+        descents
+            .values()
+            .filter(|descent| descent.has_landed)
+            .map(|descent| descent.lowest)
+            .fold(f64::INFINITY, f64::min)
     }
 
     /// The box around all but the outermost shapes of each frame.
@@ -186,11 +210,12 @@ pub(crate) struct Framing {
 impl Framing {
     pub fn new(subject: Subject, context: &Context) -> Result<Self> {
         let sampled = Sampled::new(subject, context)?;
-        let lowest = sampled.checked_bounds(context)?.min.y;
+        sampled.check_range(context)?;
+        let summary = subject.summary()?;
         let first_frame = sampled.frames.first().map_or(&[][..], Vec::as_slice);
         let first_bounds = Bounds::around(first_frame.iter().map(|outline| outline.bounds));
         // Where nothing shows at first, the first thing that does is only a small part of the model.
-        let model_bounds = subject.initial_bounds()?.unwrap_or(first_bounds);
+        let model_bounds = summary.initial_bounds.unwrap_or(first_bounds);
         let followed = model_bounds.grown(FOLLOW_DISTANCE * model_bounds.size());
         let inliers = sampled.bounds_without_outliers(context)?.union(first_bounds);
 
@@ -206,8 +231,11 @@ impl Framing {
                 }
             }
         }
-        // What falls further than the camera follows has no floor under it.
-        let ground_height = if lowest >= followed.min.y { lowest } else { model_bounds.min.y };
+        // What lands further down than the camera follows is not on the floor of this scene.
+        let landing = sampled.lowest_landing(1e-3 * model_bounds.size());
+        let lowest =
+            if landing >= followed.min.y { landing.min(model_bounds.min.y) } else { model_bounds.min.y };
+        let ground_height = summary.floor.unwrap_or(lowest);
         Ok(Self { points, bounds, ground_height, instances: sampled.instances })
     }
 

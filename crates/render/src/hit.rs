@@ -1,6 +1,6 @@
 //! Where a ray hits an instance, and what the surface is like there.
 
-use flinders_mesh::{Alpha, Attribute, Slot};
+use flinders_mesh::{Alpha, Attribute, Slot, Transmission};
 use glam::{Affine3A, DVec4, Vec2, Vec3A, Vec4Swizzles};
 use obvhs::aabb::Aabb;
 use obvhs::ray::Ray;
@@ -45,6 +45,8 @@ impl PlacedShape<'_> {
 pub(crate) struct Surface {
     /// The shading normal.
     pub normal: Vec3A,
+    /// The same without the normal map.
+    pub smooth_normal: Vec3A,
     /// The triangle's own normal.
     pub flat_normal: Vec3A,
     /// How far above its flat triangle the smooth surface lies. Shadow rays that start there do not show the facets.
@@ -54,6 +56,7 @@ pub(crate) struct Surface {
     pub metal: f32,
     pub roughness: f32,
     pub emission: Vec3A,
+    pub transmission: Option<Transmission>,
 }
 
 /// The smooth surface that a triangle's corner normals describe, at one point.
@@ -168,7 +171,32 @@ impl<'a> Hit<'a> {
         }
     }
 
-    /// The surface as seen along `direction`, by a pixel that is `pixel_width` wide at a distance of 1.
+    /// `normal`, tilted by the normal map. The tangents are those of the triangle's UVs.
+    fn mapped_normal(
+        &self,
+        normal: Vec3A,
+        [to_second, to_third]: [Vec3A; 2],
+        coverage: f64,
+    ) -> Option<Vec3A> {
+        let texture = self.material().texture(Slot::Normal)?;
+        let tilt = texture.normal(self.uv_footprint(texture, coverage))?;
+        let uvs = self.corner_values(self.shape.appearance.uv_sets.get(texture.map.uv_set)?);
+        let [second, third] =
+            [1, 2].map(|k| texture.map.transform.transform_vector2((uvs[k] - uvs[0]).xy()).as_vec2());
+        let sense = second.perp_dot(third).signum();
+        let in_surface =
+            |direction: Vec3A| (direction * sense).reject_from_normalized(normal).try_normalize();
+        let rightward = in_surface(to_second * third.y - to_third * second.y)?;
+        // V runs down the image, and green points up it.
+        let upward = in_surface(to_second * third.x - to_third * second.x)?;
+        (rightward * tilt.x + upward * tilt.y + normal * tilt.z).try_normalize()
+    }
+
+    pub fn transmission(&self) -> Option<Transmission> {
+        self.material().material.transmission
+    }
+
+    /// The surface as seen along `direction`, by a pixel that is `pixel_width` wide there.
     pub fn surface(&self, direction: Vec3A, pixel_width: f32) -> Surface {
         let edges = self.triangle.edges.map(|edge| self.shape.to_scene.transform_vector3a(edge));
         let [to_second, to_third] = edges;
@@ -179,10 +207,12 @@ impl<'a> Hit<'a> {
             None => Smooth { normal: flat_normal, height: 0.0 },
         };
         let material = &self.material().material;
-        let coverage = f64::from(2.0 * (pixel_width * self.distance).powi(2) / double_area.length());
+        let coverage = f64::from(2.0 * pixel_width.powi(2) / double_area.length());
         let vertex_color = to_f32(self.vertex_color().xyz());
         Surface {
-            normal: smooth.normal,
+            normal: self.mapped_normal(smooth.normal, edges, coverage).unwrap_or(smooth.normal),
+            smooth_normal: smooth.normal,
+            transmission: self.transmission(),
             flat_normal,
             smooth_height: smooth.height,
             color: to_f32(material.color) * self.texture_color(Slot::Color, coverage) * vertex_color,

@@ -3,7 +3,8 @@
 //! `pipeline` runs the steps. `framing` first finds one camera for all the frames. Then, for each frame:
 //!
 //! 1. `scene` places the shapes, and builds the bounding volume hierarchies that rays search.
-//! 2. `picture` makes the pixels from the rays of `tracer`, which asks `hit` what the surface is like.
+//! 2. `picture` makes the pixels from the rays of `tracer`, which asks `hit` what the surface is like, and `glass` how it
+//!    bends a ray. For motion blur, `shutter` has steps 1 and 2 repeated.
 //! 3. `labels`, `legend` and `sheet` draw over the picture.
 //! 4. `output` encodes it.
 //!
@@ -16,6 +17,7 @@ mod cancel;
 mod canvas;
 mod false_color;
 mod framing;
+mod glass;
 mod hit;
 mod labels;
 mod legend;
@@ -26,6 +28,7 @@ mod sample;
 mod scene;
 mod settings;
 mod sheet;
+mod shutter;
 mod subject;
 mod texture;
 mod tracer;

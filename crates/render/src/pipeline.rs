@@ -17,6 +17,7 @@ use crate::picture::Picture;
 use crate::scene::SceneBuilder;
 use crate::settings::Settings;
 use crate::sheet::Sheet;
+use crate::shutter::{Exposure, Motion};
 use crate::subject::{Instance, Subject};
 use crate::tracer::{Resolution, Tracer};
 
@@ -56,11 +57,14 @@ pub fn render(
     let default_rays = if frames.len() > 1 && sheet.is_none() { RAYS_IN_MOTION } else { RAYS_IN_A_STILL };
     let resolution = Resolution { width, height, shadow_rays: settings.samples.unwrap_or(default_rays) };
 
+    if settings.shutter > 0.0 && subject.timeline().is_none() {
+        context.note("no_effect", "`shutter` has no effect, since nothing moves");
+    }
     let mut renderer = Renderer::new(subject, timeline, resolution, settings, context)?;
     let mut output = Output::open(path, settings, timeline.fps, staging)?;
     let mut done = 0;
-    visit_frames(subject, &frames, |frame, instances| {
-        let picture = renderer.draw(frame, instances)?;
+    visit_frames(subject, &frames, settings.shutter > 0.0, |frame, instances, before| {
+        let picture = renderer.draw(frame, instances, before)?;
         done += 1;
         context.report("Rendering", done, frames.len());
         context.check()?;
@@ -108,20 +112,26 @@ fn choose_frames(timeline: &Timeline, settings: &Settings, path: &Path) -> Resul
     }
 }
 
-/// Calls `visit` with the instances of each of `frames`. A subject that does not move has the same ones in all.
+/// Calls `visit` with the instances of each of `frames`, and if it `looks_back` with those of the frame before.
+/// A subject that does not move has the same ones in all.
 fn visit_frames(
     subject: Subject,
     frames: &[u32],
-    mut visit: impl FnMut(u32, &[Instance]) -> Result<()>,
+    looks_back: bool,
+    mut visit: impl FnMut(u32, &[Instance], &[Instance]) -> Result<()>,
 ) -> Result<()> {
     let moves = subject.timeline().is_some();
+    let mut before = Vec::new();
     subject.play(&mut |frame, instances| {
         if !moves {
             for &frame in frames {
-                visit(frame, instances)?;
+                visit(frame, instances, &before)?;
             }
         } else if frames.binary_search(&frame).is_ok() {
-            visit(frame, instances)?;
+            visit(frame, instances, &before)?;
+        }
+        if looks_back {
+            before = instances.to_vec();
         }
         Ok(())
     })
@@ -160,16 +170,43 @@ impl<'a> Renderer<'a> {
         Ok(Self { settings, context, timeline, resolution, camera, false_color, scenes, _framing: framing })
     }
 
-    fn draw(&mut self, frame: u32, instances: &[Instance]) -> Result<RgbaImage> {
+    fn trace(&mut self, camera: &Camera, instances: &[Instance]) -> Result<Picture> {
+        let scene = self.scenes.build(instances, &self.false_color, self.context)?;
+        Picture::trace(
+            &Tracer::new(&scene, &self.false_color, camera, self.resolution, self.settings),
+            self.context,
+        )
+    }
+
+    /// Blurs `image` by the `motion` while the shutter was open.
+    fn blur(&mut self, image: &mut RgbaImage, camera: &Camera, motion: &Motion) -> Result<()> {
+        const PIXELS_PER_STEP: f64 = 1.5;
+        const MOST_STEPS: f64 = 24.0;
+        let height = 2.0 * camera.half_extent(1.0).y * camera.position.distance(camera.look_at);
+        let pixels = self.settings.shutter * motion.furthest() / height * f64::from(self.resolution.height);
+        let steps = (pixels / PIXELS_PER_STEP).round().min(MOST_STEPS) as u32;
+        if steps > 0 {
+            let mut exposure = Exposure::new(image);
+            for step in 1..=steps {
+                let instances = motion.back(self.settings.shutter * f64::from(step) / f64::from(steps));
+                exposure.add(&self.trace(camera, &instances)?.image);
+            }
+            exposure.develop(image);
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, frame: u32, instances: &[Instance], before: &[Instance]) -> Result<RgbaImage> {
         let turns = if self.settings.turntable {
             f64::from(frame - self.timeline.first) / self.timeline.frame_count() as f64
         } else {
             0.0
         };
         let camera = self.camera.orbited(turns);
-        let scene = self.scenes.build(instances, &self.false_color, self.context)?;
-        let tracer = Tracer::new(&scene, &self.false_color, &camera, self.resolution, self.settings);
-        let Picture { mut image, pieces } = Picture::trace(&tracer, self.context)?;
+        let Picture { mut image, pieces } = self.trace(&camera, instances)?;
+        if !before.is_empty() {
+            self.blur(&mut image, &camera, &Motion::new(instances, before))?;
+        }
         if self.settings.labels {
             let left_out = label_pieces(&mut image, &pieces, self.context)?;
             if left_out > 0 {
@@ -213,6 +250,7 @@ mod tests {
             labels: false,
             matte: false,
             samples: None,
+            shutter: 0.0,
         };
         let resolution = Resolution { width: 128, height: 100, shadow_rays: 1 };
         let mesh = cuboid(DVec3::ONE, 1);
@@ -220,8 +258,8 @@ mod tests {
         assert_cancellable(4 * 100, |context| {
             let mut renderer =
                 Renderer::new(Subject::Mesh(&mesh), Timeline::default(), resolution, &settings, context)?;
-            visit_frames(Subject::Mesh(&mesh), &[0], |frame, instances| {
-                renderer.draw(frame, instances).map(drop)
+            visit_frames(Subject::Mesh(&mesh), &[0], false, |frame, instances, before| {
+                renderer.draw(frame, instances, before).map(drop)
             })
         });
     }

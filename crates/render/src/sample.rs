@@ -1,6 +1,6 @@
 //! What a ray from the camera finds. It keeps the light from each source apart, so that shadows can be applied later.
 
-use glam::{Vec3, Vec4};
+use glam::{Vec3, Vec3A, Vec4};
 
 /// The opaque thing at which a ray ended.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -31,6 +31,12 @@ pub(crate) struct Radiance {
     pub direct: Vec3,
     /// What no shadow changes: emission, and all the light of translucent layers.
     pub unshadowed: Vec3,
+}
+
+impl Radiance {
+    pub fn total(&self) -> Vec3A {
+        (self.ambient + self.direct + self.unshadowed).into()
+    }
 }
 
 /// There is one for each pixel, so its vectors are `Vec3`, which has no padding.

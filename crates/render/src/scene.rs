@@ -33,7 +33,9 @@ pub(crate) struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn nearest_hit(&'a self, ray: Ray) -> Option<Hit<'a>> {
+    /// Of solid glass, a ray that `is_in_glass` meets only the backs of faces, and any other only their fronts. So it
+    /// meets both faces of a closed crack, and each once.
+    pub fn nearest_hit(&'a self, ray: Ray, is_in_glass: bool) -> Option<Hit<'a>> {
         // A traversal shortens the ray at each hit, so the last hit is the nearest.
         let mut nearest = None;
         self.shapes.tree.ray_traverse(ray, &mut RayHit::none(), |ray, leaf| {
@@ -42,7 +44,13 @@ impl<'a> Scene<'a> {
             let is_hit = shape.triangles.tree.ray_traverse(shape.local_ray(ray), &mut found, |ray, leaf| {
                 let triangle = &shape.triangles.items[leaf];
                 let Some(intersection) = triangle.intersect(ray) else { return MISS };
-                nearest = Some(Hit::new(shape, triangle, intersection));
+                let hit = Hit::new(shape, triangle, intersection);
+                let is_solid_glass =
+                    !shape.appearance.is_opaque && hit.transmission().is_some_and(|glass| glass.is_solid);
+                if is_solid_glass && triangle.faces(ray.direction) == is_in_glass {
+                    return MISS;
+                }
+                nearest = Some(hit);
                 intersection.distance
             });
             if is_hit { found.t } else { MISS }
@@ -50,15 +58,17 @@ impl<'a> Scene<'a> {
         nearest
     }
 
-    /// Whether no surface that is at least half opaque lies on the ray.
-    pub fn is_unoccluded(&'a self, ray: Ray) -> bool {
+    /// Whether no surface that is at least half opaque lies on the ray. Glass counts only if `glass_occludes`.
+    pub fn is_unoccluded(&'a self, ray: Ray, glass_occludes: bool) -> bool {
         self.shapes.tree.ray_traverse_miss(ray, |ray, leaf| {
             let shape = &self.shapes.items[leaf];
             let misses = shape.triangles.tree.ray_traverse_miss(shape.local_ray(ray), |ray, leaf| {
                 let triangle = &shape.triangles.items[leaf];
                 let Some(intersection) = triangle.intersect(ray) else { return MISS };
-                let occludes =
-                    shape.appearance.is_opaque || Hit::new(shape, triangle, intersection).opacity() >= 0.5;
+                let hit = Hit::new(shape, triangle, intersection);
+                let is_clear =
+                    || !glass_occludes && hit.transmission().is_some_and(|glass| glass.share > 0.5);
+                let occludes = shape.appearance.is_opaque || (hit.opacity() >= 0.5 && !is_clear());
                 if occludes { intersection.distance } else { MISS }
             });
             if misses { MISS } else { 0.0 }

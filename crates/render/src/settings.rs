@@ -32,6 +32,8 @@ pub struct Settings {
     pub matte: bool,
     /// Shadow rays, and as many occlusion rays, for each pixel. Without it, fewer in motion than in a still.
     pub samples: Option<usize>,
+    /// For what share of the time between two frames the shutter is open.
+    pub shutter: f64,
 }
 
 /// What decides the colours, in place of the materials.

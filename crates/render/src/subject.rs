@@ -1,9 +1,10 @@
 //! What the camera sees, as instances of shapes in each frame.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use flinders_job::Result;
-use flinders_mesh::{Actor, Attachment, Bounds, Clip, Mesh, Shape, Shapes};
+use flinders_mesh::{Actor, Attachment, Clip, Mesh, Shape, Shapes, Summary};
 use flinders_value::Timeline;
 use glam::DAffine3;
 
@@ -28,6 +29,11 @@ impl Instance {
     pub fn of_mesh(mesh: &Mesh) -> Self {
         let shape = Shapes::centred(mesh.clone());
         Self { shape, matrix: DAffine3::IDENTITY, id: 0, is_attached: true, sensor: None, birth: None }
+    }
+
+    /// What tells it from the others in all frames. A fragment, which has a sensor value, may have the ID of a whole object.
+    pub fn identity(&self) -> (u64, bool) {
+        (self.id, self.sensor.is_some())
     }
 }
 
@@ -63,11 +69,11 @@ impl Subject<'_> {
         }
     }
 
-    /// The box of the model before anything happens to it, if that is known apart from the frames.
-    pub(crate) fn initial_bounds(self) -> Result<Option<Bounds>> {
+    /// What is known apart from the frames.
+    pub(crate) fn summary(self) -> Result<Arc<Summary>> {
         match self {
-            Self::Mesh(_) => Ok(None),
-            Self::Clip { clip, .. } => Ok(clip.summary()?.initial_bounds),
+            Self::Mesh(_) => Ok(Arc::default()),
+            Self::Clip { clip, .. } => clip.summary(),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use flinders_job::{Context, Result};
 use flinders_mesh::{Image, Map, Wrap};
 use flinders_value::linear_from_srgb;
-use glam::{DVec2, Vec4};
+use glam::{DVec2, Vec3, Vec4};
 use image::RgbaImage;
 
 use crate::cancel::abandonable;
@@ -91,6 +91,13 @@ impl Texture {
     pub fn value(&self, footprint: UvFootprint) -> f32 {
         let channel = self.map.channel.unwrap_or(0);
         self.bilinear(footprint, |texel| Vec4::splat(f32::from(texel[channel]) / 255.0)).x
+    }
+
+    /// The direction in a normal map, in the frame of the surface. A grey image holds heights instead, and gives none.
+    pub fn normal(&self, footprint: UvFootprint) -> Option<Vec3> {
+        let levels =
+            self.bilinear(footprint, |texel| Vec4::from_array(texel.map(f32::from))).truncate() / 127.5 - 1.0;
+        (levels.max_element() - levels.min_element() > 0.02 && levels.z > 0.0).then_some(levels)
     }
 
     /// The level for a pixel that covers `uv_area`. Each level has a quarter of the texels of the one before.

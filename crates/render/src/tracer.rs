@@ -1,15 +1,17 @@
 //! Traces the rays of one frame: from the camera, to the key light, and to the sky.
 //!
 //! The lighting is fixed: one soft key light that follows the camera, and a sky with ambient occlusion. Surfaces have
-//! Lambert's diffuse term and a Blinn–Phong highlight. Light does not bounce.
+//! Lambert's diffuse term and a Blinn–Phong highlight. Light does not bounce, but glass bends and mirrors the camera's rays.
 
 use std::f32::consts::PI;
 
+use flinders_mesh::Transmission;
 use glam::{DVec3, Mat3A, Vec2, Vec3, Vec3A};
 use obvhs::ray::Ray;
 
 use crate::camera::Camera;
 use crate::false_color::FalseColor;
+use crate::glass::{Split, smoothstep, studio};
 use crate::hit::{Hit, Surface};
 use crate::sample::{Radiance, Sample, Target, Visibility};
 use crate::scene::Scene;
@@ -28,8 +30,14 @@ const KEY_LIGHT_RADIUS: f32 = 0.16;
 const OCCLUSION_DISTANCE: f32 = 0.2;
 /// How far above a surface its shadow rays start, at the least.
 const SHADOW_BIAS: f32 = 1e-4;
-/// A ray ends after so many translucent surfaces.
-const MOST_LAYERS: usize = 8;
+/// A ray ends when no more than this share of its light is left.
+const FAINTEST: f32 = 1.0 / 512.0;
+/// Or when it has been trapped in glass for so many reflections.
+const MOST_REFLECTIONS: usize = 10;
+/// Or at so many surfaces, which only rounding could bring about.
+const MOST_SURFACES: usize = 4096;
+/// One shadow ray in so many is stopped by glass.
+const RAYS_PER_GLASS_SHADOW: usize = 3;
 
 /// The pixels of each 4 × 4 block share out the directions of shadow rays in the order of a Bayer matrix.
 const BAYER: [[usize; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
@@ -62,8 +70,23 @@ pub(crate) struct Tracer<'a> {
     /// At a distance of 1.
     pixel_width: f32,
     to_key_light: Vec3A,
+    /// Its linear colour, or white if it is transparent.
+    background: Vec3A,
     /// A point of the unit disc for each shadow ray of a block of pixels.
     disc: Vec<Vec2>,
+}
+
+/// A ray from the camera, on its way through the scene.
+struct Path {
+    ray: Ray,
+    /// The share of the light further on that reaches the camera.
+    throughput: Vec3A,
+    /// The light that it has gathered from the surfaces that it has passed.
+    light: Vec3A,
+    /// From the camera to the ray's origin.
+    length: f32,
+    is_in_glass: bool,
+    reflections: usize,
 }
 
 /// Vogel's spiral: `count` points, each a golden angle on from the last, that cover the unit disc evenly.
@@ -109,50 +132,83 @@ impl<'a> Tracer<'a> {
             ),
             pixel_width: pixel_width as f32,
             to_key_light: to_f32(to_key_light),
+            background: settings.background.map_or(Vec3A::ONE, |color| to_f32(color.linear())),
             disc: vogel_disc(BLOCK_PIXELS * resolution.shadow_rays),
         }
     }
 
-    /// Follows the camera's ray at a position in pixels, through what is translucent, to what is opaque.
+    /// Follows the camera's ray at a position in pixels, through what is translucent or glass, to what is opaque.
     pub fn sample(&self, x: f32, y: f32) -> Sample {
-        let direction = (self.pixel_to_direction * Vec3A::new(x, y, 1.0)).normalize();
-        let mut sample = Sample { transmittance: 1.0, piece: -1, ..Sample::default() };
-        let mut start = 0.0;
-        for _ in 0..MOST_LAYERS {
-            let ray = Ray::new(self.origin, direction, start, f32::INFINITY);
-            let Some(hit) = self.scene.nearest_hit(ray) else { break };
-            let surface = self.surface(&hit, direction);
-            let radiance = self.radiance(&hit, &surface, direction);
-            let weighted = |light: Vec3| light * sample.transmittance * surface.opacity;
-            let ambient = weighted(radiance.ambient);
-            let direct = weighted(radiance.direct);
-            let unshadowed = weighted(radiance.unshadowed);
-
-            sample.transmittance *= 1.0 - surface.opacity;
-            if surface.opacity > 0.0 && sample.piece < 0 {
-                sample.piece = hit.piece();
+        let first_direction = (self.pixel_to_direction * Vec3A::new(x, y, 1.0)).normalize();
+        let ray = Ray::new_inf(self.origin, first_direction);
+        let mut path = Path {
+            ray,
+            throughput: Vec3A::ONE,
+            light: Vec3A::ZERO,
+            length: 0.0,
+            is_in_glass: false,
+            reflections: 0,
+        };
+        let mut piece = -1;
+        for _ in 0..MOST_SURFACES {
+            let Some(hit) = self.scene.nearest_hit(path.ray, path.is_in_glass) else { break };
+            let distance = path.length + hit.distance;
+            let surface = self.surface(&hit, path.ray.direction, distance);
+            let radiance = self.radiance(&hit, &surface, path.ray.direction);
+            if surface.opacity > 0.0 && piece < 0 {
+                piece = hit.piece();
             }
-            if surface.opacity == 1.0 {
+            if let Some(transmission) = surface.transmission {
+                self.pass_glass(&mut path, &hit, &surface, transmission, radiance.total());
+            } else if surface.opacity < 1.0 {
+                path.light += radiance.total() * path.throughput * surface.opacity;
+                path.throughput *= 1.0 - surface.opacity;
+                path.ray.tmin = hit.distance + 1e-5 * distance;
+            } else {
                 // The error of the hit's position grows with its distance.
-                let height = surface.smooth_height.min(0.01) + SHADOW_BIAS + 4e-6 * hit.distance;
+                let height = surface.smooth_height.min(0.01) + SHADOW_BIAS + 4e-6 * distance;
+                let weighted = |light: Vec3| light * Vec3::from(path.throughput);
                 return Sample {
                     target: Target::Object,
-                    position: (self.origin + direction * hit.distance + surface.flat_normal * height).into(),
-                    normal: surface.normal.into(),
+                    position: (path.ray.origin
+                        + path.ray.direction * hit.distance
+                        + surface.flat_normal * height)
+                        .into(),
+                    normal: surface.smooth_normal.into(),
                     flat_normal: surface.flat_normal.into(),
-                    footprint: self.pixel_width * hit.distance,
+                    footprint: self.pixel_width * distance,
                     radiance: Radiance {
-                        ambient,
-                        direct,
-                        unshadowed: sample.radiance.unshadowed + unshadowed,
+                        ambient: weighted(radiance.ambient),
+                        direct: weighted(radiance.direct),
+                        unshadowed: Vec3::from(path.light) + weighted(radiance.unshadowed),
                     },
-                    ..sample
+                    transmittance: 0.0,
+                    piece,
                 };
             }
-            sample.radiance.unshadowed = sample.radiance.unshadowed + ambient + direct + unshadowed;
-            start = hit.distance * (1.0 + 1e-5);
+            if path.throughput.max_element() < FAINTEST || path.reflections > MOST_REFLECTIONS {
+                break;
+            }
         }
-        match self.ground_position(direction) {
+        Sample { piece, ..self.leave_scene(&path, first_direction) }
+    }
+
+    /// The end of a path that meets nothing more. Unless glass has turned it aside, it shows the background.
+    fn leave_scene(&self, path: &Path, first_direction: Vec3A) -> Sample {
+        let direction = path.ray.direction;
+        let mut light = path.light;
+        let mut transmittance = path.throughput.min_element();
+        if path.length > 0.0 {
+            let aside = smoothstep(0.05, 0.4, direction.distance(first_direction));
+            let straight = path.throughput * (1.0 - aside);
+            transmittance = straight.min_element();
+            // Alpha is one number, so the tint of the glass is painted over the background.
+            light += (straight - transmittance) * self.background
+                + path.throughput * aside * self.studio(direction);
+        }
+        let radiance = Radiance { unshadowed: light.into(), ..Radiance::default() };
+        let sample = Sample { transmittance, radiance, ..Sample::default() };
+        match self.ground_position(&path.ray) {
             Some(position) => {
                 Sample { target: Target::Ground, position, normal: Vec3::Y, flat_normal: Vec3::Y, ..sample }
             }
@@ -160,21 +216,97 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Where shadow rays start, if the camera's ray along `direction` meets the ground.
-    fn ground_position(&self, direction: Vec3A) -> Option<Vec3> {
+    fn studio(&self, direction: Vec3A) -> Vec3A {
+        studio(direction, self.to_key_light, self.background)
+    }
+
+    /// Takes `path` across a surface of glass, or back from it in total reflection. `scattered` is the light of the
+    /// surface if it let nothing through.
+    fn pass_glass(
+        &self,
+        path: &mut Path,
+        hit: &Hit,
+        surface: &Surface,
+        glass: Transmission,
+        scattered: Vec3A,
+    ) {
+        let direction = path.ray.direction;
+        let position = path.ray.origin + direction * hit.distance;
+        path.length += hit.distance.max(f32::MIN_POSITIVE);
+        let rounding = 2e-6 * (1.0 + path.length);
+        let is_leaving = path.is_in_glass && glass.is_solid;
+        let ratio = if is_leaving { glass.ior as f32 } else { 1.0 / glass.ior as f32 };
+        // A shading normal can send a ray to the wrong side of its triangle.
+        let mut split = Split::new(direction, surface.normal, ratio);
+        let side = |direction: Vec3A| direction.dot(surface.flat_normal);
+        if side(split.refracted.map_or(split.reflected, |refracted| -refracted)) <= 0.0 {
+            split = Split::new(direction, surface.flat_normal, ratio);
+        }
+
+        let share = glass.share as f32 * (1.0 - surface.metal);
+        path.light += path.throughput * scattered * (1.0 - share);
+        path.throughput *= share;
+        let Some(refracted) = split.refracted else {
+            path.throughput *= surface.color;
+            path.reflections += 1;
+            path.ray = Ray::new_inf(position, split.reflected);
+            return;
+        };
+        if !is_leaving {
+            let mirrored = Ray::new_inf(position + surface.flat_normal * SHADOW_BIAS, split.reflected);
+            path.light += path.throughput * split.reflectance * self.mirrored_light(mirrored, path);
+        } else {
+            path.light += path.throughput * split.reflectance * self.studio(split.reflected);
+        }
+        path.throughput *= surface.color * (1.0 - split.reflectance);
+        if glass.is_solid {
+            path.is_in_glass = !is_leaving;
+            // It starts a little early, so as to meet the other face of a closed crack.
+            path.ray =
+                Ray::new_inf(if is_leaving { position - refracted * rounding } else { position }, refracted);
+        } else {
+            path.ray = Ray::new(position, direction, 5.0 * rounding, f32::INFINITY);
+        }
+    }
+
+    /// What glass mirrors along `ray`: an opaque surface, without its shadows, or else the studio. A faint reflection
+    /// sends no ray.
+    fn mirrored_light(&self, ray: Ray, path: &Path) -> Vec3A {
+        if path.throughput.max_element() > 0.5
+            && let Some(hit) = self.scene.nearest_hit(ray, false)
+            && hit.transmission().is_none()
+        {
+            let surface = self.surface(&hit, ray.direction, path.length + hit.distance);
+            return self
+                .studio(ray.direction)
+                .lerp(self.radiance(&hit, &surface, ray.direction).total(), surface.opacity);
+        }
+        self.studio(ray.direction)
+    }
+
+    /// Where shadow rays start, if `ray` meets the ground.
+    fn ground_position(&self, &Ray { origin, direction, .. }: &Ray) -> Option<Vec3> {
         const HORIZON: f32 = 1e4;
 
         let height = self.scene.ground_height;
-        let distance = (height - self.origin.y) / direction.y;
+        let distance = (height - origin.y) / direction.y;
         let meets_ground = self.settings.ground && direction.y < 0.0 && (0.0..HORIZON).contains(&distance);
-        meets_ground.then(|| (self.origin + direction * distance).with_y(height + SHADOW_BIAS).into())
+        meets_ground.then(|| (origin + direction * distance).with_y(height + SHADOW_BIAS).into())
     }
 
-    /// The surface at `hit`, which is dull if it shows a false colour.
-    fn surface(&self, hit: &Hit, direction: Vec3A) -> Surface {
-        let surface = hit.surface(direction, self.pixel_width);
+    /// The surface at `hit`, at a `distance` from the camera. It is dull if it shows a false colour.
+    fn surface(&self, hit: &Hit, direction: Vec3A, distance: f32) -> Surface {
+        let surface = hit.surface(direction, self.pixel_width * distance);
         match self.false_color.color(hit.shape.instance, hit.false_color_value()) {
-            Some(color) => Surface { color, metal: 0.0, roughness: 0.8, emission: Vec3A::ZERO, ..surface },
+            Some(color) => Surface {
+                color,
+                metal: 0.0,
+                roughness: 0.8,
+                emission: Vec3A::ZERO,
+                transmission: None,
+                ..surface
+            },
+            None if self.settings.matte => Surface { transmission: None, ..surface },
             None => surface,
         }
     }
@@ -224,7 +356,12 @@ impl<'a> Tracer<'a> {
         let mut sum = Visibility::default();
         for (index, point) in self.disc.iter().enumerate().skip(BAYER[y % 4][x % 4]).step_by(BLOCK_PIXELS) {
             let to_light = self.to_key_light + (light_u * point.x + light_v * point.y) * KEY_LIGHT_RADIUS;
-            if faces_key_light && self.scene.is_unoccluded(Ray::new_inf(origin, to_light)) {
+            if faces_key_light
+                && self.scene.is_unoccluded(
+                    Ray::new_inf(origin, to_light),
+                    index.is_multiple_of(RAYS_PER_GLASS_SHADOW),
+                )
+            {
                 sum.key_light += 1.0;
             }
             // Malley's method: the disc, lifted to the hemisphere, gives cosine-weighted directions.
@@ -246,7 +383,10 @@ impl<'a> Tracer<'a> {
 
         // Rays of all lengths make the occlusion fade with distance.
         let length = OCCLUSION_DISTANCE * (0.1 + 0.9 * (index as f32 * LOW_DISCREPANCY_STEP).fract());
-        if !self.scene.is_unoccluded(Ray::new(origin, direction, 0.0, length)) {
+        if !self.scene.is_unoccluded(
+            Ray::new(origin, direction, 0.0, length),
+            index.is_multiple_of(RAYS_PER_GLASS_SHADOW),
+        ) {
             return 0.0;
         }
         let ground = self.scene.ground_height;

@@ -1,7 +1,7 @@
 //! Joins the `fracture` model to particles: which particle carries which island.
 //!
 //! A source's own particle carries its main island. Each chunk that splits off gets a particle, whose ID was set
-//! aside at the cut. In a cluster only the leader's particle is a rigid body, and the others follow it. Rules change
+//! aside at the cut. In a clump only the leader's particle is a rigid body, and the others follow it. Rules change
 //! the state by damage, and read all that they need to know about what is attached from here.
 
 use std::collections::BTreeMap;
@@ -147,7 +147,7 @@ impl Breakable {
     }
 }
 
-/// The chunks that one particle stands for: what remains of a source, or a cluster.
+/// The chunks that one particle stands for: what remains of a source, or a clump.
 #[derive(Clone, Copy)]
 pub(crate) struct Compound<'a> {
     breakable: &'a Breakable,
@@ -160,7 +160,7 @@ impl<'a> Compound<'a> {
         &self.breakable.asset
     }
 
-    pub fn is_cluster(&self) -> bool {
+    pub fn is_clump(&self) -> bool {
         self.island != Island::Main
     }
 
@@ -187,7 +187,7 @@ impl<'a> Compound<'a> {
     }
 
     pub fn core(&self) -> Option<&'a Body> {
-        if self.is_cluster() { None } else { self.breakable.core.as_ref() }
+        if self.is_clump() { None } else { self.breakable.core.as_ref() }
     }
 }
 
@@ -246,12 +246,12 @@ impl Breakables {
             .is_some_and(|(breakable, chunk)| breakable.state.leader_of(chunk).is_some())
     }
 
-    /// The chunks that a living particle stands for, if it is a source or leads a cluster. If it is both, the rule
+    /// The chunks that a living particle stands for, if it is a source or leads a clump. If it is both, the rule
     /// that is listed first decides.
     pub fn compound_of(&self, particle: Id) -> Option<Compound<'_>> {
         let as_source = self.of_source(particle);
         if let Some((breakable, chunk)) = self.bonded_chunk(particle)
-            && let Some(count) = breakable.state.cluster_size(chunk)
+            && let Some(count) = breakable.state.clump_size(chunk)
             && as_source.is_none_or(|(id, _)| breakable.bonded_by < Some(id.cut_by))
         {
             return Some(Compound { breakable, island: Island::Loose(chunk), count });
@@ -259,15 +259,15 @@ impl Breakables {
         as_source.map(|(_, breakable)| breakable.remains())
     }
 
-    /// The particles of the sources that show, and of the clusters' leaders. Some may have died.
+    /// The particles of the sources that show, and of the clumps' leaders. Some may have died.
     pub fn compound_particles(&self) -> impl Iterator<Item = Id> {
         self.all.values().flat_map(|breakable| {
             let source = breakable.is_shown.then_some(breakable.source);
-            source.into_iter().chain(breakable.state.clusters().map(|leader| breakable.particle_of(leader)))
+            source.into_iter().chain(breakable.state.clumps().map(|leader| breakable.particle_of(leader)))
         })
     }
 
-    /// Drops those whose sources have died. A bonded one stays, since its clusters outlive the source.
+    /// Drops those whose sources have died. A bonded one stays, since its clumps outlive the source.
     pub fn remove_dead(&mut self, particles: &Particles) {
         self.all.retain(|id, breakable| breakable.bonded_by.is_some() || particles.is_alive(id.source));
     }

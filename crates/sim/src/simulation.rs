@@ -52,9 +52,12 @@ impl Simulation {
             at_frame(&mut run, time)?;
             context.report("Simulating", levels.len(), timeline.frame_count());
         }
-        let World { births, initial_bounds, notes, level: final_level, .. } = run.world;
+        let World { births, initial_bounds, floor, notes, level: final_level, .. } = run.world;
         let levels = levels.iter().map(|level| level.share_of(final_level.area)).collect();
-        Ok(self.summary.get_or_init(|| Arc::new(Summary { births, levels, initial_bounds, notes })).clone())
+        Ok(self
+            .summary
+            .get_or_init(|| Arc::new(Summary { births, levels, initial_bounds, floor, notes }))
+            .clone())
     }
 }
 

@@ -29,9 +29,9 @@ fn declare() -> Command {
         .args(flags::args_under_headings(&shatter_flags(), "What breaks"))
         .args(preview::args())
         .after_help(examples(&[
-            "flinders shatter rock.glb -o pieces.glb --count 200 --roughness 1% --split",
+            "flinders shatter pillar.glb -o pieces.glb --substance concrete --count 200 --split",
             "flinders shatter barrel.glb -o prop.glb --hollow 5cm --count 25 --exact-count --colliders hull",
-            "flinders shatter pane.glb -o pane-broken.glb --pattern glass --at 0.2,1,0",
+            "flinders shatter pane.glb -o pane-broken.glb --substance glass --at 0.2,1,0",
             "flinders shatter part.stl -o 'pieces/{piece}.stl' --sites sites.csv --gap 0.2mm --unit mm",
         ]))
 }
@@ -40,6 +40,8 @@ fn declare() -> Command {
 fn implied_pattern(matches: &ArgMatches) -> Option<&'static str> {
     if matches.contains_id("points") || matches.contains_id("sites") {
         Some("points")
+    } else if matches.contains_id("substance") {
+        None
     } else if matches.contains_id("at") {
         Some("impact")
     } else if matches.contains_id("grain") {

@@ -15,6 +15,7 @@ pub(crate) mod render;
 pub(crate) mod selection;
 pub(crate) mod separate_pieces;
 pub(crate) mod shatter;
+mod shatter_settings;
 pub(crate) mod simulation;
 pub(crate) mod slice;
 mod solid;

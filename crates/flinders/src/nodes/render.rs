@@ -89,6 +89,14 @@ pub(crate) static KIND: Kind = Kind {
         .within(1.0, 256.0)
         .or_words(&["auto"])
         .shown_when("matte", &["false"]),
+        Param::new(
+            "shutter",
+            "Shutter",
+            Type::Number(Unit::Percent),
+            "0%",
+            "Motion blur: for what share of a frame's time the shutter is open. A film camera has 50%",
+        )
+        .within(0.0, 1.0),
     ],
     outputs: &[],
     work: Work::Sink(write),
@@ -126,6 +134,7 @@ fn settings(cook: &Cook) -> Result<Settings> {
         labels: params.switch("labels"),
         matte,
         samples: params.optional_number("samples").map(|count| count as usize),
+        shutter: params.number("shutter"),
     })
 }
 

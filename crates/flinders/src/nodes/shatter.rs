@@ -1,32 +1,13 @@
-//! The Shatter node: its parameters, and how they become the settings of [`shatter`].
+//! The declaration of the Shatter node.
 
-use flinders_geom::mask::Mask;
-use flinders_geom::shatter::{Impact, Level, Pattern, Roughness, Settings, shatter};
-use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
-use flinders_job::{Result, bail};
-use flinders_mesh::{Bounds, Mesh};
-use flinders_sim::Given;
-use flinders_value::{Choice, Random, Unit, choice};
-use glam::DVec3;
+use flinders_graph::{Kind, Param, Pick, Type, Work};
+use flinders_value::Unit;
 
+use super::shatter_settings::{SCATTERED, cook};
 use super::solid::{self, length_param};
 use super::{APPLY_TO, INPUT, MESH};
 use crate::rules::map;
-
-choice! {
-    /// A [`Pattern`] without its values.
-    enum PatternKind {
-        Uniform = ("uniform", "Uniform"),
-        Impact = ("impact", "Impact"),
-        Glass = ("glass", "Glass"),
-        Wood = ("wood", "Wood"),
-        Bricks = ("bricks", "Bricks"),
-        Points = ("points", "Points"),
-    }
-}
-
-/// The patterns whose sites are scattered at random. Only those can follow a mask.
-const SCATTERED: &[&str] = &["uniform", "impact", "wood"];
+use crate::substance::{SUBSTANCE, keys};
 
 pub(crate) static KIND: Kind = Kind {
     name: "shatter",
@@ -35,8 +16,9 @@ pub(crate) static KIND: Kind = Kind {
     params: &[
         INPUT,
         APPLY_TO,
-        Param::new("pattern", "Pattern", Type::Choice(PatternKind::OPTIONS), "uniform", "How the cells lie")
-            .heading("Cells"),
+        SUBSTANCE.heading("Substance"),
+        Param::new("real_size", "Real size", Type::Number(Unit::Length), "", "The height that the model stands for. A substance's bricks and textures follow it").at_least(1e-6),
+        keys::PATTERN.heading("Cells"),
         Param::new(
             "count",
             "Count",
@@ -45,7 +27,7 @@ pub(crate) static KIND: Kind = Kind {
             "How many cells. One that falls into several lumps gives several pieces",
         )
         .at_least(1.0)
-        .shown_when("pattern", &["uniform", "impact", "glass", "wood", "bricks"]),
+        .shown_when("pattern", &["uniform", "impact", "glass", "wood", "bricks", "window", "splinters", "masonry"]),
         Param::new(
             "exact_count",
             "Exact count",
@@ -65,27 +47,23 @@ pub(crate) static KIND: Kind = Kind {
         Param::new("seed", "Seed", Type::Whole, "0", "Drives all of its randomness").at_least(0.0),
         Param::new("at", "At", Type::Vector(Unit::Length), "middle", "Where it is hit")
             .or_words(&["middle"])
-            .shown_when("pattern", &["impact", "glass"]),
+            .shown_when("pattern", &["impact", "glass", "window", "splinters", "masonry"]),
         length_param("radius", "Radius", "25%", "Over what distance the small pieces thin out")
-            .shown_when("pattern", &["impact"]),
+            .shown_when("pattern", &["impact", "splinters", "masonry"]),
         Param::new(
             "grain",
             "Grain",
             Type::Vector(Unit::Plain),
             "longest",
-            "The direction of the splinters. longest is that side of the mesh's box",
+            "The direction of the splinters. longest is that side of the mesh's box, or for splinters each shell's own length",
         )
         .or_words(&["longest"])
-        .shown_when("pattern", &["wood"]),
-        Param::new(
-            "stretch",
-            "Stretch",
-            Type::Number(Unit::Plain),
-            "12",
-            "How many times as long as wide the splinters are",
-        )
-        .within(1.0, 100.0)
-        .shown_when("pattern", &["wood"]),
+        .shown_when("pattern", &["wood", "splinters"]),
+        keys::STRETCH.shown_when("pattern", &["wood", "splinters"]),
+        Param::new("brick_size", "Brick size", Type::Vector(Unit::Length), "auto", "A brick's length, height and depth. auto is a real one, scaled to suit the count")
+            .at_least(1e-6)
+            .or_words(&["auto"])
+            .shown_when("pattern", &["masonry"]),
         Param::new("points", "Points", Type::Points, "", "The sites of the cells")
             .shown_when("pattern", &["points"]),
         Param::new(
@@ -124,6 +102,11 @@ pub(crate) static KIND: Kind = Kind {
         .within(0.0, 1.0),
         Param::new("level_count", "Cells for each", Type::Whole, "5", "Into how many cells it breaks each")
             .at_least(2.0),
+        keys::SIZE_SPREAD.shown_when("pattern", &["uniform", "impact", "glass", "wood", "bricks", "splinters", "masonry"]),
+        keys::CLUSTERS,
+        length_param("jagged", "Jagged", "0%", "How far the cracks wander, on the outside too").preset_by("substance").heading("Cracks"),
+        keys::CHIPS,
+        Param::new("detail", "Detail", Type::Whole, "300", "About how many triangles jagged cracks give each piece").within(10.0, 1e6),
         length_param("roughness", "Roughness", "0%", "How far noise moves the cut faces")
             .heading("Cut faces"),
         length_param("roughness_scale", "Roughness scale", "8%", "The size of the largest bumps"),
@@ -136,99 +119,8 @@ pub(crate) static KIND: Kind = Kind {
         solid::HOLLOW,
         solid::OPEN,
         solid::THICKNESS,
-        solid::DENSITY,
+        solid::DENSITY.preset_by("substance"),
     ],
     outputs: MESH,
     work: Work::Node(cook),
 };
-
-fn cook(cook: &mut Cook) -> Result<Data> {
-    let mesh = cook.mesh("input");
-    let settings = settings(cook, &mesh)?;
-    let mut pieces = shatter(&mesh, &settings, &cook.context)?;
-    solid::set_density(cook, &mut pieces);
-    solid::pieces_result(cook, pieces)
-}
-
-fn settings(cook: &mut Cook, mesh: &Mesh) -> Result<Settings> {
-    let params = cook.params;
-    solid::require_positive(cook, "roughness_scale")?;
-    let bounds = mesh.bounds();
-    let length = |key: &str| params.amount(key).of(bounds.size());
-    let random = Random::new(params.whole("seed") as u64);
-
-    let pattern = pattern(cook, mesh, &bounds)?;
-    let count = if let Pattern::Points(sites) = &pattern { sites.len() } else { params.whole("count") };
-    let level = Level { share: params.number("level_share"), count: params.whole("level_count") };
-    let roughness = Roughness { depth: length("roughness"), scale: length("roughness_scale"), random };
-    let exact_count = params.switch("exact_count");
-    let mask = mask(cook)?;
-    let inside = solid::inside_look(cook, mesh)?;
-    Ok(Settings {
-        pattern,
-        count,
-        random,
-        mask,
-        solid: solid::solidify(cook, mesh, solid::method(cook, mesh, exact_count), inside)?,
-        levels: vec![level; params.whole("levels") - 1],
-        exact_count,
-        min_volume: params.amount("min_volume"),
-        gap: length("gap"),
-        roughness: (roughness.depth > 0.0).then_some(roughness),
-    })
-}
-
-fn pattern(cook: &mut Cook, mesh: &Mesh, bounds: &Bounds) -> Result<Pattern> {
-    let params = cook.params;
-    let centre = if params.text("at") == "middle" { bounds.centre() } else { params.vector("at") };
-    Ok(match params.choice("pattern") {
-        PatternKind::Uniform => Pattern::Uniform,
-        PatternKind::Impact => {
-            Pattern::Impact(Impact { centre, radius: params.amount("radius").of(bounds.size()) })
-        }
-        PatternKind::Glass => Pattern::Glass { centre },
-        PatternKind::Wood => Pattern::Wood { grain: grain(cook, bounds)?, stretch: params.number("stretch") },
-        PatternKind::Bricks => Pattern::Bricks,
-        PatternKind::Points => Pattern::Points(given_sites(cook, mesh)?),
-    })
-}
-
-/// The direction of the splinters, as a unit vector.
-fn grain(cook: &Cook, bounds: &Bounds) -> Result<DVec3> {
-    if cook.params.text("grain") == "longest" {
-        return Ok(DVec3::AXES[bounds.extent().max_position()]);
-    }
-    let Some(grain) = cook.params.vector("grain").try_normalize() else { bail!("`grain` has no direction") };
-    Ok(grain)
-}
-
-/// The sites of the file `sites`, and then those of `points`.
-fn given_sites(cook: &mut Cook, mesh: &Mesh) -> Result<Vec<DVec3>> {
-    let params = cook.params;
-    if let Some(name) = params.names("points").first() {
-        bail!("`{name}` is not a point such as 0,1,0");
-    }
-    let mut sites = Vec::new();
-    if let Some(path) = cook.file("sites") {
-        // The file is in the unit and axes of the model's own file.
-        let to_scene = mesh.space.unwrap_or_default().inward();
-        sites.extend(flinders_io::read_sites(path)?.into_iter().map(|site| to_scene.transform_point3(site)));
-    }
-    sites.extend(params.vectors("points"));
-    if sites.is_empty() {
-        bail!("the pattern `points` needs `points` or a file of `sites`");
-    }
-    Ok(sites)
-}
-
-fn mask(cook: &mut Cook) -> Result<Option<Mask>> {
-    // This records that the result depends on the file, which `map::mask` leaves to its caller.
-    cook.file("mask");
-    let pattern: PatternKind = cook.params.choice("pattern");
-    if SCATTERED.contains(&pattern.name())
-        && let Some(Given::Here(mask)) = map::mask(cook, "mask")?
-    {
-        return Ok(Some(mask));
-    }
-    Ok(None)
-}

@@ -76,7 +76,9 @@ fn cook(cook: &mut Cook) -> Result<Data> {
         solid: solid::solidify(cook, &mesh, solid::method(cook, &mesh, false), inside)?,
     };
     let mut pieces = slice(&mesh, &settings, &cook.context)?;
-    solid::set_density(cook, &mut pieces);
+    if let Some(density) = cook.params.optional_number("density") {
+        flinders_geom::shatter::set_density(&mut pieces, density);
+    }
     solid::pieces_result(cook, pieces)
 }
 

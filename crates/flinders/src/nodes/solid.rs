@@ -4,15 +4,17 @@
 use std::sync::Arc;
 
 use flinders_geom::measure::Measures;
-use flinders_geom::solid::{InsideLook, Open};
+use flinders_geom::solid::{InsideLook, Open, OutsideLook};
 use flinders_geom::solidify::{Method, Solidify};
 use flinders_graph::{Cook, Data, Param, Pick, Type};
 use flinders_job::text::counted;
 use flinders_job::{Result, bail};
-use flinders_mesh::{Attribute, Domain, Material, Meaning, Mesh, Slot, Values, names};
+use flinders_mesh::{Material, Mesh, Slot, names};
 use flinders_value::{Choice, Color, Unit};
+use glam::DVec3;
 
 use super::material;
+use crate::substance::{Side, Substance};
 
 /// A length that may be given as a share of the mesh's size.
 pub(super) const fn length_param(
@@ -147,7 +149,7 @@ pub(super) fn inside_look(cook: &mut Cook, mesh: &Mesh) -> Result<InsideLook> {
     } else {
         None
     };
-    Ok(InsideLook { material, uv_size })
+    Ok(InsideLook { material, uv_size, ..InsideLook::default() })
 }
 
 /// The material of the cut faces, if they have one of their own.
@@ -182,12 +184,36 @@ fn inside_material(cook: &mut Cook, mesh: &Mesh) -> Result<Option<Arc<Material>>
     Ok(existing.cloned())
 }
 
-/// Reads [`DENSITY`], and gives it to every face.
-pub(super) fn set_density(cook: &Cook, mesh: &mut Mesh) {
-    if let Some(density) = cook.params.optional_number("density") {
-        let values = Values::Double(Arc::new(vec![density; mesh.face_count()]));
-        mesh.set_attribute(Attribute::new(names::PIECE_DENSITY, Domain::Face, Meaning::Plain, 1, values));
+/// [`inside_look`], with the materials of `substance` where the parameters give none. `uv_size` is the length of its
+/// textures.
+pub(super) fn substance_look(
+    cook: &mut Cook,
+    mesh: &Mesh,
+    substance: &Substance,
+    uv_size: f64,
+    grain: DVec3,
+) -> Result<InsideLook> {
+    let params = cook.params;
+    let given = inside_look(cook, mesh)?;
+    let outside =
+        OutsideLook { material: Arc::new(substance.material(Side::Outside, None, &cook.context)?), uv_size };
+    let bare_count = mesh
+        .labels(names::MATERIAL)
+        .map_or(mesh.face_count(), |labels| labels.iter().filter(|&&label| label < 0).count());
+    let outside = (bare_count > 0).then_some(outside);
+    if params.is_given("inside_id") || params.is_given("inside_texture") {
+        return Ok(InsideLook { outside, ..given });
     }
+    let color =
+        if params.is_given("inside_color") { Some(Color::parse(params.text("inside_color"))?) } else { None };
+    let mut material = substance.material(Side::Inside, color, &cook.context)?;
+    // Clear cut faces would only show the back of an opaque outside.
+    if bare_count == 0 && mesh.materials.iter().all(|own| own.is_opaque()) {
+        material.transmission = None;
+    }
+    let uv_size =
+        if params.optional_number("inside_uv_scale").is_some() { given.uv_size } else { Some(uv_size) };
+    Ok(InsideLook { material: Some(Arc::new(material)), uv_size, grain: Some(grain), outside })
 }
 
 /// `mesh` as the node's result, with the facts about its pieces.

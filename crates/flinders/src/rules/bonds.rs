@@ -62,6 +62,13 @@ pub(crate) static KIND: Kind = Kind {
         )
         .or_share_of("the source's size")
         .or_words(&["auto"]),
+        amount(
+            "cluster_strength",
+            "Cluster strength",
+            Unit::Plain,
+            "5",
+            "How many times as strong the bonds within one of Shatter's clusters are",
+        ),
         ON,
     ],
     outputs: &[
@@ -81,6 +88,7 @@ fn build(cook: &Cook) -> Result<Rule> {
     let anchors = params.names("anchors");
     Ok(Bonds {
         strength: params.input("strength"),
+        cluster_strength: params.input("cluster_strength"),
         spread: params.input("spread"),
         reach: params.optional_input("reach"),
         anchors_floor: anchors.iter().any(|name| name == "floor"),

@@ -164,3 +164,27 @@ fn bonds_say_what_they_lack() {
     assert!(apart.has_note("no_bonds") && apart.births().len() == 1);
     assert!(apart.set("bonds", "reach=60cm").births().is_empty());
 }
+
+#[test]
+fn a_hit_parts_clusters_from_each_other_and_only_a_harder_one_breaks_them_up() {
+    // How many of the pairs of pieces in one cluster, and in two, have moved apart.
+    let parted = |settings: &str| {
+        let job = with_ball("size=2,2,0.15; position=0,1,0").shatter("count=60; clusters=5");
+        let job =
+            job.bonded(&format!("spread=5m; {settings}")).shot("position=0,1.3,1; speed=20; mass=100kg");
+        let frames = job.set("", "frames=0..30").frames();
+        let fragments =
+            non_empty(frames[30].iter().filter(|actor| actor.kind == Actor::FRAGMENT && actor.shown));
+        let cluster = |actor: &Actor| actor.shape.set.mesh.cluster_of(actor.shape.faces().start).unwrap();
+        let mut counts = [0, 0];
+        for (a, b) in fragments.iter().flat_map(|a| fragments.iter().map(move |b| (a, b))) {
+            let change =
+                a.pose.position.distance(b.pose.position) - a.shape.pivot().distance(b.shape.pivot());
+            counts[usize::from(cluster(a) != cluster(b))] += usize::from(change.abs() > 1e-3);
+        }
+        counts
+    };
+    let [within, between] = parted("cluster_strength=1e6");
+    assert!(within == 0 && between > 100, "{within} {between}");
+    assert!(parted("cluster_strength=2")[0] > 20);
+}

@@ -6,28 +6,28 @@ use image::{AnimationDecoder, RgbaImage};
 use crate::job::*;
 
 /// From 100 m with this field of view, a metre at the origin is 50 of 100 pixels, with next to no perspective.
-const CLOSE: &str = "size=100x100; look_at=0,0,0; fov=1.145877";
+pub const CLOSE: &str = "size=100x100; look_at=0,0,0; fov=1.145877";
 
-fn shoot(job: Job, settings: &str) -> (RgbaImage, Job) {
+pub fn shoot(job: Job, settings: &str) -> (RgbaImage, Job) {
     let job = job.add("picture", "render", &format!("path=a.png; {settings}"));
     job.run().unwrap();
     (image::load_from_memory(&job.bytes("a.png")).unwrap().into_rgba8(), job)
 }
 
-fn from_front(job: Job, settings: &str) -> RgbaImage {
+pub fn from_front(job: Job, settings: &str) -> RgbaImage {
     shoot(job, &format!("{CLOSE}; camera=0,0,100; {settings}")).0
 }
 
-fn from_above(job: Job, settings: &str) -> RgbaImage {
+pub fn from_above(job: Job, settings: &str) -> RgbaImage {
     shoot(job, &format!("{CLOSE}; camera=0,100,0; background=white; {settings}")).0
 }
 
-fn light(picture: &RgbaImage, x: u32, y: u32) -> f64 {
+pub fn light(picture: &RgbaImage, x: u32, y: u32) -> f64 {
     linear_from_srgb(f64::from(picture[(x, y)][1]) / 255.0)
 }
 
 /// The area that is not transparent, in pixels.
-fn cover(picture: &RgbaImage) -> f64 {
+pub fn cover(picture: &RgbaImage) -> f64 {
     picture.pixels().map(|pixel| f64::from(pixel[3]) / 255.0).sum()
 }
 
@@ -36,7 +36,7 @@ fn is_blank(picture: &RgbaImage) -> bool {
     picture.pixels().all(|pixel| *pixel == picture[(0, 0)])
 }
 
-const CUT_OUT: &str = "background=transparent; ground=false";
+pub const CUT_OUT: &str = "background=transparent; ground=false";
 
 #[test]
 fn a_silhouette_has_its_area_and_a_smooth_edge() {

@@ -14,12 +14,12 @@ use crate::asset::ChunkId;
 /// Some faces of one chunk, which show and hide together.
 pub struct FaceGroup {
     pub chunk: ChunkId,
-    /// The chunks that cover them. Outer faces have none.
+    /// The chunks whose faces lie flat against them, and together hide all of them. Outer faces have none.
     pub covered_by: Vec<ChunkId>,
 }
 
 impl FaceGroup {
-    /// Whether it shows, given that its chunk does. `is_joined_to` says whether another chunk is still against that.
+    /// Whether it shows, given that its chunk does. `is_joined_to` says whether another chunk still touches its own.
     pub fn is_exposed(&self, is_joined_to: impl Fn(ChunkId) -> bool) -> bool {
         self.covered_by.is_empty() || !self.covered_by.iter().all(|&other| is_joined_to(other))
     }
@@ -66,7 +66,7 @@ impl ClosedCracks {
         }))
     }
 
-    /// What shows of the chunks that are attached, as one shape.
+    /// What shows of the chunks that are still attached to the source, and so joined to each other, as one shape.
     pub fn exposed(&self, is_attached: impl Fn(ChunkId) -> bool, pivot: DVec3) -> Shape {
         let mut faces = Vec::new();
         for (index, group) in self.groups.iter().enumerate() {
@@ -74,7 +74,7 @@ impl ClosedCracks {
                 faces.extend(self.shapes.faces(index).map(|face| face as u32));
             }
         }
-        // The chunks' points coincide along the cracks, and a writer must not move them apart.
+        // In a mesh that is `made_solid`, a writer nudges equal points apart. Here that would open the cracks.
         let mesh = flinders_mesh::Mesh { made_solid: false, ..self.shapes.mesh.subset(faces) };
         Shapes::whole(mesh, pivot)
     }

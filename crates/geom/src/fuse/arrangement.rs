@@ -134,6 +134,43 @@ impl Arrangement {
         triangles
     }
 
+    /// The surface of each of `count` regions, where `region_of` gives that of a cell, if it is solid. A triangle between
+    /// two regions is a cap, with one index for each shell and side of a box.
+    pub fn region_surfaces(
+        &self,
+        count: usize,
+        shell_of_triangle: &[u32],
+        region_of: impl Fn(&[Winding]) -> Option<usize>,
+    ) -> Vec<Vec<Triangle>> {
+        let regions: Vec<Option<usize>> = self.windings.iter().map(|windings| region_of(windings)).collect();
+        let mut surfaces = vec![Vec::new(); count];
+        for wall in self.walls.iter() {
+            let mut facets = wall.iter().map(|&facet| &self.facets[facet as usize]);
+            let first = &self.facets[wall[0] as usize];
+            match [regions[first.back], regions[first.front]] {
+                [Some(back), Some(front)] if back != front => {
+                    let [a, b, c] = first.points;
+                    let normal = double_area([a, b, c].map(|point| self.points[point as usize]));
+                    let side = 2 * normal.abs().max_position()
+                        + usize::from(normal[normal.abs().max_position()] > 0.0);
+                    let origin = Origin::cap(6 * shell_of_triangle[first.source as usize] as usize + side);
+                    surfaces[back].push(Triangle { points: [a, b, c], origin });
+                    surfaces[front].push(Triangle { points: [a, c, b], origin });
+                }
+                [Some(region), None] | [None, Some(region)] => {
+                    if let Some(facet) = facets.find(|facet| regions[facet.back].is_some()) {
+                        surfaces[region].push(Triangle {
+                            points: facet.points,
+                            origin: Origin::outer(TriangleId(facet.source)),
+                        });
+                    }
+                }
+                [Some(_), Some(_)] | [None, None] => {}
+            }
+        }
+        surfaces
+    }
+
     fn first_facet(&self, wall: usize) -> &Facet {
         &self.facets[self.walls.get(wall)[0] as usize]
     }

@@ -17,13 +17,17 @@ use crate::solid::overlap::point_under;
 
 /// How a closed shell counts in the union.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum ShellKind {
+pub(crate) enum ShellKind {
     /// It was closed in the source. Its cavities count as a part of it.
     Closed,
     Capped,
     /// It was capped, and faces inward. It takes away from those that are `Capped`.
     Recess,
     Slab,
+    /// The inner faces of a hollow solid. Nothing is solid within it.
+    Cavity,
+    /// It only says which region the solid within it belongs to.
+    Marker,
 }
 
 /// Closed shells, which may pass through each other.

@@ -6,8 +6,8 @@ use flinders_mesh::Mesh;
 use flinders_value::Amount;
 use glam::{DAffine3, DVec3};
 
-use super::fuse;
 use super::patches::patches;
+use super::union::fuse;
 use crate::Rays;
 use crate::hollow::hollow;
 use crate::primitives::{cuboid, sphere, torus};

@@ -3,7 +3,7 @@
 use flinders_job::text::counted;
 use flinders_job::{Context, Result};
 use flinders_mesh::math::double_area;
-use flinders_mesh::{FaceSet, Role};
+use flinders_mesh::{CutStyle, FaceSet, Role};
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -32,7 +32,7 @@ pub(crate) fn hollow(bodies: &Bodies, wall: f64, uv_size: Option<f64>, context: 
         |(body, solid): (usize, &Solid)| Ok(BodyLump { lump: hollowed(solid, wall, context)?, body });
     let lumps: Vec<BodyLump> = solids.par_iter().enumerate().map(hollow_one).collect::<Result<_>>()?;
 
-    let mut assembled = assemble(bodies, &lumps, uv_size, context)?;
+    let mut assembled = assemble(bodies, &lumps, CutStyle { uv_size, ..CutStyle::default() }, context)?;
     let mut inner: FaceSet = selection(&assembled.mesh, INNER);
     let earlier_count = inner.count_ones(..);
     inner.extend((0..assembled.roles.len()).filter(|&face| assembled.roles[face] == Role::Cut));

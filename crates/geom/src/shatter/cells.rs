@@ -14,7 +14,7 @@ use rstar::primitives::GeomWithData;
 use super::settings::Pattern;
 use crate::solid::cell::{Cell, box_cell, tiled_box};
 use crate::solid::clip::clip;
-use crate::solid::cycle::{Plane, Solid};
+use crate::solid::cycle::{Cap, Plane, Solid};
 use crate::weld::weld;
 
 /// Moves each cell back from its neighbours by half the `gap`.
@@ -39,13 +39,31 @@ pub(super) fn voronoi(
     (0..sites.len()).into_par_iter().map(|site| diagram.cell(site, context)).collect()
 }
 
+/// The polygon between the cells of two sites. It faces from the first to the second.
+pub(super) struct VoronoiFace {
+    pub sites: [usize; 2],
+    pub corners: Vec<DVec3>,
+}
+
+/// The faces of the Voronoi diagram of distinct `sites`, as far as they lie near `bounds`.
+pub(super) fn voronoi_faces(sites: &[DVec3], bounds: &Bounds, context: &Context) -> Result<Vec<VoronoiFace>> {
+    let diagram = Voronoi::new(sites, DMat3::IDENTITY, bounds);
+    let of_sites = (0..sites.len()).into_par_iter().map(|site| diagram.faces(site, context));
+    Ok(of_sites.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
 /// The linear map after which distances are measured. Shrinking them along an axis makes the cells long on it.
 fn distance_scale(pattern: &Pattern) -> DMat3 {
     if let Pattern::Wood { grain, stretch } = *pattern {
-        DMat3::IDENTITY - outer(grain, grain) * (1.0 - 1.0 / stretch)
+        shrunk_along(grain, stretch)
     } else {
         DMat3::IDENTITY
     }
+}
+
+/// The map that makes lengths along the unit vector `axis` shorter by `factor`.
+pub(super) fn shrunk_along(axis: DVec3, factor: f64) -> DMat3 {
+    DMat3::IDENTITY - outer(axis, axis) * (1.0 - 1.0 / factor)
 }
 
 /// The space in which distances between sites are measured.
@@ -87,6 +105,28 @@ impl<'a> Voronoi<'a> {
     }
 
     fn cell(&self, own: usize, context: &Context) -> Result<Cell> {
+        let (solid, bisectors) = self.clip_box(own, context)?;
+        Ok(Cell { planes: bisectors.into_iter().map(|(_, plane)| plane).collect(), bounds: solid.bounds() })
+    }
+
+    /// The faces that a cell shares with those of later sites.
+    fn faces(&self, own: usize, context: &Context) -> Result<Vec<VoronoiFace>> {
+        let (solid, bisectors) = self.clip_box(own, context)?;
+        let mut faces = Vec::new();
+        for (neighbour, plane) in bisectors.into_iter().filter(|&(neighbour, _)| neighbour > own) {
+            let Some(Cap { edges, .. }) = solid.caps.iter().find(|cap| cap.plane == plane) else { continue };
+            let successor = |&point: &u32| edges.iter().find(|&&[from, _]| from == point).map(|&[_, to]| to);
+            let ring = std::iter::successors(Some(edges[0][0]), successor).take(edges.len());
+            faces.push(VoronoiFace {
+                sites: [own, neighbour],
+                corners: ring.map(|point| solid.points[point as usize]).collect(),
+            });
+        }
+        Ok(faces)
+    }
+
+    /// A cell as a solid, and each neighbouring site with the plane that parts it from that.
+    fn clip_box(&self, own: usize, context: &Context) -> Result<(Solid, Vec<(usize, Plane)>)> {
         let site = self.sites[own];
         let scaled_site = self.space.map(site);
         let squared_radius_of = |solid: &Solid| {
@@ -115,12 +155,12 @@ impl<'a> Voronoi<'a> {
             if let Some(smaller) = clip(&solid, bisector, self.tolerance, context)? {
                 solid = smaller;
                 squared_radius = squared_radius_of(&solid);
-                planes.push(bisector);
+                planes.push((neighbour.data, bisector));
             }
         }
         // A later bisector may have removed all of an earlier one's face.
-        planes.retain(|plane| solid.caps.iter().any(|cap| cap.plane == *plane));
-        Ok(Cell { planes, bounds: solid.bounds() })
+        planes.retain(|(_, plane)| solid.caps.iter().any(|cap| cap.plane == *plane));
+        Ok((solid, planes))
     }
 }
 

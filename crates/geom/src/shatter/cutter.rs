@@ -2,7 +2,7 @@
 
 use flinders_job::text::counted;
 use flinders_job::{Context, Result, bail, guarded};
-use flinders_mesh::Mesh;
+use flinders_mesh::{CutStyle, Mesh};
 use rayon::prelude::*;
 
 use super::estimate;
@@ -39,13 +39,16 @@ pub(super) struct CutLevel {
 pub(super) struct Cutter<'a> {
     pub settings: &'a Settings,
     pub context: &'a Context,
-    least_volume: f64,
+    /// That of all the bodies.
+    pub whole_volume: f64,
+    pub least_volume: f64,
 }
 
 impl<'a> Cutter<'a> {
     pub fn new(source: &Bodies, settings: &'a Settings, context: &'a Context) -> Self {
-        let whole = if settings.min_volume.share > 0.0 { Measures::of(&source.mesh).volume } else { 0.0 };
-        Self { settings, context, least_volume: settings.min_volume.of(whole) }
+        let is_needed = settings.min_volume.share > 0.0 || settings.needs_walls();
+        let whole_volume = if is_needed { Measures::of(&source.mesh).volume } else { 0.0 };
+        Self { settings, context, whole_volume, least_volume: settings.min_volume.of(whole_volume) }
     }
 
     /// The lumps of `solid` in each of the `cells` that it reaches, in the order of the cells' numbers.
@@ -88,37 +91,35 @@ impl<'a> Cutter<'a> {
 
         let mut lumps = Vec::new();
         let mut is_filled = Vec::new();
-        let mut vanished_bodies = 0;
         for (body, in_cells) in of_bodies.into_iter().enumerate() {
-            let count_before = lumps.len();
             for CellLumps { cell, lumps: in_cell } in in_cells {
                 is_filled.resize(is_filled.len().max(cell + 1), false);
                 is_filled[cell] |= !in_cell.is_empty();
                 lumps.extend(in_cell.into_iter().map(|lump| BodyLump { lump, body }));
             }
-            if lumps.len() == count_before {
-                vanished_bodies += 1;
-            }
         }
-        self.report_vanished(vanished_bodies, lumps.is_empty())?;
+        self.report_vanished(bodies, &lumps)?;
         if settings.merges() {
             lumps = guarded("the triangulation", || self.merge(bodies, lumps))??;
         }
-        context.limits.check_faces(lumps.iter().map(|one| one.lump.triangles.len()).sum())?;
-
-        let Assembled { mut mesh, lump_of_face, roles } =
-            assemble(bodies, &lumps, settings.solid.inside.uv_size, context)?;
-        record_cut_faces(&mut mesh, &roles);
         let filled_cells = is_filled.into_iter().filter(|&is_filled| is_filled).count();
+        Ok(CutLevel { filled_cells, ..self.assemble(bodies, &lumps, settings.solid.inside.style())? })
+    }
+
+    /// One mesh of the `lumps`, each of which counts as filling a cell.
+    pub fn assemble(&self, bodies: &Bodies, lumps: &[BodyLump], style: CutStyle) -> Result<CutLevel> {
+        self.context.limits.check_faces(lumps.iter().map(|one| one.lump.triangles.len()).sum())?;
+        let Assembled { mut mesh, lump_of_face, roles } = assemble(bodies, lumps, style, self.context)?;
+        record_cut_faces(&mut mesh, &roles);
         let volumes = lumps.iter().map(|one| one.lump.volume).collect();
-        Ok(CutLevel { mesh, piece_of_face: lump_of_face, volumes, filled_cells })
+        Ok(CutLevel { mesh, piece_of_face: lump_of_face, volumes, filled_cells: lumps.len() })
     }
 
     /// Merges the lumps that are too small or too many into their neighbours, and then roughens them all.
     fn merge(&self, bodies: &Bodies, mut lumps: Vec<BodyLump>) -> Result<Vec<BodyLump>> {
         /// Lumps that hardly touch can come apart again, and then another neighbour is tried.
         const MOST_ROUNDS: usize = 4;
-        let Self { settings, context, least_volume } = *self;
+        let Self { settings, context, least_volume, .. } = *self;
         let solid_of_body = |body: usize| Solid::of_triangles(bodies, bodies.members.get(body), context);
         let solids: Vec<Solid> = (0..bodies.members.len()).map(solid_of_body).collect::<Result<_>>()?;
         let tolerances: Vec<f64> = solids.iter().map(Solid::tolerance).collect();
@@ -137,7 +138,7 @@ impl<'a> Cutter<'a> {
             if lumps.len() <= most_lumps && lumps.iter().all(|one| one.lump.volume >= least_volume) {
                 break;
             }
-            let mut grouping = Grouping::new(&lumps, context)?;
+            let mut grouping = Grouping::of_lumps(&lumps, context)?;
             grouping.absorb_smallest(most_lumps, least_volume, context)?;
             if grouping.count == lumps.len() {
                 break;
@@ -159,9 +160,10 @@ impl<'a> Cutter<'a> {
     }
 
     /// Raises a note on bodies that have vanished. It fails if the gap has left nothing.
-    fn report_vanished(&self, vanished_bodies: usize, is_nothing_left: bool) -> Result<()> {
+    pub fn report_vanished(&self, bodies: &Bodies, lumps: &[BodyLump]) -> Result<()> {
+        let vanished_bodies = bodies.members.len() - lumps.chunk_by(|a, b| a.body == b.body).count();
         if vanished_bodies > 0 {
-            if is_nothing_left && self.settings.gap > 0.0 {
+            if lumps.is_empty() && self.settings.gap > 0.0 {
                 bail!("the `gap` is wider than the pieces, so nothing is left");
             }
             let pieces = counted(vanished_bodies, "piece");

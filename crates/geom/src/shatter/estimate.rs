@@ -24,6 +24,7 @@ pub(super) fn fewest_first_pieces(settings: &Settings) -> usize {
         Pattern::Uniform | Pattern::Impact(_) | Pattern::Wood { .. } => (settings.count / 4).max(1),
         // Any number of these cells may miss the solid.
         Pattern::Glass { .. } | Pattern::Bricks | Pattern::Points(_) => 1,
+        Pattern::Window { .. } | Pattern::Splinters { .. } | Pattern::Masonry(_) => 1,
     }
 }
 

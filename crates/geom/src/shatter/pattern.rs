@@ -1,7 +1,7 @@
 //! The cells of the first level, in the pattern that the settings choose.
 
 use flinders_job::text::counted;
-use flinders_job::{Context, Result};
+use flinders_job::{Context, Result, bail};
 use flinders_mesh::{FaceSet, indices_where};
 
 use super::sampler::{Density, SurfaceSampler};
@@ -30,6 +30,9 @@ pub(super) fn pattern_cells(
         Pattern::Glass { centre } => {
             voronoi(sites::glass(&surface, count, *centre, settings.random, context)?)?
         }
+        Pattern::Window { .. } | Pattern::Splinters { .. } | Pattern::Masonry(_) => {
+            bail!("this pattern has no convex cells")
+        }
         Pattern::Bricks => cells::bricks(count, &surface.bounds, context)?,
         Pattern::Points(sites) => {
             let cells = voronoi(sites.clone())?;
@@ -45,7 +48,11 @@ pub(super) fn pattern_cells(
 }
 
 /// Where the mask and the selection want sites, or `None` if that is everywhere alike.
-fn density(surface: &SurfaceSampler, settings: &Settings, context: &Context) -> Result<Option<Density>> {
+pub(super) fn density(
+    surface: &SurfaceSampler,
+    settings: &Settings,
+    context: &Context,
+) -> Result<Option<Density>> {
     let mesh = &surface.bodies.mesh;
     let mut selected: Option<FaceSet> = None;
     if let Some(marks) = mesh.scratch_labels(SELECTED)

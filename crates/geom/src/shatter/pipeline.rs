@@ -1,10 +1,12 @@
-//! Runs the steps of a shatter: makes a solid, cuts it level by level, and labels the result.
+//! Cuts the bodies of one region, level by level.
 
 use flinders_job::text::counted;
 use flinders_job::{Context, Result, bail};
-use flinders_mesh::{Bounds, Mesh};
+use flinders_mesh::Bounds;
+use flinders_value::Amount;
 use glam::DVec3;
 
+use super::carver::{carve_first_level, carve_further_level};
 use super::cells;
 use super::cutter::{CutLevel, Cutter};
 use super::estimate;
@@ -15,14 +17,20 @@ use super::sites;
 use crate::solid::bodies::Bodies;
 use crate::solid::cell::{Cell, CellIndex, NumberedCell, tiled_box};
 use crate::solid::cycle::Plane;
-use crate::solidify::Source;
 
-/// Cuts `mesh` into closed pieces, and numbers them as [`Pieces`](crate::pieces::Pieces) does.
-pub fn shatter(mesh: &Mesh, settings: &Settings, context: &Context) -> Result<Mesh> {
+/// Refuses settings that can't work or would pass the limits, before any work is done.
+pub(super) fn check_settings(settings: &Settings, context: &Context) -> Result<()> {
     context.limits.check_particles(settings.count)?;
     estimate::check_cells(settings.count, context)?;
     if settings.gap > 0.0 && settings.merges() {
         bail!("`exact_count` and `min_volume` merge pieces that touch, so they can't be used with a `gap`");
+    }
+    if settings.jagged != Amount::default() {
+        let faces = settings.count.saturating_mul(settings.detail);
+        context
+            .limits
+            .check_faces(faces)
+            .map_err(|error| error.about("`count` and `detail` are too high"))?;
     }
     if !settings.exact_count {
         estimate::check_levels(
@@ -32,13 +40,13 @@ pub fn shatter(mesh: &Mesh, settings: &Settings, context: &Context) -> Result<Me
             context,
         )?;
     }
-    let source = Source::new(mesh, &settings.solid, context)?;
-    if source.is_empty() {
-        return Source::uncut(mesh, context);
-    }
+    Ok(())
+}
 
-    let cutter = Cutter::new(&source.bodies, settings, context);
-    let mut cut = cut_first_level(&cutter, &source.bodies)?;
+/// The pieces of `bodies`, of which there is at least one.
+pub(super) fn cut_levels(bodies: &Bodies, settings: &Settings, context: &Context) -> Result<CutLevel> {
+    let cutter = Cutter::new(bodies, settings, context);
+    let mut cut = cut_first_level(&cutter, bodies)?;
     for (index, level) in settings.levels.iter().enumerate() {
         let pieces = Bodies::new(cut.mesh, &cut.piece_of_face, context)?;
         let levels_to_come =
@@ -54,9 +62,7 @@ pub fn shatter(mesh: &Mesh, settings: &Settings, context: &Context) -> Result<Me
     if settings.exact_count {
         cut = split_up_to_count(&cutter, cut)?;
     }
-    let mut result = source.finish(cut.mesh, cut.piece_of_face, mesh, &settings.solid.inside, context)?;
-    result.gap = result.gap.max(settings.gap);
-    Ok(result)
+    Ok(cut)
 }
 
 /// Cuts all the bodies by one set of cells, in the pattern of the settings.
@@ -68,6 +74,9 @@ fn cut_first_level(cutter: &Cutter, bodies: &Bodies) -> Result<CutLevel> {
         let growth: f64 =
             settings.levels.iter().map(|level| 1.0 + level.share * (level.count - 1) as f64).product();
         count = (count as f64 / growth).ceil() as usize;
+    }
+    if settings.needs_walls() {
+        return carve_first_level(cutter, bodies, count);
     }
     let cells = pattern_cells(bodies, count, settings, context)?;
     let index = CellIndex::new(&cells, bodies.members.len());
@@ -86,6 +95,9 @@ fn cut_first_level(cutter: &Cutter, bodies: &Bodies) -> Result<CutLevel> {
 fn cut_further_level(cutter: &Cutter, pieces: &Bodies, index: usize, level: &Level) -> Result<CutLevel> {
     let Cutter { settings, context, .. } = *cutter;
     let level_random = settings.random.named("level").with(index as u64);
+    if settings.needs_walls() {
+        return carve_further_level(cutter, pieces, level, level_random);
+    }
     cutter.cut_bodies(pieces, level.count, |piece, solid| {
         let random = level_random.with(piece as u64);
         let mut cell_count = 1;

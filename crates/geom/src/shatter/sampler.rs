@@ -15,7 +15,7 @@ use crate::mask::Masked;
 use crate::solid::bodies::{Bodies, TriangleId};
 
 /// Draws points on some of the triangles of [`Bodies`].
-pub(super) struct SurfaceSampler<'a> {
+pub(crate) struct SurfaceSampler<'a> {
     pub bodies: &'a Bodies,
     pub bounds: Bounds,
     triangles: &'a [u32],
@@ -23,7 +23,7 @@ pub(super) struct SurfaceSampler<'a> {
     cumulative_areas: Vec<f64>,
 }
 
-pub(super) struct SurfacePoint {
+pub(crate) struct SurfacePoint {
     pub triangle: TriangleId,
     /// Its barycentric coordinates in the triangle.
     pub weights: DVec3,
@@ -65,7 +65,7 @@ impl<'a> SurfaceSampler<'a> {
 }
 
 /// How likely each place is to get a site: the level of the mask at the nearest sample of the surface.
-pub(super) struct Density {
+pub(crate) struct Density {
     /// Points of the surface, each with a probability. The greatest is 1.
     samples: RTree<GeomWithData<[f64; 3], f64>>,
 }

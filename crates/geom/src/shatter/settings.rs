@@ -9,6 +9,7 @@ use crate::solid::rough::Roughness;
 use crate::solidify::Solidify;
 
 /// How the cells lie.
+#[derive(Clone)]
 pub enum Pattern {
     /// Voronoi cells of sites that are spread evenly through the solid.
     Uniform,
@@ -22,6 +23,35 @@ pub enum Pattern {
     Bricks,
     /// The Voronoi cells of these sites.
     Points(Vec<DVec3>),
+    /// Daggers that point at `centre`, between rays that fork. They follow a curved wall.
+    Window { centre: DVec3 },
+    /// Strips along the unit vector `grain` that are torn across. Without one, each shell has its own.
+    Splinters { grain: Option<DVec3>, stretch: f64 },
+    /// Lumps of whole bricks, in courses that follow each wall.
+    Masonry(Brick),
+}
+
+impl Pattern {
+    /// Whether its cells are convex, so that a solid can be clipped to them.
+    pub(super) fn is_convex(&self) -> bool {
+        match self {
+            Self::Uniform
+            | Self::Impact(_)
+            | Self::Glass { .. }
+            | Self::Wood { .. }
+            | Self::Bricks
+            | Self::Points(_) => true,
+            Self::Window { .. } | Self::Splinters { .. } | Self::Masonry(_) => false,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Brick {
+    /// Its length, height and depth, with the mortar.
+    pub size: DVec3,
+    /// It may be scaled, if the model would have too few bricks for its pieces or too many for the detail.
+    pub may_scale: bool,
 }
 
 /// A place where sites are dense.
@@ -42,6 +72,7 @@ pub struct Level {
 }
 
 /// Everything that decides how a mesh is shattered.
+#[derive(Clone)]
 pub struct Settings {
     pub pattern: Pattern,
     /// How many cells the first level has.
@@ -59,6 +90,22 @@ pub struct Settings {
     /// The space between neighbouring pieces.
     pub gap: f64,
     pub roughness: Option<Roughness>,
+    /// How far cracks wander. A share is of a piece's size.
+    pub jagged: Amount,
+    /// About how many triangles that may give each piece.
+    pub detail: usize,
+    /// The share of the pieces that are flakes from the edges of the cracks.
+    pub chips: f64,
+    /// From 0 to 1: how much the pieces differ in size.
+    pub size_spread: f64,
+    /// Where the pieces of `Splinters` and `Masonry` are smallest.
+    pub focus: Option<Impact>,
+    /// Crumbs are merged into their neighbours until there are no more pieces than `count`.
+    pub limits_count: bool,
+    /// Into how many clusters the pieces are grouped. 0 is none.
+    pub clusters: usize,
+    /// In kilograms per cubic metre.
+    pub density: Option<f64>,
 }
 
 impl Settings {
@@ -75,10 +122,32 @@ impl Settings {
             min_volume: Amount::default(),
             gap: 0.0,
             roughness: None,
+            jagged: Amount::default(),
+            detail: 300,
+            chips: 0.0,
+            size_spread: 0.0,
+            focus: None,
+            limits_count: false,
+            clusters: 0,
+            density: None,
         }
+    }
+
+    /// Whether the cuts are walls of any shape, and not the planes of convex cells.
+    pub(super) fn needs_walls(&self) -> bool {
+        !self.pattern.is_convex()
+            || self.jagged != Amount::default()
+            || self.chips > 0.0
+            || self.size_spread > 0.0
     }
 
     pub(super) fn merges(&self) -> bool {
         self.exact_count || self.min_volume != Amount::default()
     }
+}
+
+/// The settings for the regions of a model that have one material or selection.
+pub struct Override {
+    pub name: String,
+    pub settings: Settings,
 }

@@ -15,6 +15,10 @@ use super::sampler::{Density, SurfaceSampler};
 use super::settings::Impact;
 use crate::Rays;
 
+/// Streams of a site's random numbers. Sampling the surface or a direction takes those below 3.
+const DEPTH_STREAM: u64 = 3;
+const JITTER_STREAM: u64 = 9;
+
 /// `count` sites that are spread through a piece, if it is about convex. Each lies between the centre of its box and
 /// a point of its surface.
 pub(super) fn in_convex_piece(
@@ -28,7 +32,7 @@ pub(super) fn in_convex_piece(
         context.check_at(index)?;
         let random = random.with(index as u64);
         // The cube root makes the sites uniform by volume.
-        let outward = libm::cbrt(random.with(3).unit());
+        let outward = libm::cbrt(random.with(DEPTH_STREAM).unit());
         sites.push(surface.bounds.centre().lerp(surface.sample(random).position, outward));
     }
     Ok(sites)
@@ -48,11 +52,13 @@ pub(super) fn glass(
     let (across, up) = normal.any_orthonormal_pair();
     let centre = centre - (centre - bounds.centre()).project_onto_normalized(normal);
     let to_farthest_corner = (centre - bounds.centre()).abs() + bounds.extent() / 2.0;
+    // That is twice as many rays as rings, so the pieces are longer than wide.
     let ray_count = ((2.0 * count as f64).sqrt().ceil() as u64).max(3);
     let grid = PolarGrid { centre, across, up, radius: to_farthest_corner.length(), ray_count, random };
 
     let pane = bounds.grown(1e-6 * bounds.size());
     let fewest_rings = (count as u64).div_ceil(ray_count);
+    // Most of the grid misses a narrow pane. This ends the search there.
     let most_rings = 4 * fewest_rings;
     for ring_count in fewest_rings..most_rings {
         let sites = grid.sites(ring_count, context)?;
@@ -65,7 +71,7 @@ pub(super) fn glass(
 
 /// The direction that most of the area faces, or faces away from. It is the dominant eigenvector of the normals'
 /// second moments, by power iteration.
-fn dominant_normal(surface: &SurfaceSampler, context: &Context) -> Result<DVec3> {
+pub(super) fn dominant_normal(surface: &SurfaceSampler, context: &Context) -> Result<DVec3> {
     const ITERATIONS: usize = 60;
     /// It lies along no axis or diagonal, so it has a part along the normal of any regular model.
     const FIRST_GUESS: DVec3 = DVec3::new(0.37, 0.21, 0.9);
@@ -105,21 +111,26 @@ impl PolarGrid {
     fn site(&self, ray: u64, ring: u64, ring_count: u64) -> DVec3 {
         /// How many rings from the centre the first one lies.
         const FIRST_RING: f64 = 0.7;
+        /// As shares of the angle between two rays. Along the ray, too, it goes by the sites' distance across.
+        const RAY_JITTER: f64 = 0.4;
+        const SITE_JITTER: f64 = 0.03;
+        const RADIAL_JITTER: f64 = 0.6;
         let ray_count = self.ray_count as f64;
         let site_random = self.random.with(ray).with(ring);
         // Most of the jitter in angle is shared by the whole ray, so that the cracks run straight.
-        let ray_jitter = 0.4 * self.random.with(ray).named("ray").signed();
-        let site_jitter = 0.03 * site_random.with(0).signed();
+        let ray_jitter = RAY_JITTER * self.random.with(ray).named("ray").signed();
+        let site_jitter = SITE_JITTER * site_random.with(0).signed();
         let angle = TAU * (ray as f64 + ray_jitter + site_jitter) / ray_count;
         // The square makes the rings closer near the centre.
         let outward = (ring as f64 + FIRST_RING) / (ring_count as f64 + FIRST_RING);
-        let radius_jitter = 0.6 * site_random.with(1).signed() / ray_count;
+        let radius_jitter = RADIAL_JITTER * site_random.with(1).signed() / ray_count;
         let radius = self.radius * outward * outward * (1.0 + radius_jitter);
         self.centre + (self.across * libm::cos(angle) + self.up * libm::sin(angle)) * radius
     }
 }
 
-/// `count` sites inside the bodies. With an `impact`, most are near that.
+/// `count` sites inside the solids that `surface` bounds. With an `impact`, most are near that. `density` says where a
+/// mask wants more of them.
 pub(super) fn scatter(
     surface: &SurfaceSampler,
     count: usize,
@@ -128,12 +139,25 @@ pub(super) fn scatter(
     random: Random,
     context: &Context,
 ) -> Result<Vec<DVec3>> {
-    /// With no more sites than this, all may miss the impact by chance.
-    const FEW_SITES: usize = 8;
     let bodies = surface.bodies;
     let triangles: Vec<_> = surface.triangles().map(|triangle| bodies.points(triangle)).collect();
     context.check()?;
     let rays = Rays::new(&bodies.mesh.positions[..], triangles);
+    scatter_within(surface, &rays, count, impact, density, random, context)
+}
+
+/// [`scatter`], given the `rays` of the surface.
+pub(super) fn scatter_within(
+    surface: &SurfaceSampler,
+    rays: &Rays,
+    count: usize,
+    impact: Option<Impact>,
+    density: Option<&Density>,
+    random: Random,
+    context: &Context,
+) -> Result<Vec<DVec3>> {
+    /// With no more sites than this, all may miss the impact by chance.
+    const FEW_SITES: usize = 8;
     let scatterer = Scatterer { surface, rays, impact, density };
     let place = |index: usize| {
         context.check()?;
@@ -154,7 +178,7 @@ struct Site {
 
 struct Scatterer<'a> {
     surface: &'a SurfaceSampler<'a>,
-    rays: Rays<'a>,
+    rays: &'a Rays<'a>,
     impact: Option<Impact>,
     density: Option<&'a Density>,
 }
@@ -197,7 +221,7 @@ impl Scatterer<'_> {
         // The distance is uniform, so the sites thin out with its square.
         let distance = impact.radius * random.named("distance").unit();
         let propose = |random: Random| {
-            let jitter = 1.0 + 0.1 * random.with(9).signed();
+            let jitter = 1.0 + 0.1 * random.with(JITTER_STREAM).signed();
             impact.centre + random.direction() * distance * jitter
         };
         first_accepted(random.with(0), propose, |point, random| self.accepts_inside(point, random))
@@ -229,12 +253,13 @@ impl Scatterer<'_> {
                 thickness = thickness.min(hit.distance);
             }
         });
-        let depth = if thickness.is_finite() { thickness * random.with(3).unit() } else { 0.0 };
+        let depth = if thickness.is_finite() { thickness * random.with(DEPTH_STREAM).unit() } else { 0.0 };
         start.position + inward * depth
     }
 
     /// A probability that is 1 within the impact's radius, and falls with the cube of the distance beyond it.
     fn impact_falloff(&self, point: DVec3) -> f64 {
+        /// Far from the impact some sites must still be accepted, or the search would run out of tries.
         const LEAST: f64 = 0.02;
         let Some(Impact { centre, radius }) = self.impact else { return 1.0 };
         (radius / point.distance(centre).max(radius)).powi(3).max(LEAST)

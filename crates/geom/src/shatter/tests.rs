@@ -127,7 +127,7 @@ fn assembling_can_be_cancelled() {
     let cube = plain_cube();
     let bodies = bodies_of(&cube);
     let lumps: Vec<_> = (0..20).map(|_| BodyLump { lump: lump_of(&cube), body: 0 }).collect();
-    assert_cancellable(40, |context| assemble(&bodies, &lumps, None, context));
+    assert_cancellable(40, |context| assemble(&bodies, &lumps, Default::default(), context));
 }
 
 #[test]

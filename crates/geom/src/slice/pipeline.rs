@@ -12,7 +12,7 @@ use crate::solid::assemble::{Assembled, BodyLump, assemble};
 use crate::solid::cell::{Cell, CellIndex, box_cell};
 use crate::solid::clip::{clip, crosses};
 use crate::solid::cycle::{Plane, Solid};
-use crate::solid::inside::{DOWELS, record_cut_faces};
+use crate::solid::inside::{DOWELS, finish_cut_faces, record_cut_faces};
 use crate::solid::lumps::{Lump, lumps_of};
 use crate::solid::partition::partition;
 use crate::solidify::{Solidify, Source};
@@ -65,14 +65,15 @@ pub fn slice(mesh: &Mesh, settings: &Settings, context: &Context) -> Result<Mesh
 
     let inside = &settings.solid.inside;
     let Assembled { mesh: mut pieces, lump_of_face, roles } =
-        assemble(bodies, &lumps, inside.uv_size, context)?;
+        assemble(bodies, &lumps, inside.style(), context)?;
     record_cut_faces(&mut pieces, &roles);
     if lumps.len() > piece_count {
         let mut pins = FaceSet::with_capacity(lump_of_face.len());
         pins.insert_range(lump_of_face.partition_point(|&lump| (lump as usize) < piece_count)..);
         pieces.selections.set(DOWELS, pins);
     }
-    source.finish(pieces, lump_of_face, mesh, inside, context)
+    finish_cut_faces(&mut pieces, inside);
+    source.with_others(pieces, lump_of_face, mesh, context)
 }
 
 /// Refuses cuts that would pass the limits, before any is made.

@@ -4,7 +4,7 @@
 //! One [`Remap`] then carries all attributes and selections over.
 
 use flinders_job::{Context, Result};
-use flinders_mesh::{Blend, Domain, Mesh, Origins, Remap, Role, Topology};
+use flinders_mesh::{Blend, CutStyle, Domain, Mesh, Origins, Remap, Role, Topology};
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -38,11 +38,11 @@ struct Trace {
     corners: Vec<CornerSource>,
 }
 
-/// One mesh of all the `lumps`, in their order. `cut_uv_size` is the length of a texture's side on the cut faces.
+/// One mesh of all the `lumps`, in their order.
 pub(crate) fn assemble(
     bodies: &Bodies,
     lumps: &[BodyLump],
-    cut_uv_size: Option<f64>,
+    cut_style: CutStyle,
     context: &Context,
 ) -> Result<Assembled> {
     // Values on points move to the corners, so that only corners need tracing.
@@ -60,7 +60,7 @@ pub(crate) fn assemble(
     };
     let traces: Vec<Trace> = lumps.par_iter().map(trace).collect::<Result<_>>()?;
 
-    let mut remap = Remap { cut_uv_size, ..Remap::default() };
+    let mut remap = Remap { cut_style, ..Remap::default() };
     let mut corner_points = Vec::new();
     let mut source_faces = Vec::new();
     let mut source_corners = Vec::new();

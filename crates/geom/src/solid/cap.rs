@@ -60,6 +60,29 @@ pub(crate) fn fill(
     Ok(Filling { triangles, coincident })
 }
 
+/// [`fill`] for an outline on a few of many `points`.
+pub(crate) fn fill_edges(
+    mut edges: Vec<[u32; 2]>,
+    plane: Plane,
+    points: &[DVec3],
+    grid_size: f64,
+    context: &Context,
+) -> Result<Filling> {
+    let mut used: Vec<u32> = edges.as_flattened().to_vec();
+    used.sort_unstable();
+    used.dedup();
+    for point in edges.as_flattened_mut() {
+        *point = used.partition_point(|other| other < point) as u32;
+    }
+    let mut own_points = used.iter().map(|&point| points[point as usize]).collect();
+    let mut filling = fill(&Cap { plane, edges }, &mut own_points, grid_size, None, context)?;
+    for point in filling.triangles.as_flattened_mut().iter_mut().chain(filling.coincident.as_flattened_mut())
+    {
+        *point = used[*point as usize];
+    }
+    Ok(filling)
+}
+
 /// A fan of triangles, if the cap is one short loop that clearly turns left at each point.
 fn convex_fan(cap: &Cap, points: &[DVec3]) -> Option<Vec<[u32; 3]>> {
     /// Following the loop takes quadratic time, and a large fan has thin triangles.

@@ -1,7 +1,9 @@
 //! Makes meshes of some of an oriented surface's shells: closed by their lids, or thickened into slabs.
 
 use flinders_job::{Context, Result};
-use flinders_mesh::{Attribute, Mesh, NONE, Origins, Remap, Role, Selections, Topology, names, tabulate};
+use flinders_mesh::{
+    Attribute, CutStyle, Mesh, NONE, Origins, Remap, Role, Selections, Topology, names, tabulate,
+};
 use flinders_value::{Amount, Random};
 use glam::DVec3;
 
@@ -128,7 +130,7 @@ impl Oriented {
             faces: Some(faces.source_faces),
             roles: faces.roles,
             cuts: faces.cuts,
-            cut_uv_size,
+            cut_style: CutStyle { uv_size: cut_uv_size, ..CutStyle::default() },
         };
         let mesh = remap.apply(&self.source);
         context.check()?;

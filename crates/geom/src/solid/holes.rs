@@ -139,18 +139,10 @@ impl OpenShell<'_> {
         Ok(lids)
     }
 
-    /// Points of the outline that lie at one place may be used for each other, so the result is closed by position.
-    fn fill_flat(&self, mut cap: Cap, context: &Context) -> Result<Vec<Vec<u32>>> {
-        let mut shell_points: Vec<u32> = cap.edges.as_flattened().to_vec();
-        shell_points.sort_unstable();
-        shell_points.dedup();
-        for point in cap.edges.as_flattened_mut() {
-            *point = shell_points.partition_point(|other| other < point) as u32;
-        }
-        let mut points: Vec<DVec3> = shell_points.iter().map(|&point| self.position(point)).collect();
-        let bounds = Bounds::of(points.iter().copied());
+    fn fill_flat(&self, cap: Cap, context: &Context) -> Result<Vec<Vec<u32>>> {
+        let bounds = Bounds::of(cap.edges.iter().map(|&[from, _]| self.position(from)));
         let grid_size = (1e-10 * bounds.size()).max(1e-15 * bounds.reach()).max(f64::MIN_POSITIVE);
-        let filling = cap::fill(&cap, &mut points, grid_size, None, context)?;
+        let filling = cap::fill_edges(cap.edges.clone(), cap.plane, self.positions, grid_size, context)?;
         // Where the filling has used one point for two, the edges that it misses are closed by triangles without area.
         let mut triangles = filling.triangles;
         let filled_edges = triangles.iter().flat_map(|&[a, b, c]| edges_of([a, c, b]));
@@ -160,10 +152,7 @@ impl OpenShell<'_> {
                 missed.iter().filter(|edge| !edge.contains(&apex)).map(|&[from, to]| [apex, from, to]),
             );
         }
-        Ok(triangles
-            .iter()
-            .map(|triangle| triangle.map(|point| shell_points[point as usize]).into())
-            .collect())
+        Ok(triangles.into_iter().map(Vec::from).collect())
     }
 
     /// For each edge of the `holes`, the normal of the shell's triangle there.

@@ -88,28 +88,45 @@ pub(crate) struct Grouping {
     pub volumes: Vec<f64>,
     /// For each group, the area that it shares with each of its neighbours.
     pub neighbours: Vec<BTreeMap<usize, f64>>,
+    /// For each group: it is small on purpose, and is the last to be merged for the count.
+    pub is_wanted: Vec<bool>,
     pub count: usize,
 }
 
 impl Grouping {
     /// Each lump by itself.
-    pub fn new(lumps: &[BodyLump], context: &Context) -> Result<Self> {
-        let mut neighbours = vec![BTreeMap::new(); lumps.len()];
-        for Contact { pieces, area, .. } in lump_contacts(lumps, context)? {
-            let [a, b] = pieces.map(|piece| piece as usize);
-            neighbours[a].insert(b, area);
-            neighbours[b].insert(a, area);
+    pub fn of_lumps(lumps: &[BodyLump], context: &Context) -> Result<Self> {
+        let mut grouping = Self::new(lumps.iter().map(|one| one.lump.volume).collect());
+        for Contact { pieces: [a, b], area, .. } in lump_contacts(lumps, context)? {
+            grouping.add_contact([a as usize, b as usize], area);
         }
-        let members = (0..lumps.len()).map(|lump| vec![lump]).collect();
-        let volumes = lumps.iter().map(|one| one.lump.volume).collect();
-        Ok(Self { members, volumes, neighbours, count: lumps.len() })
+        Ok(grouping)
+    }
+
+    /// Lumps of these `volumes`, none of which touch yet. One with a negative volume is a cavity, and is not counted.
+    pub fn new(volumes: Vec<f64>) -> Self {
+        Self {
+            members: (0..volumes.len()).map(|lump| vec![lump]).collect(),
+            neighbours: vec![BTreeMap::new(); volumes.len()],
+            is_wanted: vec![false; volumes.len()],
+            count: volumes.iter().filter(|&&volume| volume > 0.0).count(),
+            volumes,
+        }
+    }
+
+    pub fn add_contact(&mut self, [a, b]: [usize; 2], area: f64) {
+        *self.neighbours[a].entry(b).or_default() += area;
+        *self.neighbours[b].entry(a).or_default() += area;
     }
 
     /// Moves the lumps of the group `from` to its neighbour `into`.
     pub fn join(&mut self, from: usize, into: usize) {
         let moved = std::mem::take(&mut self.members[from]);
         self.members[into].extend(moved);
+        let is_counted = |volume: f64| usize::from(volume > 0.0);
+        self.count -= is_counted(self.volumes[from]) + is_counted(self.volumes[into]);
         self.volumes[into] += self.volumes[from];
+        self.count += is_counted(self.volumes[into]);
         for (neighbour, area) in std::mem::take(&mut self.neighbours[from]) {
             self.neighbours[neighbour].remove(&from);
             if neighbour != into {
@@ -117,7 +134,6 @@ impl Grouping {
                 *self.neighbours[into].entry(neighbour).or_default() += area;
             }
         }
-        self.count -= 1;
     }
 
     /// Gives the smallest group to the neighbour that it shares most area with, again and again, until there are at
@@ -129,19 +145,25 @@ impl Grouping {
         context: &Context,
     ) -> Result<()> {
         // The bits of a positive number are in its order.
-        let entry = |volumes: &[f64], group: usize| (volumes[group].to_bits(), group);
+        let entry = |grouping: &Self, group: usize| {
+            let volume = grouping.volumes[group];
+            let may_stay = grouping.is_wanted[group] && volume >= least_volume;
+            (volume > 0.0).then_some((may_stay, volume.to_bits(), group))
+        };
         let groups = (0..self.members.len()).filter(|&group| !self.members[group].is_empty());
-        let mut by_volume: BTreeSet<_> = groups.map(|group| entry(&self.volumes, group)).collect();
-        while let Some((_, smallest)) = by_volume.pop_first() {
+        let mut by_volume: BTreeSet<_> = groups.filter_map(|group| entry(self, group)).collect();
+        while let Some((_, _, smallest)) = by_volume.pop_first() {
             context.check()?;
             if self.count <= most_groups && self.volumes[smallest] >= least_volume {
                 break;
             }
             let best = self.neighbours[smallest].iter().max_by(|(_, a), (_, b)| a.total_cmp(b));
             if let Some((&into, _)) = best {
-                by_volume.remove(&entry(&self.volumes, into));
+                if let Some(old) = entry(self, into) {
+                    by_volume.remove(&old);
+                }
                 self.join(smallest, into);
-                by_volume.insert(entry(&self.volumes, into));
+                by_volume.extend(entry(self, into));
             }
         }
         Ok(())

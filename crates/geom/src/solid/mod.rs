@@ -30,5 +30,5 @@ pub(crate) mod rough;
 pub(crate) mod slivers;
 pub(crate) mod triangle;
 
-pub use inside::{DOWELS, INNER, INSIDE, InsideLook};
+pub use inside::{CHIPS, DOWELS, INNER, INSIDE, InsideLook, OutsideLook};
 pub use mend::Open;

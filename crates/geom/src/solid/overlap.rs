@@ -57,7 +57,7 @@ pub(crate) fn note_overlaps(bodies: &Bodies, context: &Context) -> Result<()> {
 
 /// Whether each triangle passes through the other's plane by more than `depth`, and the two segments in which they do
 /// so overlap (Möller, "A fast triangle-triangle intersection test").
-fn triangles_cross(first: [DVec3; 3], second: [DVec3; 3], depth: f64) -> bool {
+pub(crate) fn triangles_cross(first: [DVec3; 3], second: [DVec3; 3], depth: f64) -> bool {
     let [first_normal, second_normal] = [first, second].map(double_area);
     let line = first_normal.cross(second_normal);
     let Some([first_start, first_end]) = span_in_plane(first, second[0], second_normal, line, depth) else {

@@ -23,10 +23,16 @@ pub(crate) fn remove_slivers(
     const MOST_ROUNDS: usize = 40;
     let longest_collapse = 3.0 * tolerance;
     to_merge.retain(|[a, b]| a != b);
+    // The points of the last round's slivers. Only around those can triangles have come to lie back to back, so only the
+    // first search needs to take all.
+    let mut is_near_sliver = Vec::new();
+    let mut has_searched = false;
     for round in 0..MOST_ROUNDS {
         // Flips can leave triangles back to back, so later rounds need this even without any points to merge.
         if round > 0 || !to_merge.is_empty() {
-            merge_points(triangles, &to_merge, points.len(), context)?;
+            let is_suspect = |point: u32| !has_searched || is_near_sliver[point as usize];
+            merge_points(triangles, &to_merge, points.len(), is_suspect, context)?;
+            has_searched = true;
             to_merge.clear();
         }
         let mut slivers = Vec::new();
@@ -39,19 +45,23 @@ pub(crate) fn remove_slivers(
         if slivers.is_empty() {
             return Ok(());
         }
+        is_near_sliver = vec![false; points.len()];
         for &sliver in &slivers {
             let [a, b, c] = triangles[sliver].points;
             for [from, to] in [[a, b], [b, c], [c, a]] {
+                is_near_sliver[from as usize] = true;
                 if points[from as usize].distance(points[to as usize]) <= longest_collapse {
                     to_merge.push([from, to]);
                 }
             }
         }
-        if to_merge.is_empty() && flip_longest_edges(triangles, &slivers, points, tolerance, context)? == 0 {
+        if to_merge.is_empty()
+            && flip_longest_edges(triangles, &slivers, &is_near_sliver, points, tolerance, context)? == 0
+        {
             return Ok(());
         }
     }
-    merge_points(triangles, &to_merge, points.len(), context)
+    merge_points(triangles, &to_merge, points.len(), |_| true, context)
 }
 
 /// A triangle, measured from its longest edge.
@@ -81,11 +91,13 @@ fn rotated(points: [u32; 3], first: usize) -> [u32; 3] {
     [points[first], points[(first + 1) % 3], points[(first + 2) % 3]]
 }
 
-/// Makes each pair of points one. It removes the triangles that collapse, and each two that lie back to back.
+/// Makes each pair of points one. It removes the triangles that collapse, and each two that lie back to back
+/// at a point that `is_suspect`.
 fn merge_points(
     triangles: &mut Vec<Triangle>,
     pairs: &[[u32; 2]],
     point_count: usize,
+    is_suspect: impl Fn(u32) -> bool,
     context: &Context,
 ) -> Result<()> {
     /// This counts as collapsed, so it is removed at the end.
@@ -99,6 +111,10 @@ fn merge_points(
     for index in 0..triangles.len() {
         context.check_at(index)?;
         let points = triangles[index].points.map(|point| sets.root(point));
+        if !points.into_iter().any(&is_suspect) {
+            triangles[index].points = points;
+            continue;
+        }
         let lowest_corner = (0..3).min_by_key(|&corner| points[corner]).unwrap_or(0);
         let [a, b, c] = rotated(points, lowest_corner);
         if let Some(reverse) = unmatched.remove(&[a, c, b]) {
@@ -128,6 +144,7 @@ struct EdgeOwner {
 fn flip_longest_edges(
     triangles: &mut [Triangle],
     slivers: &[usize],
+    is_near_sliver: &[bool],
     points: &[DVec3],
     tolerance: f64,
     context: &Context,
@@ -135,9 +152,11 @@ fn flip_longest_edges(
     let mut owners = FxHashMap::default();
     for (triangle, &Triangle { points: [a, b, c], .. }) in triangles.iter().enumerate() {
         context.check_at(triangle)?;
-        owners.insert([a, b], EdgeOwner { triangle, apex: c });
-        owners.insert([b, c], EdgeOwner { triangle, apex: a });
-        owners.insert([c, a], EdgeOwner { triangle, apex: b });
+        for [from, to, apex] in [[a, b, c], [b, c, a], [c, a, b]] {
+            if is_near_sliver[from as usize] && is_near_sliver[to as usize] {
+                owners.insert([from, to], EdgeOwner { triangle, apex });
+            }
+        }
     }
     let mut is_changed = vec![false; triangles.len()];
     let mut flip_count = 0;

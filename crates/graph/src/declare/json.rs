@@ -49,6 +49,7 @@ impl Param {
             "heading": self.heading,
             "shown_when": self.shown_when.map(|(key, values)| json!({ "key": key, "values": values })),
             "implied_by": self.implied_by,
+            "preset_by": self.preset_by,
             "runs_over": self.runs_over,
             "picks": picker(self),
         })

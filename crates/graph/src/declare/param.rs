@@ -37,6 +37,10 @@ pub struct Param {
     pub is_variable: bool,
     /// A switch is on by default if any of these keys is given.
     pub implied_by: &'static [&'static str],
+    /// The key of a parameter that names presets. Unless this one is given, they may set it.
+    pub preset_by: Option<&'static str>,
+    /// Of its names, those with this ending are files, also after a `=`.
+    pub file_ending: Option<&'static str>,
     /// It is the first of the parameters under this heading.
     pub heading: Option<&'static str>,
     pub picks: Option<Pick>,
@@ -66,6 +70,8 @@ impl Param {
             takes_names: false,
             is_variable: false,
             implied_by: &[],
+            preset_by: None,
+            file_ending: None,
             heading: None,
             picks: None,
             runs_over: None,
@@ -123,6 +129,14 @@ impl Param {
         Self { implied_by: keys, ..self }
     }
 
+    pub const fn preset_by(self, key: &'static str) -> Self {
+        Self { preset_by: Some(key), ..self }
+    }
+
+    pub const fn or_files(self, ending: &'static str) -> Self {
+        Self { file_ending: Some(ending), ..self }
+    }
+
     pub const fn checked_by(self, check: fn(&str) -> Result<()>) -> Self {
         Self { check: Some(check), ..self }
     }
@@ -150,6 +164,21 @@ impl Param {
         let takes_files = matches!(self.ty, Type::Path | Type::Map);
         let is_wire = self.ty == Type::Map && text.starts_with('{');
         takes_files && !text.is_empty() && text != flinders_io::STANDARD && !is_wire && !self.has_word(text)
+    }
+
+    /// The file in one of its names, if there is one.
+    pub fn file_in<'a>(&self, name: &'a str) -> Option<&'a str> {
+        let last = name.rsplit('=').next()?.trim();
+        last.to_lowercase().ends_with(self.file_ending?).then_some(last)
+    }
+
+    /// A list of its names, with the path of each file among them changed.
+    pub(crate) fn with_files(&self, names: &str, change: impl Fn(&str) -> String) -> String {
+        let changed = |name: &str| match self.file_in(name) {
+            Some(file) => format!("{}{}", name.trim_end().trim_end_matches(file), change(file)),
+            None => name.to_owned(),
+        };
+        names.split(',').map(changed).collect::<Vec<_>>().join(",")
     }
 
     /// Whether an expression of the type `given` can be its value.

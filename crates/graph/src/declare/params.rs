@@ -27,7 +27,7 @@ pub(crate) enum Value {
     /// A wire from a rule that gives lights, a map or a gradient.
     Stream(Stream),
     Gradient(Gradient),
-    /// Points or lights. The last item holds the names that were among them.
+    /// Points, lights or files. The last item holds the names that were among them.
     List(Vec<Value>),
 }
 
@@ -71,11 +71,37 @@ pub struct Params {
     declared: &'static [Param],
     /// In the order of `declared`.
     values: Vec<Value>,
+    /// Whether each was written, and is no default.
+    given: Vec<bool>,
 }
 
 impl Params {
-    pub(crate) fn new(declared: &'static [Param], values: Vec<Value>) -> Self {
-        Self { declared, values }
+    pub(crate) fn new(declared: &'static [Param], values: Vec<Value>, given: Vec<bool>) -> Self {
+        Self { declared, values, given }
+    }
+
+    /// Whether `key` has a value that is not its default.
+    pub fn is_given(&self, key: &str) -> bool {
+        self.declared.iter().zip(&self.given).any(|(param, &is_given)| is_given && param.key == key)
+    }
+
+    /// These, with the values of `preset` for those that it may set and that are not given. All those then count as given.
+    pub fn with_preset(&self, preset: &Self) -> Self {
+        let mut merged = self.clone();
+        for (index, param) in self.declared.iter().enumerate().filter(|(_, param)| param.preset_by.is_some())
+        {
+            if !self.given[index] && preset.is_given(param.key) {
+                merged.values[index] = preset.get(param.key).clone();
+            }
+            merged.given[index] = true;
+        }
+        merged
+    }
+
+    /// Whether a preset decides the value of `key`.
+    fn is_preset(&self, key: &str) -> bool {
+        let chooser = self.declared.iter().find(|param| param.key == key).and_then(|param| param.preset_by);
+        chooser.is_some_and(|chooser| !self.names(chooser).is_empty()) && !self.is_given(key)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&Param, &Value)> {
@@ -193,7 +219,12 @@ impl Params {
         self.get(key).path().map(PathBuf::as_path)
     }
 
-    /// The same for a parameter that is required.
+    /// The files among the names of `key`, in order.
+    pub fn files(&self, key: &str) -> impl Iterator<Item = &Path> {
+        self.get(key).items().iter().filter_map(Value::path).map(PathBuf::as_path)
+    }
+
+    /// The path of a parameter that is required.
     pub fn required_path(&self, key: &str) -> &Path {
         self.path(key).unwrap_or(Path::new(""))
     }
@@ -203,12 +234,13 @@ impl Params {
         self.declared.iter().any(|param| param.key == key && self.is_shown(param))
     }
 
-    /// The same for a declaration. A parameter that depends on a value that varies is always shown.
+    /// The same for a declaration. A parameter that depends on a value that varies, or that a preset decides, is always
+    /// shown.
     pub(crate) fn is_shown(&self, param: &Param) -> bool {
         let Some((key, values)) = param.shown_when else { return true };
         let controlling = self.get(key);
         let varies = controlling.input().is_some() && controlling.constant().is_none();
-        if varies {
+        if varies || self.is_preset(key) {
             return true;
         }
         if self.type_of(key) == Some(Type::Switch) {
@@ -224,7 +256,7 @@ impl Params {
 
     /// The files that any of the parameters name.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.values.iter().filter_map(Value::path)
+        self.values.iter().flat_map(Value::items).filter_map(Value::path)
     }
 
     /// The nodes that are wired to any of the parameters.

@@ -106,6 +106,11 @@ impl Graph {
                 std::path::absolute(text).map_err(|error| Error::io("find", Path::new(text), &error))?;
             return Ok(absolute.to_string_lossy().as_ref().into());
         }
+        if has_own_folder && param.file_ending.is_some() && !text.starts_with('[') {
+            let absolute =
+                |file: &str| std::path::absolute(file).unwrap_or_else(|_| file.into()).display().to_string();
+            return Ok(param.with_files(text, absolute).into());
+        }
         // This is only an early check. The run makes it again, with the real frame rate, limits and variables.
         let variables = target.params.iter().filter(|param| param.is_variable);
         let numbers = NumberReader {

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use flinders_io::{folder_of, read_text};
 use flinders_job::{Error, Result};
-use toml_edit::{Document, DocumentMut, Table};
+use toml_edit::{DocumentMut, Table};
 
 use super::tables::{all_tables, children, member_tables, string, table_at};
 use crate::declare::kind::Kind;
 use crate::declare::registry::Registry;
 use crate::place::Place;
 use crate::read::syntax::source_id;
+use crate::read::syntax::{parse_toml, with_plain_line_ends};
 
 /// The version of the file format that this release writes.
 pub(crate) const FORMAT: i64 = 1;
@@ -72,13 +73,8 @@ impl Graph {
 
     /// Reads the TOML of a graph whose paths are relative to `folder`.
     pub fn parse(text: &str, folder: &Path, kinds: &'static Registry) -> Result<Self> {
-        // TOML allows neither the padding and end-of-file mark that old tools leave, nor a lone CR.
-        let source = text.trim_end_matches(['\0', '\x1a']).replace("\r\n", "\n").replace('\r', "\n");
-        let parsed = Document::parse(source.as_str()).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            Error::new(format!("this is not valid TOML: {}", error.message()))
-                .at_line(source.as_bytes(), offset)
-        })?;
+        let source = with_plain_line_ends(text);
+        let parsed = parse_toml(&source)?;
         // An editable document has no spans, so they are noted first.
         let offsets = key_offsets(parsed.as_table());
         let document = parsed.into_mut();

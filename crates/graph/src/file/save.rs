@@ -6,6 +6,7 @@ use flinders_io::folder_of;
 
 use super::graph::Graph;
 use super::tables::table_at_mut;
+use crate::read::syntax::plain_texts;
 
 impl Graph {
     /// The graph's text, with its paths as a file in `folder` needs them.
@@ -22,6 +23,15 @@ impl Graph {
                     // Replacing a value drops the comment after it.
                     if new_path != old_path {
                         *item = toml_edit::value(new_path);
+                    }
+                } else if let Some(item) = table.get_mut(param.key)
+                    && let Some(Ok(names)) = item.as_value().map(plain_texts)
+                    && names.iter().any(|name| param.file_in(name).is_some())
+                {
+                    let moved = |file: &str| relative_path(&self.folder.join(file), folder);
+                    let new_names = param.with_files(&names.join(","), moved);
+                    if new_names != names.join(",") {
+                        *item = toml_edit::value(new_names);
                     }
                 }
             }

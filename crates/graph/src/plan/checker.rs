@@ -168,7 +168,9 @@ impl<'a> Checker<'a> {
             }
             values.push(value);
         }
-        let params = Params::new(declared, values);
+        let is_given =
+            |param: &Param| section.table.get(param.key).is_some_and(|item| item.as_str() != Some(""));
+        let params = Params::new(declared, values, declared.iter().map(is_given).collect());
         self.note_ineffective_overrides(section.place, &params);
         params
     }

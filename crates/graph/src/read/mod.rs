@@ -3,5 +3,6 @@
 pub(crate) mod flag;
 mod literal;
 pub(crate) mod number;
+pub(crate) mod preset;
 pub(crate) mod syntax;
 pub(crate) mod value;

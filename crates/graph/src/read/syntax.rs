@@ -58,6 +58,20 @@ pub(crate) fn plain_texts(value: &Toml) -> Result<Vec<String>> {
     Ok(text.split(',').map(str::trim).filter(|part| !part.is_empty()).map(str::to_owned).collect())
 }
 
+/// TOML allows neither the padding and end-of-file mark that old tools leave, nor a lone CR.
+pub(crate) fn with_plain_line_ends(text: &str) -> String {
+    text.trim_end_matches(['\0', '\x1a']).replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The error gives the line.
+pub(crate) fn parse_toml(source: &str) -> Result<toml_edit::Document<&str>> {
+    toml_edit::Document::parse(source).map_err(|error| {
+        let offset = error.span().map_or(0, |span| span.start);
+        flinders_job::Error::new(format!("this is not valid TOML: {}", error.message()))
+            .at_line(source.as_bytes(), offset)
+    })
+}
+
 /// The `id` or `id.output` that `value` names, if it is a wire.
 pub(crate) fn wire_source(value: &Toml) -> Option<&str> {
     value.as_inline_table()?.get("from")?.as_str()

@@ -97,7 +97,14 @@ impl ValueReader<'_> {
         } else if param.ty.is_wire() {
             bail!("give a wire, as {{ from = \"id\" }}")
         } else if param.ty == Type::Names {
-            plain_texts(written).map(Value::Names)
+            let names = plain_texts(written)?;
+            let files = names.iter().filter_map(|name| param.file_in(name));
+            let mut items: Vec<Value> = files.map(|file| Value::Path(self.folder.join(file))).collect();
+            if items.is_empty() {
+                return Ok(Value::Names(names));
+            }
+            items.push(Value::Names(names));
+            Ok(Value::List(items))
         } else if param.ty == Type::Gradient {
             read_gradient(written)
         } else {

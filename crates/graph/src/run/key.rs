@@ -24,6 +24,9 @@ pub(super) fn member_key(member: &Member, results: &Results, limits: &Limits) ->
         if member.params.is_shown(param) {
             key = with_value(key, value, results);
         }
+        if param.preset_by.is_some() {
+            key = key.with(member.params.is_given(param.key));
+        }
     }
     key
 }

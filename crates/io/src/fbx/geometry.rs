@@ -23,7 +23,7 @@ pub(super) fn read_mesh(
     let polygons = Polygons::new(runs, Winding::Counterclockwise, reading)?;
     let points = &source.skinned_position;
     let point_of = |corner: usize| points.indices.get(corner).copied();
-    let corners = polygons.index("points", points.values.len(), point_of, context)?;
+    let corners = polygons.checked_rows("points", points.values.len(), point_of, context)?;
     let positions = points.values.iter().copied().map(vector).collect();
     let mut mesh = Mesh::new(positions, polygons.topology(corners));
 
@@ -51,7 +51,7 @@ fn add_corner_attributes(
 ) -> Result<()> {
     let mut add = |name: &str, meaning, width: usize, table: Vec<f32>, row_of_corner: &[u32]| -> Result<()> {
         let row_of = |corner: usize| row_of_corner.get(corner).copied();
-        let index = polygons.index(&format!("`{name}`"), table.len() / width, row_of, context)?;
+        let index = polygons.checked_rows(&format!("`{name}`"), table.len() / width, row_of, context)?;
         mesh.set_attribute(Attribute::table(name, meaning, width, table, Arc::new(index)));
         Ok(())
     };

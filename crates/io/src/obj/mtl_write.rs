@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flinders_job::Result;
-use flinders_mesh::{Alpha, Image, Map, Material, Slot, Wrap};
+use flinders_mesh::{Image, Map, Material, Slot, Wrap};
 
 use crate::exporter::Exporter;
 use crate::images;
@@ -52,14 +52,16 @@ pub(super) fn write(
 }
 
 fn push_values(material: &Material, text: &mut String) {
-    let opacity = if material.alpha == Alpha::Opaque { 1.0 } else { material.opacity };
     // This is how Blender converts roughness, for programs that know only Phong shading.
     let specular_exponent = 1000.0 * (1.0 - material.roughness) * (1.0 - material.roughness);
     push_statement(text, "Kd", &material.color);
     push_statement(text, "Ks", &[0.5; 3]);
     push_statement(text, "Ke", &material.emission);
     push_statement(text, "Ns", &[specular_exponent]);
-    push_statement(text, "d", &[opacity]);
+    push_statement(text, "d", &[material.plain_opacity()]);
+    if let Some(transmission) = material.transmission {
+        push_statement(text, "Ni", &[transmission.ior]);
+    }
     push_statement(text, "Pr", &[material.roughness]);
     push_statement(text, "Pm", &[material.metal]);
     // Illumination model 2 is diffuse with a highlight.

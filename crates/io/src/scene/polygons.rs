@@ -50,7 +50,7 @@ impl Polygons {
     /// The index of each kept corner in a table of `row_count` rows, which errors call `what`.
     ///
     /// `row_of` gives the row for one of the file's corners.
-    pub fn index(
+    pub fn checked_rows(
         &self,
         what: &str,
         row_count: usize,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::cut_faces::CutStyle;
 use super::origins::{Origins, Role};
 use super::{cut_faces, new_faces};
 use crate::attribute::{Attribute, Domain};
@@ -27,8 +28,7 @@ pub struct Remap {
     pub roles: Vec<Role>,
     /// The runs of `Cut` faces that are each about flat, in order.
     pub cuts: Vec<Range<u32>>,
-    /// The length of a texture's side on those. Without one, as on the old faces.
-    pub cut_uv_size: Option<f64>,
+    pub cut_style: CutStyle,
 }
 
 impl Remap {
@@ -58,7 +58,7 @@ impl Remap {
             new_faces::update_corner_values(&mut new, old, self.faces.as_deref(), &self.roles);
         }
         if !self.cuts.is_empty() {
-            cut_faces::update_corner_values(&mut new, old, &self.cuts, self.cut_uv_size);
+            cut_faces::update_corner_values(&mut new, old, &self.cuts, self.cut_style);
         }
         new
     }

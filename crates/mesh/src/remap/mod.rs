@@ -12,4 +12,5 @@ mod origins;
 mod subset;
 
 pub use apply::Remap;
+pub use cut_faces::CutStyle;
 pub use origins::{Blend, Origins, Role};

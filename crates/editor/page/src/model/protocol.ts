@@ -29,6 +29,8 @@ export interface Param {
   heading: string | null;
   shown_when: { key: string; values: string[] } | null;
   implied_by: string[];
+  /** The key of a parameter whose presets decide this one, unless it is written. */
+  preset_by: string | null;
   /** The fact that says how many things it can number. */
   runs_over: string | null;
   /** What a picker offers for it. */

@@ -37,10 +37,14 @@ export function choiceOf(param: Param, value: Value): string {
   return (/^\d+$/.test(text) && param.choices[Number(text)]?.name) || text;
 }
 
-/** A control that depends on a value that varies always shows. */
+/** Whether a preset, such as a substance, decides the value. */
+export const isPreset = (values: Values, { key, preset_by }: Param): boolean =>
+  preset_by !== null && values[key] === undefined && textOf(values[preset_by]) !== "";
+
+/** A control that depends on a value that varies, or that a preset decides, always shows. */
 export function isShown(kind: Kind, values: Values, { shown_when }: Param): boolean {
   const other = kind.params.find((param) => param.key === shown_when?.key);
-  if (!shown_when || !other) return true;
+  if (!shown_when || !other || isPreset(values, other)) return true;
   const value = valueOf(values, other);
   const now = other.type === "switch" ? String(isOn(value)) : choiceOf(other, value);
   return Object.keys(formOf(value)).length > 0 || shown_when.values.includes(now);

@@ -9,7 +9,18 @@ import { formOf, isNumeric, isWire, takesSeveral } from "../model/outline";
 import type { Member, Param, Value } from "../model/protocol";
 import { edit } from "../model/server";
 import { frameOf, useStore } from "../model/store";
-import { curveOf, isAtFrame, keysOf, lanesOf, parseAmount, sample, textOf, valueOf, withKey } from "../model/values";
+import {
+  curveOf,
+  isAtFrame,
+  isPreset,
+  keysOf,
+  lanesOf,
+  parseAmount,
+  sample,
+  textOf,
+  valueOf,
+  withKey,
+} from "../model/values";
 import { IconButton } from "../shell/IconButton";
 import { below, type Item, openMenu } from "../shell/Menu";
 import { CurveEditor } from "./CurveEditor";
@@ -20,6 +31,12 @@ import { ListField, NameField, type Picker, SourceField, wireItems } from "./pic
 function Field({ count, ...picker }: Picker & { count?: number }): ReactElement | null {
   const { param, value, onChange } = picker;
   const { expr, from } = formOf(value);
+  if (isPreset(picker.member.values, param))
+    return (
+      <button className="origin" aria-label={param.label} onClick={() => onChange(value || 1)}>
+        <small>set by {param.preset_by}</small>
+      </button>
+    );
   if (takesSeveral(param)) return <ListField {...picker} />;
   if (isWire(param) || from !== undefined) return <SourceField {...picker} />;
   if (expr !== undefined || param.type === "expression") {
@@ -29,7 +46,8 @@ function Field({ count, ...picker }: Picker & { count?: number }): ReactElement 
     );
   }
   if (param.picks === "colors") return <ColorField {...picker} />;
-  if (param.picks || param.type === "group") return <NameField {...picker} />;
+  if (param.picks || param.type === "group" || (param.type === "names" && param.words.length))
+    return <NameField {...picker} />;
   if (param.type === "gradient") return null;
   if (param.type === "switch") return <SwitchField {...picker} />;
   if (param.type === "choice") return <ChoiceField {...picker} />;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use flinders_job::{Result, bail};
-use flinders_mesh::{Alpha, Image, Map, Material, Native, NativeTexture, Slot, Wrap};
+use flinders_mesh::{Alpha, Image, Map, Material, Native, NativeTexture, Slot, Transmission, Wrap};
 use glam::{DAffine2, DVec2};
 use serde_json::Value;
 
@@ -163,10 +163,24 @@ fn from_native(native: Native, index: usize) -> Material {
         metal,
         roughness: pbr["roughnessFactor"].as_f64().unwrap_or(1.0),
         emission: numbers(&json["emissiveFactor"], 0.0),
+        transmission: transmission(&json["extensions"]),
         double_sided: json["doubleSided"] == true,
         maps,
         native: Some(native),
     }
+}
+
+fn transmission(extensions: &Value) -> Option<Transmission> {
+    let share = extensions["KHR_materials_transmission"]["transmissionFactor"]
+        .as_f64()
+        .filter(|&share| share > 0.0)?;
+    Some(Transmission {
+        share: share.min(1.0),
+        ior: extensions["KHR_materials_ior"]["ior"].as_f64().unwrap_or(1.5).clamp(1.0, 10.0),
+        is_solid: extensions["KHR_materials_volume"]["thicknessFactor"]
+            .as_f64()
+            .is_some_and(|thickness| thickness > 0.0),
+    })
 }
 
 fn map_of(textures: &[NativeTexture], reference: &Value, channel: Option<usize>) -> Option<Map> {

@@ -35,6 +35,17 @@ pub(super) fn to_native(material: &Material) -> Native {
         }
     }
 
+    if let Some(transmission) = material.transmission {
+        /// In metres. It only tells a renderer that does not trace rays how far to shift what lies behind.
+        const THICKNESS: f64 = 0.01;
+        let extensions = &mut json["extensions"];
+        extensions["KHR_materials_transmission"] = json!({ "transmissionFactor": transmission.share });
+        extensions["KHR_materials_ior"] = json!({ "ior": transmission.ior });
+        if transmission.is_solid {
+            extensions["KHR_materials_volume"] = json!({ "thicknessFactor": THICKNESS });
+        }
+    }
+
     let mut textures = Vec::new();
     let pbr = &mut json["pbrMetallicRoughness"];
     if let Some(map) = packed_map(material, material.map(Slot::Color), &[(OPACITY_CHANNEL, Slot::Opacity)]) {

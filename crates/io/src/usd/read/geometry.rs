@@ -22,7 +22,7 @@ pub(super) fn read_geometry(at: &PrimAtTime, reading: &mut Reading) -> Result<Ge
     let faces = Faces::read(at, reading)?;
     let positions: Vec<_> = (0..points.row_count()).filter_map(|row| points.vector(row)).collect();
     let point_of = |corner: usize| faces.point_of_corner.get(corner).copied();
-    let corners = faces.polygons.index("points", positions.len(), point_of, context)?;
+    let corners = faces.polygons.checked_rows("points", positions.len(), point_of, context)?;
     let mut mesh = Mesh::new(positions, faces.polygons.topology(corners));
 
     for property in primvar_properties(at)? {
@@ -98,6 +98,7 @@ impl Interpolation {
             None | Some("constant") => Self::Constant,
             Some("uniform") => Self::Uniform,
             Some("faceVarying") => Self::FaceVarying,
+            // `vertex` and `varying` differ only on a subdivision surface.
             Some(_) => Self::Vertex,
         })
     }
@@ -126,6 +127,7 @@ fn read_primvar(
     let primvar = property.trim_start_matches("primvars:");
     let type_name = at.prim.attribute(property).type_name().map_err(invalid)?;
     let is_uv = primvar == "st" || type_name.is_some_and(|name| name.to_string().starts_with("texCoord2"));
+    // Those of `skel:` are skin weights, which are not read.
     if numbers.row_count() == 0 || primvar.starts_with("skel:") {
         return Ok(None);
     }
@@ -139,13 +141,14 @@ fn read_primvar(
     };
 
     let interpolation = Interpolation::of(at, property)?;
+    // An element is what the primvar has one value for: a corner, a point, a face or the mesh. A row is one of its values.
     let row_of_element = at.numbers(&format!("{property}:indices"))?.indices();
     let row_of = |corner: usize| {
         let element = faces.element_of(corner, interpolation);
         if row_of_element.is_empty() { Some(element) } else { row_of_element.get(element as usize).copied() }
     };
     let row_of_corner =
-        faces.polygons.index(&format!("`{primvar}`"), numbers.row_count(), row_of, context)?;
+        faces.polygons.checked_rows(&format!("`{primvar}`"), numbers.row_count(), row_of, context)?;
     Ok(Some(to_attribute(name, meaning, &numbers, row_of_corner, mesh)))
 }
 
@@ -159,8 +162,11 @@ fn to_attribute(
     let values = &numbers.values;
     let (width, table) = match meaning {
         Meaning::Category => {
-            let label =
-                |face: usize| values[row_of_corner[mesh.topology.start(face)] as usize].max(-1.0) as i32;
+            const NO_PIECE: f64 = -1.0;
+            let label = |face: usize| {
+                let row = row_of_corner[mesh.topology.start(face)];
+                values[row as usize].max(NO_PIECE) as i32
+            };
             return Attribute::labels(name, Vec::from_iter((0..mesh.face_count()).map(label)));
         }
         Meaning::Uv => {

@@ -64,7 +64,7 @@ impl Input {
         match slot {
             Slot::Color => Self::Color(material.color),
             Slot::Emission => Self::Color(material.emission),
-            Slot::Opacity => Self::Scalar(material.opacity),
+            Slot::Opacity => Self::Scalar(material.plain_opacity()),
             Slot::Metal => Self::Scalar(material.metal),
             Slot::Roughness => Self::Scalar(material.roughness),
             Slot::Normal => Self::Normal,
@@ -126,7 +126,7 @@ fn write_network(text: &mut String, material: &Material, path: &str, store_image
     line_to!(text, "token outputs:surface");
     let mut map_shaders = String::new();
     for (slot, name) in INPUTS {
-        if slot == Slot::Opacity && material.alpha == Alpha::Opaque {
+        if slot == Slot::Opacity && material.is_opaque() {
             continue;
         }
         let input = Input::of(material, slot);
@@ -141,6 +141,9 @@ fn write_network(text: &mut String, material: &Material, path: &str, store_image
         } else if let Some(constant) = input.constant() {
             line_to!(text, "{type_name} inputs:{name} = {constant}");
         }
+    }
+    if let Some(transmission) = material.transmission {
+        line_to!(text, "float inputs:ior = {}", float(transmission.ior));
     }
     if let Alpha::Mask(cutoff) = material.alpha {
         line_to!(text, "float inputs:opacityThreshold = {}", float(cutoff));

@@ -1,4 +1,4 @@
-//! Writes one object as a prim, with its extras and its colliders.
+//! Writes one object as a prim, with its colliders and its extras, such as its mass and its neighbours.
 
 use flinders_job::{Context, Result};
 use flinders_mesh::Mesh;
@@ -10,7 +10,7 @@ use super::text::{array, float, line_to};
 use crate::extras::Extras;
 use crate::precision::keep_points_apart;
 
-/// An object of a still, or an actor of a clip.
+/// An object of a static scene or of an animation.
 pub(super) struct Object {
     pub name: String,
     pub mesh: Mesh,
@@ -60,6 +60,7 @@ impl Object {
 
     fn write_mesh(&self, text: &mut String, materials: &Materials, context: &Context) -> Result<()> {
         let mut mesh = self.mesh.clone();
+        // Rounding to 32 bits must not join two points. All of them are in the one object, number 0.
         keep_points_apart(&mut mesh, |_| (0, self.pivot));
         write_faces(text, &mesh, self.pivot, context)?;
         write_primvars(text, &mesh, context)?;
@@ -86,6 +87,7 @@ fn write_collider(text: &mut String, index: usize, hull: &Mesh, context: &Contex
     line_to!(text, ")\n{{");
     line_to!(text, r#"uniform token purpose = "guide""#);
     line_to!(text, r#"uniform token physics:approximation = "convexHull""#);
+    // A hull has the pivot as its origin already.
     write_faces(text, hull, DVec3::ZERO, context)?;
     line_to!(text, "}}");
     Ok(())

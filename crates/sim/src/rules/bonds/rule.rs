@@ -1,4 +1,4 @@
-//! Bonds in each tick: turns the solver's hits into damage, moves each cluster as one, and reports what broke.
+//! Bonds in each tick: turns the solver's hits into damage, moves each clump as one, and reports what broke.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -115,10 +115,9 @@ impl BondsRule {
     fn bond_new_sources(&mut self, world: &mut World, step: &Step) -> Result<()> {
         for row in step.rows.iter().map(|&row| row as usize) {
             let info = &world.particles.info[row];
-            let is_cluster =
-                world.breakables.compound_of(info.id).is_some_and(|compound| compound.is_cluster());
+            let is_clump = world.breakables.compound_of(info.id).is_some_and(|compound| compound.is_clump());
             let (id, breakable) = match world.breakables.of_source(info.id) {
-                Some(found) if !is_cluster => found,
+                Some(found) if !is_clump => found,
                 _ if step.tick.since(info.birth) < TICKS_TO_CUT => continue,
                 _ => bail!(
                     "bonds hold fragments together, but no Fragment rule runs on this group; add one with type = \"pieces\" and threshold = 1"
@@ -221,12 +220,13 @@ impl BondsRule {
             point: frame.in_asset(hit.point),
             impulse: hit.impulse,
             strength: scope.number(&self.settings.strength)? * scale * scale,
+            cluster_strength: scope.number(&self.settings.cluster_strength)?,
             spread: scope.length(&self.settings.spread, breakable.asset().mean_chunk_size() * scale)? / scale,
         }))
     }
 }
 
-/// Puts each fragment of a cluster where its leader has taken it.
+/// Puts each fragment of a clump where its leader has taken it.
 fn move_followers(breakable: &Breakable, particles: &mut Particles) {
     for chunk in breakable.asset().chunk_ids() {
         if let Some(leader) = breakable.state().leader_of(chunk)

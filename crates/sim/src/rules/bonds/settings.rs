@@ -6,6 +6,8 @@ use crate::{Input, Props};
 pub struct Bonds {
     /// In newton seconds for each square metre.
     pub strength: Input,
+    /// It multiplies that within a cluster.
+    pub cluster_strength: Input,
     /// The distance from a hit at which half of it is felt. A percentage is of a fragment's size.
     pub spread: Input,
     /// How far apart two faces may be and still bond.

@@ -37,7 +37,7 @@ impl BodyDesc {
     /// The chunks by which the particle collides, if it does. A moving source keeps its one shape while it is whole.
     pub fn compound<'a>(&self, world: &'a World) -> Option<Compound<'a>> {
         let compound = world.breakables.compound_of(world.particles.info[self.row].id)?;
-        let keeps_own_shape = self.is_dynamic && !compound.is_cluster() && compound.is_whole();
+        let keeps_own_shape = self.is_dynamic && !compound.is_clump() && compound.is_whole();
         (!keeps_own_shape).then_some(compound)
     }
 
@@ -71,8 +71,8 @@ pub(super) fn mass_properties(info: &ParticleInfo, compound: Option<Compound>, s
     let of_own_shape = || of_body(&info.body, info.mass, DVec3::ZERO, scale);
     let Some(compound) = compound else { return of_own_shape() };
 
-    // The mass of a cluster's particle is that of its leader alone. That of a source's is of the unbroken whole.
-    let volume = if compound.is_cluster() {
+    // The mass of a clump's particle is that of its leader alone. That of a source's is of the unbroken whole.
+    let volume = if compound.is_clump() {
         info.body.properties().mass(1.0)
     } else {
         let all_chunks = compound.asset().chunks().properties.iter();

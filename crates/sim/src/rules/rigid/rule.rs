@@ -141,7 +141,7 @@ impl Behaviour for CollisionRule {
 }
 
 impl CollisionRule {
-    /// The bodies of this step: the chosen particles, and the other sources and clusters, which stand in their way.
+    /// The bodies of this step: the chosen particles, and the other sources and clumps, which stand in their way.
     /// `barrier_groups` has, for each row, the collision groups of the barriers that it meets.
     fn describe_bodies(
         &self,

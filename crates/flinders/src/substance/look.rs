@@ -1,0 +1,72 @@
+//! The materials of a substance.
+
+use std::sync::Arc;
+
+use flinders_io::images::jpeg;
+use flinders_job::{Context, Key, Result};
+use flinders_mesh::{Image, Map, Material, Slot, Transmission};
+use flinders_value::{Choice, Color};
+
+use super::library::Substance;
+use super::texture::{Figure, Paint, Pixels};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Side {
+    Inside,
+    Outside,
+}
+
+impl Substance {
+    /// Its material for one `side`. With a `color`, that replaces its own, and the accent changes alike.
+    pub fn material(&self, side: Side, color: Option<Color>, context: &Context) -> Result<Material> {
+        let (prefix, name) = match side {
+            Side::Inside => ("inside", format!("{}_inside", self.name)),
+            Side::Outside => ("outside", self.name.clone()),
+        };
+        let values = &self.values;
+        let number = |key: &str| values.number(&format!("{prefix}_{key}"));
+        let parsed = |key: &str| Color::parse(values.text(&format!("{prefix}_{key}")));
+        let mut paint = Paint {
+            figure: values.choice(&format!("{prefix}_figure")),
+            color: parsed("color")?.0,
+            accent: parsed("accent")?.0,
+            relief: number("relief"),
+        };
+        if let Some(Color(color)) = color {
+            paint.accent = [0, 1, 2].map(|k| paint.accent[k] * color[k] / paint.color[k].max(0.05));
+            paint.color = color;
+        }
+
+        let share = number("transmission");
+        let transmission =
+            (share > 0.0).then(|| Transmission { share, ior: values.number("ior"), is_solid: true });
+        let plain = Material { roughness: number("roughness"), transmission, ..Material::plain(&name) };
+        if paint.figure == Figure::Plain {
+            return Ok(Material { color: Color(paint.color).linear(), ..plain });
+        }
+        let key = Key::default().with((
+            "substance",
+            &name,
+            paint.figure.name(),
+            paint.color,
+            paint.accent,
+            paint.relief,
+        ));
+        let bytes = |maps: &Vec<(Slot, Map)>| maps.iter().map(|(_, map)| map.image.bytes.len()).sum();
+        let maps = context.cached(key, bytes, || maps(&name, &paint, context))?;
+        Ok(Material { color: [1.0; 3], maps: maps.to_vec(), ..plain })
+    }
+}
+
+fn maps(name: &str, paint: &Paint, context: &Context) -> Result<Vec<(Slot, Map)>> {
+    let Pixels { color, normal, roughness } = paint.pixels(context)?;
+    let encode = |purpose: &str, pixels: &[[u8; 3]]| -> Result<Arc<Image>> {
+        Ok(Arc::new(jpeg(&format!("{name}_{purpose}"), pixels)?))
+    };
+    let (color, normal) = rayon::join(|| encode("color", &color), || encode("normal", &normal));
+    Ok(vec![
+        (Slot::Color, Map::new(color?)),
+        (Slot::Normal, Map::new(normal?)),
+        (Slot::Roughness, Map::new(encode("roughness", &roughness)?)),
+    ])
+}

@@ -1,0 +1,8 @@
+//! The patterns as walls between labelled cells. Each is flat here, and is made jagged afterwards.
+
+mod blocks;
+mod chips;
+pub(super) mod masonry;
+pub(super) mod partition;
+pub(super) mod rubble;
+pub(super) mod window;
