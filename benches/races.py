@@ -36,6 +36,7 @@ RACES = [
     Race("voronoi", "blob100k.ply", CUTTERS, 1, 100, 10),
     Race("voronoi", "blob100k.ply", CUTTERS, 20, 1_000, 45),
     *(Race("fuse", f"{name}.ply", ["manifold3d"], 3, 200, 60) for name in ("heap", "knot")),
+    Race("concrete", "blob100k.ply", ["manifold3d"], 1, 300, 60),
     Race("pile", "rocks", ["bpy"], 15, 2_000),
     Race("render", "blob100k.ply", ["bpy"], 10, 1_000, 1200),
 ]
@@ -53,6 +54,8 @@ def ours(job: str, model: Path, count: int, threads: int = 0, frames: int = 100)
         return measure.command(out.with_suffix(".ply"), "separate", model)
     if job == "split":
         return measure.command(out, "separate", model, "--split")
+    if job == "concrete":
+        return measure.command(out, "shatter", model, "--substance", "concrete", "--count", count)
     if job == "hollow":
         return measure.command(out, "shatter", model, "--hollow", "2%", "--count", count)
     if job == "pile":
@@ -91,6 +94,9 @@ def run(race: Race, folder: Path, blender: str) -> Iterator[Result]:
         yield row("label, numbered", race, ours("number", model, 0), rivals, 1.5)
     if race.job == "pile":
         yield row("pile, `rate` 60", race, pile.run(folder, race.count, "--set", "sim.rate=60"), rivals, race.target)
+    if race.job == "concrete":
+        plain = measure.command(folder / "out.glb", "shatter", model, "--count", race.count)
+        yield row("concrete, against plain", race, own, [{"peer": "our plain cells", "seconds": plain["seconds"]}], 0.1)
     if race.job == "separate":
         yield row("separate, bound", race, own, theirs(["scipy"]), 1)
 

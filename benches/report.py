@@ -30,7 +30,7 @@ def race_cells(race: Result) -> list[str]:
         rests = (f"; {side['below_floor']} sunk, {side['moving']} moving" for side in (ours, theirs))
         times = [time + rest for time, rest in zip(times, rests, strict=True)]
     target = f"{race['target']:g}×" + ("" if ratio >= race["target"] else ", **missed**")
-    return [race["job"], race["workload"], *times, f"{over}{ratio:.1f}×", target]
+    return [race["job"], race["workload"], *times, f"{over}{ratio:.{1 if ratio >= 1 else 2}f}×", target]
 
 
 def scale_cells(row: Result) -> list[str]:
@@ -85,7 +85,7 @@ def draw(races: list[Result]) -> None:
     axes.scatter(targets, names, marker="|", color="black", label="target", zorder=3)
     for name, ratio, target in zip(names, ratios, targets, strict=True):
         axes.text(1.08 * max(ratio, target), name, f"{ratio:.1f}×", va="center", fontsize=9)
-    axes.set(xscale="log", xlim=(0.7, 2 * max(ratios)), ylim=(len(races) - 0.4, -0.6))
+    axes.set(xscale="log", xlim=(0.7 * min(1, *targets), 2 * max(ratios)), ylim=(len(races) - 0.4, -0.6))
     axes.set_xlabel("times as fast as the fastest peer")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.spines[["top", "right"]].set_visible(False)

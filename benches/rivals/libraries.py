@@ -150,6 +150,12 @@ def voronoi_by_manifold3d(trial: Trial) -> Answer:
     return {"pieces": sum(len(cell.decompose()) for cell in cut), "volume": volume}
 
 
+def concrete_by_manifold3d(trial: Trial) -> Answer:
+    """It has only plain cells, so there is no answer to compare."""
+    voronoi_by_manifold3d(trial)
+    return {}
+
+
 def fuse_by_manifold3d(trial: Trial) -> Answer:
     whole, points, _ = solid(trial), workloads.load(trial.model)[0], import_module("scipy.spatial")
     sites = workloads.sites(points, trial.count)

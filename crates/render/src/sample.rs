@@ -54,6 +54,8 @@ pub(crate) struct Sample {
     pub transmittance: f32,
     /// The first piece on the ray, or −1.
     pub piece: i32,
+    /// The ray has met glass. A crack in that is often thinner than a pixel, so its neighbours may show no edge.
+    pub has_met_glass: bool,
 }
 
 impl Sample {
@@ -101,7 +103,7 @@ impl Sample {
         if !shows_an_object {
             return false;
         }
-        if !self.is_on_surface_of(other) {
+        if self.has_met_glass || !self.is_on_surface_of(other) {
             return true;
         }
         let difference = self.color(Visibility::FULL) - other.color(Visibility::FULL);

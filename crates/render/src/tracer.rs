@@ -184,13 +184,14 @@ impl<'a> Tracer<'a> {
                     },
                     transmittance: 0.0,
                     piece,
+                    has_met_glass: path.length > 0.0,
                 };
             }
             if path.throughput.max_element() < FAINTEST || path.reflections > MOST_REFLECTIONS {
                 break;
             }
         }
-        Sample { piece, ..self.leave_scene(&path, first_direction) }
+        Sample { piece, has_met_glass: path.length > 0.0, ..self.leave_scene(&path, first_direction) }
     }
 
     /// The end of a path that meets nothing more. Unless glass has turned it aside, it shows the background.

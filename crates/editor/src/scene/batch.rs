@@ -112,11 +112,11 @@ impl Builder<'_> {
         // These two are factors of their maps. Without the map, they would apply to all of the surface.
         let emission = if material.map(Slot::Emission).is_some() { [0.0; 3] } else { material.emission };
         let metal = if material.map(Slot::Metal).is_some() { 0.0 } else { material.metal };
-        let is_blended = material.alpha == Alpha::Blend;
+        let is_blended = material.alpha == Alpha::Blend || material.transmission.is_some();
         json!({
             "color": material.color,
             "emission": emission,
-            "opacity": if is_blended { material.opacity.min(MOST_BLENDED_OPACITY) } else { 1.0 },
+            "opacity": if is_blended { material.plain_opacity().min(MOST_BLENDED_OPACITY) } else { 1.0 },
             "cutoff": if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { 0.0 },
             "metal": metal,
             "roughness": material.roughness,

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use flinders_geom::measure::Measures;
-use flinders_geom::solid::{InsideLook, Open, OutsideLook};
+use flinders_geom::solid::{InsideLook, Open};
 use flinders_geom::solidify::{Method, Solidify};
 use flinders_graph::{Cook, Data, Param, Pick, Type};
 use flinders_job::text::counted;
@@ -195,12 +195,10 @@ pub(super) fn substance_look(
 ) -> Result<InsideLook> {
     let params = cook.params;
     let given = inside_look(cook, mesh)?;
-    let outside =
-        OutsideLook { material: Arc::new(substance.material(Side::Outside, None, &cook.context)?), uv_size };
     let bare_count = mesh
         .labels(names::MATERIAL)
         .map_or(mesh.face_count(), |labels| labels.iter().filter(|&&label| label < 0).count());
-    let outside = (bare_count > 0).then_some(outside);
+    let outside = if bare_count > 0 { Some(substance.outside_look(uv_size, &cook.context)?) } else { None };
     if params.is_given("inside_id") || params.is_given("inside_texture") {
         return Ok(InsideLook { outside, ..given });
     }

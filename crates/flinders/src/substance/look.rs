@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use flinders_geom::solid::OutsideLook;
 use flinders_io::images::jpeg;
 use flinders_job::{Context, Key, Result};
 use flinders_mesh::{Image, Map, Material, Slot, Transmission};
 use flinders_value::{Choice, Color};
 
 use super::library::Substance;
-use super::texture::{Figure, Paint, Pixels};
+use super::texture::{BRICKS, Figure, Paint, Pixels};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Side {
@@ -17,6 +18,13 @@ pub(crate) enum Side {
 }
 
 impl Substance {
+    /// How the faces look that have no material. `uv_size` is the length of its texture.
+    pub fn outside_look(&self, uv_size: f64, context: &Context) -> Result<OutsideLook> {
+        let has_bricks = self.values.choice::<Figure>("outside_figure") == Figure::Bricks;
+        let material = Arc::new(self.material(Side::Outside, None, context)?);
+        Ok(OutsideLook { material, uv_size, bricks: has_bricks.then(|| BRICKS.as_dvec2()) })
+    }
+
     /// Its material for one `side`. With a `color`, that replaces its own, and the accent changes alike.
     pub fn material(&self, side: Side, color: Option<Color>, context: &Context) -> Result<Material> {
         let (prefix, name) = match side {

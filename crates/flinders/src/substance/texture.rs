@@ -10,6 +10,9 @@ use rayon::prelude::*;
 /// In pixels. The roughness has a quarter of it.
 const SIDE: usize = 512;
 
+/// How many bricks lie along the figure `bricks`, and how many courses it has.
+pub(super) const BRICKS: IVec2 = IVec2::new(6, 18);
+
 choice! {
     pub enum Figure {
         /// No texture.
@@ -24,6 +27,8 @@ choice! {
         Fibres = ("fibres", "Fibres"),
         /// The arcs of a conchoidal fracture.
         Ripples = ("ripples", "Ripples"),
+        /// Bricks in running bond. The mortar has the accent's colour.
+        Bricks = ("bricks", "Bricks"),
     }
 }
 
@@ -96,6 +101,7 @@ impl Figure {
             Self::Crystals => crystals(place),
             Self::Fibres => fibres(place),
             Self::Ripples => ripples(place),
+            Self::Bricks => bricks(place),
         }
     }
 }
@@ -178,6 +184,29 @@ fn ripples(place: DVec2) -> Texel {
         tint: DVec3::ONE,
         height: 1.2 * arcs * smoothstep(0.0, 0.3, margin) + 8.0 * clouds,
         roughness: 0.8 + 0.2 * clouds,
+    }
+}
+
+fn bricks(place: DVec2) -> Texel {
+    /// Half of a joint's width, as a share of a course.
+    const JOINT: f64 = 0.075;
+    let clay = grit(place);
+    let mut scaled = dvec2(place.x, -place.y) * BRICKS.as_dvec2();
+    scaled.x += scaled.y.floor() / 2.0;
+    let corner = scaled.floor();
+    // Each course is half a brick further on than the last.
+    let random =
+        at_lattice_point(10, dvec2(corner.x - (corner.y / 2.0).floor(), corner.y).as_ivec2(), BRICKS);
+    let from_edge = (0.5 - (scaled - corner - 0.5).abs()) * dvec2(3.0, 1.0);
+    let in_brick =
+        smoothstep(0.6 * JOINT, 1.4 * JOINT, from_edge.min_element() + 0.02 * noise(11, place, [90, 90]));
+    let warmth = 0.07 * random.with(1).signed();
+    let firing = DVec3::new(1.0, 1.0 + warmth, 1.0 + warmth) * (1.0 + 0.15 * random.signed());
+    Texel {
+        accent: 1.0 - in_brick + 0.06 * clay.accent,
+        tint: clay.tint * DVec3::ONE.lerp(firing, in_brick) * (1.1 - 0.3 * clay.accent),
+        height: 0.5 * clay.height + 3.5 * in_brick,
+        roughness: clay.roughness,
     }
 }
 

@@ -24,6 +24,7 @@ use crate::walls::carve::{Carved, carve};
 use crate::walls::complex::{Label, Walls};
 use crate::walls::pieces::{Budget, gather_pieces};
 use crate::walls::refine::refine;
+use crate::walls::relief::Relief;
 use crate::walls::untangle::warp_untangled;
 use crate::walls::warp::Warp;
 
@@ -31,7 +32,7 @@ use crate::walls::warp::Warp;
 pub(super) fn carve_first_level(cutter: &Cutter, bodies: &Bodies, count: usize) -> Result<CutLevel> {
     let Cutter { settings, context, .. } = *cutter;
     context.limits.check_faces(count.saturating_mul(settings.detail.min(50) + 50))?;
-    let Partition { walls, first_chip } = lay_walls(
+    let Partition { walls, first_chip, brickwork } = lay_walls(
         bodies,
         &bodies.members.items,
         &settings.pattern,
@@ -45,7 +46,7 @@ pub(super) fn carve_first_level(cutter: &Cutter, bodies: &Bodies, count: usize) 
         carve(&Solid::of_triangles(bodies, bodies.members.get(body), context)?, &walls, &wall_rays, context)
     };
     let most_pieces = if settings.exact_count || settings.limits_count { count } else { usize::MAX };
-    finish(cutter, bodies, carve_body, most_pieces, first_chip)
+    Ok(CutLevel { brickwork, ..finish(cutter, bodies, carve_body, most_pieces, first_chip)? })
 }
 
 /// Cuts some of the `pieces` again, each along a pattern of its own.
@@ -172,9 +173,9 @@ fn lay_walls(
     let scale = Scale::new(measure(bodies, triangles, shrink), count, settings.detail);
     let space = PatternSpace { shrink, warp: scale.warp(settings, random), piece_size: scale.piece_size };
     if count == 1 {
-        return Ok(Partition { walls: Walls::default(), first_chip: Label::GAP });
+        return Ok(Partition { walls: Walls::default(), first_chip: Label::GAP, brickwork: None });
     }
-    let Partition { mut walls, first_chip } = match *pattern {
+    let Partition { mut walls, first_chip, brickwork } = match *pattern {
         Pattern::Window { centre } => window(&subject, centre)?,
         Pattern::Masonry(brick) => masonry(&subject, &solid, brick)?,
         Pattern::Uniform | Pattern::Impact(_) | Pattern::Glass { .. } | Pattern::Wood { .. } => {
@@ -185,7 +186,7 @@ fn lay_walls(
         }
     };
 
-    if !space.warp.is_identity() {
+    if settings.jagged != Amount::default() || settings.roughness.is_some() {
         let shrunk;
         let mut in_pattern = &rays;
         if shrink != DMat3::IDENTITY {
@@ -195,7 +196,14 @@ fn lay_walls(
             );
             in_pattern = &shrunk;
         }
-        make_jagged(&mut walls, &space.warp, &scale, in_pattern, context)?;
+        make_jagged(
+            &mut walls,
+            &space.warp,
+            &scale.relief(pattern, settings, random),
+            &scale,
+            in_pattern,
+            context,
+        )?;
     }
     let stretch = shrink.inverse();
     for point in &mut walls.points {
@@ -205,7 +213,7 @@ fn lay_walls(
         walls = walls.opened(settings.gap);
     }
     walls.jitter(solid.tolerance(), random.named("jitter"));
-    Ok(Partition { walls, first_chip })
+    Ok(Partition { walls, first_chip, brickwork })
 }
 
 /// The lengths of a pattern, in its own space.
@@ -224,18 +232,26 @@ impl Scale {
         let detail = detail as f64;
         Self {
             piece_size: in_bulk.max(in_sheet),
-            edge_length: (in_bulk * (26.0 / detail).sqrt()).max(in_sheet * 45.0 / detail),
+            edge_length: (in_bulk * (10.5 / detail).sqrt()).max(in_sheet * 38.0 / detail),
+        }
+    }
+
+    fn relief(&self, pattern: &Pattern, settings: &Settings, random: Random) -> Relief {
+        Relief {
+            amplitude: settings.jagged.of(self.piece_size),
+            finest: 0.6 * self.edge_length,
+            coarsest: 0.5 * self.piece_size,
+            grain: pattern.grain(),
+            random: random.named("relief"),
         }
     }
 
     fn warp(&self, settings: &Settings, random: Random) -> Warp {
-        let finest = 0.7 * self.edge_length;
-        let mut warp = Warp::fractal(
-            settings.jagged.of(self.piece_size),
-            finest,
-            self.piece_size,
-            random.named("jagged"),
-        );
+        /// The most that it moves a point, for the size of its features. More would tangle thin triangles.
+        const STEEPEST: f64 = 0.15;
+        let amplitude = 0.3 * settings.jagged.of(self.piece_size);
+        let mut warp = Warp::default();
+        warp.add_octave(amplitude, (0.7 * self.piece_size).max(amplitude / STEEPEST), random.named("jagged"));
         if let Some(roughness) = settings.roughness {
             warp.add_octave(
                 roughness.depth.min(roughness.scale / 2.0),
@@ -251,21 +267,25 @@ impl Scale {
 fn make_jagged(
     walls: &mut Walls,
     warp: &Warp,
+    relief: &Relief,
     scale: &Scale,
     surface: &Rays,
     context: &Context,
 ) -> Result<()> {
     /// How many times as long an edge may be deep in the solid.
-    const COARSER_INSIDE: f64 = 1.8;
+    const COARSER_INSIDE: f64 = 4.0;
+    /// An edge is at the surface if its middle is within this share of its length.
+    const NEAR: f64 = 0.35;
     let must_split = |[from, to]: [DVec3; 2]| {
         let length = from.distance(to);
         let middle = warp.apply(from.midpoint(to));
-        surface.is_within(middle, 0.55 * length)
+        surface.is_within(middle, NEAR * length)
             || (length > COARSER_INSIDE * scale.edge_length && surface.encloses(middle))
     };
     refine(walls, scale.edge_length, must_split, context)?;
     let matters = |bounds: Bounds| {
         surface.is_within(bounds.centre(), bounds.size() / 2.0) || surface.encloses(bounds.centre())
     };
-    warp_untangled(walls, warp, matters, context)
+    let lifts = relief.lifts(walls, context)?;
+    warp_untangled(walls, warp, lifts, matters, context)
 }

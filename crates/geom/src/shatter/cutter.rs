@@ -6,6 +6,7 @@ use flinders_mesh::{CutStyle, Mesh};
 use rayon::prelude::*;
 
 use super::estimate;
+use super::partitions::brickwork::Brickwork;
 use super::settings::Settings;
 use crate::Rays;
 use crate::measure::Measures;
@@ -26,6 +27,8 @@ pub(super) struct CellLumps {
 
 /// The result of one level.
 pub(super) struct CutLevel {
+    /// Where the bricks lie, in masonry.
+    pub brickwork: Option<Brickwork>,
     pub mesh: Mesh,
     /// It ascends from 0.
     pub piece_of_face: Vec<i32>,
@@ -112,7 +115,13 @@ impl<'a> Cutter<'a> {
         let Assembled { mut mesh, lump_of_face, roles } = assemble(bodies, lumps, style, self.context)?;
         record_cut_faces(&mut mesh, &roles);
         let volumes = lumps.iter().map(|one| one.lump.volume).collect();
-        Ok(CutLevel { mesh, piece_of_face: lump_of_face, volumes, filled_cells: lumps.len() })
+        Ok(CutLevel {
+            mesh,
+            piece_of_face: lump_of_face,
+            volumes,
+            filled_cells: lumps.len(),
+            brickwork: None,
+        })
     }
 
     /// Merges the lumps that are too small or too many into their neighbours, and then roughens them all.

@@ -47,6 +47,7 @@ pub(super) fn check_settings(settings: &Settings, context: &Context) -> Result<(
 pub(super) fn cut_levels(bodies: &Bodies, settings: &Settings, context: &Context) -> Result<CutLevel> {
     let cutter = Cutter::new(bodies, settings, context);
     let mut cut = cut_first_level(&cutter, bodies)?;
+    let brickwork = cut.brickwork.take();
     for (index, level) in settings.levels.iter().enumerate() {
         let pieces = Bodies::new(cut.mesh, &cut.piece_of_face, context)?;
         let levels_to_come =
@@ -62,7 +63,7 @@ pub(super) fn cut_levels(bodies: &Bodies, settings: &Settings, context: &Context
     if settings.exact_count {
         cut = split_up_to_count(&cutter, cut)?;
     }
-    Ok(cut)
+    Ok(CutLevel { brickwork, ..cut })
 }
 
 /// Cuts all the bodies by one set of cells, in the pattern of the settings.

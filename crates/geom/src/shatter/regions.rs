@@ -48,6 +48,9 @@ pub fn shatter_by_region(
     for Region { bodies, settings } in divide(&source, settings, overrides, context)? {
         let mut cut = cut_levels(&bodies, &settings, context)?;
         finish_cut_faces(&mut cut.mesh, &settings.solid.inside);
+        if let Some((brickwork, look)) = cut.brickwork.zip(settings.solid.inside.outside) {
+            brickwork.map_texture(&mut cut.mesh, &look);
+        }
         if let Some(density) = settings.density {
             set_density(&mut cut.mesh, density);
         }

@@ -32,6 +32,21 @@ pub enum Pattern {
 }
 
 impl Pattern {
+    /// The direction of its splinters, if it has any.
+    pub(super) fn grain(&self) -> Option<DVec3> {
+        match *self {
+            Self::Wood { grain, .. } => Some(grain),
+            Self::Splinters { grain, .. } => Some(grain.unwrap_or(DVec3::Y)),
+            Self::Uniform
+            | Self::Impact(_)
+            | Self::Glass { .. }
+            | Self::Bricks
+            | Self::Points(_)
+            | Self::Window { .. }
+            | Self::Masonry(_) => None,
+        }
+    }
+
     /// Whether its cells are convex, so that a solid can be clipped to them.
     pub(super) fn is_convex(&self) -> bool {
         match self {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flinders_mesh::{Attribute, CutStyle, FaceSet, Material, Meaning, Mesh, Role, names, tabulate};
-use glam::{DMat3, DVec3, DVec4};
+use glam::{DMat3, DVec2, DVec3, DVec4};
 
 /// The name of the selection of the cut faces.
 pub const INSIDE: &str = "inside";
@@ -35,6 +35,8 @@ pub struct OutsideLook {
     pub material: Arc<Material>,
     /// The length of a texture's side.
     pub uv_size: f64,
+    /// If the texture shows bricks in running bond: how many lie along it, and how many courses.
+    pub bricks: Option<DVec2>,
 }
 
 /// The index of `material` in `mesh`, to which it is added if it is new.
@@ -45,21 +47,32 @@ fn index_of(mesh: &mut Mesh, material: &Arc<Material>) -> i32 {
 
 /// Gives `faces` UVs by box mapping: each is projected along the nearest of three axes, the first of which is `grain`.
 fn project_uvs(mesh: &mut Mesh, faces: &FaceSet, grain: DVec3, uv_size: f64) {
-    let Some(uvs) = mesh.attribute(&names::uv(0)).map(|uvs| uvs.on_corners(&mesh.topology)) else { return };
     let across = grain.cross(DVec3::AXES[grain.abs().min_position()]).normalize();
     let frame = DMat3::from_cols(grain, across, grain.cross(across));
     let style = CutStyle { grain: Some(grain), ..CutStyle::default() };
+    set_uvs(mesh, faces, |mesh, face| {
+        let in_frame = frame.transpose() * mesh.face_normal(face);
+        let axis = in_frame.abs().max_position();
+        let axes = style.axes(frame.col(axis) * in_frame[axis].signum());
+        move |point: DVec3| DVec2::from(axes.map(|axis| point.dot(axis))) / uv_size
+    });
+}
+
+/// Gives each of `faces` the UVs of its own projection.
+pub(crate) fn set_uvs<P: Fn(DVec3) -> DVec2>(
+    mesh: &mut Mesh,
+    faces: &FaceSet,
+    projection_of: impl Fn(&Mesh, usize) -> P,
+) {
+    let Some(uvs) = mesh.attribute(&names::uv(0)).map(|uvs| uvs.on_corners(&mesh.topology)) else { return };
     let old_rows = uvs.row_count();
     let mut index = uvs.index.as_deref().cloned().unwrap_or_default();
     let mut added = Vec::new();
     for face in faces.ones() {
-        let in_frame = frame.transpose() * mesh.face_normal(face);
-        let axis = in_frame.abs().max_position();
-        let [u_axis, v_axis] = style.axes(frame.col(axis) * in_frame[axis].signum());
+        let project = projection_of(mesh, face);
         for corner in mesh.topology.range(face) {
-            let place = mesh.corner_position(corner) / uv_size;
             index[corner] = (old_rows + added.len()) as u32;
-            added.push(DVec4::new(place.dot(u_axis), place.dot(v_axis), 0.0, 0.0));
+            added.push(project(mesh.corner_position(corner)).extend(0.0).extend(0.0));
         }
     }
     // A texture repeats, so whole turns can be left out, and the UVs of a far model stay precise.
@@ -80,7 +93,7 @@ impl InsideLook {
 
     /// Gives the outside look to the faces that have no material and are not among those `inside`.
     fn paint_bare_faces(&self, mesh: &mut Mesh, inside: &FaceSet) {
-        let Some(OutsideLook { material, uv_size }) = &self.outside else { return };
+        let Some(OutsideLook { material, uv_size, .. }) = &self.outside else { return };
         let materials = mesh.labels(names::MATERIAL);
         let is_bare =
             |&face: &usize| !inside.contains(face) && materials.is_none_or(|materials| materials[face] < 0);

@@ -82,7 +82,7 @@ fn choose_closure(
         Open::Thicken => return Ok(None),
     };
     let is_solid = lidded.has_volume() && (open == Open::Cap || lidded.has_small_holes());
-    Ok(is_solid.then(|| Closure { is_inside_out: lidded.volume < 0.0, lids: lidded.lids }))
+    Ok(is_solid.then_some(Closure { is_inside_out: lidded.volume < 0.0, lids: lidded.lids }))
 }
 
 /// An open shell with lids on its holes.

@@ -6,7 +6,7 @@
 //! | step | files |
 //! |---|---|
 //! | the walls | `complex` |
-//! | make them jagged, without letting them cross | `warp`, `refine`, `untangle` |
+//! | make them jagged, without letting them cross | `warp`, `refine`, `relief`, `untangle` |
 //! | find where they meet the solid's surface | `crossings` |
 //! | keep the parts of each that bound a piece | `carve` |
 //! | gather those into pieces | `pieces` |
@@ -16,5 +16,6 @@ pub(crate) mod complex;
 mod crossings;
 pub(crate) mod pieces;
 pub(crate) mod refine;
+pub(crate) mod relief;
 pub(crate) mod untangle;
 pub(crate) mod warp;

@@ -1,4 +1,5 @@
-//! Moves the points of walls by a warp, and then smooths that movement wherever triangles have come to cross.
+//! Moves the points of walls by a warp and a relief. Wherever triangles have come to cross, it lowers the relief, and
+//! then smooths the warp.
 //!
 //! The warp itself never folds, but flat triangles between warped points can. A movement that is smooth enough is nearly
 //! affine, and an affine map makes no crossing.
@@ -15,19 +16,17 @@ use crate::cancel::{try_by_chunks, try_tabulate};
 use crate::solid::overlap::triangles_cross;
 use crate::{Groups, Rays};
 
-/// Warps `walls`. Only a crossing whose box `matters` is mended.
+/// Warps `walls`, and moves each point by one of the `lifts`. Only a crossing whose box `matters` is mended.
 pub(crate) fn warp_untangled(
     walls: &mut Walls,
     warp: &Warp,
+    mut lifts: Vec<DVec3>,
     matters: impl Fn(Bounds) -> bool + Sync,
     context: &Context,
 ) -> Result<()> {
-    /// After so many rounds that have not helped, all of the movement is weakened.
-    const PATIENCE: usize = 10;
+    /// After so many rounds that have not helped, all of the warp is weakened.
+    const PATIENCE: usize = 8;
     const MOST_ROUNDS: usize = 8 * PATIENCE;
-    if warp.is_identity() {
-        return Ok(());
-    }
     let rest = walls.points.clone();
     let triangles = walls.triangle_points();
     let corners = triangles.as_flattened();
@@ -39,23 +38,34 @@ pub(crate) fn warp_untangled(
     // The triangles that have moved since they were last looked at, or none for all.
     let mut moved: Option<Vec<usize>> = None;
     for round in 1..=MOST_ROUNDS {
-        walls.points = rest.iter().zip(&offsets).map(|(point, offset)| point + offset).collect();
-        let tangled =
-            find_tangled(&Rays::new(&walls.points[..], &triangles[..]), moved.as_deref(), &matters, context)?;
+        walls.points = (0..rest.len()).map(|point| rest[point] + offsets[point] + lifts[point]).collect();
+        let tangled = find_tangled(
+            &Rays::new(&walls.points[..], &triangles[..]),
+            moved.as_deref(),
+            &rest,
+            &matters,
+            context,
+        )?;
         if tangled.is_empty() {
             return Ok(());
         }
         if round % PATIENCE == 0 {
-            offsets.iter_mut().for_each(|offset| *offset *= 0.7);
+            for offset in &mut offsets {
+                *offset *= 0.5;
+            }
             moved = None;
             continue;
         }
         // A tangle that is left takes in more of its surroundings, and is smoothed more, with each round.
         let mut points = sorted_set(tangled.iter().flat_map(|&triangle| triangles[triangle]));
-        for _ in 0..round % PATIENCE / 2 {
+        let stubbornness = (round % PATIENCE).saturating_sub(2);
+        for _ in 0..stubbornness / 2 {
             points = sorted_set(points.iter().flat_map(|&point| neighbours(point)));
         }
-        for _ in 0..2 * (round % PATIENCE) {
+        for &point in &points {
+            lifts[point as usize] *= 0.3;
+        }
+        for _ in 0..2 * stubbornness {
             for &point in &points {
                 // Near neighbours count most, since they are what a point can pass.
                 let mut sum = DVec3::ZERO;
@@ -82,10 +92,12 @@ fn sorted_set<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
     items
 }
 
-/// The triangles that cross another, of which one is among the `suspects`.
+/// The triangles that cross another, of which one is among the `suspects`. Those that rounding has made cross at `rest`
+/// are left out, since no smoothing would part them.
 fn find_tangled(
     rays: &Rays,
     suspects: Option<&[usize]>,
+    rest: &[DVec3],
     matters: &(impl Fn(Bounds) -> bool + Sync),
     context: &Context,
 ) -> Result<Vec<usize>> {
@@ -96,7 +108,12 @@ fn find_tangled(
         if shared < 2 {
             let [own, other] = [first, second].map(|triangle| rays.corners(triangle));
             let depth = 1e-9 * own[0].distance(own[1]);
-            if triangles_cross(own, other, depth) && matters(Bounds::of(own)) && matters(Bounds::of(other)) {
+            let at_rest = |triangle: usize| rays.points(triangle).map(|point| rest[point as usize]);
+            if triangles_cross(own, other, depth)
+                && !triangles_cross(at_rest(first), at_rest(second), depth)
+                && matters(Bounds::of(own))
+                && matters(Bounds::of(other))
+            {
                 locked(&tangled).extend([first, second]);
             }
         }

@@ -32,10 +32,9 @@ pub struct CutStyle {
 impl CutStyle {
     /// The U and V axes of a projection along `normal`.
     pub fn axes(&self, normal: DVec3) -> [DVec3; 2] {
-        let u_axis = match self.grain {
-            Some(grain) => grain.reject_from_normalized(normal).normalize_or(normal.any_orthonormal_vector()),
-            None => DVec3::Y.cross(normal).normalize_or(DVec3::X),
-        };
+        let level = DVec3::Y.cross(normal).normalize_or(DVec3::X);
+        let u_axis =
+            self.grain.map_or(level, |grain| grain.reject_from_normalized(normal).normalize_or(level));
         [u_axis, u_axis.cross(normal)]
     }
 }

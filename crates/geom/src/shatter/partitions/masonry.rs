@@ -1,42 +1,22 @@
 //! How masonry breaks: at the mortar, into lumps of whole bricks with stepped edges.
 //!
-//! Seen from above, half bricks are laid along the outline of each wall, and their Voronoi cells are columns through the
-//! whole model. Courses cut those into half bricks, and each course pairs them up the other way, which is running bond.
+//! Seen from above, the Voronoi cells of the half bricks of the [`Brickwork`] are columns through the whole model.
+//! Courses cut those into half bricks, and each course pairs them up the other way, which is running bond.
 //! Each brick then goes to the nearest of some scattered sites.
-
-use std::collections::BTreeMap;
 
 use flinders_job::Result;
 use flinders_job::text::rounded;
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use rstar::RTree;
-use spade::{DelaunayTriangulation, HasPosition, Point2, Triangulation};
+use spade::{DelaunayTriangulation, Triangulation};
 
 use super::blocks::{cell_count, gather_blocks, site_tree};
+use super::brickwork::{Brickwork, Column, lay_columns};
 use super::partition::{Partition, Subject};
 use crate::Sets;
 use crate::cancel::try_tabulate;
 use crate::shatter::settings::Brick;
-use crate::solid::clip::clip;
-use crate::solid::cycle::{Plane, Solid};
+use crate::solid::cycle::Solid;
 use crate::walls::complex::{Label, Walls};
-
-/// A stack of half bricks.
-#[derive(Clone, Copy)]
-struct Column {
-    /// Its x and z.
-    centre: DVec2,
-    /// How many come before it along its wall. The one just before it in the list is then its neighbour.
-    rank: usize,
-}
-
-impl HasPosition for Column {
-    type Scalar = f64;
-
-    fn position(&self) -> Point2<f64> {
-        Point2::new(self.centre.x, self.centre.y)
-    }
-}
 
 pub(crate) fn masonry(subject: &Subject, solid: &Solid, brick: Brick) -> Result<Partition> {
     let Subject { settings, context, surface, .. } = *subject;
@@ -96,7 +76,8 @@ pub(crate) fn masonry(subject: &Subject, solid: &Solid, brick: Brick) -> Result<
     let mut levels: Vec<f64> = (0..=course_count).map(|course| level(course as f64)).collect();
     levels[0] -= margin;
     levels[course_count] += margin;
-    Ok(Partition { walls: build_walls(columns, &levels, &labels, subject)?, first_chip })
+    let walls = build_walls(columns.clone(), &levels, &labels, subject)?;
+    Ok(Partition { walls, first_chip, brickwork: Some(Brickwork { columns, size, base: level(0.0) }) })
 }
 
 /// The size of a brick. One that may be scaled is small enough for each piece to have several, and large enough for the
@@ -128,110 +109,6 @@ fn fitted_size(subject: &Subject, Brick { size, may_scale }: Brick) -> DVec3 {
     size * scale
 }
 
-/// Columns along the outlines of the solid at several heights, and then in rows over the rest of its plan.
-fn lay_columns(subject: &Subject, solid: &Solid, size: DVec3) -> Result<Vec<Column>> {
-    /// The heights, as shares of the model's. Where outlines are close, the first wins, so walls come before roofs.
-    const HEIGHTS: [f64; 12] = [0.31, 0.45, 0.19, 0.57, 0.38, 0.69, 0.25, 0.51, 0.11, 0.63, 0.79, 0.91];
-    let bounds = subject.surface.bounds;
-    let step = size.x / 2.0;
-    let least_distance = 0.7 * step.min(size.z);
-    let mut columns: Vec<Column> = Vec::new();
-    let mut taken = RTree::<[f64; 2]>::new();
-    let mut lay_row = |places: &mut dyn Iterator<Item = Option<DVec2>>| {
-        let mut rank = 0;
-        for place in places {
-            let is_free = |place: &DVec2| {
-                taken
-                    .locate_within_distance(place.to_array(), least_distance * least_distance)
-                    .next()
-                    .is_none()
-            };
-            let Some(centre) = place.filter(is_free) else {
-                rank = 0;
-                continue;
-            };
-            taken.insert(centre.to_array());
-            columns.push(Column { centre, rank });
-            rank += 1;
-        }
-    };
-
-    for height in HEIGHTS {
-        let plane = Plane { point: bounds.min + bounds.extent() * height, normal: DVec3::Y };
-        for outline in outlines(solid, plane, subject)? {
-            lay_row(&mut along_outline(&outline, step, size.z / 2.0).into_iter().map(Some));
-        }
-    }
-    let counts = (bounds.extent().xz() / DVec2::new(step, size.z)).ceil().max(DVec2::ONE);
-    for row in 0..counts.y as usize {
-        subject.context.check()?;
-        let over_solid = |index: usize| {
-            let place =
-                bounds.min.xz() + (DVec2::new(index as f64, row as f64) + 0.493) * DVec2::new(step, size.z);
-            let mut is_hit = false;
-            subject
-                .rays
-                .cast(place.extend(bounds.min.y - step).xzy(), DVec3::Y, f64::INFINITY, |_| is_hit = true);
-            is_hit.then_some(place)
-        };
-        lay_row(&mut (0..counts.x as usize).map(over_solid));
-    }
-    if columns.is_empty() {
-        columns.push(Column { centre: bounds.centre().xz(), rank: 0 });
-    }
-    Ok(columns)
-}
-
-/// The loops in which a level `plane` cuts the solid, as x and z, the longest first.
-fn outlines(solid: &Solid, plane: Plane, subject: &Subject) -> Result<Vec<Vec<DVec2>>> {
-    let Some(lower) = clip(solid, plane, solid.tolerance(), subject.context)? else { return Ok(Vec::new()) };
-    let mut successors: BTreeMap<u32, u32> =
-        lower.caps.iter().flat_map(|cap| &cap.edges).map(|&[from, to]| (from, to)).collect();
-    let mut outlines = Vec::new();
-    while let Some((_, mut point)) = successors.pop_first() {
-        let mut outline = vec![lower.points[point as usize].xz()];
-        while let Some(next) = successors.remove(&point) {
-            outline.push(lower.points[next as usize].xz());
-            point = next;
-        }
-        outlines.push(outline);
-    }
-    let length =
-        |outline: &[DVec2]| outline.array_windows().map(|[from, to]| from.distance(*to)).sum::<f64>();
-    outlines.sort_by(|a, b| length(b).total_cmp(&length(a)));
-    Ok(outlines)
-}
-
-/// Places about `step` apart along a loop, `inset` into the solid. Each stretch between sharp corners has a whole number.
-fn along_outline(outline: &[DVec2], step: f64, inset: f64) -> Vec<DVec2> {
-    /// The cosine of the least turn that is a corner.
-    const CORNER: f64 = 0.6;
-    let mut edges: Vec<[DVec2; 2]> =
-        (0..outline.len()).map(|from| [outline[from], outline[(from + 1) % outline.len()]]).collect();
-    edges.retain(|[from, to]| from.distance(*to) > 1e-3 * step);
-    let runs_on =
-        |[a, b]: &[DVec2; 2], [c, d]: &[DVec2; 2]| (b - a).normalize().dot((d - c).normalize()) > CORNER;
-    if let Some(corner) = edges.array_windows().position(|[before, after]| !runs_on(before, after)) {
-        edges.rotate_left(corner + 1);
-    }
-    let mut places = Vec::new();
-    for stretch in edges.chunk_by(runs_on) {
-        let length: f64 = stretch.iter().map(|[from, to]| from.distance(*to)).sum();
-        let spacing = length / (length / step).round();
-        let mut next = spacing / 2.0;
-        for &[from, to] in stretch {
-            let (direction, own_length) = (to - from).normalize_and_length();
-            while next < own_length {
-                // Seen as x and z, a loop that is counter-clockwise from above has the solid on its right.
-                places.push(from + direction * next - direction.perp() * inset);
-                next += spacing;
-            }
-            next -= own_length;
-        }
-    }
-    places
-}
-
 /// The joints between half bricks that have different `labels`. `levels` are the heights between the courses.
 fn build_walls(
     mut columns: Vec<Column>,
@@ -245,7 +122,7 @@ fn build_walls(
     let reach = 4.0 * (levels[levels.len() - 1] - levels[0] + bounds.size());
     let far = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y]
         .map(|direction| bounds.centre().xz() + direction * reach);
-    columns.extend(far.map(|centre| Column { centre, rank: 0 }));
+    columns.extend(far.map(|centre| Column { centre, rank: 0, step: DVec2::X }));
     let Ok(delaunay) = DelaunayTriangulation::<Column>::bulk_load_stable(columns) else {
         return Ok(Walls::default());
     };

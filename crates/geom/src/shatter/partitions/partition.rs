@@ -4,6 +4,7 @@ use flinders_job::Context;
 use flinders_value::Random;
 use glam::{DMat3, DVec3};
 
+use super::brickwork::Brickwork;
 use crate::Rays;
 use crate::shatter::sampler::{Density, SurfaceSampler};
 use crate::shatter::settings::{Impact, Settings};
@@ -59,4 +60,6 @@ pub(crate) struct Partition {
     pub walls: Walls,
     /// The labels from this on are those of chips.
     pub first_chip: Label,
+    /// Where the bricks lie, in masonry.
+    pub brickwork: Option<Brickwork>,
 }

@@ -60,7 +60,7 @@ pub(crate) fn rubble(subject: &Subject, pattern: &Pattern, space: &PatternSpace)
         space.shrink * DVec3::select(is_upper, surface.bounds.max, surface.bounds.min)
     };
     let bounds = Bounds::of((0..8).map(corner)).grown(space.warp.reach() + settings.gap);
-    Ok(Partition { walls: voronoi_walls(sites, labels, &bounds, subject)?, first_chip })
+    Ok(Partition { walls: voronoi_walls(sites, labels, &bounds, subject)?, first_chip, brickwork: None })
 }
 
 /// Moves most of the `sites` across the grain, into line with the nearest of the others.

@@ -75,14 +75,18 @@ struct PolarGrid {
     radii: Vec<f64>,
     /// The level at which each ray leaves the one before it. A ray from the centre has 0.
     forks: Vec<usize>,
+    /// From 0 for a pane to 1 for a bottle. Cracks lose their way round a curve, so that has fewer rays and more chords.
+    roundness: f64,
     random: Random,
 }
 
 impl PolarGrid {
-    fn new(count: usize, furthest: f64, random: Random) -> Self {
-        let ray_count = (0.75 * count as f64).min(4.3 * (count as f64).sqrt()).round().max(3.0) as usize;
+    fn new(count: usize, furthest: f64, roundness: f64, random: Random) -> Self {
+        let rays_per_root = 3.2 * (1.0 - 0.5 * roundness);
+        let ray_count =
+            (0.75 * count as f64).min(rays_per_root * (count as f64).sqrt()).round().max(3.0) as usize;
         let level_count = (6 * count / ray_count).clamp(20, 200);
-        let innermost = furthest * (0.15 / ray_count as f64).max(0.008);
+        let innermost = furthest * (0.4 / ray_count as f64).max(0.008);
         let radius = |level: usize| {
             innermost * libm::pow(furthest / innermost, level as f64 / (level_count - 1) as f64)
         };
@@ -93,7 +97,7 @@ impl PolarGrid {
             let forks = ray_count > 8 && ray % 2 == 1 && random.unit() < 0.85;
             if forks { (level_count as f64 * (0.3 + 0.42 * random.with(1).unit())) as usize } else { 0 }
         };
-        Self { radii, forks: (0..ray_count).map(fork).collect(), random }
+        Self { radii, forks: (0..ray_count).map(fork).collect(), roundness, random }
     }
 
     fn ray_count(&self) -> usize {
@@ -116,7 +120,7 @@ impl PolarGrid {
             let random = self.random.with(ray as u64);
             let sway = libm::sin(0.45 * level as f64 + TAU * random.with(1).unit());
             let kink = random.with(2).with(level as u64).signed();
-            TAU * (ray as f64 + 0.3 * random.signed() + 0.12 * sway + 0.035 * kink) / self.ray_count() as f64
+            TAU * (ray as f64 + 0.26 * random.signed() + 0.16 * sway + 0.05 * kink) / self.ray_count() as f64
         };
         match self.forks[ray] {
             0 => own(ray),
@@ -140,7 +144,10 @@ impl PolarGrid {
             for (sector, &reach) in reaches.iter().enumerate() {
                 if self.is_open(sector, level.saturating_sub(2)) && radius < 0.85 * reach {
                     // Weighted sampling without replacement (Efraimidis and Spirakis).
-                    let weight = libm::exp(-radius / (0.2 * reach)) * (radius / reach).sqrt() + 0.004;
+                    let share = radius / reach;
+                    // In a pane, chords are densest about a quarter of the way out.
+                    let in_pane = libm::exp(-share / 0.3) * libm::pow(share, 0.8) + 0.004;
+                    let weight = in_pane + self.roundness * share * share;
                     let draw = self.random.named("chord").with(level as u64).with(sector as u64).unit();
                     slots.push((-libm::log(1.0 - draw) / weight, level, sector));
                 }
@@ -178,7 +185,9 @@ pub(crate) fn window(subject: &Subject, at: DVec3) -> Result<Partition> {
     let hit = Hit::new(subject, at, &samples);
     let bounds = subject.surface.bounds;
     let furthest = ((hit.centre - bounds.centre()).abs() + bounds.extent() / 2.0).length();
-    let grid = PolarGrid::new(subject.count, furthest, random);
+    let facing = samples.iter().filter(|(_, normal)| normal.dot(hit.axes.z_axis).abs() > 0.8).count();
+    let roundness = (2.0 * (0.9 - facing as f64 / samples.len() as f64)).clamp(0.0, 1.0);
+    let grid = PolarGrid::new(subject.count, furthest, roundness, random);
 
     let ray_count = grid.ray_count();
     let mut reaches = vec![0.0; ray_count];
@@ -210,7 +219,7 @@ pub(crate) fn window(subject: &Subject, at: DVec3) -> Result<Partition> {
         label.0 = last_label.0 - label.0;
     }
     let first_chip = Label((last_label.0 + 1).saturating_sub(subject.chip_count() as u32));
-    Ok(Partition { walls: build_walls(&grid, &hit, &labels), first_chip })
+    Ok(Partition { walls: build_walls(&grid, &hit, &labels), first_chip, brickwork: None })
 }
 
 /// `labels` has those inside each level, sector by sector.
