@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from glb import Glb
-from manifold3d import Error, Manifold, Mesh64, OpType
+from manifold3d import Error, Manifold, Mesh64, OpType  # type: ignore[import-not-found]
 from numpy.typing import NDArray
 
 

@@ -43,13 +43,13 @@ substance plaster "$scratch/slab.glb" --count 50 --explode 15cm
 substance ceramic ../samples/vase.glb --count 40 --explode 10cm
 substance wood "$scratch/beam.glb" --count 22 --detail 1000 --stretch 5 --explode 16cm
 substance glass "$scratch/pane.glb" --count 140 --at 0.12,0.05,0 --explode 1cm --camera 25,12
-substance tempered_glass "$scratch/pane.glb" --count 2500 --at 0.12,0.05,0 --explode 1cm --camera 25,12
+substance tempered_glass "$scratch/pane.glb" --count 2500 --explode 1cm --camera 25,12
 substance ice "$scratch/cube.glb" --count 25 --explode 22cm
 
 plain=(--substance concrete --camera "15,12")
-for value in 0 2 5; do shoot "$value" "$scratch/slab.glb" "${plain[@]}" --count 16 --chips 0 --size-spread 0 --detail 1000 --jagged "$value%" --explode 8cm; done
-keep jagged 0 2 5
-for value in 0 50 100; do shoot "$value" "$scratch/slab.glb" "${plain[@]}" --count 60 --chips 0 --size-spread "$value" --explode 12cm; done
+for value in 0 1 3; do shoot "$value" "$scratch/slab.glb" "${plain[@]}" --count 16 --chips 0 --size-spread 0 --detail 1000 --jagged "$value%" --explode 8cm; done
+keep jagged 0 1 3
+for value in 0 50 100; do shoot "$value" "$scratch/slab.glb" "${plain[@]}" --count 60 --chips 0 --size-spread "$value" --jagged 1% --color-by piece; done
 keep size_spread 0 50 100
-for value in 0 30 60; do shoot "$value" "$scratch/slab.glb" "${plain[@]}" --count "$((2800 / (100 - value)))" --chips "$value" --size-spread 0 --explode 10cm; done
+for value in 0 30 60; do shoot "$value" "$scratch/slab.glb" "${plain[@]}" --count "$((2800 / (100 - value)))" --chips "$value" --size-spread 0 --jagged 1% --color-by piece; done
 keep chips 0 30 60

@@ -114,3 +114,25 @@ test("nodes are duplicated, bypassed, renamed and deleted, and the table lists t
   await expect(desk.node("out")).toHaveAttribute("data-health", "unwired");
   await expect(desk.node("out")).toContainText("Input needs a wire");
 });
+
+test("a solid is hollowed, broken as a substance, and sliced", async ({ desk, page }, info) => {
+  await desk.start();
+  await desk.button("Empty graph").click();
+  await desk.add("box");
+  await desk.add("shatter");
+  await desk.select("shatter");
+  await desk.type("Count", "12");
+  await expect(desk.row("brick_size")).toBeHidden();
+  await desk.button("Pick Substance").click();
+  await desk.choose("brick");
+  await expect(desk.row("pattern")).toContainText("set by substance");
+  await expect(desk.row("brick_size")).toBeVisible();
+  await desk.type("Hollow", "20");
+  await expect(desk.node("shatter")).toContainText("12 pieces");
+  expect((await desk.blot((red, green) => red > 60 && red > 1.3 * green)).count).toBeGreaterThan(5000);
+  await page.screenshot({ path: info.outputPath("substance.png") });
+  await desk.add("slice");
+  await desk.select("slice");
+  await expect(desk.row("dowels")).toBeVisible();
+  await expect(desk.node("slice")).toContainText(/\d\d pieces/);
+});

@@ -6,7 +6,8 @@
 use flinders_geom::{TessellateMethod, TessellateOn};
 use flinders_graph::Forecast::{Node, Rule};
 use flinders_graph::{Births, Forecast, Kind, MeshSize, NodeOutlook, RuleOutlook};
-use flinders_job::Result;
+use flinders_job::text::grouped;
+use flinders_job::{Result, bail};
 
 use crate::{nodes, rules};
 
@@ -23,6 +24,7 @@ pub(crate) static FORECASTS: &[(&Kind, Forecast)] = &[
     (&nodes::weld::KIND, Node(weld)),
     (&nodes::tessellate::KIND, Node(tessellate)),
     (&nodes::shatter::KIND, Node(shatter)),
+    (&nodes::export::KIND, Node(export)),
     (&rules::object_to_particle::KIND, Rule(object_to_particle)),
     (&rules::emitter::KIND, Rule(emitter)),
     (&rules::fragment::KIND, Rule(fragment)),
@@ -113,23 +115,44 @@ fn shatter(node: &NodeOutlook) -> Result<MeshSize> {
     Ok(MeshSize::default())
 }
 
+/// This is a limit of the forecast's own. A node with its keys takes about a kilobyte of the 4 GiB that a GLB can have.
+fn export(node: &NodeOutlook) -> Result<MeshSize> {
+    const MOST_NODES: usize = 4_000_000;
+    let actors = node.input("input").actors;
+    let is_glb = node
+        .params
+        .required_path("path")
+        .extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("glb"));
+    if is_glb && actors > MOST_NODES && node.params.text("layout") != "vat" {
+        bail!("a GLB has no room for a node for each of {} particles; use --layout vat", grouped(actors));
+    }
+    Ok(MeshSize::default())
+}
+
 /// A whole mesh is one particle even if it is empty. How many parts or pieces it has is not known.
 fn object_to_particle(rule: &RuleOutlook) -> Result<Births> {
     let count = usize::from(rule.params.text("each") == "whole");
-    Ok(Births { in_first_tick: count, in_all: count, may_remove_sources: false })
+    Ok(Births { in_first_tick: count, in_all: count, have_shapes: true, may_remove_sources: false })
 }
 
 /// A burst or a rate that varies reads as 0 here.
 fn emitter(rule: &RuleOutlook) -> Result<Births> {
     let burst = rule.params.whole("burst");
+    let have_shapes = rule.params.is_wired("shape");
     if rule.params.particles("particle").is_some() {
         // How long its sources stay is not known, so only their bursts are certain.
         let count = burst.saturating_mul(rule.sources);
-        return Ok(Births { in_first_tick: count, in_all: count, may_remove_sources: false });
+        return Ok(Births { in_first_tick: count, in_all: count, have_shapes, may_remove_sources: false });
     }
     let seconds = (rule.end_time - rule.simulation_params.number("start")).max(0.0);
     let steady = (rule.params.number("rate") * seconds) as usize;
-    Ok(Births { in_first_tick: burst, in_all: burst.saturating_add(steady), may_remove_sources: false })
+    Ok(Births {
+        in_first_tick: burst,
+        in_all: burst.saturating_add(steady),
+        have_shapes,
+        may_remove_sources: false,
+    })
 }
 
 /// Fragment checks its count for each source before it cuts. But a cut may give fewer, and none need break off.

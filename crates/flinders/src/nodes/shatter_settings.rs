@@ -130,6 +130,8 @@ fn settings(
     let exact_count = params.switch("exact_count");
     let needs_fuse = needs_fuse || exact_count || matches!(pattern, Pattern::Splinters { .. });
     Ok(Settings {
+        // A lump of bricks often falls into several, where they meet only at an edge.
+        limits_count: substance.is_some() || matches!(pattern, Pattern::Masonry(_)),
         focus: (is_aimed && params.has_effect("at")).then_some(impact),
         pattern,
         count,
@@ -145,7 +147,6 @@ fn settings(
         detail: params.whole("detail"),
         chips: params.number("chips"),
         size_spread: if params.has_effect("size_spread") { params.number("size_spread") } else { 0.0 },
-        limits_count: substance.is_some(),
         clusters: params.whole("clusters"),
         density: params
             .optional_number("density")

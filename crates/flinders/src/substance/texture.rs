@@ -177,12 +177,12 @@ fn fibres(place: DVec2) -> Texel {
 
 fn ripples(place: DVec2) -> Texel {
     let Cell { random, distance, margin } = cell(1, place, 7);
-    let arcs = libm::sin((25.0 + 20.0 * random.unit()) * distance + 2.0 * noise(2, place, [12, 12]));
+    let arcs = libm::sin((12.0 + 14.0 * random.unit()) * distance + 2.0 * noise(2, place, [12, 12]));
     let clouds = fractal(3, place, [6, 6], 3);
     Texel {
         accent: 0.4 + 0.4 * clouds,
         tint: DVec3::ONE,
-        height: 1.2 * arcs * smoothstep(0.0, 0.3, margin) + 8.0 * clouds,
+        height: 0.45 * arcs * smoothstep(0.0, 0.3, margin) + 8.0 * clouds,
         roughness: 0.8 + 0.2 * clouds,
     }
 }

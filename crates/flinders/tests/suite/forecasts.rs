@@ -167,3 +167,10 @@ fn particles_that_will_not_be_made_are_not_counted() {
         }
     }
 }
+
+#[test]
+fn more_particles_than_a_glb_has_room_for_are_refused_with_the_layout_that_holds_them() {
+    let job = Job::of("box").add("sim", "simulation", "").add("gun", "emitter", "shape=shape; burst=5000000");
+    let error = job.add("out", "export", "path=a.glb").run().unwrap_err();
+    assert_says(&error.to_string(), &["5,000,000", "--layout vat"]);
+}

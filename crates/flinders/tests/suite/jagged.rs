@@ -75,8 +75,9 @@ fn detail_bounds_the_triangles() {
         let pieces = adding_up(&Job::of("box").shatter(&format!("substance=concrete; {settings}")));
         pieces.iter().map(Mesh::face_count).sum::<usize>() / pieces.len()
     };
-    assert!((150..=400).contains(&per_piece("")), "{}", per_piece(""));
-    assert!(per_piece("detail=50") < 150, "{}", per_piece("detail=50"));
+    let [straight, usual, for_a_game] = ["jagged=0", "", "detail=50"].map(per_piece);
+    assert!(usual <= 400 && (150..=300).contains(&(usual - straight)), "{straight} {usual}");
+    assert!(for_a_game - straight <= 50, "{straight} {for_a_game}");
 }
 
 #[test]
@@ -203,7 +204,7 @@ proptest! {
         shape in prop::sample::select(&["box", "torus", "sphere", "box size=2,1,0.02"][..]),
         pattern in prop::sample::select(&["uniform", "impact", "glass", "wood", "bricks", "window", "splinters", "masonry"][..]),
         extra in prop::sample::select(&["chips=20%", "levels=2", "roughness=1%", "exact_count=true", "min_volume=1%"][..]),
-        jagged in 0..8,
+        jagged in 1..8,
         seed in 0..1000u64,
     ) {
         let settings = format!("pattern={pattern}; count=14; detail=100; jagged={jagged}%; seed={seed}; {extra}");

@@ -71,9 +71,11 @@ fn a_normal_map_turns_a_face_to_the_light_or_from_it() {
         job.file("normal.png", png(color));
         light(&from_above(job.add("paint", "material", "color=grey; normal_image=normal.png"), ""), 50, 50)
     };
-    // The light is on the left, and beyond the bottom of the picture.
+    // The light is on the left.
     let [flat, left, right] = [128, 50, 205].map(|red| brightness([red, 128, 230, 255]));
-    assert!(left > 1.1 * flat && right < 0.8 * flat, "{left} {flat} {right}");
+    // By Lambert's law for the key light and the sky, with the normal tilted by 37°.
+    assert_near(left / flat, 1.05, 0.03);
+    assert_near(right / flat, 0.69, 0.04);
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn a_substance_sets_the_mass_and_a_model_keeps_its_own_outside() {
             .add("paint", "material", "color=red")
             .shatter(&format!("substance=Concrete; count=5; {settings}"));
         assert_eq!(material_names(&job.mesh()), ["concrete_inside", "red"]);
-        job.export("a.glb", "table=a.csv");
+        job.export("a.glb", &format!("table={}", job.path("a.csv").display()));
         let text = job.text("a.csv");
         let masses = text.lines().skip(1).map(|row| row.rsplit(',').next().unwrap().parse::<f64>().unwrap());
         assert_near(masses.sum(), expected, 1e-6);

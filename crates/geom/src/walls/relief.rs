@@ -36,6 +36,8 @@ impl Relief {
         /// The power of its size with which an octave's amplitude grows.
         const HURST_EXPONENT: f64 = 0.3;
         const MOST_OCTAVES: usize = 8;
+        // An octave that is steeper than this is a bed of spikes. Only torn wood is.
+        let steepest = if self.grain.is_some() { 5.0 } else { 1.6 };
         let next = |size: &f64| Some(size * LACUNARITY).filter(|&next| next < self.coarsest);
         let sizes: Vec<f64> = std::iter::successors(Some(self.finest), next).take(MOST_OCTAVES).collect();
         let weight = |size: f64| libm::pow(size / self.finest, HURST_EXPONENT);
@@ -43,7 +45,10 @@ impl Relief {
         let total_weight = sizes.iter().map(|&size| weight(size) * weight(size)).sum::<f64>().sqrt();
         sizes
             .into_iter()
-            .map(|size| Octave { size, amplitude: self.amplitude * weight(size) / total_weight })
+            .map(|size| Octave {
+                size,
+                amplitude: (self.amplitude * weight(size) / total_weight).min(steepest * size),
+            })
             .collect()
     }
 

@@ -25,19 +25,21 @@ pub struct MeshSize {
     pub faces: usize,
     /// A face of n corners counts as n − 2 triangles.
     pub triangles: usize,
+    /// For an animation: its particles that have a shape.
+    pub actors: usize,
 }
 
 impl MeshSize {
     pub(crate) fn of(mesh: &Mesh) -> Self {
-        Self { faces: mesh.face_count(), triangles: mesh.topology.triangle_count() }
+        Self { faces: mesh.face_count(), triangles: mesh.topology.triangle_count(), actors: 0 }
     }
 
     pub fn of_triangles(count: usize) -> Self {
-        Self { faces: count, triangles: count }
+        Self { faces: count, triangles: count, actors: 0 }
     }
 
     pub fn of_quads(count: usize) -> Self {
-        Self { faces: count, triangles: count.saturating_mul(2) }
+        Self { faces: count, triangles: count.saturating_mul(2), actors: 0 }
     }
 
     /// The size of both meshes together.
@@ -45,6 +47,7 @@ impl MeshSize {
         Self {
             faces: self.faces.saturating_add(other.faces),
             triangles: self.triangles.saturating_add(other.triangles),
+            actors: self.actors.saturating_add(other.actors),
         }
     }
 
@@ -90,6 +93,8 @@ pub struct Births {
     pub in_first_tick: usize,
     /// By the last frame, the first tick included.
     pub in_all: usize,
+    /// They have a shape, and so are exported.
+    pub have_shapes: bool,
     /// It may kill its sources or move them to another group, so later rules can't count on them.
     pub may_remove_sources: bool,
 }

@@ -138,6 +138,11 @@ impl Params {
         self.get(key).items().iter().filter_map(Value::constant).map(|quantity| quantity.lanes)
     }
 
+    /// Whether a node is wired to `key`.
+    pub fn is_wired(&self, key: &str) -> bool {
+        !self.get(key).wires().is_empty()
+    }
+
     /// The streams that are wired to `key`.
     pub fn streams(&self, key: &str) -> Vec<Stream> {
         self.get(key).items().iter().filter_map(Value::stream).collect()

@@ -119,7 +119,11 @@ impl<'a> Lookahead<'a> {
             return Ok(node.params.wires().next().map(|input| self.sizes[input]).unwrap_or_default());
         }
         if node.kind.holds_rules() {
-            check_particles(node, self.kinds, self.plan.timeline, self.limits)?;
+            let actors = check_particles(node, self.kinds, self.plan.timeline, self.limits)?;
+            return Ok(MeshSize {
+                actors: if self.plan.timeline.still { 0 } else { actors },
+                ..MeshSize::default()
+            });
         }
         let Some(Forecast::Node(forecast)) = self.kinds.forecast(node.kind) else {
             return Ok(MeshSize::default());

@@ -37,18 +37,20 @@ impl Batch<'_> {
     }
 }
 
-/// Fails, naming a rule, if the rules of `simulation` are certain to pass a limit.
+/// Fails, naming a rule, if the rules of `simulation` are certain to pass a limit. Otherwise it gives the least number
+/// of particles with a shape.
 pub(super) fn check_particles(
     simulation: &Member,
     kinds: &Registry,
     timeline: Timeline,
     limits: &Limits,
-) -> Result<()> {
+) -> Result<usize> {
     let by_turn: BTreeMap<usize, usize> =
         simulation.rules.iter().enumerate().map(|(index, rule)| (rule.turn, index)).collect();
     let mut batches: Vec<Batch> = Vec::new();
     let mut in_first_tick: usize = 0;
     let mut in_all: usize = 0;
+    let mut actors: usize = 0;
     for index in by_turn.into_values() {
         let rule = &simulation.rules[index];
         if rule.is_bypassed || rule.kind.is_helper() {
@@ -72,6 +74,9 @@ pub(super) fn check_particles(
         in_all = in_all.saturating_add(births.in_all);
         limits.check_particles(in_all).map_err(|error| rule.rule_error(error))?;
 
+        if births.have_shapes {
+            actors = actors.saturating_add(births.in_all);
+        }
         if births.may_remove_sources {
             batches.clear();
         }
@@ -80,7 +85,7 @@ pub(super) fn check_particles(
             batches.push(Batch { maker: index, rule, count: births.in_first_tick, has_parents });
         }
     }
-    Ok(())
+    Ok(actors)
 }
 
 fn count_selected<'a>(batches: impl Iterator<Item = &'a Batch<'a>>, selector: Option<&Selector>) -> usize {

@@ -4,14 +4,14 @@
 
 use std::collections::BTreeMap;
 
-use flinders_job::Result;
+use flinders_job::{Context, Result};
 use flinders_mesh::{Mesh, names};
 use glam::{DVec2, DVec3, Vec3Swizzles, dvec2};
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 use spade::{HasPosition, Point2};
 
-use super::partition::Subject;
+use crate::Rays;
 use crate::solid::clip::clip;
 use crate::solid::cycle::{Plane, Solid};
 use crate::solid::inside::{OutsideLook, set_uvs};
@@ -80,10 +80,10 @@ impl Brickwork {
 }
 
 /// Columns along the outlines of the solid at several heights, and then in rows over the rest of its plan.
-pub(super) fn lay_columns(subject: &Subject, solid: &Solid, size: DVec3) -> Result<Vec<Column>> {
+pub(super) fn lay_columns(solid: &Solid, rays: &Rays, size: DVec3, context: &Context) -> Result<Vec<Column>> {
     /// The heights, as shares of the model's. Where outlines are close, the first wins, so walls come before roofs.
     const HEIGHTS: [f64; 12] = [0.31, 0.45, 0.19, 0.57, 0.38, 0.69, 0.25, 0.51, 0.11, 0.63, 0.79, 0.91];
-    let bounds = subject.surface.bounds;
+    let bounds = solid.bounds();
     let step = size.x / 2.0;
     let least_distance = 0.7 * step.min(size.z);
     let mut columns: Vec<Column> = Vec::new();
@@ -109,20 +109,18 @@ pub(super) fn lay_columns(subject: &Subject, solid: &Solid, size: DVec3) -> Resu
 
     for height in HEIGHTS {
         let plane = Plane { point: bounds.min + bounds.extent() * height, normal: DVec3::Y };
-        for outline in outlines(solid, plane, subject)? {
+        for outline in outlines(solid, plane, context)? {
             lay_row(&mut along_outline(&outline, step, size.z / 2.0).into_iter().map(Some));
         }
     }
     let counts = (bounds.extent().xz() / DVec2::new(step, size.z)).ceil().max(DVec2::ONE);
     for row in 0..counts.y as usize {
-        subject.context.check()?;
+        context.check()?;
         let over_solid = |index: usize| {
             let place =
                 bounds.min.xz() + (DVec2::new(index as f64, row as f64) + 0.493) * DVec2::new(step, size.z);
             let mut is_hit = false;
-            subject
-                .rays
-                .cast(place.extend(bounds.min.y - step).xzy(), DVec3::Y, f64::INFINITY, |_| is_hit = true);
+            rays.cast(place.extend(bounds.min.y - step).xzy(), DVec3::Y, f64::INFINITY, |_| is_hit = true);
             is_hit.then_some(Column { centre: place, rank: 0, step: DVec2::X * step })
         };
         lay_row(&mut (0..counts.x as usize).map(over_solid));
@@ -134,8 +132,8 @@ pub(super) fn lay_columns(subject: &Subject, solid: &Solid, size: DVec3) -> Resu
 }
 
 /// The loops in which a level `plane` cuts the solid, as x and z, the longest first.
-fn outlines(solid: &Solid, plane: Plane, subject: &Subject) -> Result<Vec<Vec<DVec2>>> {
-    let Some(lower) = clip(solid, plane, solid.tolerance(), subject.context)? else { return Ok(Vec::new()) };
+fn outlines(solid: &Solid, plane: Plane, context: &Context) -> Result<Vec<Vec<DVec2>>> {
+    let Some(lower) = clip(solid, plane, solid.tolerance(), context)? else { return Ok(Vec::new()) };
     let mut successors: BTreeMap<u32, u32> =
         lower.caps.iter().flat_map(|cap| &cap.edges).map(|&[from, to]| (from, to)).collect();
     let mut outlines = Vec::new();

@@ -29,7 +29,7 @@ pub(crate) fn masonry(subject: &Subject, solid: &Solid, brick: Brick) -> Result<
         .check_faces((4.0 * half_bricks) as usize)
         .map_err(|error| error.about("`brick_size` is too small"))?;
     let course_count = course_count as usize;
-    let columns = lay_columns(subject, solid, size)?;
+    let columns = lay_columns(solid, subject.rays, size, context)?;
     // The joints keep just off the levels at which a model is likely to have ledges.
     let level = |course: f64| surface.bounds.min.y + (course + 0.0137) * size.y;
     let centre =

@@ -82,7 +82,7 @@ struct PolarGrid {
 
 impl PolarGrid {
     fn new(count: usize, furthest: f64, roundness: f64, random: Random) -> Self {
-        let rays_per_root = 3.2 * (1.0 - 0.5 * roundness);
+        let rays_per_root = 3.7 * (1.0 - 0.55 * roundness);
         let ray_count =
             (0.75 * count as f64).min(rays_per_root * (count as f64).sqrt()).round().max(3.0) as usize;
         let level_count = (6 * count / ray_count).clamp(20, 200);
@@ -145,8 +145,8 @@ impl PolarGrid {
                 if self.is_open(sector, level.saturating_sub(2)) && radius < 0.85 * reach {
                     // Weighted sampling without replacement (Efraimidis and Spirakis).
                     let share = radius / reach;
-                    // In a pane, chords are densest about a quarter of the way out.
-                    let in_pane = libm::exp(-share / 0.3) * libm::pow(share, 0.8) + 0.004;
+                    // In a pane, chords are densest about a fifth of the way out.
+                    let in_pane = libm::exp(-share / 0.22) * libm::pow(share, 0.8) + 0.004;
                     let weight = in_pane + self.roundness * share * share;
                     let draw = self.random.named("chord").with(level as u64).with(sector as u64).unit();
                     slots.push((-libm::log(1.0 - draw) / weight, level, sector));
