@@ -52,7 +52,7 @@ pub fn decompose(
     context: &Context,
 ) -> Result<Decomposition> {
     /// The cutting ends when the parts fill no more than this share of the hollows.
-    const FILLED: f64 = 0.06;
+    const FILLED: f64 = 0.03;
     /// Hollows of less than this share of the hull do not count.
     const NEGLIGIBLE: f64 = 0.015;
     let solid = solid_of(mesh, context)?;

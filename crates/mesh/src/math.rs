@@ -14,7 +14,7 @@ pub fn outer(a: DVec3, b: DVec3) -> DMat3 {
     DMat3::from_cols(a * b.x, a * b.y, a * b.z)
 }
 
-/// The rotation about X, then Y, then Z by these degrees.
+/// The rotation about the fixed axes X, then Y, then Z by these degrees.
 pub fn rotation(angles: DVec3) -> DQuat {
     let [x, y, z] = angles.to_array().map(f64::to_radians);
     DQuat::from_euler(EulerRot::ZYX, z, y, x)
@@ -26,7 +26,7 @@ pub fn angles(rotation: DQuat) -> DVec3 {
     DVec3::new(x, y, z).map(f64::to_degrees)
 }
 
-/// The same transform of UVs for a format whose V runs the other way.
+/// The same transform of UVs for a format whose V runs the other way: from v to 1 − v.
 pub fn with_v_flipped(transform: DAffine2) -> DAffine2 {
     let flip = DAffine2::from_cols(DVec2::X, DVec2::NEG_Y, DVec2::Y);
     flip * transform * flip

@@ -35,6 +35,7 @@ fn declare() -> Command {
 }
 
 fn run(Invocation { matches, runner, .. }: Invocation) -> Result<Outcome> {
+    // Whether the result moves is not known yet, so there is no timeline to check the output against.
     check_output(matches, None)?;
     let mut graph = Graph::load(required_path(matches, "graph"), flinders::KINDS)?;
     let mut notes = Notes::default();
@@ -43,6 +44,7 @@ fn run(Invocation { matches, runner, .. }: Invocation) -> Result<Outcome> {
     if has_own_output {
         redirect_output(&mut graph, matches)?;
     }
+    // The flags for reading are global, so `declare` does not list them.
     apply_to_all(&mut graph, &READING_KINDS, &Flag::reading(), matches, &mut notes)?;
     apply_to_all(&mut graph, &["export"], &Flag::writing(), matches, &mut notes)?;
     changes::apply(&mut graph, matches)?;
@@ -52,7 +54,8 @@ fn run(Invocation { matches, runner, .. }: Invocation) -> Result<Outcome> {
     preview::add(&mut graph, &preview_id, &last, matches)?;
 
     // With an output of the user's own, the graph's pictures are not made again.
-    let is_wanted = |id: &str, kind: &Kind| kind.name != "render" || id == preview_id || !has_own_output;
+    let is_graphs_picture = |id: &str, kind: &Kind| kind.name == "render" && id != preview_id;
+    let is_wanted = |id: &str, kind: &Kind| !(has_own_output && is_graphs_picture(id, kind));
     let mut report = runner.run_ends(&graph, is_wanted, path_of(matches, "save-graph"))?;
     report.notes.extend(&notes);
     Ok(outcome_of(report))

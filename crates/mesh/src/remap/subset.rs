@@ -28,6 +28,7 @@ impl Mesh {
             ..Remap::default()
         };
         let mut mesh = remap.apply(self);
+        // This drops the rows of each table that no corner uses any more.
         mesh.attributes = mesh.attributes.iter().map(Attribute::compact).collect();
         mesh
     }
@@ -43,6 +44,7 @@ impl Mesh {
         for &point in self.topology.corners().iter() {
             is_used[point as usize] = true;
         }
+        // A subset has only the points of its faces.
         if is_used.contains(&false) { self.filter(|_| true) } else { self.clone() }
     }
 
@@ -59,7 +61,7 @@ impl Mesh {
         remap.apply(self)
     }
 
-    /// The mesh with the chosen faces wound the other way, each from the same first corner. No value changes.
+    /// The mesh with the chosen faces wound the other way, each from the same first corner. Normals are not flipped.
     pub(crate) fn with_winding_reversed(&self, is_chosen: impl Fn(usize) -> bool) -> Mesh {
         let mut corners: Vec<u32> = (0..self.topology.corners().len() as u32).collect();
         for face in 0..self.face_count() {

@@ -46,9 +46,7 @@ pub(crate) struct Brickwork {
 impl Brickwork {
     /// Lays the texture of `look`, if it shows bricks, on the faces that have its material.
     pub fn map_texture(&self, mesh: &mut Mesh, look: &OutsideLook) {
-        /// The cosine of the greatest angle between a face and a row of bricks that it shows.
-        const ALONG: f64 = 0.8;
-        let Some((tile, labels)) = look.bricks.zip(mesh.labels(names::MATERIAL)) else { return };
+        let Some((bricks_per_tile, labels)) = look.bricks.zip(mesh.labels(names::MATERIAL)) else { return };
         let has_look = |&face: &usize| {
             usize::try_from(labels[face]).is_ok_and(|index| mesh.materials[index].name == look.material.name)
         };
@@ -57,60 +55,91 @@ impl Brickwork {
             self.columns.iter().map(|&column| GeomWithData::new(column.centre.to_array(), column)).collect(),
         );
         set_uvs(mesh, &faces, |mesh, face| {
-            let normal = mesh.face_normal(face);
-            let is_level = normal.y.abs() > ALONG;
-            let along = normal.xz().perp().normalize_or(DVec2::X);
-            let centre = mesh.face_positions(face).sum::<DVec3>() / mesh.topology.face(face).len() as f64;
-            let mut near = tree.nearest_neighbor_iter(centre.xz().to_array()).take(6).map(|entry| entry.data);
-            let in_row = near.find(|column| column.step.normalize().dot(along).abs() > ALONG);
-            let column =
-                in_row.unwrap_or(Column { centre: DVec2::ZERO, rank: 0, step: along * self.size.x / 2.0 });
-            let Self { size, base, .. } = *self;
-            move |point: DVec3| {
-                if is_level {
-                    return point.xz() / size.xz() / tile;
-                }
-                let halves = column.rank as f64
-                    + 0.5
-                    + (point.xz() - column.centre).dot(column.step) / column.step.length_squared();
-                dvec2(halves / 2.0, (base - point.y) / size.y) / tile
-            }
+            let column = self.column_behind(mesh, face, &tree);
+            move |point: DVec3| self.in_bricks(point, column) / bricks_per_tile
         });
+    }
+
+    /// A column of the row that `face` shows. A face that is about level shows none.
+    fn column_behind(
+        &self,
+        mesh: &Mesh,
+        face: usize,
+        tree: &RTree<GeomWithData<[f64; 2], Column>>,
+    ) -> Option<Column> {
+        /// The cosine of the greatest angle at which two directions count as one.
+        const ALIKE: f64 = 0.8;
+        /// At a corner, the nearest columns may be those of the other wall.
+        const MOST_TRIED: usize = 6;
+        let normal = mesh.face_normal(face);
+        if normal.y.abs() > ALIKE {
+            return None;
+        }
+        let along = normal.xz().perp().normalize_or(DVec2::X);
+        let centre = mesh.face_positions(face).sum::<DVec3>() / mesh.topology.face(face).len() as f64;
+        let mut near =
+            tree.nearest_neighbor_iter(centre.xz().to_array()).take(MOST_TRIED).map(|entry| entry.data);
+        let in_row = near.find(|column| column.step.normalize().dot(along).abs() > ALIKE);
+        in_row.or(Some(Column { centre: DVec2::ZERO, rank: 0, step: along * self.size.x / 2.0 }))
+    }
+
+    /// How many bricks along the row of `column` a point is, and how many courses down. Without one, it is seen from above.
+    fn in_bricks(&self, point: DVec3, column: Option<Column>) -> DVec2 {
+        let Some(Column { centre, rank, step }) = column else { return point.xz() / self.size.xz() };
+        let halves = rank as f64 + 0.5 + (point.xz() - centre).dot(step) / step.length_squared();
+        dvec2(halves / 2.0, (self.base - point.y) / self.size.y)
+    }
+}
+
+/// The columns that have been laid so far.
+struct Plan {
+    columns: Vec<Column>,
+    centres: RTree<[f64; 2]>,
+    /// Between any two of those.
+    least_distance: f64,
+}
+
+impl Plan {
+    /// Lays those of a `row` of columns that have room. After a gap, which may also be given as none, the ranks start anew.
+    fn lay_row(&mut self, row: impl Iterator<Item = Option<Column>>) {
+        let mut rank = 0;
+        for column in row {
+            match column.filter(|column| self.has_room_at(column.centre)) {
+                Some(column) => {
+                    self.centres.insert(column.centre.to_array());
+                    self.columns.push(Column { rank, ..column });
+                    rank += 1;
+                }
+                None => rank = 0,
+            }
+        }
+    }
+
+    fn has_room_at(&self, centre: DVec2) -> bool {
+        self.centres
+            .locate_within_distance(centre.to_array(), self.least_distance * self.least_distance)
+            .next()
+            .is_none()
     }
 }
 
 /// Columns along the outlines of the solid at several heights, and then in rows over the rest of its plan.
 pub(super) fn lay_columns(solid: &Solid, rays: &Rays, size: DVec3, context: &Context) -> Result<Vec<Column>> {
     /// The heights, as shares of the model's. Where outlines are close, the first wins, so walls come before roofs.
+    /// None is a round number, at which a model is likely to have a ledge.
     const HEIGHTS: [f64; 12] = [0.31, 0.45, 0.19, 0.57, 0.38, 0.69, 0.25, 0.51, 0.11, 0.63, 0.79, 0.91];
+    /// Where in its place a column stands. Just off the middle, its ray misses the edges of a symmetrical model.
+    const MIDDLE: f64 = 0.493;
+    /// The narrowest that a half brick is cut to fit, as a share of its width.
+    const NARROWEST: f64 = 0.7;
     let bounds = solid.bounds();
     let step = size.x / 2.0;
-    let least_distance = 0.7 * step.min(size.z);
-    let mut columns: Vec<Column> = Vec::new();
-    let mut taken = RTree::<[f64; 2]>::new();
-    let mut lay_row = |places: &mut dyn Iterator<Item = Option<Column>>| {
-        let mut rank = 0;
-        for place in places {
-            let is_free = |place: &Column| {
-                taken
-                    .locate_within_distance(place.centre.to_array(), least_distance * least_distance)
-                    .next()
-                    .is_none()
-            };
-            let Some(column) = place.filter(is_free) else {
-                rank = 0;
-                continue;
-            };
-            taken.insert(column.centre.to_array());
-            columns.push(Column { rank, ..column });
-            rank += 1;
-        }
-    };
-
+    let mut plan =
+        Plan { columns: Vec::new(), centres: RTree::new(), least_distance: NARROWEST * step.min(size.z) };
     for height in HEIGHTS {
         let plane = Plane { point: bounds.min + bounds.extent() * height, normal: DVec3::Y };
         for outline in outlines(solid, plane, context)? {
-            lay_row(&mut along_outline(&outline, step, size.z / 2.0).into_iter().map(Some));
+            plan.lay_row(along_outline(&outline, step, size.z / 2.0).into_iter().map(Some));
         }
     }
     let counts = (bounds.extent().xz() / DVec2::new(step, size.z)).ceil().max(DVec2::ONE);
@@ -118,13 +147,14 @@ pub(super) fn lay_columns(solid: &Solid, rays: &Rays, size: DVec3, context: &Con
         context.check()?;
         let over_solid = |index: usize| {
             let place =
-                bounds.min.xz() + (DVec2::new(index as f64, row as f64) + 0.493) * DVec2::new(step, size.z);
+                bounds.min.xz() + (DVec2::new(index as f64, row as f64) + MIDDLE) * DVec2::new(step, size.z);
             let mut is_hit = false;
             rays.cast(place.extend(bounds.min.y - step).xzy(), DVec3::Y, f64::INFINITY, |_| is_hit = true);
             is_hit.then_some(Column { centre: place, rank: 0, step: DVec2::X * step })
         };
-        lay_row(&mut (0..counts.x as usize).map(over_solid));
+        plan.lay_row((0..counts.x as usize).map(over_solid));
     }
+    let mut columns = plan.columns;
     if columns.is_empty() {
         columns.push(Column { centre: bounds.centre().xz(), rank: 0, step: DVec2::X * step });
     }
@@ -166,7 +196,11 @@ fn along_outline(outline: &[DVec2], step: f64, inset: f64) -> Vec<Column> {
     let mut places = Vec::new();
     for stretch in edges.chunk_by(runs_on) {
         let length: f64 = stretch.iter().map(|[from, to]| from.distance(*to)).sum();
-        let spacing = length / (length / step).round();
+        let count = (length / step).round();
+        if count == 0.0 {
+            continue;
+        }
+        let spacing = length / count;
         let mut next = spacing / 2.0;
         for &[from, to] in stretch {
             let (direction, own_length) = (to - from).normalize_and_length();

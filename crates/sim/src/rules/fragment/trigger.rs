@@ -16,7 +16,8 @@ use crate::step::{Scope, Step};
 pub(super) struct Trigger {
     pub sensors: Sensors,
     pub cracks: Cracks,
-    /// Where the listed helpers were in the last tick, so that a fast one sweeps its path.
+    /// Helpers are points or particles that break off what they come near. This is where those in the rule's own list
+    /// were in the last tick, so that a fast one sweeps its path.
     helper_trail: Vec<DVec3>,
     pub last_run: Option<LastRun>,
 }
@@ -46,7 +47,8 @@ impl Trigger {
         self.last_run.is_some_and(|last| last.tick.next() == step.tick)
     }
 
-    /// The fragments that go in this tick, ascending. `helper_rows` are the particles of the helper group.
+    /// The fragments that go in this tick, ascending. `source` is the object as the sensors see it, with the chunks that
+    /// remain attached. `helper_rows` are the particles that act as helpers.
     pub fn damage(
         &mut self,
         rule: &Fragment,
@@ -72,7 +74,8 @@ impl Trigger {
         }
         let mut going = Vec::new();
         if causes == Causes::All {
-            // Without a threshold all breaks at once, unless lights or helpers are there to break it.
+            // Without a threshold all breaks at once, unless lights or helpers are there to break it. A fragment
+            // goes when its sensor passes the threshold. No sensor passes 1 unless a light adds to it.
             let waits = uses_helpers || scope.switch(&rule.breaking.lighting.on)?;
             let default_threshold = if waits { 1.0 } else { 0.0 };
             let threshold =
@@ -84,6 +87,7 @@ impl Trigger {
         }
         going.sort_unstable();
         going.dedup();
+        // Cracks give only fragments that are not going yet.
         going.extend(self.cracks.run(&rule.spreading, source, elapsed, &going)?);
         going.sort();
         Ok(Damage { released: going.into_iter().map(ChunkId::from_index).collect(), ..Damage::default() })
