@@ -61,7 +61,7 @@ pub(crate) static BOOLEAN: Kind = Kind {
     help: "Adds one solid to another, subtracts it, or keeps what both have",
     params: &[
         INPUT,
-        Param::required("with", "With", Type::Mesh, "The other solid. Its faces keep their own materials"),
+        Param::required("other", "Other", Type::Mesh, "The other solid. Its faces keep their own materials"),
         Param::new(
             "operation",
             "Operation",
@@ -77,7 +77,7 @@ pub(crate) static BOOLEAN: Kind = Kind {
 
 fn cook_boolean(cook: &mut Cook) -> Result<Data> {
     solid::require_positive(cook, "thickness")?;
-    let [first, second] = ["input", "with"].map(|key| cook.mesh(key));
+    let [first, second] = ["input", "other"].map(|key| cook.mesh(key));
     let params = cook.params;
     let result =
         boolean(&first, &second, params.choice("operation"), params.amount("thickness"), &cook.context)?;

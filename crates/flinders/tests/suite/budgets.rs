@@ -94,7 +94,7 @@ fn bored(height: f64, bore: f64, floor: f64) -> Job {
     drill.add("shape", "cylinder", &format!("radius=1; height={height}")).add(
         "cup",
         "boolean",
-        "with=placed; operation=subtract",
+        "other=placed; operation=subtract",
     )
 }
 

@@ -168,7 +168,7 @@ fn boolean_adds_subtracts_and_intersects() {
         let result = only_solid(&cube_and_ball().add(
             "result",
             "boolean",
-            &format!("with=moved; operation={operation}"),
+            &format!("other=moved; operation={operation}"),
         ));
         assert_near(volume(&result), expected, 1e-5);
         // The ball's faces keep their material, and their normals face the way that they do.
@@ -177,7 +177,7 @@ fn boolean_adds_subtracts_and_intersects() {
             assert!(normal.truncate().dot(red.face_normal(face)) > 0.9, "{operation}");
         }
     }
-    let nothing = cube_and_ball().add("result", "boolean", "with=blue; operation=subtract");
+    let nothing = cube_and_ball().add("result", "boolean", "other=blue; operation=subtract");
     assert!(nothing.has_note("nothing_kept") && nothing.mesh().face_count() == 0);
 }
 
