@@ -27,7 +27,7 @@ def read_modules(source):
     for file in source.rglob("*.rs"):
         steps = file.relative_to(source).with_suffix("").parts
         if steps[-1] not in ("main", "tests"):
-            code = re.split(r"#\[cfg\(test\)\]\s*mod \w+ \{", file.read_text())[0]
+            code = re.split(r"#\[cfg\(test\)\]\s*mod \w+ \{", file.read_text(encoding="utf-8"))[0]
             modules[steps[:-1] if steps[-1] in ("mod", "lib") else steps] = re.sub(r"//.*", "", code)
     return modules
 

@@ -120,13 +120,15 @@ pub(super) fn bodies_of(
     Bodies::new(assembled.mesh, &assembled.lump_of_face, context)
 }
 
-/// Fills the cavities that open shells happen to leave between them. No viewer knows of those. One for whose walls
+/// Fills the small cavities that open shells happen to leave between them. No viewer knows of those. One for whose walls
 /// `was_closed` holds is meant, or is at least a part of the exact union.
 fn without_chance_voids(
     mut surface: Surface,
     was_closed: impl Fn(TriangleId) -> bool,
     context: &Context,
 ) -> Result<Surface> {
+    /// As a share of the solid's volume. A larger cavity is a room, which the winding number too leaves empty.
+    const LARGEST: f64 = 0.05;
     let members = shell_triangles(&surface, context)?;
     let shells: Vec<Shell> = members
         .iter()
@@ -135,7 +137,10 @@ fn without_chance_voids(
     let is_from_closed = |&triangle: &u32| {
         Origin::from_bits(surface.origins[triangle as usize]).source().is_some_and(&was_closed)
     };
-    let is_void = |shell: &Shell| shell.volume < 0.0 && !shell.triangles.iter().all(is_from_closed);
+    let whole_volume: f64 = shells.iter().map(|shell| shell.volume).sum();
+    let is_void = |shell: &Shell| {
+        (-LARGEST * whole_volume..0.0).contains(&shell.volume) && !shell.triangles.iter().all(is_from_closed)
+    };
     let voids: Vec<&Shell> = shells.iter().filter(|shell| is_void(shell)).collect();
     if voids.is_empty() {
         return Ok(surface);
