@@ -45,20 +45,32 @@ pub(super) struct Cutter<'a> {
     /// That of all the bodies.
     pub whole_volume: f64,
     pub least_volume: f64,
+    /// The smallest pieces are merged into their neighbours until there are no more than this.
+    pub most_pieces: Option<usize>,
 }
 
 impl<'a> Cutter<'a> {
     pub fn new(source: &Bodies, settings: &'a Settings, context: &'a Context) -> Self {
         let is_needed = settings.min_volume.share > 0.0 || settings.needs_walls();
         let whole_volume = if is_needed { Measures::of(&source.mesh).volume } else { 0.0 };
-        Self { settings, context, whole_volume, least_volume: settings.min_volume.of(whole_volume) }
+        Self {
+            settings,
+            context,
+            whole_volume,
+            least_volume: settings.min_volume.of(whole_volume),
+            most_pieces: settings.exact_count.then_some(settings.count),
+        }
+    }
+
+    fn merges(&self) -> bool {
+        self.settings.merges() || self.most_pieces.is_some()
     }
 
     /// The lumps of `solid` in each of the `cells` that it reaches, in the order of the cells' numbers.
     pub fn cut_solid(&self, solid: &Solid, cells: &mut [NumberedCell]) -> Result<Vec<CellLumps>> {
         let tolerance = solid.tolerance();
         // Lumps can be merged only while their cut faces are flat.
-        let rough = if cells.len() > 1 && !self.settings.merges() { self.rough_cut(solid) } else { None };
+        let rough = if cells.len() > 1 && !self.merges() { self.rough_cut(solid) } else { None };
         let finish = |cell: usize, part: &Solid| {
             Ok(CellLumps { cell, lumps: lumps_of(part, tolerance, rough.as_ref(), self.context)? })
         };
@@ -102,7 +114,7 @@ impl<'a> Cutter<'a> {
             }
         }
         self.report_vanished(bodies, &lumps)?;
-        if settings.merges() {
+        if self.merges() {
             lumps = guarded("the triangulation", || self.merge(bodies, lumps))??;
         }
         let filled_cells = is_filled.into_iter().filter(|&is_filled| is_filled).count();
@@ -142,7 +154,7 @@ impl<'a> Cutter<'a> {
                 .collect())
         };
 
-        let most_lumps = if settings.exact_count { settings.count } else { usize::MAX };
+        let most_lumps = self.most_pieces.unwrap_or(usize::MAX);
         for _ in 0..MOST_ROUNDS {
             if lumps.len() <= most_lumps && lumps.iter().all(|one| one.lump.volume >= least_volume) {
                 break;

@@ -79,6 +79,10 @@ fn cut_first_level(cutter: &Cutter, bodies: &Bodies) -> Result<CutLevel> {
     if settings.needs_walls() {
         return carve_first_level(cutter, bodies, count);
     }
+    let mut cutter = *cutter;
+    if settings.limits_count && settings.gap == 0.0 {
+        cutter.most_pieces.get_or_insert(count);
+    }
     let cells = pattern_cells(bodies, count, settings, context)?;
     let index = CellIndex::new(&cells, bodies.members.len());
     let cut = cutter.cut_bodies(bodies, cells.len(), |_, solid| {

@@ -1,7 +1,8 @@
 //! The fine raggedness of cracks: each face of the walls gets a relief, by fractal noise along its normal.
 //!
 //! A height field can't cross itself, however steep it is and however thin its triangles are. It falls to nothing at the
-//! face's border, and so keeps clear of the faces that meet there.
+//! face's border, and so keeps clear of the faces that meet there. It also stops short of a wall that it faces. A peak
+//! that passed right through one, with all of the crossing outside the solid, would go unseen by `untangle`.
 
 use flinders_job::{Context, Result};
 use flinders_mesh::math::double_area;
@@ -11,6 +12,7 @@ use rayon::prelude::*;
 
 use super::complex::{WallTriangle, Walls};
 use super::warp::lattice_noise;
+use crate::Rays;
 use crate::solid::cycle::{edges_of, unmatched_edges};
 
 pub(crate) struct Relief {
@@ -56,9 +58,10 @@ impl Relief {
     pub fn lifts(&self, walls: &Walls, context: &Context) -> Result<Vec<DVec3>> {
         let octaves = self.octaves();
         let faces: Vec<&[WallTriangle]> = walls.triangles.chunk_by(|a, b| a.face == b.face).collect();
+        let rays = Rays::new(&walls.points[..], walls.triangle_points());
         let of_faces: Vec<_> = faces
             .into_par_iter()
-            .map(|face| self.lift_face(face, &walls.points, &octaves, context))
+            .map(|face| self.lift_face(face, walls, &rays, &octaves, context))
             .collect::<Result<_>>()?;
         let mut lifts = vec![DVec3::ZERO; walls.points.len()];
         for (point, lift) in of_faces.into_iter().flatten() {
@@ -71,13 +74,16 @@ impl Relief {
     fn lift_face(
         &self,
         face: &[WallTriangle],
-        points: &[DVec3],
+        walls: &Walls,
+        rays: &Rays,
         octaves: &[Octave],
         context: &Context,
     ) -> Result<Vec<(u32, DVec3)>> {
         /// The steepest rise from the border. Voronoi faces meet at about 120°, so two reliefs stay well apart.
         const STEEPEST: f64 = 1.0;
-        let position = |point: u32| points[point as usize];
+        /// The share of the way to the next wall that a point may go. That wall may come as far to meet it.
+        const CLEARANCE: f64 = 0.45;
+        let position = |point: u32| walls.points[point as usize];
         let border = unmatched_edges(face.iter().flat_map(|triangle| edges_of(triangle.points)).collect());
         let normal = face
             .iter()
@@ -107,7 +113,14 @@ impl Relief {
                 octave.amplitude * lattice_noise(random.with(index), in_face / octave.size)
             };
             let height = strength * octaves.iter().zip(0..).map(noise).sum::<f64>();
-            lifts.push((point, normal * height.max(-room).min(room)));
+            let lift = normal * height.max(-room).min(room);
+            let mut share: f64 = 1.0;
+            rays.cast(place, lift, CLEARANCE.recip(), |hit| {
+                if walls.triangles[hit.triangle].face != face[0].face {
+                    share = share.min(CLEARANCE * hit.distance);
+                }
+            });
+            lifts.push((point, lift * share));
         }
         Ok(lifts)
     }
