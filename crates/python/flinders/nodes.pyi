@@ -9,6 +9,10 @@ __all__ = [
     "load",
     "separate_pieces",
     "shatter",
+    "slice",
+    "fuse",
+    "hollow",
+    "boolean",
     "box",
     "sphere",
     "cylinder",
@@ -57,8 +61,8 @@ def separate_pieces(
 ) -> Mesh:
     """Finds and numbers the pieces of a mesh, and explodes them or keeps some.
 
-    by: What makes faces one piece: a point in common, one object of the file, or a shell with its cavities
-        [connected, part, body; default: connected]
+    by: What makes faces one piece: a point in common, one object of the file, a body with its cavities, or the
+        same with solids apart that only touch [connected, part, body, shell; default: connected]
     output: Keep all pieces, or a run of them [all, some; default: all]
     piece: The first piece kept. Piece 0 has the most faces [default: 0]
     count: How many pieces are kept [default: 1]
@@ -73,50 +77,176 @@ def shatter(
     mesh: Mesh,
     *,
     apply_to: Value = None,
+    substance: Value = None,
+    real_size: Value = None,
     pattern: Value = None,
     count: Value = None,
+    exact_count: Value = None,
+    min_volume: Value = None,
     seed: Value = None,
     at: Value = None,
     radius: Value = None,
     grain: Value = None,
     stretch: Value = None,
+    brick_size: Value = None,
     points: Value = None,
     sites: Value = None,
     mask: Value = None,
     levels: Value = None,
     level_share: Value = None,
     level_count: Value = None,
+    size_spread: Value = None,
+    clusters: Value = None,
+    jagged: Value = None,
+    chips: Value = None,
+    detail: Value = None,
     roughness: Value = None,
     roughness_scale: Value = None,
     gap: Value = None,
     inside_id: Value = None,
+    inside_color: Value = None,
     inside_texture: Value = None,
     inside_uv_scale: Value = None,
+    fuse: Value = None,
+    hollow: Value = None,
+    open: Value = None,
     thickness: Value = None,
+    density: Value = None,
 ) -> Mesh:
     """Cuts a solid through its volume into closed pieces, and numbers them.
 
     apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
-    pattern: How the cells lie [uniform, impact, glass, wood, bricks, points; default: uniform]
+    substance: What it is made of, or a .toml file. brick,Window=glass gives a material or a selection its own. It
+        implies fuse
+    real_size: The height that the model stands for. A substance's bricks and textures follow it
+    pattern: How the cells lie [uniform, impact, glass, wood, bricks, points, window, splinters, masonry; default:
+        uniform]
     count: How many cells. One that falls into several lumps gives several pieces [default: 100]
+    exact_count: Merge crumbs and split large pieces until there are just that many. It implies fuse [default:
+        false]
+    min_volume: Merge smaller pieces into their neighbours [default: 0]
     seed: Drives all of its randomness [default: 0]
     at: Where it is hit [default: middle]
     radius: Over what distance the small pieces thin out [default: 25%]
-    grain: The direction of the splinters. longest is that side of the mesh's box [default: longest]
+    grain: The direction of the splinters. longest is that side of the mesh's box, or for splinters each shell's
+        own length [default: longest]
     stretch: How many times as long as wide the splinters are [default: 12]
+    brick_size: A brick's length, height and depth. auto is a real one, scaled to suit the count [default: auto]
     points: The sites of the cells
     sites: A CSV file with a row of x, y and z for each site, in the model's own unit and axes
     mask: An image or a pattern. The brighter the surface, the smaller the pieces under it
     levels: Each level after the first breaks some of the pieces again [default: 1]
     level_share: Of the pieces, those that each further level breaks [default: 30%]
     level_count: Into how many cells it breaks each [default: 5]
+    size_spread: How much the pieces differ: a few large, concave blocks, and many small ones [default: 0%]
+    clusters: Into how many groups the pieces fall, which Bonds holds together more strongly [default: 0]
+    jagged: How far the cracks wander, on the outside too [default: 0%]
+    chips: The share of the pieces that are flakes from the edges of the cracks [default: 0%]
+    detail: About how many triangles jagged cracks add to each piece [default: 300]
     roughness: How far noise moves the cut faces [default: 0%]
     roughness_scale: The size of the largest bumps [default: 8%]
     gap: The space between neighbours [default: 0m]
     inside_id: The material of the cut faces: a name, an ID from 1, or 0 for that of a face beside them [default:
         0]
+    inside_color: A colour for the cut faces, such as #c8b8a0
     inside_texture: An image for the cut faces
     inside_uv_scale: The length of a texture's side on the cut faces. auto is as on the outside [default: auto]
+    fuse: First join the shells into one solid, and fill what is open, as a house without a floor is [default:
+        false]
+    hollow: Leave only walls this thick. It implies fuse [default: 0m]
+    open: What an open shell becomes. auto caps it if its holes are small, and else thickens it [auto, cap,
+        thicken; default: auto]
+    thickness: What an open piece is given, if capping its holes would not make a solid [default: 2%]
+    density: For the masses in exports and in the table. Without it, exports take 1000kg/m3
+    """
+
+def slice(
+    mesh: Mesh,
+    *,
+    apply_to: Value = None,
+    grid: Value = None,
+    fit: Value = None,
+    planes: Value = None,
+    dowels: Value = None,
+    dowel_clearance: Value = None,
+    inside_id: Value = None,
+    inside_color: Value = None,
+    inside_texture: Value = None,
+    inside_uv_scale: Value = None,
+    fuse: Value = None,
+    hollow: Value = None,
+    open: Value = None,
+    thickness: Value = None,
+    density: Value = None,
+) -> Mesh:
+    """Cuts a solid by planes, by a grid, or to fit into a box, and can join the pieces by dowels.
+
+    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    grid: Into how many it is cut along x, y and z. Without this, fit or planes, it is halved
+    fit: Cut it until each piece fits into a box of this width, height and depth, such as a printer's
+    planes: For each plane, a point on it and then its normal
+    dowels: Drill holes of this diameter into each cut, and add pins for them [default: 0m]
+    dowel_clearance: How much thinner the pins are [default: 0.2mm]
+    inside_id: The material of the cut faces: a name, an ID from 1, or 0 for that of a face beside them [default:
+        0]
+    inside_color: A colour for the cut faces, such as #c8b8a0
+    inside_texture: An image for the cut faces
+    inside_uv_scale: The length of a texture's side on the cut faces. auto is as on the outside [default: auto]
+    fuse: First join the shells into one solid, and fill what is open, as a house without a floor is [default:
+        false]
+    hollow: Leave only walls this thick. It implies fuse [default: 0m]
+    open: What an open shell becomes. auto caps it if its holes are small, and else thickens it [auto, cap,
+        thicken; default: auto]
+    thickness: What an open piece is given, if capping its holes would not make a solid [default: 2%]
+    density: For the masses in exports and in the table. Without it, exports take 1000kg/m3
+    """
+
+def fuse(
+    mesh: Mesh,
+    *,
+    apply_to: Value = None,
+    thickness: Value = None,
+) -> Mesh:
+    """Joins shells into one solid, with no face inside, and fills what is open.
+
+    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    thickness: What an open piece is given, if capping its holes would not make a solid [default: 2%]
+    """
+
+def hollow(
+    mesh: Mesh,
+    *,
+    apply_to: Value = None,
+    hollow: Value = None,
+    thickness: Value = None,
+    inside_id: Value = None,
+    inside_color: Value = None,
+    inside_texture: Value = None,
+    inside_uv_scale: Value = None,
+) -> Mesh:
+    """Fuses a model, and leaves only walls of one thickness.
+
+    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    hollow: How thick the walls are. 0 leaves the solid full [default: 2%]
+    thickness: What an open piece is given, if capping its holes would not make a solid [default: 2%]
+    inside_id: The material of the cut faces: a name, an ID from 1, or 0 for that of a face beside them [default:
+        0]
+    inside_color: A colour for the cut faces, such as #c8b8a0
+    inside_texture: An image for the cut faces
+    inside_uv_scale: The length of a texture's side on the cut faces. auto is as on the outside [default: auto]
+    """
+
+def boolean(
+    mesh: Mesh,
+    *,
+    other: Value = None,
+    operation: Value = None,
+    thickness: Value = None,
+) -> Mesh:
+    """Adds one solid to another, subtracts it, or keeps what both have.
+
+    other: The other solid. Its faces keep their own materials
+    operation: What is done with it [union, subtract, intersect; default: union]
     thickness: What an open piece is given, if capping its holes would not make a solid [default: 2%]
     """
 
