@@ -36,6 +36,23 @@ def boxes(path, *frames):
     return [{name: box(points) for name, points, _ in shown(stage, float(frame))} for frame in frames]
 
 
+def swarms(path, *frames):
+    stage = Usd.Stage.Open(path)
+    dust = UsdGeom.Points.Get(stage, "/World/dust")
+    grit = UsdGeom.PointInstancer.Get(stage, "/World/grit")
+
+    def at(time):
+        matrices = grit.ComputeInstanceTransformsAtTime(time, time)
+        return {
+            "widths": list(dust.GetWidthsAttr().Get(time)),
+            "opacities": list(dust.GetDisplayOpacityPrimvar().Get(time)),
+            "grain_scales": [matrix.GetRow3(0).GetLength() for matrix in matrices],
+            "grain_heights": [matrix.ExtractTranslation()[1] for matrix in matrices],
+        }
+
+    return [at(float(frame)) for frame in frames]
+
+
 def resave(source, *paths):
     return [Sdf.Layer.FindOrOpen(source).Export(path) for path in paths]
 

@@ -196,3 +196,10 @@ def test_the_stubs_are_current_and_the_package_has_the_command():
     assert Path(fl.__file__).with_name("nodes.pyi").read_text() == made
     done = subprocess.run([sys.executable, "-m", "flinders", "info", "absent.glb"], capture_output=True, text=True)
     assert done.returncode == 1 and "absent.glb" in done.stderr
+
+
+def test_smash_is_the_command_of_that_name():
+    shot = fl.smash(fl.load(SAMPLES / "wall.glb"), by="ball", count=20, frames=range(20))
+    result = flinders("smash", SAMPLES / "wall.glb", "-o", "a.glb", "--by", "ball", "--count", 20, "--frames", "0..19")
+    assert len(shot.table["mass"]) == result["fragments"] > 0
+    assert (shot.first_break, shot.max_stress) == (result["first_break"], result["max_stress"])

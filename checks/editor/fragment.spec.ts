@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 
-import { test } from "./desk";
+import { cubes, test } from "./desk";
 
 test("a simulation is built from nothing, keyframed, scrubbed, exported and undone", async ({ desk, page }) => {
   await desk.start();
@@ -94,4 +94,23 @@ test("a helper is dragged by its handle, and a gradient, a curve and an expressi
   expect(desk.text("kit.toml")).toMatch(/\["1\.\d+s", \[-0.6, /);
   expect(desk.text("kit.toml")).toContain('gradient = "0=0, 0.25=0.5, 1=1"');
   expect(desk.text("kit.toml")).toContain('speed = { expr = "2 + random()" }');
+});
+
+test("a structure shows its stresses and its bonds", async ({ desk, page }) => {
+  desk.write(cubes(["green", 1, 0, 0, 0]));
+  const weak = ["--compressive-strength", "30000", "--count", "20", "--frames", "0..4"];
+  desk.flinders("smash", "kit.obj", "-o", "a.glb", "--by", "weight", ...weak, "--save-graph", "shot.toml");
+  await desk.start("shot.toml");
+  await desk.select("sim");
+  await desk.type("Current frame", "2");
+  expect((await desk.green()).count).toBeGreaterThan(3000);
+
+  await page.getByRole("radio", { name: "Stress" }).click();
+  // Its foot bears most of its strength, and its top little.
+  const [warm, cold] = [await desk.blot((_, g, b) => g > b + 40), await desk.blot((r, _, b) => b > r + 40)];
+  expect(Math.min(warm.count, cold.count)).toBeGreaterThan(300);
+  expect(warm.y).toBeGreaterThan(cold.y);
+
+  await desk.button("Bonds").click();
+  await expect(page.locator("canvas")).toHaveAttribute("data-bonds", /^[1-9]\d+$/);
 });

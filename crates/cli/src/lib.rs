@@ -36,6 +36,7 @@ fn command() -> Command {
         .version(env!("CARGO_PKG_VERSION"))
         .about("Takes 3D models apart: separates their pieces, and breaks them into fragments")
         .after_help(examples(&[
+            "flinders smash tower.glb -o tower.mp4 --substance stone --by ball",
             "flinders fragment vase.glb -o broken.glb",
             "flinders separate kit.glb -o exploded.glb --explode 20cm",
             "flinders shatter rock.glb -o pieces.glb --count 200 --split",
@@ -90,17 +91,26 @@ pub fn answer(arguments: &[String]) -> Value {
     json
 }
 
-/// The graph that `flinders fragment` builds for these flags. Its nodes are `model`, `sim` and `out`.
-pub fn fragment_graph(flags: &[String], runner: &Runner) -> Result<(Graph, Notes)> {
-    let mut arguments = ["fragment", "model.glb", "--out=out.glb"].map(String::from).to_vec();
+/// The graph that the command `name`, `fragment` or `smash`, builds for these flags. It has the nodes `model`, `sim`
+/// and `out`.
+pub fn motion_graph(name: &str, flags: &[String], runner: &Runner) -> Result<(Graph, Notes)> {
+    let mut arguments = [name, "model.glb", "--out=out.glb"].map(String::from).to_vec();
     arguments.extend_from_slice(flags);
     let matches = parse(&arguments)?;
-    commands::fragment::graph(matches.subcommand_matches("fragment").unwrap_or(&matches), runner)
+    let matches = matches.subcommand_matches(name).unwrap_or(&matches);
+    if name == commands::smash::COMMAND.name {
+        commands::smash::graph(matches, runner)
+    } else {
+        commands::fragment::graph(matches, runner)
+    }
 }
 
-/// The name and the help of each flag that shapes the effect of `flinders fragment`.
-pub fn fragment_flags() -> Vec<(String, String)> {
-    let declared = (commands::fragment::COMMAND.declare)();
+/// The name and the help of each flag that shapes the effect of the command `name`.
+pub fn effect_flags(name: &str) -> Vec<(String, String)> {
+    let Some(subcommand) = commands::ALL.iter().find(|subcommand| subcommand.name == name) else {
+        return Vec::new();
+    };
+    let declared = (subcommand.declare)();
     let mut flags = Vec::new();
     for arg in declared.get_arguments() {
         let is_about_files = matches!(arg.get_help_heading(), None | Some("Writing" | "Preview"));

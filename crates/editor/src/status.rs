@@ -100,7 +100,9 @@ impl CookResult {
             Some(id) if scene.is_none() => Some(obstacle_to(id, survey)),
             _ => None,
         };
-        Self { revision, viewed, timeline: survey.timeline, statuses, is_partial: false, obstacle, scene }
+        let timeline =
+            scene.as_ref().and_then(Scene::frame_cache).map_or(survey.timeline, |frames| frames.timeline());
+        Self { revision, viewed, timeline, statuses, is_partial: false, obstacle, scene }
     }
 
     /// The result when the graph as a whole is at fault.

@@ -69,4 +69,7 @@ static ALL_KINDS: &[&Kind] = &[
     &rules::collision::DEFLECTOR,
     &rules::collision::SHAPE_COLLISION,
     &rules::bonds::KIND,
+    &rules::smash::KIND,
+    &rules::fracture::KIND,
+    &rules::dust::KIND,
 ];

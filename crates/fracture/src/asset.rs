@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use flinders_geom::Groups;
 use flinders_geom::pieces::{Contact, contacts};
+use flinders_geom::{Groups, Section};
 use flinders_job::{Context, Key, Result};
 use flinders_mesh::Mesh;
 use glam::DVec3;
@@ -39,19 +39,37 @@ impl BondId {
 pub struct Bond {
     /// The lesser first.
     pub chunks: [ChunkId; 2],
-    pub area: f64,
-    /// In the asset's coordinates.
-    pub centre: DVec3,
+    /// In the asset's coordinates. It faces from the first chunk to the second.
+    pub section: Section,
     /// Both chunks are of one cluster.
     pub is_in_cluster: bool,
+}
+
+/// The number of an anchor in its asset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AnchorId(pub u32);
+
+impl AnchorId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A bond between a chunk and the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Anchor {
+    pub chunk: ChunkId,
+    /// The faces by which it is held, facing outward. Without any, the whole chunk is fixed, and never comes free.
+    pub section: Option<Section>,
 }
 
 /// A thing that can break. A clone shares all of its data.
 #[derive(Clone)]
 pub struct Asset {
     chunks: Arc<Bodies>,
+    /// Sorted by their chunks.
     bonds: Arc<Vec<Bond>>,
-    anchors: Arc<[ChunkId]>,
+    anchors: Arc<[Anchor]>,
     mean_chunk_size: f64,
 }
 
@@ -82,8 +100,7 @@ impl Asset {
             let cluster_of = |chunk: u32| shapes.mesh.cluster_of(shapes.faces(chunk as usize).start);
             let as_bond = |contact: Contact| Bond {
                 chunks: contact.pieces.map(ChunkId),
-                area: contact.area,
-                centre: contact.centre,
+                section: contact.section,
                 is_in_cluster: matches!(contact.pieces.map(cluster_of), [Some(first), Some(second)] if first == second),
             };
             Ok(found.into_iter().map(as_bond).collect())
@@ -95,7 +112,40 @@ impl Asset {
 
     /// The asset with these chunks fixed in place. What is bonded to an anchor stays attached.
     pub fn anchored(&self, is_anchor: impl Fn(ChunkId) -> bool) -> Self {
-        Self { anchors: self.chunk_ids().filter(|&chunk| is_anchor(chunk)).collect(), ..self.clone() }
+        let chunks = self.chunk_ids().filter(|&chunk| is_anchor(chunk));
+        self.with_anchors(chunks.map(|chunk| Anchor { chunk, section: None }).collect())
+    }
+
+    pub fn with_anchors(&self, anchors: Vec<Anchor>) -> Self {
+        Self { anchors: anchors.into(), ..self.clone() }
+    }
+
+    /// The asset with these bonds too. All get new IDs.
+    pub fn with_more_bonds(&self, bonds: &[Bond]) -> Self {
+        let mut all = [&self.bonds[..], bonds].concat();
+        all.sort_by_key(|bond| bond.chunks);
+        Self { bonds: Arc::new(all), ..self.clone() }
+    }
+
+    pub fn bond_between(&self, a: ChunkId, b: ChunkId) -> Option<BondId> {
+        let index = self.bonds.binary_search_by_key(&[a.min(b), a.max(b)], |bond| bond.chunks).ok()?;
+        Some(BondId(index as u32))
+    }
+
+    /// The centre of mass of `chunk`.
+    pub fn centre_of(&self, chunk: ChunkId) -> DVec3 {
+        self.chunks.shapes.pivots[chunk.index()]
+    }
+
+    /// The points of `chunk`, in the asset's coordinates.
+    pub fn points_of(&self, chunk: ChunkId) -> impl ExactSizeIterator<Item = DVec3> {
+        let centre = self.centre_of(chunk);
+        self.chunks.properties[chunk.index()].points.iter().map(move |point| centre + point)
+    }
+
+    /// The volume of `chunk`. A sheet counts as a thin solid.
+    pub fn volume_of(&self, chunk: ChunkId) -> f64 {
+        self.chunks.properties[chunk.index()].mass(1.0)
     }
 
     /// The shapes and mass properties of the chunks.
@@ -129,7 +179,7 @@ impl Asset {
         self.bonds.iter().enumerate().map(|(index, bond)| (BondId(index as u32), bond))
     }
 
-    pub fn anchors(&self) -> &[ChunkId] {
+    pub fn anchors(&self) -> &[Anchor] {
         &self.anchors
     }
 }

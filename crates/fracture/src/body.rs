@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use flinders_geom::{EdgeCounts, Groups, Mass, Tessellation, each_triangle};
 use flinders_job::{Context, Key, Result};
 use flinders_mesh::math::{double_area, offsets};
-use flinders_mesh::{Bounds, Mesh, Shape, Shapes};
+use flinders_mesh::{Bounds, Matter, Mesh, Shape, Shapes, names};
 use flinders_value::Random;
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
@@ -201,6 +201,35 @@ impl Body {
     /// The shape that is rendered and written.
     pub fn shown(&self) -> Shape {
         Shape { set: self.set.shown().clone(), index: self.index }
+    }
+
+    /// What it is made of, if it has a substance. Of several, that of its first face.
+    pub fn matter(&self) -> Option<&Matter> {
+        self.set.shapes.mesh.matter_of(self.set.shapes.faces(self.index).start)
+    }
+
+    /// Its mass by the densities that Shatter gave its pieces, if it did. Each piece is closed, so its volume is the
+    /// sum of the cones under its faces.
+    pub fn own_mass(&self) -> Option<f64> {
+        let mesh = &self.set.shapes.mesh;
+        let densities = mesh.attribute(names::PIECE_DENSITY)?;
+        let cone = |face: usize| {
+            let corner = mesh.corner_position(mesh.topology.start(face));
+            densities.row(face).x * mesh.area_vector(face).dot(corner - self.pivot()) / 3.0
+        };
+        Some(self.set.shapes.faces(self.index).map(cone).sum::<f64>()).filter(|&mass| mass > 0.0)
+    }
+
+    /// A body with the same mass properties, whose shape is `pieces`. Those fill this one, and `key` stands for them.
+    pub fn divided(&self, pieces: Mesh, key: Key) -> Self {
+        let set = Bodies {
+            shapes: Shapes::whole(pieces, self.pivot()).set,
+            refined: None,
+            properties: vec![self.properties().clone()],
+            key,
+            cumulative_areas: OnceLock::new(),
+        };
+        Self { set: Arc::new(set), index: 0 }
     }
 
     pub fn key(&self) -> Key {

@@ -36,7 +36,8 @@ impl Impact {
             if !state.is_intact(id) || state.island_of(chunk) != Some(self.island) {
                 continue;
             }
-            let distance_squared = bond.centre.distance_squared(self.point) / (self.spread * self.spread);
+            let distance_squared =
+                bond.section.centre.distance_squared(self.point) / (self.spread * self.spread);
             let falloff = 1.0 + distance_squared * distance_squared;
             if self.impulse > self.capacity(asset, bond) * falloff {
                 damage.bonds.push(id);
@@ -55,6 +56,6 @@ impl Impact {
     fn capacity(&self, asset: &Asset, bond: &Bond) -> f64 {
         let size = asset.mean_chunk_size();
         let strength = if bond.is_in_cluster { self.strength * self.cluster_strength } else { self.strength };
-        strength * bond.area.max(LEAST_BOND_AREA * size * size)
+        strength * bond.section.area.max(LEAST_BOND_AREA * size * size)
     }
 }

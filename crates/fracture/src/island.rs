@@ -3,7 +3,7 @@
 use crate::asset::ChunkId;
 
 /// The name of a connected part of an asset.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Island {
     /// All that is still attached to the thing itself.
     Main,

@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | [`Asset`] | the chunks, the bonds between them, and the anchors | never, so it is cached and shared |
 //! | [`State`] | which bonds are intact, and the island of each chunk | by damage; a clone is a checkpoint |
-//! | [`Damage`] | bonds to break and chunks to release | made by plain functions, such as [`Impact::damage`] |
+//! | [`Damage`] | bonds to break and chunks to release | made by plain functions, such as [`Impact::damage`] and those of [`stress`] |
 //! | [`Event`] | a bond broke, or an island split off | read by whatever moves the pieces |
 //!
 //! A column of four blocks is anchored at its foot, and hit between the second and the third:
@@ -49,19 +49,23 @@
 //!
 //! This crate is internal. The stable interface is the `flinders` crate.
 
+pub mod anchors;
 mod asset;
 mod body;
 pub mod cut;
 mod damage;
 mod event;
+mod floating;
 mod impact;
 mod island;
 mod state;
+pub mod stress;
 
-pub use asset::{Asset, Bond, BondId, ChunkId};
+pub use asset::{Anchor, AnchorId, Asset, Bond, BondId, ChunkId};
 pub use body::{Bodies, Body, BodyProperties, Outside, Refined, SHEET_THICKNESS};
 pub use damage::Damage;
 pub use event::Event;
+pub use floating::bonds_between_parts;
 pub use impact::Impact;
 pub use island::Island;
 pub use state::State;

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use flinders_geom::Sets;
 
-use crate::asset::{Asset, BondId, ChunkId};
+use crate::asset::{AnchorId, Asset, BondId, ChunkId};
 use crate::damage::Damage;
 use crate::event::Event;
 use crate::island::Island;
@@ -17,6 +17,8 @@ use crate::island::Island;
 pub struct State {
     /// For each bond.
     intact: Vec<bool>,
+    /// For each anchor: whether it still holds.
+    holds: Vec<bool>,
     /// For each chunk; none once it has been removed.
     islands: Vec<Option<Island>>,
     /// How many chunks the main island has.
@@ -30,6 +32,7 @@ impl State {
     pub fn new(asset: &Asset) -> Self {
         Self {
             intact: vec![true; asset.bonds().len()],
+            holds: vec![true; asset.anchors().len()],
             islands: vec![Some(Island::Main); asset.chunk_count()],
             attached_count: asset.chunk_count(),
             clump_sizes: BTreeMap::new(),
@@ -42,6 +45,11 @@ impl State {
             self.island_of(first).is_some() && self.island_of(first) == self.island_of(second)
         };
         self.intact = asset.bonds().map(|(_, bond)| is_within_an_island(bond.chunks)).collect();
+        self.holds = vec![true; asset.anchors().len()];
+    }
+
+    pub fn holds(&self, asset: &Asset, anchor: AnchorId) -> bool {
+        self.holds[anchor.index()] && self.is_attached(asset.anchors()[anchor.index()].chunk)
     }
 
     pub fn is_intact(&self, bond: BondId) -> bool {
@@ -94,6 +102,9 @@ impl State {
         let mut events = Vec::with_capacity(damage.bonds.len() + damage.released.len());
         for &bond in &damage.bonds {
             self.break_bond(bond, &mut events);
+        }
+        for &anchor in &damage.anchors {
+            self.holds[anchor.index()] = false;
         }
         for &chunk in &damage.released {
             if self.is_attached(chunk) {
@@ -150,8 +161,8 @@ impl State {
     /// For each component: whether it may stay in the main island.
     fn supported(&self, asset: &Asset, components: &Components) -> Vec<bool> {
         let mut supported = vec![false; components.leaders.len()];
-        for &anchor in asset.anchors() {
-            supported[components.of_chunk(anchor)] |= self.is_attached(anchor);
+        for (anchor, index) in asset.anchors().iter().zip(0..) {
+            supported[components.of_chunk(anchor.chunk)] |= self.holds(asset, AnchorId(index));
         }
         if asset.anchors().is_empty() {
             let mut masses = vec![0.0; supported.len()];

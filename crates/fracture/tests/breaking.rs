@@ -47,7 +47,10 @@ fn cubes_are_bonded_over_each_face_that_they_share() {
     assert_eq!(asset.bonds().len(), 3 * 3 + 4 * 2);
     for (_, bond) in asset.bonds() {
         let [first, second] = bond.chunks.map(|chunk| asset.chunk(chunk).pivot());
-        assert!((bond.area - 1.0).abs() < 1e-9 && bond.centre.distance(first.midpoint(second)) < 1e-9);
+        assert!(
+            (bond.section.area - 1.0).abs() < 1e-9
+                && bond.section.centre.distance(first.midpoint(second)) < 1e-9
+        );
     }
 }
 
@@ -155,14 +158,14 @@ proptest! {
         let mut state = State::new(&asset);
         for (bonds, released, removed) in rounds {
             let bonds = bonds.into_iter().map(BondId).collect();
-            state.apply(&asset, &Damage { bonds, released: ids(&[released]), removed: ids(&[removed]) });
+            state.apply(&asset, &Damage { bonds, released: ids(&[released]), removed: ids(&[removed]), anchors: Vec::new() });
             state.split(&asset);
             prop_assert_eq!(state.island_of(ChunkId(removed)), None);
             prop_assert!(!state.is_attached(ChunkId(released)));
             prop_assert_eq!(state.attached_count(), state.chunks_of(Island::Main).count());
             for chunk in asset.chunk_ids() {
                 let part = reachable(&asset, &state, chunk);
-                let is_held = asset.anchors().iter().any(|&anchor| part.contains(&anchor) && state.is_attached(anchor));
+                let is_held = asset.anchors().iter().any(|anchor| part.contains(&anchor.chunk) && state.is_attached(anchor.chunk));
                 match state.island_of(chunk) {
                     None => prop_assert_eq!(part.len(), 1),
                     Some(Island::Main) => prop_assert!(is_held),

@@ -230,6 +230,7 @@ impl Exporter<'_> {
         }
         mesh.remove_attribute(names::FUSED_SHELL);
         mesh.remove_attribute(names::PIECE_DENSITY);
+        mesh.remove_attribute(names::PIECE_MATTER);
         // OBJ's materials are a second file.
         if format == Format::Obj && is_standard(self.path) && !mesh.materials.is_empty() {
             self.lost.add("materials on standard output");

@@ -128,7 +128,7 @@ fn add_neighbours(
     for (index, contact) in contacts.iter().enumerate() {
         context.check_at(index)?;
         let [Some(first), Some(second)] = contact.pieces.map(&identify) else { continue };
-        let neighbour = |id| Neighbour { id, shared_area: contact.area };
+        let neighbour = |id| Neighbour { id, shared_area: contact.section.area };
         by_name.entry(first.name).or_default().neighbours.push(neighbour(second.id));
         by_name.entry(second.name).or_default().neighbours.push(neighbour(first.id));
     }

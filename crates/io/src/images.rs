@@ -88,6 +88,13 @@ pub fn png(name: &str, pixels: &DynamicImage) -> Image {
     Image { name: name.to_owned(), format: ImageFormat::Png, bytes: bytes.into_inner() }
 }
 
+/// Encodes a white square with these `opacities`, row by row, as PNG.
+pub fn white_png(name: &str, opacities: &[u8]) -> Image {
+    let side = opacities.len().isqrt() as u32;
+    let pixel = |x: u32, y: u32| image::Rgba([255, 255, 255, opacities[(y * side + x) as usize]]);
+    png(name, &image::RgbaImage::from_fn(side, side, pixel).into())
+}
+
 /// Encodes a square of RGB pixels, row by row, as JPEG. That is a tenth of the size of a PNG, for a grainy texture.
 pub fn jpeg(name: &str, pixels: &[[u8; 3]]) -> Result<Image> {
     const QUALITY: u8 = 88;

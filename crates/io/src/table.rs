@@ -55,8 +55,8 @@ pub fn write_neighbour_table(
     for contact in contacts(mesh, &pieces.faces.labels(mesh.face_count()), None, context)? {
         let [first, second] = contact.pieces.map(|index| pieces.numbers[index as usize]);
         if first != -1 && second != -1 {
-            rows.push(Row { piece: first, neighbour: second, area: contact.area });
-            rows.push(Row { piece: second, neighbour: first, area: contact.area });
+            rows.push(Row { piece: first, neighbour: second, area: contact.section.area });
+            rows.push(Row { piece: second, neighbour: first, area: contact.section.area });
         }
     }
     rows.sort_by_key(|row| (row.piece, row.neighbour));

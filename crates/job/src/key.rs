@@ -15,6 +15,10 @@ impl Key {
         Self(xxh3_128(bytes))
     }
 
+    pub fn bits(self) -> u128 {
+        self.0
+    }
+
     /// The key of a result that also depends on `part`.
     ///
     /// `part` is hashed in postcard's encoding, which holds every bit of a float and the length of every list.

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use flinders_job::{Notes, Result};
+use flinders_job::Result;
 use flinders_value::Timeline;
 use glam::{DAffine3, DVec3};
 
-use crate::{Bounds, Mesh, Pose, tabulate};
+use crate::{Mesh, Pose, Summary, tabulate};
 
 /// Many shapes as runs of the faces of one mesh, each with its pivot.
 #[derive(Debug)]
@@ -82,6 +82,26 @@ pub struct Actor {
     pub attachment: Attachment,
     /// For a fragment or its slab: the value that decides when it breaks off.
     pub sensor: Option<f64>,
+    /// For a piece whose bonds carry load: its stress, as a share of its strength.
+    pub stress: Option<f32>,
+    /// For dust. Its shape and pose stand in for this where opacity can't change, and fade by shrinking.
+    pub puff: Option<Puff>,
+}
+
+/// A soft ball of dust.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Puff {
+    pub radius: f32,
+    /// Through its middle.
+    pub opacity: f32,
+}
+
+/// A bond that holds, for showing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BondLine {
+    /// The centres of its two pieces. For an anchor, that of its piece and that of the anchored face.
+    pub ends: [DVec3; 2],
+    pub is_anchor: bool,
 }
 
 /// How an actor relates to a source that is being broken.
@@ -102,6 +122,11 @@ pub enum Attachment {
 
 impl Actor {
     pub const FRAGMENT: &str = "fragment";
+    pub const PROJECTILE: &str = "projectile";
+    pub const DUST: &str = "dust";
+    pub const GRIT: &str = "grit";
+    /// The kinds whose many actors are written together, as one object.
+    pub const SWARMS: [&str; 2] = [Self::GRIT, Self::DUST];
 
     /// An actor that does not show yet.
     pub fn hidden(kind: &'static str, id: u64, shape: Shape) -> Self {
@@ -114,6 +139,8 @@ impl Actor {
             shown: false,
             attachment: Attachment::Free,
             sensor: None,
+            stress: None,
+            puff: None,
         }
     }
 
@@ -139,6 +166,10 @@ impl Actor {
     /// Whether it has not shrunk to a point.
     pub fn has_size(&self) -> bool {
         self.pose.scale > 0.0 || self.exact_matrix.is_some()
+    }
+
+    pub fn is_in_swarm(&self) -> bool {
+        Self::SWARMS.contains(&self.kind)
     }
 
     pub fn name(&self) -> String {
@@ -186,39 +217,11 @@ pub trait Frame {
 
     /// The scene exactly, for a still: what remains of a source is one shell, not slabs.
     fn still(&self) -> Result<Assembly>;
-}
 
-/// A fragment at the moment at which it broke off.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Birth {
-    pub id: u64,
-    pub parent: u64,
-    pub generation: u32,
-    pub group: Arc<str>,
-    /// In seconds.
-    pub time: f64,
-    /// In seconds; none for forever.
-    pub life: Option<f64>,
-    pub faces: usize,
-    /// Of the outer faces.
-    pub area: f64,
-    pub volume: f64,
-    pub mass: f64,
-    pub centre: DVec3,
-    pub velocity: DVec3,
-}
-
-/// What happened in a clip, known once it has been played. That of a file's animation is empty.
-#[derive(Clone, Debug, Default)]
-pub struct Summary {
-    pub births: Vec<Birth>,
-    /// For each frame, the share of the sources' area that is still attached.
-    pub levels: Vec<f64>,
-    /// The box of the objects as they entered.
-    pub initial_bounds: Option<Bounds>,
-    /// The height of the floor, if it has one.
-    pub floor: Option<f64>,
-    pub notes: Notes,
+    /// The bonds and anchors that hold.
+    fn bonds(&self) -> Result<Vec<BondLine>> {
+        Ok(Vec::new())
+    }
 }
 
 /// Yields its frames on demand, so that memory does not grow with their number.

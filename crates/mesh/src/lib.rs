@@ -9,10 +9,12 @@ mod clip;
 mod light;
 mod material;
 pub mod math;
+mod matter;
 mod merge;
 mod mesh;
 pub mod names;
 mod object;
+mod outcome;
 mod parallel;
 mod pose;
 mod remap;
@@ -26,13 +28,15 @@ mod values;
 
 pub use attribute::{Attribute, Domain, Meaning};
 pub use bounds::Bounds;
-pub use clip::{Actor, Assembly, Attachment, Birth, Clip, Frame, Shape, Shapes, Summary};
+pub use clip::{Actor, Assembly, Attachment, BondLine, Clip, Frame, Puff, Shape, Shapes};
 pub use light::{Beam, Light};
 pub use material::{
     Alpha, Image, ImageFormat, Map, Material, Native, NativeTexture, Slot, Transmission, Wrap,
 };
+pub use matter::Matter;
 pub use mesh::Mesh;
 pub use object::{Animation, Mover, Object};
+pub use outcome::{Birth, Loading, Summary};
 pub use parallel::{CHUNK, by_chunks, indices_where, tabulate};
 pub use pose::Pose;
 pub use remap::{Blend, CutStyle, Origins, Remap, Role};

@@ -41,6 +41,12 @@ impl Mesh {
         }
         merged.pivot = meshes.first().and_then(|mesh| mesh.pivot);
         merged.gap = meshes.iter().map(|mesh| mesh.gap).fold(0.0, f64::max);
+        merged.true_scale = meshes.iter().find_map(|mesh| mesh.true_scale);
+        for matter in meshes.iter().flat_map(|mesh| mesh.matters.iter()) {
+            if !merged.matters.contains(matter) {
+                Arc::make_mut(&mut merged.matters).push(*matter);
+            }
+        }
         merged.made_solid = meshes.iter().any(|mesh| mesh.made_solid);
         merged.colors_were_srgb = meshes.iter().any(|mesh| mesh.colors_were_srgb);
         // Neighbours in the list that were taken from one mesh share its objects, which must not be repeated.

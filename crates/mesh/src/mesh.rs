@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::attribute::{Attribute, Domain, Meaning};
 use crate::bounds::Bounds;
 use crate::material::Material;
+use crate::matter::Matter;
 use crate::names;
 use crate::object::Object;
 use crate::parallel::{by_chunks, tabulate};
@@ -38,6 +39,10 @@ pub struct Mesh {
     pub made_solid: bool,
     /// Its pieces were shrunk to leave gaps this wide, and still count as neighbours across them.
     pub gap: f64,
+    /// What its pieces are made of.
+    pub matters: Arc<Vec<Matter>>,
+    /// How many true metres each of its metres stands for, if it is a scale model.
+    pub true_scale: Option<f64>,
     /// Its file stored its colours in sRGB. Here they are linear, as always.
     pub colors_were_srgb: bool,
     /// The nodes of its file's scene, where a simulation may use them.
@@ -53,6 +58,27 @@ impl Mesh {
     /// The cluster of the piece that has `face`, if it is in one.
     pub fn cluster_of(&self, face: usize) -> Option<i32> {
         self.labels(crate::names::CLUSTER)?.get(face).copied().filter(|&cluster| cluster >= 0)
+    }
+
+    /// Makes every face of this `matter`.
+    pub fn set_matter(&mut self, matter: Matter) {
+        self.matters = Arc::new(vec![matter]);
+        self.set_attribute(Attribute::labels(names::PIECE_MATTER, vec![matter.label(); self.face_count()]));
+    }
+
+    /// What the piece that has `face` is made of, if it has a substance.
+    pub fn matter_of(&self, face: usize) -> Option<&Matter> {
+        let label = *self.labels(names::PIECE_MATTER)?.get(face)?;
+        match &self.matters[..] {
+            [only] => (label >= 0).then_some(only),
+            several => several.iter().find(|matter| matter.label() == label),
+        }
+    }
+
+    /// The density of the piece that has `face`, if it has one.
+    pub fn density_of(&self, face: usize) -> Option<f64> {
+        let densities = self.attribute(names::PIECE_DENSITY).filter(|own| face < own.row_count())?;
+        Some(densities.row(face).x).filter(|&density| density > 0.0)
     }
 
     pub fn face_count(&self) -> usize {

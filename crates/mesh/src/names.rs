@@ -14,6 +14,8 @@ pub const POLYGON: &str = "polygon";
 pub const FUSED_SHELL: &str = "fused_shell";
 /// On the faces of pieces: what they are made of, in kilograms per cubic metre. Files hold the masses instead.
 pub const PIECE_DENSITY: &str = "piece_density";
+/// On the faces of pieces: which of the mesh's matters they are made of. No file holds it.
+pub const PIECE_MATTER: &str = "piece_matter";
 /// On the faces of pieces: the group of pieces that hold together most strongly.
 pub const CLUSTER: &str = "cluster";
 

@@ -8,6 +8,10 @@ from . import _native
 
 # Nodes that give no mesh. `Mesh` and `Clip` have methods for the ends.
 OTHERS = {"export", "info", "render", "playback", "simulation"}
+COMMANDS = {
+    "fragment": "Breaks a mesh into thick fragments that fall to a floor",
+    "smash": "Makes a finished shot in which a mesh is dropped, hit, blown up or brought down",
+}
 
 
 @dataclass
@@ -49,8 +53,10 @@ def functions() -> list[Function]:
             keywords[param["key"]] = param["help"] + (f" [{'; '.join(filter(None, asides))}]" if any(asides) else "")
         name = "load" if kind["kind"] == "import" else kind["kind"]
         found.append(Function(name, kind["kind"], kind["params"][0]["key"], kind["help"], first, keywords))
-    about = "Breaks a mesh into thick fragments that fall to a floor, as `flinders fragment` does"
-    return [*found, Function("fragment", "", "", about, ("mesh", "Mesh"), dict(_native.fragment_flags()), "Clip")]
+    for name, about in COMMANDS.items():
+        keywords = dict(_native.effect_flags(name))
+        found.append(Function(name, "", "", f"{about}, as `flinders {name}` does", ("mesh", "Mesh"), keywords, "Clip"))
+    return found
 
 
 def stubs() -> str:

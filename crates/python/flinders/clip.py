@@ -19,7 +19,7 @@ WHOLE = {"id", "parent", "generation", "faces"}
 
 
 class Clip(Result):
-    """Fragments in motion, from `fragment` or `Graph.cook`. Its arrays are made when they are first asked for."""
+    """Fragments in motion, from `fragment`, `smash` or `Graph.cook`. Its arrays are made on first use."""
 
     def __init__(self, graph: "Graph", node: str, report: dict[str, Any]) -> None:
         self._graph, self._node, self._report = graph, node, report
@@ -40,6 +40,18 @@ class Clip(Result):
     def level(self) -> NDArray[np.float64]:
         """The share of the area that is still attached, in each frame."""
         return np.array(self._report["nodes"][self._node]["level"], float)
+
+    @property
+    def first_break(self) -> float | None:
+        """When the first bond that carries load broke, in seconds."""
+        seconds = self._report["nodes"][self._node].get("first_break")
+        return None if seconds is None else float(seconds)
+
+    @property
+    def max_stress(self) -> float | None:
+        """The largest tensile stress at rest, in pascals, if any bonds carry load."""
+        pascals = self._report["nodes"][self._node].get("max_stress")
+        return None if pascals is None else float(pascals)
 
     @property
     def frames(self) -> range:

@@ -1,4 +1,4 @@
-"""A function for each node that gives a mesh, and `fragment`. `nodes.pyi` lists their keywords."""
+"""A function for each node that gives a mesh, and for `fragment` and `smash`. `nodes.pyi` lists their keywords."""
 
 from collections.abc import Callable, Mapping
 from inspect import Parameter, Signature
@@ -31,11 +31,12 @@ def cook(function: Function, values: dict[str, Any]) -> Mesh | Clip:
     return Graph._of(job, {}).cook("node")
 
 
-def break_up(values: Mapping[str, Any]) -> Mesh | Clip:
+def break_up(command: str, values: Mapping[str, Any]) -> Mesh | Clip:
     job, mesh = _native.Job(), as_mesh(values["mesh"])
     job.give("model", mesh._shape)
     given = {key: value for key, value in values.items() if key != "mesh" and value is not None}
-    job, report = job.fragment([f"--{key.replace('_', '-')}={spelled(value)}" for key, value in given.items()])
+    flags = [f"--{key.replace('_', '-')}={spelled(value)}" for key, value in given.items()]
+    job, report = job.command(command, flags)
     heard(report)
     return Graph._of(job, {"model": mesh}).cook("sim")
 
@@ -48,7 +49,7 @@ def made(function: Function) -> Callable[..., Mesh | Clip]:
 
     def call(*arguments: Any, **keywords: Any) -> Mesh | Clip:
         values = dict(signature.bind(*arguments, **keywords).arguments)
-        return cook(function, values) if function.kind else break_up(values)
+        return cook(function, values) if function.kind else break_up(function.name, values)
 
     call.__name__ = call.__qualname__ = function.name
     call.__doc__, call.__dict__["__signature__"] = function.doc(), signature

@@ -27,6 +27,7 @@ __all__ = [
     "auto_edge",
     "tessellate",
     "fragment",
+    "smash",
 ]
 
 def load(
@@ -118,7 +119,8 @@ def shatter(
     apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
     substance: What it is made of, or a .toml file. brick,Window=glass gives a material or a selection its own. It
         implies fuse
-    real_size: The height that the model stands for. A substance's bricks and textures follow it
+    real_size: The height that the model stands for. Bricks and textures follow it, and so do its weight and its
+        fall in a simulation
     pattern: How the cells lie [uniform, impact, glass, wood, bricks, points, window, splinters, masonry; default:
         uniform]
     count: How many cells. One that falls into several lumps gives several pieces [default: 100]
@@ -517,6 +519,9 @@ def fragment(
     frames: Value = None,
     rate: Value = None,
     start: Value = None,
+    time_scale: Value = None,
+    reverse: Value = None,
+    until: Value = None,
     gravity: Value = None,
     frame: Value = None,
     floor: Value = None,
@@ -581,7 +586,8 @@ def fragment(
     life_span: How long each lives [default: forever]
     life_variation: Varies the life span by up to this, either way [default: 0%]
     mass: The mass of each. auto is density times volume, with a sheet 1 mm thick [default: auto]
-    density: What each is made of [when mass is auto; default: 1000kg/m3]
+    density: What each is made of. Pieces that have a substance keep its density, unless this is given [when mass
+        is auto; default: 1000kg/m3]
     thickness: How far fragments are extruded inward. At 0 they are sheets [or a % of the source's size; default:
         2%]
     segments: Rows of faces in the side walls [default: 1]
@@ -618,6 +624,11 @@ def fragment(
     frames: The first and the last frame. Frame 0 is time 0 [default: 0..96]
     rate: Ticks a second, whatever the frame rate [default: 120]
     start: When the first tick is. Before frame 0, it is a run-up [default: 0f]
+    time_scale: How fast it plays: 0.1 is slow motion. A curve over the output's time makes a speed ramp [default:
+        1]
+    reverse: Play the result backwards, so that the model assembles
+    until: Where it ends if no frames are given. rest is when all has settled, or in slow motion after four
+        seconds [last_frame, rest; default: last_frame]
     gravity: The acceleration of gravity [default: 9.81m/s2]
     frame: Make this frame alone, as a still
     floor: Put a floor under the model
@@ -628,5 +639,180 @@ def fragment(
     bounce: The share of the speed of an impact that comes back [default: 0.25]
     shape: What stands for a body's faces. parts keeps a concave body concave [hull, parts, box, sphere; default:
         hull]
+    substeps: Steps of the solver in each tick. More make tall piles firmer [default: 4]
+    """
+
+def smash(
+    mesh: Mesh,
+    *,
+    by: Value = None,
+    power: Value = None,
+    at: Value = None,
+    direction: Value = None,
+    height: Value = None,
+    knock_out: Value = None,
+    delay: Value = None,
+    throw: Value = None,
+    projectile: Value = None,
+    apply_to: Value = None,
+    substance: Value = None,
+    real_size: Value = None,
+    pattern: Value = None,
+    count: Value = None,
+    exact_count: Value = None,
+    min_volume: Value = None,
+    seed: Value = None,
+    radius: Value = None,
+    grain: Value = None,
+    stretch: Value = None,
+    brick_size: Value = None,
+    points: Value = None,
+    sites: Value = None,
+    mask: Value = None,
+    levels: Value = None,
+    level_share: Value = None,
+    level_count: Value = None,
+    size_spread: Value = None,
+    clusters: Value = None,
+    jagged: Value = None,
+    chips: Value = None,
+    detail: Value = None,
+    roughness: Value = None,
+    roughness_scale: Value = None,
+    gap: Value = None,
+    inside_id: Value = None,
+    inside_color: Value = None,
+    inside_texture: Value = None,
+    inside_uv_scale: Value = None,
+    fuse: Value = None,
+    hollow: Value = None,
+    open: Value = None,
+    thickness: Value = None,
+    density: Value = None,
+    anchors: Value = None,
+    reach: Value = None,
+    cluster_strength: Value = None,
+    tensile_strength: Value = None,
+    compressive_strength: Value = None,
+    shear_strength: Value = None,
+    stand: Value = None,
+    grit: Value = None,
+    drift: Value = None,
+    dust: Value = None,
+    fps: Value = None,
+    frames: Value = None,
+    rate: Value = None,
+    start: Value = None,
+    time_scale: Value = None,
+    reverse: Value = None,
+    until: Value = None,
+    gravity: Value = None,
+    frame: Value = None,
+    floor: Value = None,
+    floor_height: Value = None,
+    shape: Value = None,
+    friction: Value = None,
+    bounce: Value = None,
+    substeps: Value = None,
+) -> Clip:
+    """Makes a finished shot in which a mesh is dropped, hit, blown up or brought down, as `flinders smash` does.
+
+    by: What breaks it [drop, ball, bullet, blast, weight; default: drop]
+    power: How hard the hit is: at 0.1 the damage is slight, and at 10 nearly total [default: 1]
+    at: Where it is hit. auto is the middle, or for knock_out the foot of its right side [when by is ball or
+        bullet or blast or weight; default: auto]
+    direction: Which way the projectile travels. auto is across a wall, and else from the right [when by is ball
+        or bullet; default: auto]
+    height: How far it is dropped. auto goes by power [or a % of the model's size; when by is drop; default: auto]
+    knock_out: Blow out the pieces within this distance of at [or a % of the model's size; when by is weight;
+        default: 0m]
+    delay: How long it stands before the hit [when by is ball or bullet or blast or weight; default: 0.5s]
+    throw: About how far debris flies before the air has slowed it [or a % of the model's size; or unlimited;
+        default: 100%]
+    projectile: Show the ball or the bullet [when by is ball or bullet; default: true]
+    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    substance: What it is made of, or a .toml file. brick,Window=glass gives a material or a selection its own. It
+        implies fuse [or concrete, stone, brick, plaster, ceramic, glass, tempered_glass, wood, ice]
+    real_size: The height that the model stands for. Bricks and textures follow it, and so do its weight and its
+        fall in a simulation
+    pattern: How the cells lie [uniform, impact, glass, wood, bricks, points, window, splinters, masonry; set by
+        substance; default: uniform]
+    count: How many cells. One that falls into several lumps gives several pieces [when pattern is uniform or
+        impact or glass or wood or bricks or window or splinters or masonry; default: 300]
+    exact_count: Merge crumbs and split large pieces until there are just that many. It implies fuse
+    min_volume: Merge smaller pieces into their neighbours [or a % of the solid's volume; default: 0]
+    seed: Drives all of its randomness [default: 0]
+    radius: Over what distance the small pieces thin out [or a % of the mesh's size; when pattern is impact or
+        splinters or masonry; default: 25%]
+    grain: The direction of the splinters. longest is that side of the mesh's box, or for splinters each shell's
+        own length [when pattern is wood or splinters; default: longest]
+    stretch: How many times as long as wide the splinters are [when pattern is wood or splinters; set by
+        substance; default: 12]
+    brick_size: A brick's length, height and depth. auto is a real one, scaled to suit the count [when pattern is
+        masonry; default: auto]
+    points: The sites of the cells [when pattern is points]
+    sites: A CSV file with a row of x, y and z for each site, in the model's own unit and axes [when pattern is
+        points]
+    mask: An image or a pattern. The brighter the surface, the smaller the pieces under it [or checker, noise,
+        radial, texture, color; when pattern is uniform or impact or wood or splinters or masonry]
+    levels: Each level after the first breaks some of the pieces again [default: 1]
+    level_share: Of the pieces, those that each further level breaks [default: 30%]
+    level_count: Into how many cells it breaks each [default: 5]
+    size_spread: How much the pieces differ: a few large, concave blocks, and many small ones [when pattern is
+        uniform or impact or glass or wood or bricks or splinters or masonry; set by substance; default: 0%]
+    clusters: Into how many groups the pieces fall, which Bonds holds together more strongly [set by substance;
+        default: 0]
+    jagged: How far the cracks wander, on the outside too [or a % of the mesh's size; set by substance; default:
+        0%]
+    chips: The share of the pieces that are flakes from the edges of the cracks [set by substance; default: 0%]
+    detail: About how many triangles jagged cracks add to each piece [default: 300]
+    roughness: How far noise moves the cut faces [or a % of the mesh's size; default: 0%]
+    roughness_scale: The size of the largest bumps [or a % of the mesh's size; default: 8%]
+    gap: The space between neighbours [or a % of the mesh's size; default: 0m]
+    inside_id: The material of the cut faces: a name, an ID from 1, or 0 for that of a face beside them [default:
+        0]
+    inside_color: A colour for the cut faces, such as #c8b8a0
+    inside_texture: An image for the cut faces
+    inside_uv_scale: The length of a texture's side on the cut faces. auto is as on the outside [or a % of the
+        mesh's size; default: auto]
+    fuse: First join the shells into one solid, and fill what is open, as a house without a floor is
+    hollow: Leave only walls this thick. It implies fuse [or a % of the mesh's size; default: 0m]
+    open: What an open shell becomes. auto caps it if its holes are small, and else thickens it [auto, cap,
+        thicken; when fuse is false; default: auto]
+    thickness: What an open piece is given, if capping its holes would not make a solid [or a % of the piece's
+        size; default: 2%]
+    density: For the masses in exports and in the table. Without it, exports take 1000kg/m3 [set by substance]
+    anchors: Where it is held: at the floor, a side of its box, the frame of a pane, or the faces of selections
+        [or floor, none, left, right, front, back, top, frame; default: floor]
+    reach: How far apart two faces may be and still bond. auto bridges Shatter's gap [or a % of the source's size;
+        default: auto]
+    cluster_strength: How many times as strong the bonds within one of Shatter's clusters are [default: 5]
+    tensile_strength: The pull that a bond bears, bending included, in pascals [when model is stress; default:
+        substance]
+    compressive_strength: The pressure that a bond bears, in pascals [when model is stress; default: substance]
+    shear_strength: The shear that a bond bears, in pascals [when model is stress; default: substance]
+    stand: Strengthen the bonds that need it, so that the model stands until it is hit [when model is stress;
+        default: true]
+    grit: The same for grit [default: 1]
+    drift: The wind that carries the dust [default: 0,0,0]
+    dust: How much dust there is, beside what the substance gives. 0 is none [default: 1]
+    fps: Frames a second [default: 24]
+    frames: The first and the last frame. Frame 0 is time 0 [default: 0..96]
+    rate: Ticks a second, whatever the frame rate [default: 120]
+    start: When the first tick is. Before frame 0, it is a run-up [default: 0f]
+    time_scale: How fast it plays: 0.1 is slow motion. A curve over the output's time makes a speed ramp [default:
+        1]
+    reverse: Play the result backwards, so that the model assembles
+    until: Where it ends if no frames are given. rest is when all has settled, or in slow motion after four
+        seconds [last_frame, rest; default: rest]
+    gravity: The acceleration of gravity [default: 9.81m/s2]
+    frame: Make this frame alone, as a still
+    floor: Put a floor under the model
+    floor_height: Where the floor is. under puts it at the lowest point of the objects as they enter [default:
+        under]
+    shape: What stands for a body's faces. parts keeps a concave body concave [hull, parts, box, sphere; default:
+        hull]
+    friction: How it grips. 0 is ice [default: 0.6]
+    bounce: The share of the speed of an impact that comes back [default: 0.25]
     substeps: Steps of the solver in each tick. More make tall piles firmer [default: 4]
     """

@@ -75,9 +75,10 @@ impl Job {
         Graph::load(&path, flinders::KINDS).map(Self::of).map_err(raised)
     }
 
-    /// The job of `flinders fragment` for the mesh that this one has been given as `model`; and a report.
-    fn fragment(&self, py: Python, flags: Vec<String>) -> PyResult<(Self, String)> {
-        let (graph, notes) = self.work(py, move |job| flinders_cli::fragment_graph(&flags, &job.runner))?;
+    /// The job of the command `name` for the mesh that this one has been given as `model`; and a report.
+    fn command(&self, py: Python, name: String, flags: Vec<String>) -> PyResult<(Self, String)> {
+        let (graph, notes) =
+            self.work(py, move |job| flinders_cli::motion_graph(&name, &flags, &job.runner))?;
         let report = Report { notes, ..Report::default() };
         Ok((Self { graph, runner: self.runner.clone() }, report_json(&report)))
     }

@@ -25,10 +25,10 @@ fn answer(py: Python, arguments: Vec<String>) -> String {
     py.detach(|| flinders_cli::answer(&arguments).to_string())
 }
 
-/// The name and the help of each flag that `fragment` takes as a keyword.
+/// The name and the help of each flag that the function of the command `name` takes as a keyword.
 #[pyfunction]
-fn fragment_flags() -> Vec<(String, String)> {
-    flinders_cli::fragment_flags()
+fn effect_flags(name: &str) -> Vec<(String, String)> {
+    flinders_cli::effect_flags(name)
 }
 
 #[pymodule]
@@ -40,5 +40,5 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<job::Job>()?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(answer, module)?)?;
-    module.add_function(wrap_pyfunction!(fragment_flags, module)?)
+    module.add_function(wrap_pyfunction!(effect_flags, module)?)
 }

@@ -67,6 +67,19 @@ impl<'a> Canvas<'a> {
         }
     }
 
+    /// A line one pixel wide, by Xiaolin Wu's method.
+    pub fn line(&mut self, from: Vec2, to: Vec2, color: Color, opacity: f32) {
+        let span = (to - from).abs();
+        let across = if span.x > span.y { Vec2::Y } else { Vec2::X };
+        let steps = span.max_element().ceil().max(1.0);
+        for step in 0..=steps as u32 {
+            let point = from.lerp(to, step as f32 / steps) - across * 0.5;
+            let share = point.dot(across).rem_euclid(1.0);
+            self.blend(point, color, opacity * (1.0 - share));
+            self.blend(point + across, color, opacity * share);
+        }
+    }
+
     /// A dark background for text.
     pub fn panel(&mut self, corner: Vec2, size: Vec2) {
         self.rounded_rectangle(corner, size, PANEL_OPACITY, |_| PANEL_COLOR);

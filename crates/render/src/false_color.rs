@@ -43,11 +43,16 @@ impl FalseColor {
         {
             bail!("these objects have no piece numbers; put a Separate Pieces node before the simulation");
         }
-        let range = match &settings.color_by {
+        // A model's own attribute of that name wins.
+        let mut color_by = settings.color_by.clone();
+        if color_by == Some(ColorBy::Stress) && meshes.iter().any(|mesh| mesh.attribute("stress").is_some()) {
+            color_by = Some(ColorBy::Attribute("stress".to_owned()));
+        }
+        let range = match &color_by {
             Some(color_by) if !framing.is_empty() => value_range(color_by, instances, &meshes, context)?,
             _ => None,
         };
-        Ok(Self { color_by: settings.color_by.clone(), needs_pieces, range })
+        Ok(Self { color_by, needs_pieces, range })
     }
 
     /// The piece of each face, if the picture shows pieces. They are numbered as Separate Pieces numbers them.
@@ -62,7 +67,7 @@ impl FalseColor {
             ColorBy::Part => mesh.attribute(names::PART).cloned(),
             ColorBy::Attribute(name) => mesh.attribute(name).cloned(),
             ColorBy::Role => Some(Attribute::labels("", side_labels(mesh))),
-            ColorBy::Fragment | ColorBy::Sensor | ColorBy::Birth => None,
+            ColorBy::Fragment | ColorBy::Sensor | ColorBy::Birth | ColorBy::Stress => None,
         }
     }
 
@@ -74,6 +79,7 @@ impl FalseColor {
             ColorBy::Fragment => Some(instance.id as f64),
             ColorBy::Sensor => instance.sensor,
             ColorBy::Birth => instance.birth,
+            ColorBy::Stress => instance.stress.map(|share| f64::from(share).min(1.0)),
             // The objects of an animated file are its parts.
             ColorBy::Part => mesh_value.or(Some(instance.id as f64)),
             ColorBy::Piece | ColorBy::Role | ColorBy::Attribute(_) => mesh_value,
@@ -97,6 +103,7 @@ impl FalseColor {
             }
             ColorBy::Sensor => "sensor",
             ColorBy::Birth => "birth (s)",
+            ColorBy::Stress => "stress / strength",
             ColorBy::Attribute(name) => name,
         };
         Some(Legend::Ramp { title: title.to_owned(), range: self.range? })
@@ -132,7 +139,12 @@ fn value_range(
         ColorBy::Sensor | ColorBy::Birth if instances.iter().all(|instance| instance.sensor.is_none()) => {
             bail!("only a simulation has sensors and births; use `fragment --preview`, or render a graph")
         }
-        ColorBy::Sensor => Ok(Some(ValueRange { least: 0.0, most: 1.0 })),
+        ColorBy::Stress if instances.iter().all(|instance| instance.stress.is_none()) => {
+            bail!(
+                "only pieces whose bonds carry load have a stress; use `smash`, or Bonds with model = \"stress\""
+            )
+        }
+        ColorBy::Sensor | ColorBy::Stress => Ok(Some(ValueRange { least: 0.0, most: 1.0 })),
         ColorBy::Birth => {
             let range = finite_range(instances.iter().filter_map(|instance| instance.birth), context)?;
             Ok(range.or(Some(ValueRange { least: 0.0, most: 0.0 })))

@@ -22,6 +22,9 @@ const POINTS_PER_FRAME: usize = 4000;
 const OUTLIER_SHARE: f64 = 0.02;
 /// The camera follows nothing further from the model than this many of its sizes.
 const FOLLOW_DISTANCE: f64 = 1.2;
+/// The same where the model is hit for the camera. Things may fly into the picture, and out of it.
+const STAGED_FOLLOW_DISTANCE: f64 = 0.7;
+const STAGED_OUTLIER_SHARE: f64 = 0.15;
 /// The share of the picture's width and height that the points may fill.
 const FILL: f64 = 0.9;
 /// From how many sides the points must fit, on a turntable.
@@ -111,8 +114,10 @@ impl Sampled {
         let interval = timeline.frame_count().div_ceil(SAMPLED_FRAMES) as u32;
         let mut sampled = Self { frames: Vec::new(), instances: Vec::new() };
         let mut seen = BTreeSet::new();
-        subject.play(&mut |frame, instances| {
+        subject.play(&mut |frame, contents| {
             context.check()?;
+            let instances: Vec<&Instance> =
+                contents.instances.iter().filter(|own| !own.is_incidental).collect();
             if instances.is_empty() {
                 return Ok(());
             }
@@ -122,7 +127,7 @@ impl Sampled {
                     instances.par_iter().map(|instance| Outline::new(instance, other_count, context));
                 sampled.frames.push(outlines.collect::<Result<_>>()?);
             }
-            for (index, instance) in instances.iter().enumerate() {
+            for (index, &instance) in instances.iter().enumerate() {
                 context.check_at(index)?;
                 if seen.insert(instance.identity()) {
                     sampled.instances.push(instance.clone());
@@ -170,14 +175,13 @@ impl Sampled {
             .fold(f64::INFINITY, f64::min)
     }
 
-    /// The box around all but the outermost shapes of each frame.
-    fn bounds_without_outliers(&self, context: &Context) -> Result<Bounds> {
+    /// The box around all but the outermost `share` of the shapes of each frame.
+    fn bounds_without_outliers(&self, share: f64, context: &Context) -> Result<Bounds> {
         let mut bounds = Bounds::EMPTY;
         for outlines in &self.frames {
             let mut boxes: Vec<Bounds> = outlines.iter().map(|outline| outline.bounds).collect();
             // From ten shapes up, at least one is an outlier.
-            let outliers =
-                if boxes.len() < 10 { 0 } else { (OUTLIER_SHARE * boxes.len() as f64).ceil() as usize };
+            let outliers = if boxes.len() < 10 { 0 } else { (share * boxes.len() as f64).ceil() as usize };
             let mut trimmed = Bounds::EMPTY;
             for axis in 0..3 {
                 context.check()?;
@@ -213,11 +217,17 @@ impl Framing {
         sampled.check_range(context)?;
         let summary = subject.summary()?;
         let first_frame = sampled.frames.first().map_or(&[][..], Vec::as_slice);
-        let first_bounds = Bounds::around(first_frame.iter().map(|outline| outline.bounds));
+        let mut first_bounds = Bounds::around(first_frame.iter().map(|outline| outline.bounds));
         // Where nothing shows at first, the first thing that does is only a small part of the model.
         let model_bounds = summary.initial_bounds.unwrap_or(first_bounds);
-        let followed = model_bounds.grown(FOLLOW_DISTANCE * model_bounds.size());
-        let inliers = sampled.bounds_without_outliers(context)?.union(first_bounds);
+        let mut followed = model_bounds.grown(FOLLOW_DISTANCE * model_bounds.size());
+        let mut outlier_share = OUTLIER_SHARE;
+        if summary.is_staged {
+            outlier_share = STAGED_OUTLIER_SHARE;
+            first_bounds = model_bounds;
+            followed = model_bounds.grown(STAGED_FOLLOW_DISTANCE * model_bounds.size());
+        }
+        let inliers = sampled.bounds_without_outliers(outlier_share, context)?.union(first_bounds);
 
         let mut points = Vec::new();
         let mut bounds = Bounds::EMPTY;

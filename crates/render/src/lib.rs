@@ -11,10 +11,12 @@
 //! This crate is internal. The stable interface is the `flinders` crate.
 
 mod appearance;
+mod bonds;
 mod bvh;
 mod camera;
 mod cancel;
 mod canvas;
+mod dust;
 mod false_color;
 mod framing;
 mod glass;

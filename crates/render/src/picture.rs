@@ -13,6 +13,7 @@ use glam::{Vec2, Vec3A, Vec4, vec2};
 use image::RgbaImage;
 
 use crate::cancel::map_pixels;
+use crate::dust::Dust;
 use crate::sample::{Sample, Target, Visibility};
 use crate::tracer::Tracer;
 use crate::vector::to_f32;
@@ -43,7 +44,7 @@ pub(crate) struct Picture {
 }
 
 impl Picture {
-    pub fn trace(tracer: &Tracer, context: &Context) -> Result<Self> {
+    pub fn trace(tracer: &Tracer, dust: &Dust, context: &Context) -> Result<Self> {
         let resolution = tracer.resolution;
         let grid = Grid { width: resolution.width as usize, height: resolution.height as usize };
         let samples = grid.map(context, |pixel| tracer.sample(pixel.x as f32 + 0.5, pixel.y as f32 + 0.5))?;
@@ -53,8 +54,10 @@ impl Picture {
 
         let buffers = Buffers { grid, samples, visibility };
         let background = tracer.settings.background.map(|color| to_f32(color.linear()));
-        let pixels =
-            grid.map(context, |pixel| to_srgb(buffers.antialiased_color(pixel, tracer), background))?;
+        let pixels = grid.map(context, |pixel| {
+            let color = buffers.antialiased_color(pixel, tracer);
+            to_srgb(dust.over(color, &buffers.samples[pixel.index], pixel.x, pixel.y), background)
+        })?;
         let image = RgbaImage::from_raw(resolution.width, resolution.height, pixels.into_flattened())
             .unwrap_or_default();
         let pieces = if tracer.settings.labels {

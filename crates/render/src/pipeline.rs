@@ -8,7 +8,9 @@ use flinders_job::{Context, Error, Result, bail};
 use flinders_value::Timeline;
 use image::RgbaImage;
 
+use crate::bonds::draw_bonds;
 use crate::camera::Camera;
+use crate::dust::Dust;
 use crate::false_color::FalseColor;
 use crate::framing::Framing;
 use crate::labels::label_pieces;
@@ -18,7 +20,7 @@ use crate::scene::SceneBuilder;
 use crate::settings::Settings;
 use crate::sheet::Sheet;
 use crate::shutter::{Exposure, Motion};
-use crate::subject::{Instance, Subject};
+use crate::subject::{Cloudlet, Contents, Instance, Subject};
 use crate::tracer::{Resolution, Tracer};
 
 /// The shadow rays for each pixel, unless the settings say.
@@ -60,11 +62,14 @@ pub fn render(
     if settings.shutter > 0.0 && subject.timeline().is_none() {
         context.note("no_effect", "`shutter` has no effect, since nothing moves");
     }
+    if settings.bonds && subject.timeline().is_none() {
+        context.note("no_effect", "`bonds` has no effect, since only a simulation has any");
+    }
     let mut renderer = Renderer::new(subject, timeline, resolution, settings, context)?;
     let mut output = Output::open(path, settings, timeline.fps, staging)?;
     let mut done = 0;
-    visit_frames(subject, &frames, settings.shutter > 0.0, |frame, instances, before| {
-        let picture = renderer.draw(frame, instances, before)?;
+    visit_frames(subject, &frames, settings.shutter > 0.0, |frame, contents, before| {
+        let picture = renderer.draw(frame, contents, before)?;
         done += 1;
         context.report("Rendering", done, frames.len());
         context.check()?;
@@ -112,26 +117,26 @@ fn choose_frames(timeline: &Timeline, settings: &Settings, path: &Path) -> Resul
     }
 }
 
-/// Calls `visit` with the instances of each of `frames`, and if it `looks_back` with those of the frame before.
+/// Calls `visit` with the contents of each of `frames`, and if it `looks_back` with the instances of the frame before.
 /// A subject that does not move has the same ones in all.
 fn visit_frames(
     subject: Subject,
     frames: &[u32],
     looks_back: bool,
-    mut visit: impl FnMut(u32, &[Instance], &[Instance]) -> Result<()>,
+    mut visit: impl FnMut(u32, &Contents, &[Instance]) -> Result<()>,
 ) -> Result<()> {
     let moves = subject.timeline().is_some();
     let mut before = Vec::new();
-    subject.play(&mut |frame, instances| {
+    subject.play(&mut |frame, contents| {
         if !moves {
             for &frame in frames {
-                visit(frame, instances, &before)?;
+                visit(frame, contents, &before)?;
             }
         } else if frames.binary_search(&frame).is_ok() {
-            visit(frame, instances, &before)?;
+            visit(frame, contents, &before)?;
         }
         if looks_back {
-            before = instances.to_vec();
+            before = contents.instances.clone();
         }
         Ok(())
     })
@@ -170,16 +175,22 @@ impl<'a> Renderer<'a> {
         Ok(Self { settings, context, timeline, resolution, camera, false_color, scenes, _framing: framing })
     }
 
-    fn trace(&mut self, camera: &Camera, instances: &[Instance]) -> Result<Picture> {
+    fn trace(&mut self, camera: &Camera, instances: &[Instance], dust: &[Cloudlet]) -> Result<Picture> {
         let scene = self.scenes.build(instances, &self.false_color, self.context)?;
-        Picture::trace(
-            &Tracer::new(&scene, &self.false_color, camera, self.resolution, self.settings),
-            self.context,
-        )
+        let tracer = Tracer::new(&scene, &self.false_color, camera, self.resolution, self.settings);
+        // Dust would hide what a matte or false colours are there to show.
+        let shows_dust = !self.settings.matte && self.settings.color_by.is_none();
+        Picture::trace(&tracer, &Dust::new(if shows_dust { dust } else { &[] }, &tracer), self.context)
     }
 
     /// Blurs `image` by the `motion` while the shutter was open.
-    fn blur(&mut self, image: &mut RgbaImage, camera: &Camera, motion: &Motion) -> Result<()> {
+    fn blur(
+        &mut self,
+        image: &mut RgbaImage,
+        camera: &Camera,
+        motion: &Motion,
+        dust: &[Cloudlet],
+    ) -> Result<()> {
         const PIXELS_PER_STEP: f64 = 1.5;
         const MOST_STEPS: f64 = 24.0;
         let height = 2.0 * camera.half_extent(1.0).y * camera.position.distance(camera.look_at);
@@ -189,24 +200,26 @@ impl<'a> Renderer<'a> {
             let mut exposure = Exposure::new(image);
             for step in 1..=steps {
                 let instances = motion.back(self.settings.shutter * f64::from(step) / f64::from(steps));
-                exposure.add(&self.trace(camera, &instances)?.image);
+                exposure.add(&self.trace(camera, &instances, dust)?.image);
             }
             exposure.develop(image);
         }
         Ok(())
     }
 
-    fn draw(&mut self, frame: u32, instances: &[Instance], before: &[Instance]) -> Result<RgbaImage> {
+    fn draw(&mut self, frame: u32, contents: &Contents, before: &[Instance]) -> Result<RgbaImage> {
+        let Contents { instances, dust, bonds } = contents;
         let turns = if self.settings.turntable {
             f64::from(frame - self.timeline.first) / self.timeline.frame_count() as f64
         } else {
             0.0
         };
         let camera = self.camera.orbited(turns);
-        let Picture { mut image, pieces } = self.trace(&camera, instances)?;
+        let Picture { mut image, pieces } = self.trace(&camera, instances, dust)?;
         if !before.is_empty() {
-            self.blur(&mut image, &camera, &Motion::new(instances, before))?;
+            self.blur(&mut image, &camera, &Motion::new(instances, before), dust)?;
         }
+        draw_bonds(&mut image, bonds, &camera);
         if self.settings.labels {
             let left_out = label_pieces(&mut image, &pieces, self.context)?;
             if left_out > 0 {
@@ -248,6 +261,7 @@ mod tests {
             sheet: None,
             color_by: None,
             labels: false,
+            bonds: false,
             matte: false,
             samples: None,
             shutter: 0.0,
@@ -258,8 +272,8 @@ mod tests {
         assert_cancellable(4 * 100, |context| {
             let mut renderer =
                 Renderer::new(Subject::Mesh(&mesh), Timeline::default(), resolution, &settings, context)?;
-            visit_frames(Subject::Mesh(&mesh), &[0], false, |frame, instances, before| {
-                renderer.draw(frame, instances, before).map(drop)
+            visit_frames(Subject::Mesh(&mesh), &[0], false, |frame, contents, before| {
+                renderer.draw(frame, contents, before).map(drop)
             })
         });
     }

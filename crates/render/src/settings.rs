@@ -28,6 +28,8 @@ pub struct Settings {
     pub color_by: Option<ColorBy>,
     /// Each piece has its number written on it.
     pub labels: bool,
+    /// The bonds and anchors that hold are drawn over it.
+    pub bonds: bool,
     /// What remains of the model is white, all else is black, and nothing is lit.
     pub matte: bool,
     /// Shadow rays, and as many occlusion rays, for each pixel. Without it, fewer in motion than in a still.
@@ -46,6 +48,8 @@ pub enum ColorBy {
     Sensor,
     /// The time at which a fragment breaks off.
     Birth,
+    /// A piece's stress, as a share of its strength.
+    Stress,
     /// Whether a face is a fragment's outside, edge or back.
     Role,
     Attribute(String),
@@ -53,12 +57,13 @@ pub enum ColorBy {
 
 impl ColorBy {
     /// Any other word is the name of an attribute.
-    pub(crate) const KEYWORDS: [(&str, Self); 6] = [
+    pub(crate) const KEYWORDS: [(&str, Self); 7] = [
         ("piece", Self::Piece),
         ("part", Self::Part),
         ("fragment", Self::Fragment),
         ("sensor", Self::Sensor),
         ("birth", Self::Birth),
+        ("stress", Self::Stress),
         ("role", Self::Role),
     ];
 
@@ -73,7 +78,7 @@ impl ColorBy {
 
     /// Whether fragments must show as such before they have broken off.
     pub fn shows_cracks(&self) -> bool {
-        matches!(self, Self::Fragment | Self::Sensor | Self::Birth)
+        matches!(self, Self::Fragment | Self::Sensor | Self::Birth | Self::Stress)
     }
 }
 

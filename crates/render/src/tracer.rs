@@ -59,17 +59,17 @@ impl Resolution {
 }
 
 pub(crate) struct Tracer<'a> {
-    scene: &'a Scene<'a>,
+    pub scene: &'a Scene<'a>,
     false_color: &'a FalseColor,
     pub settings: &'a Settings,
     pub resolution: Resolution,
     /// The camera's position, in scene space.
-    origin: Vec3A,
+    pub origin: Vec3A,
     /// Takes a pixel's column, its row and 1 to its direction.
-    pixel_to_direction: Mat3A,
+    pub pixel_to_direction: Mat3A,
     /// At a distance of 1.
-    pixel_width: f32,
-    to_key_light: Vec3A,
+    pub pixel_width: f32,
+    pub to_key_light: Vec3A,
     /// Its linear colour, or white if it is transparent.
     background: Vec3A,
     /// A point of the unit disc for each shadow ray of a block of pixels.

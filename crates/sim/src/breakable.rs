@@ -5,9 +5,14 @@
 //! the state by damage, and read all that they need to know about what is attached from here.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use flinders_fracture::stress::Network;
 use flinders_fracture::{Asset, Body, BondId, ChunkId, Damage, Event, Island, State};
+use flinders_job::{Context, Result};
+use glam::DVec3;
 
+use crate::bearing::Bearing;
 use crate::ids::{Id, RuleId};
 use crate::particles::Particles;
 
@@ -31,6 +36,9 @@ pub(crate) struct Breakable {
     /// False where nothing shows of the main island, and so nothing can hit it.
     is_shown: bool,
     bonded_by: Option<RuleId>,
+    pub bearing: Option<Bearing>,
+    /// Damage has been applied since the islands were last found.
+    is_split_due: bool,
     /// Chunks that have left the main island in this tick, for which Fragment has yet to make particles. Ascending.
     unborn: Vec<ChunkId>,
     /// Bonds that have broken, which Bonds has yet to report.
@@ -47,6 +55,8 @@ impl Breakable {
             core,
             is_shown,
             bonded_by: None,
+            bearing: None,
+            is_split_due: false,
             unborn: Vec::new(),
             broken_bonds: Vec::new(),
         }
@@ -72,7 +82,7 @@ impl Breakable {
         self.first_id.plus(chunk.index())
     }
 
-    fn chunk_of(&self, particle: Id) -> Option<ChunkId> {
+    pub fn chunk_of(&self, particle: Id) -> Option<ChunkId> {
         let chunk = ChunkId(particle.0.checked_sub(self.first_id.0)?);
         (chunk.index() < self.asset.chunk_count()).then_some(chunk)
     }
@@ -101,11 +111,38 @@ impl Breakable {
     }
 
     pub fn apply(&mut self, damage: &Damage) {
+        if let Some(bearing) = &mut self.bearing {
+            bearing.forget_damaged(damage, &self.state);
+        }
+        self.is_split_due |= !damage.anchors.is_empty();
         let events = self.state.apply(&self.asset, damage);
         self.queue(events);
     }
 
-    pub fn split(&mut self) {
+    /// Whether a crack has run between two chunks of a structure. They may both still be attached.
+    pub fn is_cracked_between(&self, a: ChunkId, b: ChunkId) -> bool {
+        self.bearing.is_some()
+            && self.asset.bond_between(a, b).is_some_and(|bond| !self.state.is_intact(bond))
+    }
+
+    pub fn is_anchored(&self) -> bool {
+        self.remains().count() > 0 && !self.asset.anchors().is_empty()
+    }
+
+    /// The equations of `island`, if its bonds carry load.
+    pub fn network(&mut self, island: Island, context: &Context) -> Result<Option<Arc<Network>>> {
+        self.bearing.as_mut().map(|bearing| bearing.network(island, &self.state, context)).transpose()
+    }
+
+    /// Finds the islands anew, if a bond or an anchor has broken since that was last done.
+    pub fn split_if_damaged(&mut self) {
+        if self.is_split_due {
+            self.split();
+        }
+    }
+
+    fn split(&mut self) {
+        self.is_split_due = false;
         let events = self.state.split(&self.asset);
         self.queue(events);
     }
@@ -114,7 +151,10 @@ impl Breakable {
     fn queue(&mut self, events: Vec<Event>) {
         for event in events {
             match event {
-                Event::BondBroke(bond) => self.broken_bonds.push(bond),
+                Event::BondBroke(bond) => {
+                    self.broken_bonds.push(bond);
+                    self.is_split_due = true;
+                }
                 Event::IslandSplit { from: Island::Main, chunks } => self.unborn.extend(chunks),
                 // Its chunks have particles already, and the rigid bodies follow the state.
                 Event::IslandSplit { from: Island::Loose(_), .. } => {}
@@ -158,6 +198,10 @@ pub(crate) struct Compound<'a> {
 impl<'a> Compound<'a> {
     pub fn asset(&self) -> &'a Asset {
         &self.breakable.asset
+    }
+
+    pub fn bearing(&self) -> Option<&'a Bearing> {
+        self.breakable.bearing.as_ref()
     }
 
     pub fn is_clump(&self) -> bool {
@@ -214,6 +258,20 @@ impl Breakables {
         self.all.get_mut(&id)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (BreakableId, &Breakable)> {
+        self.all.iter().map(|(&id, breakable)| (id, breakable))
+    }
+
+    /// Whether the particle in `row` is a source that is fixed in place. One that is cut on the move flies on.
+    pub fn stands_still(&self, row: usize, particles: &Particles) -> bool {
+        let info = &particles.info[row];
+        let Some((_, breakable)) = self.of_source(info.id).filter(|_| info.is_object) else { return false };
+        match breakable.bonded_by {
+            Some(_) => breakable.is_anchored(),
+            None => breakable.remains().count() > 0 && particles.motion[row].velocity == DVec3::ZERO,
+        }
+    }
+
     /// The breakable that the first rule to cut `source` made of it.
     pub fn of_source(&self, source: Id) -> Option<(BreakableId, &Breakable)> {
         let (&id, breakable) = self.all.range(BreakableId { source, cut_by: RuleId(0) }..).next()?;
@@ -234,7 +292,7 @@ impl Breakables {
     }
 
     /// The bonded breakable that `particle` is a chunk of, and which chunk.
-    fn bonded_chunk(&self, particle: Id) -> Option<(&Breakable, ChunkId)> {
+    pub fn bonded_chunk(&self, particle: Id) -> Option<(&Breakable, ChunkId)> {
         let (_, &id) = self.bonded.range(..=particle).next_back()?;
         let breakable = self.get(id)?;
         Some((breakable, breakable.chunk_of(particle)?))

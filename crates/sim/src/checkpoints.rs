@@ -12,7 +12,7 @@ const MOST_ACTORS: usize = 1_000_000;
 
 #[derive(Default)]
 pub(crate) struct Checkpoints {
-    /// Evenly spaced runs, by their next tick.
+    /// Evenly spaced runs, by the earliest moment that each can show.
     spaced: BTreeMap<Tick, Run>,
     /// The run of the last scrub, so that stepping forward makes only the new ticks.
     pub latest: Option<Run>,
@@ -21,10 +21,10 @@ pub(crate) struct Checkpoints {
 impl Checkpoints {
     /// The run that is nearest to having made `tick`, without having passed it.
     pub fn take_before(&mut self, tick: Tick) -> Option<Run> {
-        let spaced = self.spaced.range(..=tick.next()).next_back().map(|(_, run)| run);
-        let earliest = spaced.map_or(Tick(0), |run| run.next_tick);
+        let spaced = self.spaced.range(..=tick).next_back().map(|(_, run)| run);
+        let earliest = spaced.map_or(Tick(0), Run::earliest);
         match self.latest.take() {
-            Some(latest) if (earliest..=tick.next()).contains(&latest.next_tick) => Some(latest),
+            Some(latest) if (earliest..=tick).contains(&latest.earliest()) => Some(latest),
             _ => spaced.cloned(),
         }
     }
@@ -32,9 +32,9 @@ impl Checkpoints {
     /// Keeps a copy of `run` if it is far enough from the checkpoint before. The timeline ends at `last`.
     pub fn offer(&mut self, run: &Run, last: Tick) {
         let room = (MOST_ACTORS / run.world.actors.len().max(1)).min(MOST_CHECKPOINTS) as u64;
-        let before = self.spaced.range(..=run.next_tick).next_back().map_or(Tick(0), |(&tick, _)| tick);
-        if room > 0 && run.next_tick.since(before) > last.0 / room {
-            self.spaced.insert(run.next_tick, run.clone());
+        let before = self.spaced.range(..=run.earliest()).next_back().map_or(Tick(0), |(&tick, _)| tick);
+        if room > 0 && run.earliest().0 - before.0 > (last.0 / room).max(Tick::PARTS) {
+            self.spaced.insert(run.earliest(), run.clone());
         }
     }
 }

@@ -8,6 +8,8 @@ use crate::wire::Stream;
 pub enum Selector {
     Groups(Vec<String>),
     Stream(Stream),
+    /// All but the sources that stand in place as they break.
+    Free,
 }
 
 pub(crate) struct Controls {

@@ -1,14 +1,16 @@
-//! The particle simulation. A [`Simulation`] is an ordered list of [`Rule`]s, joined by streams; its result is a
-//! clip. It knows nothing of graphs or files.
+//! The particle simulation. It is an ordered list of [`Rule`]s, joined by streams; [`simulation_clip`] gives its
+//! result. It knows nothing of graphs or files.
 //!
 //! This crate is internal. The stable interface is the `flinders` crate.
 
+mod bearing;
 mod breakable;
 mod checkpoints;
 mod controls;
 mod deferred;
 mod ids;
 mod input;
+mod island_frame;
 mod level;
 mod motion;
 mod particles;
@@ -19,10 +21,13 @@ mod rule;
 pub mod rules;
 mod run;
 mod scope;
+mod settling;
 mod setup;
 mod simulation;
 mod step;
 mod stream;
+mod take;
+mod timing;
 mod variables;
 mod wire;
 mod world;
@@ -33,6 +38,7 @@ pub use placement::Placement;
 pub use prop::Props;
 pub use rule::Rule;
 pub use setup::Entry;
-pub use simulation::Simulation;
+pub use take::simulation_clip;
+pub use timing::Timing;
 pub use variables::variables;
 pub use wire::{Given, Stream};

@@ -24,6 +24,13 @@ pub(crate) struct Motion {
     pub is_rigid: bool,
 }
 
+/// How a particle moved at some earlier time.
+#[derive(Clone, Copy)]
+pub(crate) struct Velocity {
+    pub linear: DVec3,
+    pub angular: DVec3,
+}
+
 impl Motion {
     /// At rest.
     pub fn at(pose: Pose) -> Self {
@@ -55,6 +62,12 @@ impl Motion {
     pub fn move_with(&mut self, carrier: &Self) {
         self.velocity = carrier.velocity_at(self.pose.position);
         self.spin = carrier.spin;
+    }
+
+    /// Undoes all but `share` of the change from the velocity that it had `before`.
+    pub fn keep_share_of_change(&mut self, before: Velocity, share: f64) {
+        self.velocity = before.linear.lerp(self.velocity, share);
+        self.spin = before.angular.lerp(self.spin, share);
     }
 
     /// Whether floors and deflectors move it themselves.

@@ -29,6 +29,8 @@ pub(crate) struct ParticleInfo {
     pub alignment: DQuat,
     /// In the tick of its birth, turning it leaves its faces where they are.
     pub corrects_alignment: bool,
+    /// Until then it is no rigid body, and passes through those.
+    pub solid_from: Tick,
 }
 
 impl ParticleInfo {
@@ -46,6 +48,7 @@ impl ParticleInfo {
             scale: 1.0,
             alignment: DQuat::IDENTITY,
             corrects_alignment: false,
+            solid_from: birth,
         }
     }
 

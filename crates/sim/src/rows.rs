@@ -78,6 +78,9 @@ impl Step<'_> {
                 let is_wanted = particles.groups_among(names);
                 flinders_mesh::indices_where(particles.len(), |row| is_wanted[particles.group[row].index()])
             }
+            Selector::Free => flinders_mesh::indices_where(particles.len(), |row| {
+                !world.breakables.stands_still(row, particles)
+            }),
             Selector::Stream(stream) => {
                 let living = self.streams.particles(*stream).iter().filter_map(|&id| particles.row(id));
                 let mut rows: Vec<u32> = living.map(|row| row as u32).collect();

@@ -26,8 +26,14 @@ pub(crate) enum Phase {
     Damage,
     /// Particles are made and changed.
     Actions,
-    /// The next move is prepared. It comes last, so that a force reaches the newborn wherever it is listed.
+    /// What has broken off flies apart.
+    Scatter,
+    /// The next move is prepared. It comes late, so that a force reaches the newborn wherever it is listed.
     Forces,
+    /// New structures are weighed, now that gravity is known.
+    Weighing,
+    /// Structures are hit on purpose.
+    Staging,
 }
 
 /// Which picture of a frame is wanted.
@@ -43,6 +49,8 @@ pub(crate) enum View {
 pub(crate) struct Posing<'a> {
     pub world: &'a World,
     pub view: View,
+    /// That of the frame, in simulated seconds.
+    pub time: f64,
     pub context: &'a Context,
 }
 
@@ -68,6 +76,21 @@ pub(crate) trait Behaviour: DynClone + Send + Sync {
         Ok(())
     }
 
+    /// Later phases in which it also runs.
+    fn late_phases(&self) -> &'static [Phase] {
+        &[]
+    }
+
+    /// Runs in one of those, with its rows.
+    fn late_tick(&mut self, _phase: Phase, _world: &mut World, _step: &Step) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether it runs on all that is free to move, if it is given no particles.
+    fn takes_all_by_default(&self) -> bool {
+        false
+    }
+
     /// Changes how the particles look in a frame. Each living one's actor is already shown, at its pose.
     fn pose_actors(&self, _actors: &mut [Actor], _posing: &Posing) -> Result<()> {
         Ok(())
@@ -80,10 +103,12 @@ dyn_clone::clone_trait_object!(Behaviour);
 #[derive(Clone)]
 pub struct Rule {
     pub(crate) behaviour: Box<dyn Behaviour>,
+    /// Rules that do a part of its work.
+    pub(crate) companions: Vec<Rule>,
 }
 
 impl Rule {
     pub(crate) fn new(behaviour: impl Behaviour + 'static) -> Self {
-        Self { behaviour: Box::new(behaviour) }
+        Self { behaviour: Box::new(behaviour), companions: Vec::new() }
     }
 }

@@ -1,11 +1,12 @@
 //! One run of a simulation: its state, a tick, and the frame that it shows.
 
 use flinders_job::{Result, bail};
-use flinders_mesh::{Actor, Assembly, Attachment, Frame};
+use flinders_mesh::{Actor, Assembly, Attachment, BondLine, Frame, Pose, Shapes};
 use rayon::prelude::*;
 
 use crate::deferred::{DeferredUpdates, Need};
-use crate::ids::{ActorId, Id, RuleId, Tick};
+use crate::ids::{ActorId, Id, Interval, RuleId, Tick};
+use crate::island_frame::bond_lines;
 use crate::rule::{Posing, Rule, View};
 use crate::setup::{FrameTime, Setup, Turn};
 use crate::step::Streams;
@@ -17,7 +18,9 @@ pub(crate) struct Run {
     rules: Vec<Rule>,
     streams: Streams,
     pub world: World,
-    pub next_tick: Tick,
+    /// The last tick that it has made, and the next.
+    pub last: Option<Interval>,
+    next: Interval,
     deferred: DeferredUpdates,
     /// In free flight, no particle dies before this.
     next_death: Tick,
@@ -29,18 +32,29 @@ impl Run {
             rules: setup.rules.clone(),
             streams: Streams { by_rule: vec![Vec::new(); setup.rules.len()] },
             world: World::default(),
-            next_tick: Tick(0),
+            last: None,
+            next: Interval::FIRST,
             deferred: DeferredUpdates::default(),
             next_death: Tick(0),
         }
     }
 
-    /// Brings the particles up to `tick`, which has been made or is being made.
-    pub fn flush(&mut self, setup: &Setup, tick: Tick) -> Result<()> {
+    /// Whether its last tick is at or after `tick`.
+    pub fn has_reached(&self, tick: Tick) -> bool {
+        self.last.is_some_and(|last| last.end >= tick)
+    }
+
+    /// The earliest moment that it can still show.
+    pub fn earliest(&self) -> Tick {
+        self.last.map_or(Tick(0), Interval::start)
+    }
+
+    /// Brings the particles up to the last tick, which has been made or is being made.
+    pub fn flush(&mut self, setup: &Setup) -> Result<()> {
         if !self.deferred.flush(&mut self.world.particles) {
             bail!(
                 "at {:.3} s a particle has flown out of range: a speed, a spin or a force is far too large",
-                setup.time_of(tick)
+                setup.time_of(self.last.unwrap_or(self.next).end)
             );
         }
         Ok(())
@@ -49,14 +63,15 @@ impl Run {
     /// Makes the next tick: moves the particles, runs the rules, and removes the dead.
     pub fn tick(&mut self, setup: &Setup) -> Result<()> {
         setup.context.check()?;
-        let tick = self.next_tick;
-        let seconds = setup.tick_length();
+        self.last = Some(self.next);
+        let tick = self.next.end;
+        let seconds = setup.tick_length() * self.next.length();
         let earlier_births = self.world.births.len();
 
         let free_flight_needs = self.free_flight_needs(setup);
         self.deferred.push_flight(seconds);
         if free_flight_needs.is_none() || self.deferred.is_full() {
-            self.flush(setup, tick)?;
+            self.flush(setup)?;
         }
         self.world.in_free_flight = free_flight_needs.is_some();
         self.world.begin_tick(seconds);
@@ -73,12 +88,13 @@ impl Run {
             }
         }
 
-        update_birth_records(&mut self.world, earlier_births, tick, seconds);
+        update_birth_records(&mut self.world, earlier_births, tick, setup.tick_length());
         if !self.world.in_free_flight || tick >= self.next_death {
             self.next_death = self.world.particles.remove_dead(tick);
         }
         self.world.breakables.remove_dead(&self.world.particles);
-        self.next_tick = tick.next();
+        let longest = self.world.longest_tick.take().unwrap_or(f64::INFINITY);
+        self.next = self.next.next(longest / setup.tick_length());
         Ok(())
     }
 
@@ -86,7 +102,7 @@ impl Run {
     fn free_flight_needs(&self, setup: &Setup) -> Option<Vec<Need>> {
         let mut needs = Vec::with_capacity(self.rules.len());
         for (index, rule) in self.rules.iter().enumerate() {
-            let step = setup.step(self.next_tick, RuleId(index), &self.streams);
+            let step = setup.step(self.next, RuleId(index), &self.streams);
             match rule.behaviour.need(&self.world, &step) {
                 Need::CurrentParticles => return None,
                 need @ (Need::Nothing | Need::Deferred(_)) => needs.push(need),
@@ -97,12 +113,15 @@ impl Run {
 
     fn take_turn(&mut self, setup: &Setup, turn: Turn) -> Result<()> {
         let behaviour = &mut self.rules[turn.rule.index()].behaviour;
-        let mut step = setup.step(self.next_tick, turn.rule, &self.streams);
-        if turn.phase != behaviour.phase() {
+        let mut step = setup.step(self.next, turn.rule, &self.streams);
+        if turn.phase < behaviour.phase() {
             return behaviour.early_tick(&mut self.world, &step);
         }
         if !self.world.in_free_flight {
             step.select_rows(&self.world)?;
+        }
+        if turn.phase > behaviour.phase() {
+            return behaviour.late_tick(turn.phase, &mut self.world, &step);
         }
         let batches = behaviour.tick(&mut self.world, &step)?;
         self.streams.by_rule[turn.rule.index()] = batches;
@@ -125,6 +144,7 @@ impl Run {
 
     fn pose_actors(&self, setup: &Setup, actors: &mut [Actor], time: FrameTime, view: View) -> Result<()> {
         let particles = &self.world.particles;
+        let blend = self.last.and_then(|last| time.blend(last));
         actors.par_iter_mut().enumerate().with_min_len(1024).for_each(|(index, actor)| {
             let particle = particles.shown_by(ActorId(index));
             let row = particle.row.get();
@@ -133,7 +153,7 @@ impl Run {
                 if actor.shown && particle.is_object { Attachment::Object } else { Attachment::Free };
             if let Some(row) = row {
                 let motion = &particles.motion[row];
-                actor.pose = match time.blend {
+                actor.pose = match blend {
                     Some(blend) if motion.previous != motion.pose => {
                         motion.previous.towards(&motion.pose, blend)
                     }
@@ -141,7 +161,7 @@ impl Run {
                 };
             }
         });
-        let posing = Posing { world: &self.world, view, context: &setup.context };
+        let posing = Posing { world: &self.world, view, time: time.seconds, context: &setup.context };
         for rule in &self.rules {
             rule.behaviour.pose_actors(actors, &posing)?;
         }
@@ -160,7 +180,7 @@ fn update_birth_records(world: &mut World, first: usize, tick: Tick, seconds: f6
         birth.velocity = particles.motion[row].velocity;
         let death = particles.death[row];
         if death != tick.after(birth.life, seconds) {
-            birth.life = (death != Tick::NEVER).then(|| death.since(tick) as f64 * seconds);
+            birth.life = (death != Tick::NEVER).then(|| death.since(tick) * seconds);
         }
     }
 }
@@ -184,9 +204,31 @@ impl Frame for RunFrame<'_> {
     fn still(&self) -> Result<Assembly> {
         let mut actors = self.run.world.actors.clone();
         self.run.pose_actors(self.setup, &mut actors, self.time, View::Still)?;
+        gather_swarms(&mut actors);
         let mut assembly = Assembly::of(&actors);
         // A frame in which nothing shows is still in its file's space.
         assembly.mesh.space = actors.iter().find_map(|actor| actor.shape.set.mesh.space);
         Ok(assembly)
+    }
+
+    fn bonds(&self) -> Result<Vec<BondLine>> {
+        let World { breakables, particles, .. } = &self.run.world;
+        let blend = self.run.last.and_then(|last| self.time.blend(last));
+        Ok(breakables.iter().flat_map(|(_, breakable)| bond_lines(breakable, particles, blend)).collect())
+    }
+}
+
+/// Makes one actor of all the grit, and leaves out the dust, which is no surface.
+fn gather_swarms(actors: &mut Vec<Actor>) {
+    let grit: Vec<Actor> =
+        actors.iter().filter(|actor| actor.kind == Actor::GRIT && actor.shown).cloned().collect();
+    actors.retain(|actor| !actor.is_in_swarm());
+    if !grit.is_empty() {
+        let shape = Shapes::centred(Assembly::of(&grit).mesh);
+        actors.push(Actor {
+            pose: Pose::at(shape.pivot()),
+            shown: true,
+            ..Actor::hidden(Actor::GRIT, 0, shape)
+        });
     }
 }

@@ -49,7 +49,7 @@ impl<'a> Scope<'a> {
             motion: &particles.motion[row],
             death: particles.death[row],
             now: self.step.tick,
-            tick_seconds: self.step.seconds,
+            tick_seconds: self.step.whole_seconds,
         })
     }
 

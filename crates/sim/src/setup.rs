@@ -4,10 +4,12 @@ use flinders_job::{Context, Result, bail};
 use flinders_value::Timeline;
 
 use crate::controls::{Controls, Selector};
-use crate::ids::{RuleId, Tick};
+use crate::ids::{Interval, RuleId, Tick};
 use crate::input::Input;
 use crate::rule::{Phase, Rule};
 use crate::step::{Step, Streams};
+use crate::timing::{TimeMap, Timing};
+use crate::wire::Stream;
 
 /// The ticks that the limit on frames allows for each frame.
 const TICKS_PER_FRAME: f64 = 100.0;
@@ -42,10 +44,20 @@ pub(crate) struct Turn {
 #[derive(Clone, Copy)]
 pub(crate) struct FrameTime {
     pub frame: u32,
-    /// The first tick at or after it.
+    /// The first moment at or after it. It shows the first tick from then on.
     pub tick: Tick,
-    /// If it lies before that tick: its share of the way from the tick before.
-    pub blend: Option<f64>,
+    /// In whole ticks from the start.
+    exact: f64,
+    /// In simulated seconds.
+    pub seconds: f64,
+}
+
+impl FrameTime {
+    /// If it lies before the end of `interval`: its share of the way through that.
+    pub fn blend(&self, interval: Interval) -> Option<f64> {
+        let short_by = interval.end.since(Tick(0)) - self.exact;
+        (short_by > ON_THE_TICK).then_some(1.0 - short_by / interval.length())
+    }
 }
 
 pub(crate) struct Setup {
@@ -53,7 +65,8 @@ pub(crate) struct Setup {
     pub controls: Vec<Controls>,
     pub schedule: Vec<Turn>,
     pub timeline: Timeline,
-    /// Ticks a second.
+    pub time_map: TimeMap,
+    /// Whole ticks a second.
     rate: f64,
     /// The time of the first tick, in seconds.
     start: f64,
@@ -62,25 +75,31 @@ pub(crate) struct Setup {
 
 impl Setup {
     pub fn new(
-        entries: Vec<Entry>,
+        mut entries: Vec<Entry>,
         timeline: Timeline,
-        rate: f64,
-        start: f64,
+        timing: &Timing,
         context: Context,
     ) -> Result<Self> {
-        let length = timeline.seconds(timeline.last) - start;
-        context.limits.check_frames(timeline.frame_count().max((length * timeline.fps) as usize))?;
+        let Timing { rate, start, .. } = *timing;
+        let frames_from_start = (timeline.seconds(timeline.last) - start) * timeline.fps;
+        context.limits.check_frames(timeline.frame_count().max(frames_from_start as usize))?;
+        if timing.steady_scale().is_none() {
+            context.limits.check_frames(timeline.last as usize)?;
+        }
+        let time_map = TimeMap::new(timing, &timeline);
+        let length = time_map.simulated_time(timeline.last) - start;
         if length * rate > context.limits.frames as f64 * TICKS_PER_FRAME {
             bail!(
                 "{length:.0} s at a `rate` of {rate} are too many ticks; lower the rate, or raise --max-frames"
             );
         }
 
+        add_companions(&mut entries);
         let mut schedule = Vec::new();
         for (index, entry) in entries.iter().enumerate() {
             let behaviour = &entry.rule.behaviour;
             schedule.push(Turn { phase: behaviour.phase(), rule: RuleId(index) });
-            if let Some(phase) = behaviour.early_phase() {
+            for &phase in behaviour.early_phase().iter().chain(behaviour.late_phases()) {
                 schedule.push(Turn { phase, rule: RuleId(index) });
             }
         }
@@ -89,38 +108,37 @@ impl Setup {
         let mut rules = Vec::new();
         let mut controls = Vec::new();
         for Entry { id, rule, particle, on, time, wired, .. } in entries {
+            let particle = particle.or(rule.behaviour.takes_all_by_default().then_some(Selector::Free));
             rules.push(rule);
             controls.push(Controls { id, particle, on, time, wired });
         }
-        Ok(Self { rules, controls, schedule, timeline, rate, start, context })
+        Ok(Self { rules, controls, schedule, timeline, time_map, rate, start, context })
     }
 
-    /// The length of a tick, in seconds.
+    /// The length of a whole tick, in seconds.
     pub fn tick_length(&self) -> f64 {
         1.0 / self.rate
     }
 
     pub fn time_of(&self, tick: Tick) -> f64 {
-        self.start + tick.0 as f64 / self.rate
+        self.start + tick.since(Tick(0)) / self.rate
     }
 
     pub fn frame_time(&self, frame: u32) -> FrameTime {
-        let exact = ((self.timeline.seconds(frame) - self.start) * self.rate).max(0.0);
-        let tick = (exact - ON_THE_TICK).ceil().max(0.0);
-        let short_by = tick - exact;
-        FrameTime {
-            frame,
-            tick: Tick(tick as u64),
-            blend: (short_by > ON_THE_TICK).then_some(1.0 - short_by),
-        }
+        let seconds = self.time_map.simulated_time(frame);
+        let exact = ((seconds - self.start) * self.rate).max(0.0);
+        let tick = Tick(((exact - ON_THE_TICK) * Tick::PARTS as f64).ceil().max(0.0) as u64);
+        FrameTime { frame, tick, exact, seconds }
     }
 
-    /// The step of `rule` in `tick`, with no rows yet.
-    pub fn step<'a>(&'a self, tick: Tick, rule: RuleId, streams: &'a Streams) -> Step<'a> {
+    /// The step of `rule` at the end of `interval`, with no rows yet.
+    pub fn step<'a>(&'a self, interval: Interval, rule: RuleId, streams: &'a Streams) -> Step<'a> {
         Step {
-            tick,
-            time: self.time_of(tick),
-            seconds: self.tick_length(),
+            tick: interval.end,
+            time: self.time_of(interval.end),
+            last_tick: Tick(interval.end.0.saturating_sub(interval.parts)),
+            seconds: self.tick_length() * interval.length(),
+            whole_seconds: self.tick_length(),
             fps: self.timeline.fps,
             rule,
             all_controls: &self.controls,
@@ -129,6 +147,23 @@ impl Setup {
             on: true,
             streams,
             context: &self.context,
+        }
+    }
+}
+
+/// Appends the rules that others bring along. Each runs on the particles of its owner's first output.
+fn add_companions(entries: &mut Vec<Entry>) {
+    for owner in 0..entries.len() {
+        for rule in std::mem::take(&mut entries[owner].rule.companions) {
+            entries.push(Entry {
+                id: entries[owner].id.clone(),
+                rule,
+                turn: entries[owner].turn,
+                particle: Some(Selector::Stream(Stream { rule: owner, output: 0 })),
+                on: None,
+                time: None,
+                wired: Vec::new(),
+            });
         }
     }
 }

@@ -20,8 +20,12 @@ use crate::world::World;
 pub(crate) struct Step<'a> {
     pub tick: Tick,
     pub time: f64,
-    /// The length of a tick.
+    /// The tick before this one.
+    pub last_tick: Tick,
+    /// The time since that.
     pub seconds: f64,
+    /// The length of a tick that is not subdivided.
+    pub whole_seconds: f64,
     pub fps: f64,
     /// The rule that is running.
     pub rule: RuleId,

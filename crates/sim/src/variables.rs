@@ -15,7 +15,7 @@ pub(crate) struct ParticleView<'a> {
     pub motion: &'a Motion,
     pub death: Tick,
     pub now: Tick,
-    /// The length of a tick.
+    /// The length of a whole tick.
     pub tick_seconds: f64,
 }
 
@@ -34,7 +34,7 @@ impl ParticleView<'_> {
     }
 
     fn ticks_from_birth_to(&self, tick: Tick) -> f64 {
-        (tick.0 - self.info.birth.0) as f64
+        tick.since(self.info.birth)
     }
 
     fn scale(&self) -> f64 {

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use flinders_fracture::ChunkId;
 use flinders_job::{Notes, Result};
-use flinders_mesh::{Actor, Birth, Bounds, Pose, Shape};
+use flinders_mesh::{Actor, Birth, Bounds, Loading, Pose, Shape};
 use glam::DVec3;
 
-use crate::breakable::Breakables;
+use crate::breakable::{BreakableId, Breakables};
 use crate::ids::{ActorId, Id, RuleId};
 use crate::level::Level;
-use crate::motion::Motion;
+use crate::motion::{Motion, Velocity};
 use crate::particles::Particles;
 use crate::prop::Prop;
 
@@ -18,6 +19,8 @@ use crate::prop::Prop;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hit {
     pub id: Id,
+    /// The chunk that was hit, if the particle collides as a compound.
+    pub chunk: Option<ChunkId>,
     /// None for a floor, a deflector or an obstacle.
     pub other: Option<Id>,
     pub point: DVec3,
@@ -26,6 +29,17 @@ pub(crate) struct Hit {
     pub impulse: f64,
     /// How fast the two were closing.
     pub speed: f64,
+}
+
+/// A bond that has just broken.
+#[derive(Clone, Copy)]
+pub(crate) struct Crack {
+    pub of: BreakableId,
+    /// One of its two chunks, a loose one if it can be.
+    pub chunk: ChunkId,
+    pub area: f64,
+    pub point: DVec3,
+    pub velocity: DVec3,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,9 +80,25 @@ pub(crate) struct World {
     pub ghosts: BTreeMap<Id, Motion>,
     /// Those of this tick. They are recorded only once a rule has made this a list.
     pub hits: Option<Vec<Hit>>,
+    /// Likewise.
+    pub cracks: Option<Vec<Crack>>,
+    /// For each row, how it moved before the solver's step. Only rules that need it keep it up to date.
+    pub before_solver: Vec<Velocity>,
     pub barriers: Vec<Barrier>,
+    /// What each Gravity rule last gave.
+    pub gravities: BTreeMap<RuleId, DVec3>,
+    /// How many true metres a metre stands for, if the first model to say so has entered.
+    pub model_scale: Option<f64>,
+    /// In simulated seconds. There is none until some bonds carry load.
+    pub loading: Option<Loading>,
+    /// When the first Smash rule is to hit.
+    pub staged_hit: Option<f64>,
+    /// The most seconds that the next tick may last.
+    pub longest_tick: Option<f64>,
     /// The height of the last Floor that ran.
     pub floor: Option<f64>,
+    /// That Floor has no height of its own, and lies under the objects.
+    pub floor_is_under: bool,
     /// The box of the objects as they entered, with the thickness that rules gave them.
     pub initial_bounds: Option<Bounds>,
     pub notes: Notes,
@@ -85,6 +115,10 @@ impl World {
 
     pub fn widen_initial_bounds(&mut self, bounds: Bounds) {
         self.initial_bounds = Some(self.initial_bounds.map_or(bounds, |known| known.union(bounds)));
+        // The Floor has run already in this tick, and Bonds is about to look for it.
+        if self.floor_is_under {
+            self.floor = self.initial_bounds.map(|all| all.min.y);
+        }
     }
 
     /// The motion of a particle, or of its ghost.
@@ -93,6 +127,31 @@ impl World {
             Some(row) => Some(&mut self.particles.motion[row]),
             None => self.ghosts.get_mut(&id),
         }
+    }
+
+    pub fn true_scale(&self) -> f64 {
+        self.model_scale.unwrap_or(1.0)
+    }
+
+    /// What structures weigh by. Several rules may give the same gravity to different groups, so it is the strongest.
+    pub fn gravity(&self) -> DVec3 {
+        self.gravities.values().copied().max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default()
+    }
+
+    /// The acceleration that sets the pace of a shot: gravity, or the Earth's where there is none.
+    pub fn pace(&self) -> f64 {
+        let gravity = self.gravity().length();
+        if gravity > 0.0 { gravity } else { 9.81 / self.true_scale() }
+    }
+
+    pub fn limit_next_tick(&mut self, seconds: f64) {
+        self.longest_tick = Some(self.longest_tick.map_or(seconds, |known| known.min(seconds)));
+    }
+
+    pub fn remember_velocities(&mut self) {
+        let motions = self.particles.motion.iter();
+        self.before_solver =
+            motions.map(|motion| Velocity { linear: motion.velocity, angular: motion.spin }).collect();
     }
 
     pub fn record_hits(&mut self, hits: Vec<Hit>) {
@@ -119,6 +178,9 @@ impl World {
         }
         if let Some(hits) = &mut self.hits {
             hits.clear();
+        }
+        if let Some(cracks) = &mut self.cracks {
+            cracks.clear();
         }
         self.barriers.clear();
     }

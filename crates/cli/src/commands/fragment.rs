@@ -5,13 +5,12 @@ use flinders_graph::{Data, Graph, Param, Runner};
 use flinders_io::Format;
 use flinders_job::text::rounded;
 use flinders_job::{Notes, Result};
-use flinders_value::Timeline;
 
-use crate::arguments::{check_output, model_arg, writing_args};
+use super::motion::{self, OUTPUT, export_flags};
+use crate::arguments::{model_arg, writing_args};
 use crate::flags::{self, Flag};
-use crate::graphs::{MODEL, OUT, add_export, apply_timing, reading, run_and_save};
+use crate::graphs::{MODEL, apply_timing, reading, run_and_save};
 use crate::outcome::Outcome;
-use crate::preview::{self, PICTURE};
 use crate::subcommand::{Invocation, Subcommand, examples};
 use crate::summary;
 
@@ -67,12 +66,6 @@ fn source_flags() -> Vec<Flag> {
     Flag::only("object_to_particle", &["parts", "each", "follow"])
 }
 
-fn export_flags() -> Vec<Flag> {
-    Flag::of_kind("export", &["path", "split", "neighbours"])
-}
-
-const OUTPUT: &str =
-    "An animated .glb, .gltf, .usda, .usdc or .usdz; or a name such as out.####.obj for a file a frame";
 const COLLIDE: &str = "Make the fragments rigid bodies, which hit each other and what remains, and pile up";
 const VALUES: &str = "A number may have a unit (20cm, 2%, 1.5s, 12f, 30deg, 3m/s), be a curve (0s=1,2s=0) or an \
     expression. --helpers also takes a glTF, FBX or USD file, and --lights a glTF or FBX file.";
@@ -101,13 +94,12 @@ fn declare() -> Command {
         .arg(flags::switch_on_by_default("floor", "Put a floor under the model").help_heading("Simulation"))
         .arg(flags::switch("collide", COLLIDE).help_heading("Simulation"))
         .args(flags::args(&[floor_flags(), contact_flags("floor"), collide_flags()].concat(), "Simulation"))
-        .args(preview::args())
+        .args(motion::picture_args())
         .after_help(format!("{VALUES}\n\n{examples}"))
 }
 
 fn run(Invocation { matches, runner, .. }: Invocation) -> Result<Outcome> {
-    let timeline = Timeline { still: matches.contains_id("frame"), ..Timeline::default() };
-    check_output(matches, Some(&timeline))?;
+    motion::check(matches)?;
     let (graph, notes) = graph(matches, runner)?;
     let mut report = run_and_save(&graph, matches, runner)?;
     report.notes.extend(&notes);
@@ -120,11 +112,9 @@ fn run(Invocation { matches, runner, .. }: Invocation) -> Result<Outcome> {
 pub fn graph(matches: &ArgMatches, runner: &Runner) -> Result<(Graph, Notes)> {
     let mut graph = reading("import", matches)?;
     add_simulation(&mut graph, matches)?;
-    preview::add(&mut graph, PICTURE, SIM, matches)?;
-    add_export(&mut graph, OUT, SIM, matches)?;
-    flags::apply(&export_flags(), matches, &mut graph, OUT)?;
-
     let mut notes = notes_on_idle_flags(matches);
+    motion::add_ends(&mut graph, SIM, matches, &mut notes)?;
+
     let (model, _report) = runner.cook(&graph, MODEL)?;
     if let Data::Mesh(mesh) = model {
         scale_defaults(&mut graph, mesh.bounds().size(), matches, &mut notes)?;

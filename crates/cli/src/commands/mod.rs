@@ -1,4 +1,5 @@
-//! The subcommands, a file each. `pieces` is the end that `separate`, `shatter` and `slice` share.
+//! The subcommands, a file each. `pieces` is the end that `separate`, `shatter` and `slice` share, and
+//! `motion` that of `fragment` and `smash`.
 
 mod batch;
 mod convert;
@@ -6,6 +7,7 @@ mod edit;
 pub mod fragment;
 mod generate;
 mod info;
+mod motion;
 mod nodes;
 mod pieces;
 mod render;
@@ -13,16 +15,18 @@ mod run;
 mod separate;
 mod shatter;
 mod slice;
+pub mod smash;
 
 use crate::subcommand::Subcommand;
 
 /// In the order of the help.
-pub const ALL: [Subcommand; 12] = [
+pub const ALL: [Subcommand; 13] = [
     info::COMMAND,
     separate::COMMAND,
     fragment::COMMAND,
     shatter::COMMAND,
     slice::COMMAND,
+    smash::COMMAND,
     convert::COMMAND,
     run::COMMAND,
     batch::COMMAND,

@@ -226,8 +226,8 @@ fn every_declared_key_is_a_flag_and_every_help_has_examples() {
         }
     }
     for command in [
-        "", "info", "convert", "separate", "shatter", "fragment", "run", "batch", "render", "edit", "nodes",
-        "generate",
+        "", "info", "convert", "separate", "shatter", "fragment", "smash", "run", "batch", "render", "edit",
+        "nodes", "generate",
     ] {
         assert!(desk.run(&format!("{command} --help")).out.contains("Examples:"));
     }

@@ -8,3 +8,4 @@ mod generated;
 mod limits;
 mod outputs;
 mod pins;
+mod smash;

@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex};
 
 use axum::body::Bytes;
 use flinders_job::{Context, Key, Progress, Result, locked};
-use flinders_mesh::{Clip, Summary};
+use flinders_mesh::{Clip, Frame, Summary};
+use flinders_value::Timeline;
 use serde_json::{Value, json};
 
 use super::blobs::{Blob, BlobStore};
@@ -49,6 +50,11 @@ impl FrameCache {
     pub fn new(id: u64, key: Key, clip: Arc<dyn Clip>, cancellation: Cancellation) -> Self {
         let played = Played { scene: FrameEncoder::default().to_json(), ..Played::default() };
         Self { id, key, clip, cancellation, running_scrubs: AtomicUsize::new(0), played: Mutex::new(played) }
+    }
+
+    /// A shot may have found its own length.
+    pub fn timeline(&self) -> Timeline {
+        self.clip.timeline()
     }
 
     pub fn cancel(&self) {
@@ -125,11 +131,25 @@ impl FrameCache {
     pub fn scrub(&self, frame: u32, store: &BlobStore) -> Result<Bytes> {
         let context = self.context();
         let mut encoder = locked(&self.played).encoder.clone();
+        self.scrub_with(frame, |frame| {
+            let bytes = encoder.encode(frame.actors(), store, &context)?;
+            context.check()?;
+            Ok(bytes)
+        })
+    }
+
+    /// The bonds and anchors that hold in a frame.
+    pub fn bonds(&self, frame: u32) -> Result<Bytes> {
+        let encoder = locked(&self.played).encoder.clone();
+        self.scrub_with(frame, |frame| Ok(encoder.encode_bonds(&frame.bonds()?)))
+    }
+
+    fn scrub_with(&self, frame: u32, mut encode: impl FnMut(&dyn Frame) -> Result<Bytes>) -> Result<Bytes> {
         let mut bytes = Bytes::new();
         self.running_scrubs.fetch_add(1, Ordering::Relaxed);
         let result = self.clip.scrub(frame, &mut |frame| {
-            bytes = encoder.encode(frame.actors(), store, &context)?;
-            context.check()
+            bytes = encode(frame)?;
+            Ok(())
         });
         self.running_scrubs.fetch_sub(1, Ordering::Relaxed);
         result.map(|()| bytes)

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use axum::body::Bytes;
 use flinders_job::{Context, Result};
-use flinders_mesh::{Actor, Attachment, Bounds, Pose, Shapes};
+use flinders_mesh::{Actor, Attachment, BondLine, Bounds, Pose, Shapes};
 use glam::DVec3;
 use serde_json::{Value, json};
 
@@ -16,7 +16,7 @@ use super::batch::Batch;
 use super::blobs::{Blob, BlobStore};
 use super::layout::Slots;
 use super::row::{EncodedRow, Row, Visibility, bounds_json, origin_for};
-use super::shared::Address;
+use super::shared::{Address, into_bytes};
 
 #[derive(Clone)]
 struct ShapeBatch {
@@ -100,6 +100,7 @@ impl FrameEncoder {
             pose: Pose { position: actor.pose.position - self.origin, ..actor.pose },
             id: actor.id as f64,
             sensor: actor.sensor,
+            stress: actor.stress,
             visibility,
             is_attached: actor.attachment != Attachment::Free,
         })
@@ -108,7 +109,7 @@ impl FrameEncoder {
     /// Sets the bounds and the origin, if any actor shows.
     fn find_bounds(&mut self, actors: &[Actor], context: &Context) -> Result<()> {
         let mut boxes = Vec::new();
-        for actor in actors.iter().filter(|actor| actor.shown) {
+        for actor in actors.iter().filter(|actor| actor.shown && actor.kind != Actor::PROJECTILE) {
             context.check()?;
             let shape = &actor.shape;
             let matrix = shape.matrix(&actor.pose);
@@ -121,6 +122,15 @@ impl FrameEncoder {
             self.bounds = Some(bounds);
         }
         Ok(())
+    }
+
+    /// For each bond: the six coordinates of its ends, and 1 if it is an anchor.
+    pub fn encode_bonds(&self, bonds: &[BondLine]) -> Bytes {
+        let row_of = |bond: &BondLine| {
+            let [from, to] = bond.ends.map(|end| (end - self.origin).as_vec3());
+            [from.x, from.y, from.z, to.x, to.y, to.z, f32::from(bond.is_anchor)]
+        };
+        into_bytes(bonds.iter().map(row_of).collect())
     }
 
     pub fn scene_version(&self) -> SceneVersion {
@@ -165,16 +175,7 @@ mod tests {
     fn encoding_a_frame_can_be_cancelled() {
         const ACTORS: usize = 20 * 1024;
         let triangle = Mesh::new(vec![DVec3::X, DVec3::Y, DVec3::Z], Topology::triangles(vec![0, 1, 2]));
-        let actor = Actor {
-            kind: Actor::FRAGMENT,
-            id: 0,
-            shape: Shapes::centred(triangle),
-            pose: Pose::default(),
-            shown: true,
-            exact_matrix: None,
-            attachment: Attachment::Free,
-            sensor: None,
-        };
+        let actor = Actor { shown: true, ..Actor::hidden(Actor::FRAGMENT, 0, Shapes::centred(triangle)) };
         let actors = vec![actor; ACTORS];
         let store = BlobStore::default();
         // The first frame also finds the bounds.

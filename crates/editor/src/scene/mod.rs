@@ -82,6 +82,7 @@ fn piece_row(piece: i32) -> Row {
         pose: Pose::default(),
         id: piece.into(),
         sensor: None,
+        stress: None,
         visibility: Visibility::Always,
         is_attached: true,
     }

@@ -19,6 +19,8 @@ pub(super) struct Row {
     /// The number of the piece, or the ID of the actor.
     pub id: f64,
     pub sensor: Option<f64>,
+    /// As a share of its strength.
+    pub stress: Option<f32>,
     pub visibility: Visibility,
     pub is_attached: bool,
 }
@@ -32,7 +34,10 @@ impl Row {
         let placement = self.pose.position.extend(self.pose.scale).to_array();
         let rotation = self.pose.rotation.to_array();
         let visibility = f64::from(self.visibility as u8);
-        let details = [self.id, self.sensor.unwrap_or(NO_SENSOR), visibility, f64::from(self.is_attached)];
+        // The stress rides in the fraction of the last number, from a quarter to three quarters.
+        let stress = self.stress.map_or(0.0, |share| 0.25 + 0.5 * f64::from(share.min(1.0)));
+        let details =
+            [self.id, self.sensor.unwrap_or(NO_SENSOR), visibility, f64::from(self.is_attached) + stress];
         [placement, rotation, details].map(|texel| texel.map(|value| value as f32))
     }
 }

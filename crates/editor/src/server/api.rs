@@ -145,6 +145,12 @@ pub(super) async fn frame(State(session): Shared, Query(query): Query<FrameQuery
     if answer.is_err() && frames.is_cancelled() { Err(Failure::gone()) } else { answer }
 }
 
+pub(super) async fn bonds(State(session): Shared, Query(query): Query<FrameQuery>) -> Answer<Bytes> {
+    let current = session.state().frame_cache.clone();
+    let frames = current.filter(|frames| frames.id == query.cache_id).ok_or_else(Failure::gone)?;
+    run_blocking(session, move |session| session.pool.install(|| frames.bonds(query.frame))).await
+}
+
 #[derive(Deserialize)]
 pub(super) struct NamesQuery {
     picks: Pick,

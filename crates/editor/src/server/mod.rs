@@ -49,6 +49,7 @@ fn routes(token: &str, session: Arc<Session>) -> Router {
         .route(&at("/api/command"), post(api::command))
         .route(&at("/api/blobs"), get(api::blobs))
         .route(&at("/api/frame"), get(api::frame))
+        .route(&at("/api/bonds"), get(api::bonds))
         .route(&at("/api/names"), get(api::names))
         .route(&at("/api/folder"), get(api::free_folder))
         .route(&at("/api/file"), put(api::upload))

@@ -68,7 +68,7 @@ pub(crate) static KIND: Kind = Kind {
             "Colour by",
             Type::Text,
             "",
-            "piece, part, fragment, sensor, birth, role, or an attribute, in place of the materials",
+            "piece, part, fragment, sensor, birth, stress, role, or an attribute, in place of the materials",
         )
         .shown_when("matte", &["false"]),
         Param::new("labels", "Labels", Type::Switch, "false", "Write each piece's number on it"),
@@ -97,6 +97,7 @@ pub(crate) static KIND: Kind = Kind {
             "Motion blur: for what share of a frame's time the shutter is open. A film camera has 50%",
         )
         .within(0.0, 1.0),
+        Param::new("bonds", "Bonds", Type::Switch, "false", "Draw the bonds and the anchors that hold"),
     ],
     outputs: &[],
     work: Work::Sink(write),
@@ -132,6 +133,7 @@ fn settings(cook: &Cook) -> Result<Settings> {
         sheet: params.optional_number("sheet").map(|count| count as usize),
         color_by: if matte || color_by.is_empty() { None } else { Some(ColorBy::parse(color_by)) },
         labels: params.switch("labels"),
+        bonds: params.switch("bonds"),
         matte,
         samples: params.optional_number("samples").map(|count| count as usize),
         shutter: params.number("shutter"),
@@ -148,7 +150,7 @@ fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
     let cracked = settings.color_by.as_ref().is_some_and(ColorBy::shows_cracks);
     let subject = match cook.data("input")? {
         Data::Mesh(mesh) => Subject::Mesh(mesh),
-        Data::Clip(clip) => Subject::Clip { clip: &**clip, cracked },
+        Data::Clip(clip) => Subject::Clip { clip: &**clip, cracked, with_bonds: settings.bonds },
     };
     if settings.turntable {
         cook.context.limits.check_frames(cook.timeline.frame_count())?;

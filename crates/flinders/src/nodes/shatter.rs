@@ -17,7 +17,7 @@ pub(crate) static KIND: Kind = Kind {
         INPUT,
         APPLY_TO,
         SUBSTANCE.heading("Substance"),
-        Param::new("real_size", "Real size", Type::Number(Unit::Length), "", "The height that the model stands for. A substance's bricks and textures follow it").at_least(1e-6),
+        Param::new("real_size", "Real size", Type::Number(Unit::Length), "", "The height that the model stands for. Bricks and textures follow it, and so do its weight and its fall in a simulation").at_least(1e-6),
         keys::PATTERN.heading("Cells"),
         Param::new(
             "count",

@@ -1,11 +1,11 @@
 //! How the parameters of the Shatter node, and its substances, become the settings of [`shatter_by_region`].
 
 use flinders_geom::mask::Mask;
-use flinders_geom::measure::Measures;
 use flinders_geom::shatter::{
     Brick, Impact, Level, Override, Pattern, Roughness, Settings, shatter_by_region,
 };
 use flinders_graph::{Cook, Data, Params};
+use flinders_io::Stamp;
 use flinders_job::{Result, bail};
 use flinders_mesh::{Bounds, Mesh};
 use flinders_sim::Given;
@@ -15,7 +15,7 @@ use glam::DVec3;
 use super::solid;
 use crate::rules::map;
 use crate::substance::keys::PatternKind;
-use crate::substance::{Substance, Substances};
+use crate::substance::{Substance, Substances, texture_size};
 
 /// The patterns whose sites are scattered at random. Only those can follow a mask.
 pub(super) const SCATTERED: &[&str] = &["uniform", "impact", "wood", "splinters", "masonry"];
@@ -26,7 +26,8 @@ const COMMON_BRICK: DVec3 = DVec3::new(0.225, 0.075, 0.112);
 pub(super) fn cook(cook: &mut Cook) -> Result<Data> {
     solid::require_positive(cook, "roughness_scale")?;
     let mesh = cook.mesh("input");
-    let substances = Substances::read(cook)?;
+    let substances = Substances::read(cook.params, &cook.context)?;
+    cook.files.extend(cook.params.files("substance").map(Stamp::of));
     let has_substance = substances.all().next().is_some();
     let main = settings(cook, &mesh, substances.main.as_ref(), has_substance)?;
     let mut overrides = Vec::new();
@@ -36,7 +37,10 @@ pub(super) fn cook(cook: &mut Cook) -> Result<Data> {
     }
     note_unused(cook, &substances, &main, &overrides);
 
-    let pieces = shatter_by_region(&mesh, &main, &overrides, &cook.context)?;
+    let mut pieces = shatter_by_region(&mesh, &main, &overrides, &cook.context)?;
+    if cook.params.optional_number("real_size").is_some() {
+        pieces.true_scale = Some(true_metre(cook.params, &mesh.bounds()).recip());
+    }
     if has_substance {
         cook.fact("substances", substances.all().map(Substance::facts).collect::<Vec<_>>());
     }
@@ -56,7 +60,7 @@ fn note_unused(cook: &Cook, substances: &Substances, main: &Settings, overrides:
                 unused.push(key);
             }
         }
-    } else if !matches!(main.pattern, Pattern::Masonry(_)) {
+    } else if !matches!(main.pattern, Pattern::Masonry(_)) && !cook.is_simulated() {
         unused.push("real_size");
     }
     if !params.is_given("at") && params.text("pattern") != "impact" && params.has_effect("radius") {
@@ -83,10 +87,7 @@ fn settings(
     let bounds = mesh.bounds();
     let length = |key: &str| params.amount(key).of(bounds.size());
     let random = Random::new(params.whole("seed") as u64);
-    // The length in the model of a true metre.
-    let metre = params
-        .optional_number("real_size")
-        .map_or(1.0, |height| bounds.extent().y.max(1e-3 * bounds.size()) / height);
+    let metre = true_metre(params, &bounds);
 
     let is_aimed = params.text("at") != "middle";
     let centre = if is_aimed { params.vector("at") } else { bounds.centre() };
@@ -148,10 +149,20 @@ fn settings(
         chips: params.number("chips"),
         size_spread: if params.has_effect("size_spread") { params.number("size_spread") } else { 0.0 },
         clusters: params.whole("clusters"),
+        matter: substance.map(Substance::matter).transpose()?,
         density: params
             .optional_number("density")
             .or(substance.map(|substance| substance.values.number("density"))),
     })
+}
+
+/// The length of a true metre in a model with these `bounds`.
+fn true_metre(params: &Params, bounds: &Bounds) -> f64 {
+    let model_height = bounds.extent().y.max(1e-3 * bounds.size());
+    params
+        .optional_number("real_size")
+        .filter(|_| model_height > 0.0)
+        .map_or(1.0, |height| model_height / height)
 }
 
 fn brick(params: &Params, substance: Option<&Substance>, metre: f64) -> Brick {
@@ -160,13 +171,6 @@ fn brick(params: &Params, substance: Option<&Substance>, metre: f64) -> Brick {
     }
     let true_size = substance.map_or(COMMON_BRICK, |substance| substance.values.vector("brick_size"));
     Brick { size: true_size * metre, may_scale: true }
-}
-
-/// A texture's `true_size`, within what suits the pieces. A much smaller one would repeat on each, and a much larger one
-/// would show its pixels.
-fn texture_size(true_size: f64, mesh: &Mesh, count: usize) -> f64 {
-    let piece_size = (Measures::of(mesh).area / 2.0 / count as f64).sqrt().max(f64::MIN_POSITIVE);
-    true_size.clamp(2.5 * piece_size, 8.0 * piece_size)
 }
 
 fn longest_axis(bounds: &Bounds) -> DVec3 {

@@ -14,7 +14,7 @@ use flinders_value::{Choice, Color, Unit};
 use glam::DVec3;
 
 use super::material;
-use crate::substance::{Side, Substance};
+use crate::substance::Substance;
 
 /// A length that may be given as a share of the mesh's size.
 pub(super) const fn length_param(
@@ -195,23 +195,16 @@ pub(super) fn substance_look(
 ) -> Result<InsideLook> {
     let params = cook.params;
     let given = inside_look(cook, mesh)?;
-    let bare_count = mesh
-        .labels(names::MATERIAL)
-        .map_or(mesh.face_count(), |labels| labels.iter().filter(|&&label| label < 0).count());
-    let outside = if bare_count > 0 { Some(substance.outside_look(uv_size, &cook.context)?) } else { None };
     if params.is_given("inside_id") || params.is_given("inside_texture") {
-        return Ok(InsideLook { outside, ..given });
+        return Ok(InsideLook { outside: substance.outside_look(mesh, uv_size, &cook.context)?, ..given });
     }
     let color =
         if params.is_given("inside_color") { Some(Color::parse(params.text("inside_color"))?) } else { None };
-    let mut material = substance.material(Side::Inside, color, &cook.context)?;
-    // Clear cut faces would only show the back of an opaque outside.
-    if bare_count == 0 && mesh.materials.iter().all(|own| own.is_opaque()) {
-        material.transmission = None;
+    let mut look = substance.look(mesh, color, uv_size, grain, &cook.context)?;
+    if params.optional_number("inside_uv_scale").is_some() {
+        look.uv_size = given.uv_size;
     }
-    let uv_size =
-        if params.optional_number("inside_uv_scale").is_some() { given.uv_size } else { Some(uv_size) };
-    Ok(InsideLook { material: Some(Arc::new(material)), uv_size, grain: Some(grain), outside })
+    Ok(look)
 }
 
 /// `mesh` as the node's result, with the facts about its pieces.

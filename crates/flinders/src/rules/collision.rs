@@ -6,7 +6,7 @@ use flinders_sim::Rule;
 use flinders_sim::rules::{ColliderShape, Deflector, Floor, ShapeCollision};
 use flinders_value::{Choice, Unit};
 
-use super::{ON, PARTICLE, POSITION, ROTATION, amount, number, placement, props, vector};
+use super::{FREE_PARTICLE, ON, PARTICLE, POSITION, ROTATION, amount, number, placement, props, vector};
 
 const FRICTION: Param =
     number("friction", "Friction", Unit::Plain, "0.6", "How it grips. 0 is ice").within(0.0, 10.0);
@@ -19,7 +19,7 @@ pub(crate) static FLOOR: Kind = Kind {
     label: "Floor",
     help: "A level plane on which shapes bounce, slide, topple and come to rest",
     params: &[
-        PARTICLE,
+        FREE_PARTICLE,
         number(
             "height",
             "Height",
@@ -84,7 +84,7 @@ pub(crate) static SHAPE_COLLISION: Kind = Kind {
     label: "Shape Collision",
     help: "Makes particles rigid bodies, which meet each other, floors, deflectors, obstacles and attached fragments",
     params: &[
-        PARTICLE,
+        FREE_PARTICLE,
         Param::new(
             "shape",
             "Shape",
@@ -121,6 +121,8 @@ fn shape_collision(cook: &Cook) -> Result<Rule> {
         shape: params.input("shape"),
         friction: params.input("friction"),
         bounce: params.input("bounce"),
+        friction_yields: !params.is_given("friction"),
+        bounce_yields: !params.is_given("bounce"),
         substeps: params.input("substeps"),
         obstacles: props(cook, "obstacles")?,
     };

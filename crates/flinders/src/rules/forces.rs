@@ -6,7 +6,7 @@ use flinders_sim::Rule;
 use flinders_sim::rules::{Blast, Drag, Gravity, Turbulence, Vortex, Wind};
 use flinders_value::Unit;
 
-use super::{ON, PARTICLE, SEED, amount, number, vector};
+use super::{FREE_PARTICLE, ON, SEED, amount, number, vector};
 
 const GRIP: Param = amount(
     "grip",
@@ -23,7 +23,7 @@ pub(crate) static GRAVITY: Kind = Kind {
     label: "Gravity",
     help: "Accelerates particles, whatever their mass",
     params: &[
-        PARTICLE,
+        FREE_PARTICLE,
         number("strength", "Strength", Unit::Acceleration, "9.81m/s2", "The acceleration of gravity"),
         vector("direction", "Direction", Unit::Plain, "0,-1,0", "Which way it pulls"),
         ON,
@@ -42,7 +42,7 @@ pub(crate) static WIND: Kind = Kind {
     name: "wind",
     label: "Wind",
     help: "Carries particles along with moving air",
-    params: &[PARTICLE, vector("velocity", "Velocity", Unit::Speed, "3,0,0", "Of the air"), GRIP, ON],
+    params: &[FREE_PARTICLE, vector("velocity", "Velocity", Unit::Speed, "3,0,0", "Of the air"), GRIP, ON],
     outputs: &[],
     work: Work::Rule(wind),
 };
@@ -58,7 +58,7 @@ pub(crate) static TURBULENCE: Kind = Kind {
     label: "Turbulence",
     help: "Stirs particles with random eddies",
     params: &[
-        PARTICLE,
+        FREE_PARTICLE,
         number("strength", "Strength", Unit::Acceleration, "5m/s2", "The usual acceleration"),
         amount("size", "Size", Unit::Length, "50cm", "Of an eddy").at_least(1e-9),
         amount("period", "Period", Unit::Time, "2s", "How long the eddies take to change").at_least(1e-9),
@@ -85,7 +85,7 @@ pub(crate) static DRAG: Kind = Kind {
     label: "Drag",
     help: "Slows particles down",
     params: &[
-        PARTICLE,
+        FREE_PARTICLE,
         amount(
             "strength",
             "Strength",
@@ -111,7 +111,7 @@ pub(crate) static VORTEX: Kind = Kind {
     label: "Vortex",
     help: "Whirls particles about an axis",
     params: &[
-        PARTICLE,
+        FREE_PARTICLE,
         CENTRE,
         vector("axis", "Axis", Unit::Plain, "0,1,0", "Seen from its tip, the air turns anticlockwise"),
         number("speed", "Speed", Unit::Speed, "3m/s", "Of the air, round the axis"),
@@ -144,7 +144,7 @@ pub(crate) static BLAST: Kind = Kind {
     label: "Blast",
     help: "Throws particles away from a point, once",
     params: &[
-        PARTICLE,
+        FREE_PARTICLE,
         CENTRE,
         number("speed", "Speed", Unit::Speed, "10m/s", "What a particle at the centre gains"),
         RADIUS,

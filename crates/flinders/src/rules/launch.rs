@@ -45,13 +45,22 @@ pub(super) const MASS: Param = amount(
     "The mass of each. auto is density times volume, with a sheet 1 mm thick",
 )
 .or_words(&["auto"]);
-pub(super) const DENSITY: Param =
-    amount("density", "Density", Unit::Density, "1000kg/m3", "What each is made of")
-        .shown_when("mass", &["auto"]);
+pub(super) const DENSITY: Param = amount(
+    "density",
+    "Density",
+    Unit::Density,
+    "1000kg/m3",
+    "What each is made of. Pieces that have a substance keep its density, unless this is given",
+)
+.shown_when("mass", &["auto"]);
 
 /// Reads `MASS` and `DENSITY`.
 pub(super) fn weight(params: &Params) -> Weight {
-    Weight { mass: params.optional_input("mass"), density: params.input("density") }
+    Weight {
+        mass: params.optional_input("mass"),
+        density: params.input("density"),
+        yields_to_substance: !params.is_given("density"),
+    }
 }
 
 /// Reads all the parameters above, so the rule must declare them all.

@@ -6,8 +6,10 @@ pub(crate) mod actions;
 pub(crate) mod bonds;
 pub(crate) mod collision;
 pub(crate) mod conditions;
+pub(crate) mod dust;
 pub(crate) mod emitter;
 pub(crate) mod forces;
+pub(crate) mod fracture;
 pub(crate) mod fragment;
 pub(crate) mod helpers;
 mod launch;
@@ -16,6 +18,7 @@ pub(crate) mod map;
 pub(crate) mod node;
 pub(crate) mod object_to_particle;
 pub(crate) mod particle_data;
+pub(crate) mod smash;
 
 use flinders_graph::{Cook, Param, Type};
 use flinders_job::text::suggestion;
@@ -28,6 +31,13 @@ use wildmatch::WildMatch;
 const ON: Param = switch("on", "On", "true", "While false, the rule is suspended");
 const PARTICLE: Param =
     Param::required("particle", "Particle", Type::Particles, "The particles that it runs on");
+const FREE_PARTICLE: Param = Param::new(
+    "particle",
+    "Particle",
+    Type::Particles,
+    "",
+    "The particles that it runs on. Without it, all that are free to move",
+);
 const SEED: Param =
     Param::new("seed", "Seed", Type::Whole, "0", "Drives all of the rule's randomness").at_least(0.0);
 const POSITION: Param =

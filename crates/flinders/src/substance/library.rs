@@ -1,9 +1,11 @@
 //! The built-in substances, and the reading of those that a node names.
 
-use flinders_graph::{Cook, Param, Params, Type, read_preset};
-use flinders_io::{Stamp, read_text};
+use flinders_graph::{Param, Params, Type, read_preset};
+use flinders_io::read_text;
 use flinders_job::text::suggestion;
-use flinders_job::{Result, bail};
+use flinders_job::{Context, Result, bail};
+use flinders_mesh::Matter;
+use flinders_value::Color;
 use serde_json::{Value, json};
 
 use super::keys::{KEYS, PHYSICAL};
@@ -40,6 +42,21 @@ pub(crate) struct Substance {
 }
 
 impl Substance {
+    pub fn matter(&self) -> Result<Matter> {
+        let number = |key: &str| self.values.number(key);
+        Ok(Matter {
+            stiffness: number("stiffness"),
+            tensile_strength: number("tensile_strength"),
+            compressive_strength: number("compressive_strength"),
+            shear_strength: number("shear_strength"),
+            fracture_energy: number("fracture_energy"),
+            friction: number("friction"),
+            bounce: number("bounce"),
+            dust: number("dust"),
+            color: Color::parse(self.values.text("inside_color"))?.0,
+        })
+    }
+
     /// Its name and its physical values.
     pub fn facts(&self) -> Value {
         let mut facts = json!({ "name": self.name });
@@ -60,8 +77,7 @@ pub(crate) struct Substances {
 
 impl Substances {
     /// Reads [`SUBSTANCE`].
-    pub fn read(cook: &mut Cook) -> Result<Self> {
-        let params = cook.params;
+    pub fn read(params: &Params, context: &Context) -> Result<Self> {
         let mut paths = params.files("substance");
         let mut substances = Self::default();
         for entry in params.names("substance") {
@@ -69,8 +85,7 @@ impl Substances {
                 entry.rsplit_once('=').map_or((None, entry.as_str()), |(place, name)| (Some(place), name));
             let substance = match SUBSTANCE.file_in(entry).and_then(|_| paths.next()) {
                 Some(path) => {
-                    cook.context.paths.check_read(path)?;
-                    cook.files.push(Stamp::of(path));
+                    context.paths.check_read(path)?;
                     let values = read_preset(&read_text(path)?, KEYS).map_err(|error| error.in_file(path))?;
                     Substance {
                         name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),

@@ -12,4 +12,4 @@ mod look;
 mod texture;
 
 pub(crate) use library::{SUBSTANCE, Substance, Substances};
-pub(crate) use look::Side;
+pub(crate) use look::texture_size;

@@ -12,7 +12,7 @@ use crate::watch::*;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
-fn example(name: &str) -> Job {
+pub fn example(name: &str) -> Job {
     Job {
         graph: Graph::load(&Path::new(ROOT).join(format!("examples/{name}.toml")), flinders::KINDS).unwrap(),
         ..Job::new()

@@ -214,7 +214,7 @@ fn the_areas_that_neighbours_share_are_the_cut_faces() {
         let shared: f64 = contacts(&mesh, &labels, None, &Default::default())
             .unwrap()
             .iter()
-            .map(|contact| contact.area)
+            .map(|contact| contact.section.area)
             .sum();
         assert_near(2.0 * shared / area(&selected(&mesh, "inside")), 1.0, 1e-3);
     }

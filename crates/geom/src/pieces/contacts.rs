@@ -14,16 +14,15 @@ use glam::DVec3;
 
 use crate::cancel::try_tabulate;
 use crate::measure::face_area;
-use crate::{Rays, triangulate};
+use crate::{Rays, Section, triangulate};
 
 /// Two pieces that touch.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact {
     /// The lesser comes first.
     pub pieces: [u32; 2],
-    pub area: f64,
-    /// The centroid of that area.
-    pub centre: DVec3,
+    /// It faces from the first to the second.
+    pub section: Section,
 }
 
 /// The contacts between the pieces that `labels` gives the faces, sorted by their pieces.
@@ -40,14 +39,14 @@ pub fn contacts(mesh: &Mesh, labels: &[u32], reach: Option<f64>, context: &Conte
     for overlaps in chunks {
         context.check()?;
         for overlap in overlaps? {
-            let sum = by_pieces.entry(overlap.pieces).or_insert(Contact { area: 0.0, ..overlap });
-            sum.area += overlap.area;
-            sum.centre = sum.centre.lerp(overlap.centre, overlap.area / sum.area);
+            let sum =
+                by_pieces.entry(overlap.pieces).or_insert(Contact { section: Section::EMPTY, ..overlap });
+            sum.section.add(&overlap.section);
         }
     }
     // Pieces that meet only along an edge still overlap a little, through rounding.
     let least_area = 1e-10 * size * size;
-    Ok(by_pieces.into_values().filter(|contact| contact.area > least_area).collect())
+    Ok(by_pieces.into_values().filter(|contact| contact.section.area > least_area).collect())
 }
 
 /// For each face, the other pieces that together cover it, ascending. It has none if some of it is bare. Only faces of
@@ -114,8 +113,8 @@ impl OverlapSearch<'_> {
             context.check()?;
             let piece = self.piece_of_triangle[own];
             let is_of_later_piece = |other: usize| self.piece_of_triangle[other] > piece;
-            self.each_overlap(own, is_of_later_piece, |other, Overlap { area, centre }| {
-                overlaps.push(Contact { pieces: [piece, self.piece_of_triangle[other]], area, centre });
+            self.each_overlap(own, is_of_later_piece, |other, section| {
+                overlaps.push(Contact { pieces: [piece, self.piece_of_triangle[other]], section });
             });
         }
         Ok(overlaps)
@@ -126,7 +125,7 @@ impl OverlapSearch<'_> {
         &self,
         own: usize,
         is_wanted: impl Fn(usize) -> bool,
-        mut found: impl FnMut(usize, Overlap),
+        mut found: impl FnMut(usize, Section),
     ) {
         /// The cosine of the greatest angle by which two triangles may be from facing each other.
         const LEAST_OPPOSITION: f64 = 0.95;
@@ -149,13 +148,8 @@ impl OverlapSearch<'_> {
     }
 }
 
-struct Overlap {
-    area: f64,
-    centre: DVec3,
-}
-
 /// The part of the triangle `other` that covers the triangle `own`, seen along the `normal` of that.
-fn overlap(own: [DVec3; 3], normal: DVec3, other: [DVec3; 3]) -> Option<Overlap> {
+fn overlap(own: [DVec3; 3], normal: DVec3, other: [DVec3; 3]) -> Option<Section> {
     let [a, b, c] = own;
     let mut polygon = other.to_vec();
     for edge in [[a, b], [b, c], [c, a]] {
@@ -164,14 +158,22 @@ fn overlap(own: [DVec3; 3], normal: DVec3, other: [DVec3; 3]) -> Option<Overlap>
     let (&first, others) = polygon.split_first()?;
     let mut area = 0.0;
     let mut moment = DVec3::ZERO;
+    let mut triangles = Section::EMPTY;
     for &[from, to] in others.array_windows() {
         // The polygon faces against `normal`, so its area is positive with the edges in this order.
         let triangle_area = (to - first).cross(from - first).dot(normal) / 2.0;
         let centroid_offset = (from + to - 2.0 * first) / 3.0;
         area += triangle_area;
         moment += centroid_offset * triangle_area;
+        triangles.add(&Section::of_triangle([first, to, from]));
     }
-    (area > 0.0).then(|| Overlap { area, centre: first + moment / area })
+    // The area is that seen along the normal, which is less than the triangles' own if the two are not parallel.
+    (area > 0.0).then(|| Section {
+        area,
+        centre: first + moment / area,
+        area_vector: normal * area,
+        ..triangles
+    })
 }
 
 /// The part of a convex polygon that is on the left of an edge, seen from the side that `normal` points to.

@@ -54,6 +54,9 @@ pub fn shatter_by_region(
         if let Some(density) = settings.density {
             set_density(&mut cut.mesh, density);
         }
+        if let Some(matter) = settings.matter {
+            cut.mesh.set_matter(matter);
+        }
         let first_piece = piece_of_face.last().map_or(0, |last| last + 1);
         piece_of_face.extend(cut.piece_of_face.iter().map(|piece| first_piece + piece));
         meshes.push(cut.mesh);

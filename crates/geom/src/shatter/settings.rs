@@ -1,6 +1,6 @@
 //! The settings of a shatter. Lengths are in metres.
 
-use flinders_mesh::Mesh;
+use flinders_mesh::{Matter, Mesh};
 use flinders_value::{Amount, Random};
 use glam::DVec3;
 
@@ -121,6 +121,7 @@ pub struct Settings {
     pub clusters: usize,
     /// In kilograms per cubic metre.
     pub density: Option<f64>,
+    pub matter: Option<Matter>,
 }
 
 impl Settings {
@@ -145,6 +146,7 @@ impl Settings {
             limits_count: false,
             clusters: 0,
             density: None,
+            matter: None,
         }
     }
 

@@ -59,7 +59,8 @@ pub(super) fn add_dowels(
     let mut holes = vec![Vec::<Place>::new(); lumps.len()];
     let mut pins = Vec::new();
     let mut cuts_without = 0;
-    for Contact { pieces, area, .. } in lump_contacts(lumps, context)? {
+    for Contact { pieces, section } in lump_contacts(lumps, context)? {
+        let area = section.area;
         let [first, second] = pieces.map(|piece| piece as usize);
         let taken = [&holes[first][..], &holes[second]].concat();
         let joint = Joint::new(&lumps[first].lump, &lumps[second].lump, dowels.diameter);

@@ -97,7 +97,8 @@ impl Grouping {
     /// Each lump by itself.
     pub fn of_lumps(lumps: &[BodyLump], context: &Context) -> Result<Self> {
         let mut grouping = Self::new(lumps.iter().map(|one| one.lump.volume).collect());
-        for Contact { pieces: [a, b], area, .. } in lump_contacts(lumps, context)? {
+        for Contact { pieces: [a, b], section } in lump_contacts(lumps, context)? {
+            let area = section.area;
             grouping.add_contact([a as usize, b as usize], area);
         }
         Ok(grouping)

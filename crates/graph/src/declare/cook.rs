@@ -46,6 +46,11 @@ impl<'a> Cook<'a> {
         }
     }
 
+    /// The same surroundings with other parameters, for a rule that another brings along.
+    pub fn with_params<'b>(&'b self, params: &'b Params) -> Cook<'b> {
+        Cook::new(params, self.results, self.timeline, self.context.clone())
+    }
+
     /// The results of the nodes that are wired to `key`.
     fn wired(&self, key: &str) -> impl Iterator<Item = &'a NodeResult> + use<'a> {
         let results = self.results;

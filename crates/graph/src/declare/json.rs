@@ -51,6 +51,7 @@ impl Param {
             "implied_by": self.implied_by,
             "preset_by": self.preset_by,
             "runs_over": self.runs_over,
+            "takes_curves": self.takes_curves,
             "picks": picker(self),
         })
     }

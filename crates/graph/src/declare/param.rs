@@ -35,6 +35,8 @@ pub struct Param {
     pub takes_names: bool,
     /// Its key is a variable in the expressions of the parameters after it.
     pub is_variable: bool,
+    /// It is a node's, and yet may be a curve over time.
+    pub takes_curves: bool,
     /// A switch is on by default if any of these keys is given.
     pub implied_by: &'static [&'static str],
     /// The key of a parameter that names presets. Unless this one is given, they may set it.
@@ -69,6 +71,7 @@ impl Param {
             check: None,
             takes_names: false,
             is_variable: false,
+            takes_curves: false,
             implied_by: &[],
             preset_by: None,
             file_ending: None,
@@ -107,6 +110,10 @@ impl Param {
 
     pub const fn or_name(self) -> Self {
         Self { takes_names: true, ..self }
+    }
+
+    pub const fn or_curve(self) -> Self {
+        Self { takes_curves: true, ..self }
     }
 
     pub const fn heading(self, heading: &'static str) -> Self {

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use flinders_io::{folder_of, read_text};
 use flinders_job::{Error, Result};
-use toml_edit::{DocumentMut, Table};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
 use super::tables::{all_tables, children, member_tables, string, table_at};
 use crate::declare::kind::Kind;
 use crate::declare::registry::Registry;
-use crate::place::Place;
+use crate::place::{NodeIndex, Place};
 use crate::read::syntax::source_id;
 use crate::read::syntax::{parse_toml, with_plain_line_ends};
 
@@ -76,8 +76,11 @@ impl Graph {
         let source = with_plain_line_ends(text);
         let parsed = parse_toml(&source)?;
         // An editable document has no spans, so they are noted first.
-        let offsets = key_offsets(parsed.as_table());
-        let document = parsed.into_mut();
+        let mut top = parsed.as_table().clone();
+        let mut offsets = unfold_rule_lists(&mut top);
+        offsets.extend(key_offsets(&top));
+        let mut document = parsed.into_mut();
+        unfold_rule_lists(&mut document);
         Ok(Self { document, folder: folder.to_owned(), source, offsets, ..Self::new(kinds) })
     }
 
@@ -175,6 +178,28 @@ impl Graph {
 /// The ID of what is wired to a node's `input`.
 fn wired_input(node: &Table) -> Option<&str> {
     node.get("input")?.get("from")?.as_str().map(source_id)
+}
+
+/// Turns each `rule = [{ … }, { … }]`, which has a rule on a line, into `[[node.rule]]` tables. Returns the offset of
+/// each such rule, under the empty key.
+fn unfold_rule_lists(top: &mut Table) -> BTreeMap<(Place, String), usize> {
+    let mut offsets = BTreeMap::new();
+    let nodes = top.get_mut("node").and_then(Item::as_array_of_tables_mut);
+    for (index, node) in nodes.into_iter().flat_map(ArrayOfTables::iter_mut).enumerate() {
+        let Some(list) = node.get("rule").and_then(Item::as_array) else { continue };
+        let Some(rules) = list.iter().map(|rule| rule.as_inline_table()).collect::<Option<Vec<_>>>() else {
+            continue;
+        };
+        let mut tables = ArrayOfTables::new();
+        for (rule, inline) in rules.into_iter().enumerate() {
+            if let Some(span) = inline.span() {
+                offsets.insert((Place::Rule { node: NodeIndex(index), rule }, String::new()), span.start);
+            }
+            tables.push(inline.clone().into_table());
+        }
+        node.insert("rule", Item::ArrayOfTables(tables));
+    }
+    offsets
 }
 
 /// The offset of each key of each table, and under the empty key that of the table itself.

@@ -55,7 +55,7 @@ impl ValueReader<'_> {
         match form {
             Form::Wire => self.read_wire(param, content),
             Form::Curve if param.ty == Type::Gradient => read_gradient(content),
-            Form::Curve if is_numeric && self.numbers.in_rule => {
+            Form::Curve if is_numeric && (self.numbers.in_rule || param.takes_curves) => {
                 self.numbers.curve(param, content).map(Value::Numeric)
             }
             Form::Curve => bail!("it can't change over time: only the numbers of a simulation's rules can"),

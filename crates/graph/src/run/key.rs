@@ -24,7 +24,7 @@ pub(super) fn member_key(member: &Member, results: &Results, limits: &Limits) ->
         if member.params.is_shown(param) {
             key = with_value(key, value, results);
         }
-        if param.preset_by.is_some() {
+        if param.preset_by.is_some() || member.kind.is_rule() {
             key = key.with(member.params.is_given(param.key));
         }
     }
@@ -41,6 +41,7 @@ fn with_value(key: Key, value: &Value, results: &Results) -> Key {
         Value::Path(path) => key.with(("path", path.as_os_str())),
         Value::Particles(Selector::Groups(names)) => key.with(("groups", names)),
         Value::Particles(Selector::Stream(stream)) => key.with(("particle stream", stream)),
+        Value::Particles(Selector::Free) => key.with("free"),
         Value::Stream(stream) => key.with(("stream", stream)),
         Value::Gradient(gradient) => key.with(("gradient", gradient)),
         Value::Wires(nodes) => {

@@ -30,6 +30,7 @@ impl Batch<'_> {
             Selector::Groups(names) => {
                 self.rule.groups_filled().any(|group| names.iter().any(|name| name == group))
             }
+            Selector::Free => false,
             Selector::Stream(Stream { rule, output }) => {
                 *rule == self.maker && self.rule.kind.outputs[*output].name == Output::BORN
             }

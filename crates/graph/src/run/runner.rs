@@ -48,6 +48,10 @@ impl Report {
         let facts = self.facts.entry(id.to_owned()).or_default();
         facts.insert("fragments".into(), summary.births.len().into());
         facts.insert("level".into(), summary.levels.clone().into());
+        if let Some(loading) = summary.loading {
+            facts.insert("first_break".into(), loading.first_break.into());
+            facts.insert("max_stress".into(), loading.max_stress.into());
+        }
         Ok(())
     }
 }

@@ -8,6 +8,8 @@ use super::keys::{Curve, Keyframe};
 
 /// Between keys, no point strays from the simulation by more than this share of its shape's radius.
 const TOLERANCE: f64 = 1e-3;
+/// The same for dust and grit.
+const SWARM_TOLERANCE: f64 = 0.1;
 
 pub(crate) struct Track {
     /// The actor as it was in the first frame that listed it.
@@ -77,9 +79,10 @@ impl Track {
         // A quaternion and its negative are one rotation, but interpolation must take the short way.
         let is_opposite = self.rotations.latest_value().is_some_and(|last| last.dot(rotation) < 0.0);
         let rotation = if is_opposite { -rotation } else { rotation };
-        self.scales.add(frame, DVec3::splat(scale), TOLERANCE / 2.0 * scale);
-        self.positions.add(frame, position, TOLERANCE / 2.0 * self.radius * scale);
-        self.rotations.add(frame, rotation, TOLERANCE / 2.0);
+        let tolerance = if self.actor.is_in_swarm() { SWARM_TOLERANCE } else { TOLERANCE } / 2.0;
+        self.scales.add(frame, DVec3::splat(scale), tolerance * scale);
+        self.positions.add(frame, position, tolerance * self.radius * scale);
+        self.rotations.add(frame, rotation, tolerance);
     }
 
     pub(super) fn finish(&mut self) {

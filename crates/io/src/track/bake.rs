@@ -1,7 +1,7 @@
 //! Plays a clip once, and records each actor's track as the frames go by. No frame is kept.
 
 use flinders_job::{Context, Result};
-use flinders_mesh::{Actor, Clip};
+use flinders_mesh::{Actor, Clip, Frame};
 use rayon::prelude::*;
 
 use super::actor_track::Track;
@@ -12,6 +12,16 @@ use crate::{Exporter, extras};
 ///
 /// For textures the tracks have no keys, because the textures are made by playing the clip again.
 pub(crate) fn bake(clip: &dyn Clip, target: Target, exporter: &mut Exporter) -> Result<Vec<Track>> {
+    bake_watched(clip, target, exporter, &mut |_| {})
+}
+
+/// [`bake`], which also shows `watch` each frame.
+pub(crate) fn bake_watched(
+    clip: &dyn Clip,
+    target: Target,
+    exporter: &mut Exporter,
+    watch: &mut dyn FnMut(&dyn Frame),
+) -> Result<Vec<Track>> {
     /// Recording one pose is so quick that a thread must take many at a time.
     const MIN_TRACKS_PER_TASK: usize = 512;
     let context = exporter.context;
@@ -23,6 +33,7 @@ pub(crate) fn bake(clip: &dyn Clip, target: Target, exporter: &mut Exporter) -> 
         let actors = frame.actors();
         let number = frame.number();
         target.check(actors.len(), &context.limits)?;
+        watch(frame);
         start_new_tracks(&mut tracks, actors, context)?;
         tracks.par_iter_mut().zip(actors).with_min_len(MIN_TRACKS_PER_TASK).for_each(|(track, actor)| {
             if needs_keys {
@@ -41,7 +52,7 @@ pub(crate) fn bake(clip: &dyn Clip, target: Target, exporter: &mut Exporter) -> 
         track.finish();
     }
     if needs_keys {
-        let actors = tracks.iter().map(|track| &track.actor);
+        let actors = tracks.iter().map(|track| &track.actor).filter(|actor| !actor.is_in_swarm());
         let colliders = exporter.options.colliders.as_ref();
         exporter.extras = extras::of_fragments(actors, &clip.summary()?.births, colliders, context)?;
     }

@@ -8,6 +8,6 @@ mod keys;
 mod tests;
 
 pub(crate) use actor_track::{Track, rest_mesh, total_faces};
-pub(crate) use bake::bake;
+pub(crate) use bake::{bake, bake_watched};
 pub(crate) use budget::{MAX_JOINTS, Target};
 pub(crate) use keys::Keyframe;

@@ -38,6 +38,8 @@ impl FallingCubes {
             exact_matrix: None,
             attachment: Default::default(),
             sensor: None,
+            stress: None,
+            puff: None,
         };
         Self { cubes: (0..count).map(cube).collect(), last_frame }
     }

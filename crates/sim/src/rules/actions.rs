@@ -83,7 +83,7 @@ impl NewData {
             info.mass = mass;
         }
         if self.life_span.is_some() {
-            particles.death[row] = info.birth.after(self.life_span, step.seconds).max(step.tick);
+            particles.death[row] = info.birth.after(self.life_span, step.whole_seconds).max(step.tick);
         }
     }
 }
@@ -156,7 +156,7 @@ impl Behaviour for Die {
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
         let delays = step.each(world, [&self.delay], |scope| scope.number(&self.delay))?;
         for (index, &row) in step.rows.iter().enumerate() {
-            let after_delay = step.tick.after(Some(*delays.get(index)), step.seconds);
+            let after_delay = step.tick.after(Some(*delays.get(index)), step.whole_seconds);
             let death = &mut world.particles.death[row as usize];
             *death = after_delay.min(*death);
         }

@@ -142,6 +142,7 @@ impl<'a> Surface<'a> {
         let bounce = self.bounce(motion, normal, response.contact_material, seconds);
         Some(Hit {
             id: info.id,
+            chunk: None,
             other: None,
             point: motion.pose.position - normal * radius,
             normal,

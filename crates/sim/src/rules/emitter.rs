@@ -323,7 +323,7 @@ fn visible_body(world: &World, info: &ParticleInfo, random: Random) -> Option<Bo
 }
 
 /// An octahedron that measures `size` from tip to tip.
-fn octahedron(size: f64) -> Mesh {
+pub(super) fn octahedron(size: f64) -> Mesh {
     // Point `2 * axis` is the positive tip of an axis, and the next point is its negative tip.
     let tips = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
     let points = tips.map(|tip| tip * size / 2.0).collect();

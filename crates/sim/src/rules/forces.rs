@@ -29,6 +29,11 @@ trait Force: Clone + Send + Sync + 'static {
 
     /// The field for the particle and the tick of `scope`.
     fn field(&self, scope: &Scope) -> Result<impl Field + use<Self>>;
+
+    /// Whether structures bear it as their weight, even while they stand still.
+    fn is_gravity(&self) -> bool {
+        false
+    }
 }
 
 /// Applies a [`Force`] in each tick.
@@ -50,7 +55,21 @@ impl<F: Force> Behaviour for ForceRule<F> {
         Phase::Forces
     }
 
+    fn takes_all_by_default(&self) -> bool {
+        true
+    }
+
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
+        let is_uniform = || self.inputs.iter().chain(&step.controls().on).all(Input::is_uniform);
+        if self.force.is_gravity() && is_uniform() {
+            let scope = step.scope(world, None);
+            let gravity = if step.is_on(&scope)? {
+                self.force.field(&scope)?(&mut Motion::default())
+            } else {
+                DVec3::ZERO
+            };
+            world.gravities.insert(step.rule, gravity);
+        }
         let fields = step.each(world, self.inputs.iter(), |scope| self.force.field(scope))?;
         let stop = StopFlag::new(step.context);
         world.particles.update(&step.rows, |index, _, motion| {
@@ -112,9 +131,14 @@ impl Force for Gravity {
     }
 
     fn field(&self, scope: &Scope) -> Result<impl Field + use<>> {
-        let strength = scope.number(&self.strength)?;
+        // A scale model falls as slowly as what it stands for.
+        let strength = scope.number(&self.strength)? / scope.world.true_scale();
         let acceleration = scope.vector(&self.direction)?.normalize_or_zero() * strength;
         Ok(move |_: &mut Motion| acceleration)
+    }
+
+    fn is_gravity(&self) -> bool {
+        true
     }
 }
 

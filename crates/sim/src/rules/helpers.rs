@@ -11,6 +11,7 @@ use flinders_value::{Gradient, Random};
 use glam::DVec3;
 
 use crate::ids::Id;
+use crate::ids::Tick;
 use crate::input::Input;
 use crate::placement::Placement;
 use crate::rule::{Behaviour, Phase, Rule};
@@ -125,7 +126,7 @@ impl RandomValue {
     const DIRECTION_BRANCH: u64 = 1;
 
     fn random(&self, scope: &Scope) -> Result<Random> {
-        let tick = if scope.switch(&self.every_tick)? { scope.step.tick.0 + 1 } else { 0 };
+        let tick = if scope.switch(&self.every_tick)? { scope.step.tick.0 / Tick::PARTS + 1 } else { 0 };
         let seed = scope.whole(&self.seed)? as u64;
         Ok(scope.draw("draw").with(seed).with(tick))
     }

@@ -15,6 +15,8 @@ pub struct Weight {
     /// Without one, the mass follows from the density.
     pub mass: Option<Input>,
     pub density: Input,
+    /// The density is only a default, so pieces that have one of their own keep that.
+    pub yields_to_substance: bool,
 }
 
 impl Weight {
@@ -23,7 +25,8 @@ impl Weight {
         if let Some(mass) = &self.mass {
             return scope.number(mass);
         }
-        let unscaled_mass = body.properties().mass(scope.number(&self.density)?);
+        let own_mass = if self.yields_to_substance { body.own_mass() } else { None };
+        let unscaled_mass = own_mass.unwrap_or(body.properties().mass(scope.number(&self.density)?));
         Ok(unscaled_mass * scale * scale * scale)
     }
 }
@@ -116,6 +119,6 @@ impl Launched {
         particles.motion[row].velocity = self.velocity;
         particles.motion[row].spin = self.spin;
         particles.info[row].mass = self.mass;
-        particles.death[row] = step.tick.after(self.life, step.seconds);
+        particles.death[row] = step.tick.after(self.life, step.whole_seconds);
     }
 }

@@ -5,9 +5,11 @@ mod actions;
 mod bonds;
 mod conditions;
 mod deflector;
+mod dust;
 mod emitter;
 mod floor;
 mod forces;
+mod fracture;
 mod fragment;
 mod helpers;
 mod launch;
@@ -16,17 +18,20 @@ mod map;
 mod object;
 mod on_collision;
 mod rigid;
+mod smash;
 mod stop;
 #[cfg(test)]
 mod tests;
 
 pub use actions::{Die, MoveToGroup, ScaleOverLife, SetData};
-pub use bonds::Bonds;
+pub use bonds::{BondModel, Bonds};
 pub use conditions::{Age, Group, InVolume, Threshold, VolumeShape};
 pub use deflector::Deflector;
+pub use dust::Dust;
 pub use emitter::{Emitter, EmitterType, KeyedMesh};
 pub use floor::Floor;
 pub use forces::{Blast, Drag, Gravity, Turbulence, Vortex, Wind};
+pub use fracture::{CutOrder, Fracture};
 pub use fragment::{
     Breaking, CutType, Cutting, Fragment, FromTo, Helpers, Lighting, MaterialChoice, Remaining,
     RemainingType, ShapeInputs, Spreading, TessellateWhen, Tessellating, Thickness,
@@ -38,3 +43,4 @@ pub use map::{Map, MapType};
 pub use object::{Each, ObjectToParticle};
 pub use on_collision::OnCollision;
 pub use rigid::{ColliderShape, ShapeCollision, convex_shapes};
+pub use smash::{Smash, SmashBy};

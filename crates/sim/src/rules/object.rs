@@ -180,6 +180,7 @@ impl Behaviour for ObjectRule {
             return Ok(vec![Batch::Particles(Vec::new())]);
         }
         self.has_entered = true;
+        world.model_scale = world.model_scale.or(self.settings.mesh.true_scale);
         let context = step.context;
         let scope = step.scope(world, None);
         let each: Each = scope.choice(&self.settings.each)?;

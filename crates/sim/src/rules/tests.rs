@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use flinders_job::testing::{CancelAfter, assert_cancellable};
 use flinders_job::{Context, Key, Limits, Result};
-use flinders_mesh::{Clip, Mesh, Topology};
+use flinders_mesh::{Mesh, Topology};
 use flinders_value::Timeline;
 use glam::DVec3;
 
 use super::{
     Age, Deflector, Emitter, Floor, Gravity, Launch, ObjectToParticle, OnCollision, SetData, Weight,
 };
-use crate::{Entry, Input, Placement, Props, Rule, Selector, Simulation};
+use crate::{Entry, Input, Placement, Props, Rule, Selector, Timing, simulation_clip};
 
 /// A loop over `COUNT` items makes `CHECKS` checks.
 const CHECKS: usize = 12;
@@ -22,7 +22,7 @@ fn constant(number: f64) -> Input {
 }
 
 fn weight() -> Weight {
-    Weight { mass: None, density: constant(1000.0) }
+    Weight { mass: None, density: constant(1000.0), yields_to_substance: false }
 }
 
 /// An emitter that puts `count` grains at the origin, in `group`.
@@ -90,7 +90,7 @@ fn simulate(rules: &[Rule], context: &Context) -> Result<()> {
     };
     let entries = rules.iter().enumerate().map(entry).collect();
     let timeline = Timeline { last: 1, ..Timeline::default() };
-    Simulation::new(entries, timeline, timeline.fps, 0.0, context.clone())?.play(&mut |_| Ok(()))
+    simulation_clip(entries, timeline, &Timing::plain(timeline.fps), context.clone())?.play(&mut |_| Ok(()))
 }
 
 /// Shows that the last of `rules` adds at least `CHECKS` checks to those that the others make.

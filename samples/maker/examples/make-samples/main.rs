@@ -1,9 +1,11 @@
 //! Makes the models and the mask in `samples/`: `cargo run --example make-samples`.
 
+mod arch;
 mod globe;
 mod paint;
 mod statue;
 mod stroke;
+mod tower;
 mod train;
 mod vase;
 mod wall;
@@ -19,12 +21,14 @@ struct Sample {
     make: fn() -> Mesh,
 }
 
-const SAMPLES: [Sample; 5] = [
+const SAMPLES: [Sample; 7] = [
     Sample { file_name: "vase.glb", make: vase::vase },
     Sample { file_name: "train.glb", make: train::train },
     Sample { file_name: "wall.glb", make: wall::wall },
     Sample { file_name: "statue.glb", make: statue::statue },
     Sample { file_name: "globe.glb", make: globe::globe },
+    Sample { file_name: "tower.glb", make: tower::tower },
+    Sample { file_name: "arch.glb", make: arch::arch },
 ];
 
 fn samples_folder() -> &'static Path {

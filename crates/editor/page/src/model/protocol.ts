@@ -33,6 +33,8 @@ export interface Param {
   preset_by: string | null;
   /** The fact that says how many things it can number. */
   runs_over: string | null;
+  /** It is a node's, and yet may have keys. */
+  takes_curves: boolean;
   /** What a picker offers for it. */
   picks: string | null;
 }

@@ -6,7 +6,7 @@ import { clamp } from "./numbers";
 import { applied, ownerOf, type Graph, graphOf } from "./outline";
 import type { Command, Declarations, State, Timeline } from "./protocol";
 
-export type ColorBy = "material" | "piece" | "sensor";
+export type ColorBy = "material" | "piece" | "sensor" | "stress";
 
 export interface Store {
   declarations: Declarations;

@@ -74,7 +74,7 @@ interface Props {
 export function Row({ member, param, isRule, messages, facts }: Props): ReactElement {
   const written = valueOf(member.values, param);
   const keys = param.type === "gradient" || takesSeveral(param) ? [] : keysOf(written);
-  const canVary = isRule && isNumeric(param.type);
+  const canVary = (isRule || param.takes_curves) && isNumeric(param.type);
   const frame = useStore((store) => (canVary ? frameOf(store) : 0));
   const write: Change = (value, gesture) => edit([put(member.id, param.key, value)], gesture);
   const value = keys.length ? sample(param, keys, frame) : written;

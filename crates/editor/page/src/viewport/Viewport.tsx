@@ -1,6 +1,6 @@
 // The 3D view, with its tools and what it says of the thing under the pointer.
 
-import { Focus, Grid3x3, Image, Pin } from "lucide-react";
+import { Focus, Grid3x3, Image, Pin, Waypoints } from "lucide-react";
 import { type PointerEvent, type ReactElement, useEffect, useRef, useState } from "react";
 
 import { pieceSetter } from "../model/actions";
@@ -8,13 +8,16 @@ import type { Point } from "../model/protocol";
 import { type ColorBy, set, useStore } from "../model/store";
 import { IconButton } from "../shell/IconButton";
 import { useKeys } from "../shell/keys";
+import { showBonds } from "./bonds";
 import { counted, factsOf, length, useMeasures } from "./facts";
 import { follow, useShown } from "./follow";
 import { Handles } from "./handles";
 import { look } from "./shading";
 import { Stage } from "./stage";
 
-const COLORS: Record<ColorBy, string> = { material: "Material", piece: "Piece", sensor: "Sensor" };
+const COLORS: Record<ColorBy, string> = { material: "Material", piece: "Piece", sensor: "Sensor", stress: "Stress" };
+/** Only a simulation has these values. */
+const isValue = (name: ColorBy) => name === "sensor" || name === "stress";
 
 interface Hover {
   at: Point;
@@ -56,11 +59,12 @@ export function Viewport(): ReactElement {
   const [wantedColor, setColorBy] = useState<ColorBy>("material");
   const [hasWire, setHasWire] = useState(false);
   const [hasTextures, setHasTextures] = useState(true);
+  const [hasBonds, setHasBonds] = useState(false);
   const isDrawn = useStore((store) => store.isDrawn);
   const obstacle = useStore((store) => store.state?.result?.obstacle);
   const isMoving = useShown((shown) => Boolean(shown.scene?.reel));
   const { stage, handles } = typeof parts === "object" ? parts : {};
-  const colorBy = wantedColor === "sensor" && !isMoving ? "material" : wantedColor;
+  const colorBy = isValue(wantedColor) && !isMoving ? "material" : wantedColor;
 
   useEffect(() => {
     if (!canvas.current) return;
@@ -79,6 +83,7 @@ export function Viewport(): ReactElement {
     stage?.batches.setTextures(hasTextures);
     void stage?.draw();
   }, [stage, colorBy, hasWire, hasTextures]);
+  useEffect(() => (stage && hasBonds ? showBonds(stage) : undefined), [stage, hasBonds]);
   const [batch, row] = hover?.hit ?? [-1, -1];
   useEffect(() => {
     look.hovered.value.set(batch, row);
@@ -117,7 +122,7 @@ export function Viewport(): ReactElement {
               key={name}
               role="radio"
               aria-checked={colorBy === name}
-              disabled={name === "sensor" && !isMoving}
+              disabled={isValue(name) && !isMoving}
               onClick={() => setColorBy(name)}
             >
               {label}
@@ -126,9 +131,12 @@ export function Viewport(): ReactElement {
         </div>
         <IconButton icon={Image} label="Textures" isOn={hasTextures} onClick={() => setHasTextures(!hasTextures)} />
         <IconButton icon={Grid3x3} label="Wireframe" keys="W" isOn={hasWire} onClick={() => setHasWire(!hasWire)} />
+        {isMoving && (
+          <IconButton icon={Waypoints} label="Bonds" isOn={hasBonds} onClick={() => setHasBonds(!hasBonds)} />
+        )}
         <IconButton icon={Focus} label="Frame" keys="F" onClick={() => stage?.frame()} />
       </div>
-      {colorBy === "sensor" && (
+      {isValue(colorBy) && (
         <div className="legend">
           0 <i /> 1
         </div>

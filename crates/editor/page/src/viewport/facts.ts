@@ -43,7 +43,7 @@ export function factsOf({ scene, rows }: Shown, measures: Float32Array[] | null,
     size: size * (floats[Column.Scale] ?? 1),
     centre,
     sensor: floats[Column.Sensor] ?? -1,
-    isAttached: floats[Column.IsAttached] === 1,
+    isAttached: (floats[Column.IsAttached] ?? 0) >= 1,
   };
 }
 

@@ -12,6 +12,7 @@ export const enum Column {
   Id = 8,
   Sensor,
   Showing,
+  /** Its fraction holds the stress, if there is one: a quarter for none, and three quarters at the strength. */
   IsAttached,
 }
 const TEXTURE_WIDTH = 4096;
@@ -25,7 +26,7 @@ export const enum Showing {
 
 /** What all batches share. */
 export const look = {
-  /** 0 for materials, 1 for IDs, 2 for sensor values. */
+  /** 0 for materials, 1 for IDs, 2 for sensor values, 3 for stresses. */
   colorBy: { value: 0 },
   wire: { value: 0 },
   /** The batch and the row under the pointer. */
@@ -92,7 +93,8 @@ const FRAGMENT = /* glsl */ `
 `;
 
 const TINT = /* glsl */ `
-  float tinted = colorBy == 1 ? vFacts.x : vFacts.y;
+  float stress = fract(vFacts.w) < 0.125 ? -1.0 : max(2.0 * fract(vFacts.w) - 0.5, 0.0);
+  float tinted = colorBy == 1 ? vFacts.x : colorBy == 2 ? vFacts.y : stress;
   if (colorBy > 0) {
     diffuseColor.rgb = pow(tinted < 0.0 ? vec3(0.55) : colorBy == 1 ? distinct(tinted) : ramp(tinted), vec3(2.2));
     metalnessFactor = 0.0;
@@ -116,6 +118,8 @@ export function material(paint: Paint, lookup: Lookup, geometry: three.BufferGeo
     roughness: paint.roughness,
     opacity: paint.opacity,
     transparent: paint.opacity < 1,
+    // Dust is many faint layers, none of which may hide another.
+    depthWrite: paint.opacity > 0.125,
     alphaTest: paint.cutoff,
     side: three.DoubleSide,
     flatShading: !geometry.hasAttribute("normal"),

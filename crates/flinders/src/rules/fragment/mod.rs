@@ -116,7 +116,7 @@ fn breaking(cook: &Cook) -> Result<Breaking> {
     })
 }
 
-fn build(cook: &Cook) -> Result<Rule> {
+pub(super) fn build(cook: &Cook) -> Result<Rule> {
     let params = cook.params;
     let rule = Fragment {
         group: params.text("group").to_owned(),

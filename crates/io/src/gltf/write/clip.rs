@@ -1,6 +1,7 @@
 //! Writes a clip as one animation, with a node for each actor that is ever visible.
 //!
-//! Either each node has its actor's mesh, or the nodes are the joints of one skinned mesh.
+//! Either each node has its actor's mesh, or the nodes are the joints of one skinned mesh. Dust and grit are always
+//! a skinned mesh each.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -30,19 +31,26 @@ pub(crate) fn write_clip(
 ) -> Result<()> {
     let context = exporter.context;
     let is_skin = exporter.options.layout == Layout::Skin;
-    let tracks = bake(clip, if is_skin { Target::GltfSkin } else { Target::GltfNodes }, exporter)?;
-    if is_skin && tracks.len() > MAX_JOINTS {
-        let cause = format!("a skin can't have {} joints, only 65,535; use --layout vat", tracks.len());
+    let mut tracks = bake(clip, if is_skin { Target::GltfSkin } else { Target::GltfNodes }, exporter)?;
+    // The tracks of each skin come together, after those that have meshes of their own.
+    let skin_of = |track: &Track| {
+        if track.actor.is_in_swarm() { Some(track.actor.kind) } else { is_skin.then_some("fragments") }
+    };
+    tracks.sort_by_key(skin_of);
+    let own_count = tracks.partition_point(|track| skin_of(track).is_none());
+    let skins: Vec<&[Track]> = tracks[own_count..].chunk_by(|a, b| skin_of(a) == skin_of(b)).collect();
+    if let Some(skin) = skins.iter().find(|skin| skin.len() > MAX_JOINTS) {
+        let cause = format!("a skin can't have {} joints, only 65,535; use --layout vat", skin.len());
         return Err(Error::new(cause).in_file(path));
     }
 
     let mut document = Document::new(&exporter.options);
     let mut materials = Materials::default();
-    let meshes =
-        if is_skin { Vec::new() } else { add_shapes(&tracks, &mut document, &mut materials, context)? };
+    let meshes = add_shapes(&tracks[..own_count], &mut document, &mut materials, context)?;
 
     let mut animation = Animation::new(clip.timeline());
     let mut top_nodes = JsonArray::default();
+    let mut joint_nodes = JsonArray::default();
     let mut joints = Vec::new();
     for (index, track) in tracks.iter().enumerate() {
         context.check_at(index)?;
@@ -53,10 +61,16 @@ pub(crate) fn write_clip(
             colliders: add_colliders(&name, exporter, &mut document)?,
         };
         let nodes = animation.add_track(track, &name, &contents, &mut document);
-        top_nodes.push(format_args!("{}", nodes.outer));
+        let siblings = if is_skin || index < own_count { &mut top_nodes } else { &mut joint_nodes };
+        siblings.push(format_args!("{}", nodes.outer));
         joints.push(nodes.inner);
     }
     animation.finish(&mut document);
+    if !joint_nodes.is_empty() {
+        let children = joint_nodes.text();
+        let parent = document.add_node(format_args!(r#"{{"name":"dust_and_grit","children":[{children}]}}"#));
+        top_nodes.push(format_args!("{parent}"));
+    }
 
     // The tracks are in our space, so another space needs a root that converts them. A skin's joints always need one.
     let needs_root = !tracks.is_empty() && (is_skin || space != Space::default());
@@ -65,8 +79,11 @@ pub(crate) fn write_clip(
     } else {
         document.roots = top_nodes;
     }
-    if is_skin && !tracks.is_empty() {
-        add_skin(&tracks, &joints, &mut document, &mut materials, context)?;
+    let mut first = own_count;
+    for skin in skins {
+        let name = skin_of(&skin[0]).unwrap_or_default();
+        add_skin(name, skin, &joints[first..first + skin.len()], &mut document, &mut materials, context)?;
+        first += skin.len();
     }
     stage(document, path, format, exporter.staging, context)
 }
@@ -83,6 +100,7 @@ fn add_common_root(children: &JsonArray, space: Space, document: &mut Document) 
 
 /// Adds one mesh of all the tracks' shapes, each where it lay on its source and bound to its own joint.
 fn add_skin(
+    name: &str,
     tracks: &[Track],
     joints: &[NodeId],
     document: &mut Document,
@@ -96,14 +114,15 @@ fn add_skin(
     let bind_pose = at_origin.moved(&to_pivots, |face| Some(track_of_face[face] as usize));
     let geometry =
         Geometry::new(&bind_pose, context)?.with_joints(&Attribute::labels("joint", track_of_face));
-    let mesh = geometry.add_whole("fragments", document, materials)?;
+    let mesh = geometry.add_whole(name, document, materials)?;
 
     let inverse_bind = |pivot: &DVec3| Mat4::from_translation(-pivot.as_vec3()).to_cols_array();
     let inverse_binds: Vec<f32> = pivots.iter().flat_map(inverse_bind).collect();
     let accessor = document.buffer.add_matrices(&inverse_binds);
     let joints = serde_json::json!(joints);
+    let skin = document.skins.len();
     document.skins.push(format_args!(r#"{{"joints":{joints},"inverseBindMatrices":{accessor}}}"#));
-    let node = document.add_node(format_args!(r#"{{"name":"fragments","mesh":{mesh},"skin":0}}"#));
+    let node = document.add_node(format_args!(r#"{{"name":"{name}","mesh":{mesh},"skin":{skin}}}"#));
     document.add_root(node);
     Ok(())
 }

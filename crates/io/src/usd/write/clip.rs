@@ -4,15 +4,16 @@ use std::fmt::Display;
 use std::path::Path;
 
 use flinders_job::Result;
-use flinders_mesh::{Clip, Space};
+use flinders_mesh::{Actor, Clip, Space};
 use flinders_value::Timeline;
 use glam::DMat4;
 use rayon::prelude::*;
 
 use super::layer::Layer;
 use super::prim::Object;
+use super::swarms::Swarm;
 use super::text::{double3, floats, line_to};
-use crate::track::{Target, Track, bake, total_faces};
+use crate::track::{Target, Track, bake_watched, total_faces};
 use crate::{Exporter, Format};
 
 pub(crate) fn write_clip(
@@ -24,7 +25,14 @@ pub(crate) fn write_clip(
 ) -> Result<()> {
     let context = exporter.context;
     let target = if format == Format::Usda { Target::UsdText } else { Target::UsdBinary };
-    let tracks = bake(clip, target, exporter)?;
+    let mut swarms = Actor::SWARMS.map(Swarm::new);
+    let mut tracks = bake_watched(clip, target, exporter, &mut |frame| {
+        for swarm in &mut swarms {
+            swarm.record(frame);
+        }
+    })?;
+    tracks.retain(|track| !track.actor.is_in_swarm());
+    let swarms = swarms.iter().filter_map(|swarm| swarm.prim(context).transpose()).collect::<Result<_>>()?;
     // Each prim has its own copy of its shape.
     context.limits.check_faces(total_faces(&tracks))?;
 
@@ -39,8 +47,13 @@ pub(crate) fn write_clip(
         })
     };
     let objects = tracks.par_iter().map(object).collect::<Result<_>>()?;
-    let layer =
-        Layer { objects, space, metadata: time_metadata(&timeline), root_placement: conversion_to(space) };
+    let layer = Layer {
+        objects,
+        swarms,
+        space,
+        metadata: time_metadata(&timeline),
+        root_placement: conversion_to(space),
+    };
     layer.stage(path, format, exporter)
 }
 

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::binary::{LibraryError, to_binary};
 use super::material::Materials;
 use super::prim::Object;
+use super::swarms::SwarmPrim;
 use super::text::{SiblingNames, line_to};
 use crate::cancellable::write_all;
 use crate::{Exporter, Format, images};
@@ -18,6 +19,7 @@ use crate::{Exporter, Format, images};
 /// A layer whose root prim, `World`, holds a scope of materials and a prim for each object.
 pub(super) struct Layer {
     pub objects: Vec<Object>,
+    pub swarms: Vec<SwarmPrim>,
     pub space: Space,
     /// Further lines of the layer's metadata.
     pub metadata: String,
@@ -62,7 +64,9 @@ impl Layer {
         let context = exporter.context;
         let mut materials = Materials::default();
         // Objects that were cut from one mesh share its list of materials, so the first stands for them all.
-        for run in self.objects.chunk_by(|a, b| Arc::ptr_eq(&a.mesh.materials, &b.mesh.materials)) {
+        let objects: Vec<&Object> =
+            self.objects.iter().chain(self.swarms.iter().flat_map(|swarm| &swarm.prototypes)).collect();
+        for run in objects.chunk_by(|a, b| Arc::ptr_eq(&a.mesh.materials, &b.mesh.materials)) {
             let mesh = &run[0].mesh;
             exporter.lose_attributes(mesh, |attribute| attribute.meaning != Meaning::Tangent);
             let mut store_image = |image: &Arc<Image>| match &mut package {
@@ -102,6 +106,13 @@ impl Layer {
         for (index, prim) in prims.into_iter().enumerate() {
             context.check_at(index)?;
             text += &prim;
+        }
+        for swarm in &self.swarms {
+            line_to!(text, "def {} \"{}\"\n{{\n{}", swarm.type_name, swarm.name, swarm.properties);
+            for prototype in &swarm.prototypes {
+                text += &prototype.prim_text(&prototype.name, None, materials, context)?;
+            }
+            text += END;
         }
         Ok(text + END)
     }

@@ -8,6 +8,7 @@ mod layer;
 mod material;
 mod prim;
 mod still;
+mod swarms;
 mod text;
 
 pub(crate) use clip::write_clip;

@@ -35,6 +35,6 @@ pub(crate) fn write_still(
         })
     });
     let objects = objects.into_iter().collect::<Result<_>>()?;
-    Layer { objects, space, metadata: String::new(), root_placement: String::new() }
+    Layer { swarms: Vec::new(), objects, space, metadata: String::new(), root_placement: String::new() }
         .stage(path, format, exporter)
 }

@@ -1,56 +1,71 @@
-//! Gives a source's asset its bonds, and finds which of its chunks are anchors.
+//! Gives a source's asset its bonds, and finds where it is anchored.
 
-use flinders_fracture::{Asset, ChunkId};
+use flinders_fracture::anchors::{on_faces, on_plane, on_rim, reach_along};
+use flinders_fracture::{Anchor, Asset};
 use flinders_job::Result;
+use glam::DVec3;
 
 use super::settings::Bonds;
 use crate::Placement;
+use crate::island_frame::IslandFrame;
 use crate::step::Scope;
 
-/// A chunk touches the floor if it comes within this share of the source's size.
-const FLOOR_TOLERANCE: f64 = 1e-3;
+/// A chunk touches a plane or another part if it comes within this share of the source's size.
+pub(super) const TOUCH: f64 = 1e-3;
+
+/// The sides of a model's box, and the way that each faces.
+const SIDES: [(&str, DVec3); 5] = [
+    ("left", DVec3::NEG_X),
+    ("right", DVec3::X),
+    ("front", DVec3::Z),
+    ("back", DVec3::NEG_Z),
+    ("top", DVec3::Y),
+];
 
 /// `asset` as `rule` bonds and anchors it, where the source in `row` stands now.
 pub(super) fn bonded_asset(rule: &Bonds, asset: &Asset, row: usize, scope: &Scope) -> Result<Asset> {
-    let source = &scope.world.particles.info[row].body;
-    let pose = scope.world.particles.motion[row].pose;
-    let size = source.properties().size;
-    let reach = scope.optional(&rule.reach, |scope, input| scope.length(input, size * pose.scale))?;
-    let asset = asset.bonded(reach.map(|reach| reach / pose.scale), scope.step.context)?;
+    let frame = IslandFrame::of_row(row, &scope.world.particles);
+    let scale = frame.pose.scale;
+    let size = scope.world.particles.info[row].body.properties().size;
+    let reach = scope.optional(&rule.reach, |scope, input| scope.length(input, size * scale))?;
+    let asset = asset.bonded(reach.map(|reach| reach / scale), scope.step.context)?;
 
-    let chunks = asset.chunks();
-    let pose_of = |chunk: ChunkId| pose.carry(chunks.shapes.pivots[chunk.index()] - source.pivot());
-    let lowest_height = |chunk: ChunkId| {
-        let chunk_pose = pose_of(chunk);
-        let points = chunks.properties[chunk.index()].points.iter();
-        points.map(|&point| chunk_pose.carry(point).position.y).fold(f64::INFINITY, f64::min)
-    };
-    // Without a Floor rule, the floor is where the source stands.
-    let floor = scope
-        .world
-        .floor
-        .unwrap_or_else(|| asset.chunk_ids().map(lowest_height).fold(f64::INFINITY, f64::min));
-    let on_floor =
-        |chunk| rule.anchors_floor && lowest_height(chunk) <= floor + FLOOR_TOLERANCE * size * pose.scale;
-
-    let mut selected_faces = None;
-    if !rule.anchor_selections.is_empty() {
-        selected_faces = Some(chunks.shapes.mesh.select(&rule.anchor_selections)?);
+    let mesh = &asset.chunks().shapes.mesh;
+    let mut anchors = Vec::new();
+    for name in rule.anchors.iter().filter(|name| *name != "none") {
+        // Fragment makes a selection `back`, which for solid pieces is empty.
+        let selected = mesh.select(std::slice::from_ref(name));
+        let is_selection =
+            selected.is_ok_and(|faces| (0..mesh.face_count()).any(|face| faces.contains(face)));
+        let side = SIDES.iter().find(|(side, _)| side == name && !is_selection);
+        anchors.extend(match (name.as_str(), scope.world.floor, side) {
+            ("floor", Some(floor), _) => {
+                let down = frame.direction_in_asset(DVec3::NEG_Y);
+                let level = frame.in_asset(frame.pose.position.with_y(floor)).dot(down);
+                on_plane(&asset, down, level, TOUCH * size)
+            }
+            // Without a Floor rule, the floor is where the source stands.
+            ("floor", None, _) => on_side(&asset, frame.direction_in_asset(DVec3::NEG_Y), size),
+            (_, _, Some(&(_, outward))) => on_side(&asset, frame.direction_in_asset(outward), size),
+            ("frame", ..) if !is_selection => on_rim(&asset),
+            _ => on_faces(&asset, &mesh.select(std::slice::from_ref(name))?),
+        });
     }
-    let is_selected = |chunk: ChunkId| {
-        selected_faces
-            .as_ref()
-            .is_some_and(|faces| faces.contains_any_in_range(chunks.shapes.faces(chunk.index())))
-    };
 
     let mut volumes = Vec::new();
     for props in &rule.anchor_volumes {
         volumes.extend(props.posed(&Placement::default(), scope)?);
     }
-    let in_volume = |chunk| {
-        let centre = pose_of(chunk).position;
-        volumes.iter().any(|(prop, prop_pose)| prop.rays().encloses(prop.local(prop_pose, centre)))
-    };
+    for chunk in asset.chunk_ids() {
+        let centre = frame.in_world(asset.centre_of(chunk));
+        if volumes.iter().any(|(prop, prop_pose)| prop.rays().encloses(prop.local(prop_pose, centre))) {
+            anchors.push(Anchor { chunk, section: None });
+        }
+    }
+    Ok(asset.with_anchors(anchors))
+}
 
-    Ok(asset.anchored(|chunk| on_floor(chunk) || is_selected(chunk) || in_volume(chunk)))
+/// The anchors on the side of `asset`, which has this `size`, that faces along the unit vector `outward`.
+pub(super) fn on_side(asset: &Asset, outward: DVec3, size: f64) -> Vec<Anchor> {
+    on_plane(asset, outward, reach_along(asset, outward), TOUCH * size)
 }

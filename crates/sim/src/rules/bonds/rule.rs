@@ -1,33 +1,43 @@
-//! Bonds in each tick: turns the solver's hits into damage, moves each clump as one, and reports what broke.
+//! Bonds in each tick: turns the solver's contacts into damage, moves each clump as one, and reports what broke.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use flinders_fracture::{BondId, ChunkId, Impact, Island};
+use flinders_fracture::{Bond, BondId, ChunkId, Island};
+use flinders_job::text::counted;
 use flinders_job::{Result, bail};
-use flinders_mesh::Pose;
+use flinders_mesh::{Actor, Bounds};
 use glam::DVec3;
 
 use super::anchors::bonded_asset;
-use super::settings::Bonds;
+use super::approach::{STRIDE, longest_tick};
+use super::blows::{ContactGroups, apply_blows};
+use super::impulse::apply_hit;
+use super::kicks::apply_kicks;
+use super::resting::Resting;
+use super::settings::{BondModel, Bonds};
+use super::weighing::weigh;
 use crate::Rule;
 use crate::breakable::{Breakable, BreakableId};
 use crate::ids::Id;
+use crate::island_frame::IslandFrame;
 use crate::particles::Particles;
-use crate::rule::{Behaviour, Phase};
-use crate::step::{Batch, Scope, Step};
-use crate::world::{Hit, World};
+use crate::rule::{Behaviour, Phase, Posing};
+use crate::step::{Batch, Step};
+use crate::world::{Crack, Hit, World};
 
 /// Fragment cuts a particle within this many ticks of its birth.
-const TICKS_TO_CUT: u64 = 2;
+const TICKS_TO_CUT: f64 = 2.0;
+/// After a fast blow, each tick may be this many times as long as the one before.
+const TICK_GROWTH: f64 = 1.4;
 
 impl From<Bonds> for Rule {
     fn from(settings: Bonds) -> Self {
         Self::new(BondsRule {
             settings: Arc::new(settings),
             bonded: BTreeMap::new(),
-            before_solver: Vec::new(),
             breaks: Vec::new(),
+            longest_tick: f64::INFINITY,
         })
     }
 }
@@ -35,18 +45,23 @@ impl From<Bonds> for Rule {
 #[derive(Clone)]
 struct BondsRule {
     settings: Arc<Bonds>,
-    /// What it has bonded, each with the first ID of its chunks. A source that is made whole again gets new IDs.
-    bonded: BTreeMap<BreakableId, Id>,
-    /// For each row, how it moved before the solver's step.
-    before_solver: Vec<Velocity>,
+    bonded: BTreeMap<BreakableId, Bonded>,
     /// Those of the last tick. They are given out a tick late, when their fragments have been born.
     breaks: Vec<Break>,
+    /// In seconds, after the latest blow.
+    longest_tick: f64,
 }
 
-#[derive(Clone, Copy)]
-struct Velocity {
-    linear: DVec3,
-    angular: DVec3,
+/// What the rule keeps for a source that it has bonded.
+#[derive(Clone)]
+struct Bonded {
+    /// The first ID of its chunks. A source that is made whole again gets new IDs.
+    first_id: Id,
+    /// The box of its asset.
+    bounds: Bounds,
+    resting: Resting,
+    /// How many chunks were attached when that was last looked at.
+    attached_count: usize,
 }
 
 /// A bond that broke.
@@ -55,29 +70,9 @@ struct Break {
     /// A loose fragment at the bond, or else the source.
     particle: Id,
     point: DVec3,
-}
-
-/// Where an island stands in the world.
-struct IslandFrame {
-    pose: Pose,
-    /// The point of the asset that is at the pose's position.
-    pivot: DVec3,
-}
-
-impl IslandFrame {
-    /// None if the island's particle is not alive.
-    fn of(breakable: &Breakable, island: Island, particles: &Particles) -> Option<Self> {
-        let row = particles.row(breakable.carrier_of(island))?;
-        Some(Self { pose: particles.motion[row].pose, pivot: particles.info[row].body.pivot() })
-    }
-
-    fn in_asset(&self, point: DVec3) -> DVec3 {
-        self.pivot + self.pose.offset_of(point)
-    }
-
-    fn in_world(&self, point: DVec3) -> DVec3 {
-        self.pose.carry(point - self.pivot).position
-    }
+    of: BreakableId,
+    chunk: ChunkId,
+    area: f64,
 }
 
 impl Behaviour for BondsRule {
@@ -90,12 +85,41 @@ impl Behaviour for BondsRule {
         // Asking for the hits is also what makes the solver record them.
         let hits = world.hits.get_or_insert_default().clone();
         self.bonded
-            .retain(|&id, first_id| world.breakables.get(id).is_some_and(|own| own.first_id() == *first_id));
-        let bonded: Vec<BreakableId> = self.bonded.keys().copied().collect();
-        for id in bonded {
-            self.update(id, &hits, world, step)?;
+            .retain(|&id, own| world.breakables.get(id).is_some_and(|now| now.first_id() == own.first_id));
+        let ids: Vec<BreakableId> = self.bonded.keys().copied().collect();
+        let is_on = |id: &BreakableId, world: &World| {
+            world.particles.row(id.source).is_none_or(|row| !step.idle.contains(&(row as u32)))
+        };
+
+        let mut broken = Vec::new();
+        for &id in &ids {
+            let Some(breakable) = world.breakables.get_mut(id) else { continue };
+            breakable.apply(&breakable.dead_chunks(&world.particles));
+            // Those of fragments that have died, or that other rules have set off.
+            let mut bonds = breakable.take_broken_bonds();
+            bonds.sort_unstable();
+            broken.push(bonds);
         }
-        self.bond_new_sources(world, step)?;
+        match self.settings.model {
+            BondModel::Impulse => {
+                for (&id, bonds) in ids.iter().zip(broken) {
+                    if is_on(&id, world) {
+                        for hit in hits.iter().filter(|hit| hit.speed > 0.0) {
+                            apply_hit(&self.settings, id, hit, world, step)?;
+                        }
+                    }
+                    self.split(id, bonds, world);
+                }
+                self.bond_new_sources(world, step)?;
+            }
+            BondModel::Stress => {
+                let loaded: Vec<BreakableId> = ids.iter().copied().filter(|id| is_on(id, world)).collect();
+                self.load(&loaded, &hits, world, step)?;
+                for (&id, bonds) in ids.iter().zip(broken) {
+                    self.split(id, bonds, world);
+                }
+            }
+        }
         Ok(outputs(last_breaks))
     }
 
@@ -104,9 +128,46 @@ impl Behaviour for BondsRule {
     }
 
     fn early_tick(&mut self, world: &mut World, _: &Step) -> Result<()> {
-        let motions = world.particles.motion.iter();
-        self.before_solver =
-            motions.map(|motion| Velocity { linear: motion.velocity, angular: motion.spin }).collect();
+        world.remember_velocities();
+        Ok(())
+    }
+
+    fn late_phases(&self) -> &'static [Phase] {
+        match self.settings.model {
+            BondModel::Impulse => &[Phase::Scatter],
+            BondModel::Stress => &[Phase::Scatter, Phase::Weighing],
+        }
+    }
+
+    fn late_tick(&mut self, phase: Phase, world: &mut World, step: &Step) -> Result<()> {
+        if phase == Phase::Scatter {
+            self.scatter(world, step);
+            return Ok(());
+        }
+        self.bond_new_sources(world, step)?;
+        world.limit_next_tick(self.longest_tick);
+        self.longest_tick *= TICK_GROWTH;
+        for (&id, bonded) in &self.bonded {
+            if let Some(breakable) = world.breakables.get(id) {
+                world.limit_next_tick(longest_tick(breakable, bonded.bounds, world));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the loose fragments their stresses. Fragment does so for the attached ones.
+    fn pose_actors(&self, actors: &mut [Actor], posing: &Posing) -> Result<()> {
+        let World { breakables, particles, .. } = posing.world;
+        for breakable in self.bonded.keys().filter_map(|&id| breakables.get(id)) {
+            let Some(bearing) = &breakable.bearing else { continue };
+            for chunk in breakable.asset().chunk_ids() {
+                if let Some(actor) =
+                    particles.row(breakable.particle_of(chunk)).and_then(|row| particles.info[row].actor)
+                {
+                    actors[actor.index()].stress = Some(bearing.stress_shares[chunk.index()]);
+                }
+            }
+        }
         Ok(())
     }
 }
@@ -116,113 +177,148 @@ impl BondsRule {
         for row in step.rows.iter().map(|&row| row as usize) {
             let info = &world.particles.info[row];
             let is_clump = world.breakables.compound_of(info.id).is_some_and(|compound| compound.is_clump());
-            let (id, breakable) = match world.breakables.of_source(info.id) {
-                Some(found) if !is_clump => found,
+            let id = match world.breakables.of_source(info.id) {
+                Some((id, _)) if !is_clump => id,
                 _ if step.tick.since(info.birth) < TICKS_TO_CUT => continue,
                 _ => bail!(
                     "bonds hold fragments together, but no Fragment rule runs on this group; add one with type = \"pieces\" and threshold = 1"
                 ),
             };
-            if self.bonded.contains_key(&id) {
-                continue;
+            if !self.bonded.contains_key(&id) {
+                self.bond(id, row, world, step)?;
             }
-            let asset = bonded_asset(&self.settings, breakable.asset(), row, &step.scope(world, Some(row)))?;
-            if asset.bonds().len() == 0 && asset.chunk_count() > 1 {
-                world.notes.add(
-                    "no_bonds",
-                    "no two fragments touch, so there are no bonds; give them a thickness, or raise `reach`",
-                );
-            }
-            self.bonded.insert(id, breakable.first_id());
-            world.breakables.bond(id, asset, step.rule);
         }
         Ok(())
     }
 
-    /// One tick of one bonded source.
-    fn update(&mut self, id: BreakableId, hits: &[Hit], world: &mut World, step: &Step) -> Result<()> {
-        let Some(breakable) = world.breakables.get_mut(id) else { return Ok(()) };
-        breakable.apply(&breakable.dead_chunks(&world.particles));
-        // Those of fragments that have died, or that Fragment's sensors have set off.
-        let mut broken = breakable.take_broken_bonds();
-        broken.sort_unstable();
+    /// Bonds the source in `row`.
+    fn bond(&mut self, id: BreakableId, row: usize, world: &mut World, step: &Step) -> Result<()> {
+        let rule = &*self.settings;
+        let Some(breakable) = world.breakables.get(id) else { return Ok(()) };
+        let first_id = breakable.first_id();
+        let attached_before = breakable.state().attached_count();
+        let scope = step.scope(world, Some(row));
+        let mut asset = bonded_asset(rule, breakable.asset(), row, &scope)?;
+        let has_no_bonds = asset.bonds().len() == 0 && asset.chunk_count() > 1;
+        let stands = scope.switch(&rule.stand)?;
 
-        let source_row = world.particles.row(id.source);
-        let is_on = source_row.is_none_or(|row| !step.idle.contains(&(row as u32)));
-        if is_on {
-            for hit in hits.iter().filter(|hit| hit.speed > 0.0) {
-                self.apply_hit(id, hit, source_row, world, step)?;
+        let mut bearing = None;
+        if rule.model == BondModel::Stress && asset.chunk_count() > 0 {
+            let weighed = weigh(rule, &asset, row, &scope)?;
+            asset = weighed.bearing.structure.asset().clone();
+            bearing = Some(weighed.bearing);
+            world.notes.extend(&weighed.notes);
+            let loading = world.loading.get_or_insert_default();
+            loading.max_stress = loading.max_stress.max(weighed.max_stress);
+        } else if has_no_bonds {
+            let text =
+                "no two fragments touch, so there are no bonds; give them a thickness, or raise `reach`";
+            world.notes.add("no_bonds", text);
+        }
+        let is_anchored = !asset.anchors().is_empty();
+        if !is_anchored && (rule.anchors.iter().any(|name| name != "none") || !rule.anchor_volumes.is_empty())
+        {
+            world.notes.add("no_anchors", "the anchors hold nothing, so the model is free to move");
+        }
+
+        let bounds = asset.chunks().shapes.mesh.bounds();
+        let resting = Resting::new(asset.chunk_count(), stands);
+        world.breakables.bond(id, asset, step.rule);
+        let Some(breakable) = world.breakables.get_mut(id) else { return Ok(()) };
+        breakable.bearing = bearing;
+        let attached_count = breakable.state().attached_count();
+        if is_anchored && !has_no_bonds && attached_count < attached_before {
+            let fragments = counted(attached_before - attached_count, "fragment");
+            let text = format!(
+                "no bond leads from {fragments} to an anchor, so they fall at once; model = \"stress\" bonds them to the nearest"
+            );
+            world.notes.add("unanchored", text);
+        }
+        self.bonded.insert(id, Bonded { first_id, bounds, resting, attached_count });
+        Ok(())
+    }
+
+    /// One tick of the stress model, for the breakables `ids`.
+    fn load(&mut self, ids: &[BreakableId], hits: &[Hit], world: &mut World, step: &Step) -> Result<()> {
+        let mut groups = ContactGroups::new(hits, world);
+        let gravity = world.gravity();
+        for &id in ids {
+            let (Some(bonded), Some(breakable)) = (self.bonded.get_mut(&id), world.breakables.get_mut(id))
+            else {
+                continue;
+            };
+            breakable.split_if_damaged();
+            let attached_count = breakable.state().attached_count();
+            if std::mem::replace(&mut bonded.attached_count, attached_count) != attached_count {
+                bonded.resting.disturb(Island::Main);
+            }
+
+            let struck = apply_blows(id, hits, &mut groups, &bonded.resting, world, step)?;
+            let Some(breakable) = world.breakables.get_mut(id) else { continue };
+            bonded.resting.observe(breakable, hits, &struck.sudden, &world.particles, step.seconds);
+            let mut has_broken = !struck.damaged.is_empty();
+            if has_broken {
+                let scale =
+                    world.particles.row(id.source).map_or(1.0, |row| world.particles.motion[row].pose.scale);
+                let stride = STRIDE * breakable.asset().mean_chunk_size() * scale;
+                self.longest_tick = self.longest_tick.min(stride / struck.speed);
+            }
+            for &island in &struck.damaged {
+                bonded.resting.disturb(island);
+            }
+            has_broken |=
+                bonded.resting.crack(breakable, &struck.damaged, gravity, &world.particles, step)?;
+            if has_broken && let Some(loading) = &mut world.loading {
+                loading.first_break.get_or_insert(step.time);
             }
         }
+        groups.give_back(world);
+        Ok(())
+    }
 
-        let Some(breakable) = world.breakables.get_mut(id) else { return Ok(()) };
+    /// Finds the islands after this tick's damage, and notes the bonds that have broken. `broken` are those that broke
+    /// before it.
+    fn split(&mut self, id: BreakableId, mut broken: Vec<BondId>, world: &mut World) {
+        let Some(breakable) = world.breakables.get_mut(id) else { return };
         broken.extend(breakable.take_broken_bonds());
         move_followers(breakable, &mut world.particles);
-        if broken.is_empty() {
-            return Ok(());
-        }
         // A bond is placed by the island that it was in, and reported by the fragment that is loose afterwards.
         let points: Vec<Option<DVec3>> =
             broken.iter().map(|&bond| bond_point(breakable, bond, &world.particles)).collect();
-        breakable.split();
+        breakable.split_if_damaged();
         for (bond, point) in broken.into_iter().zip(points) {
             let Some(point) = point else { continue };
             let is_loose =
                 |&chunk: &ChunkId| matches!(breakable.state().island_of(chunk), Some(Island::Loose(_)));
-            let loose_chunk = breakable.asset().bond(bond).chunks.into_iter().find(is_loose);
+            let Bond { chunks, section, .. } = *breakable.asset().bond(bond);
+            let loose_chunk = chunks.into_iter().find(is_loose);
             let particle = loose_chunk.map_or(id.source, |chunk| breakable.particle_of(chunk));
-            self.breaks.push(Break { particle, point });
+            self.breaks.push(Break {
+                particle,
+                point,
+                of: id,
+                chunk: loose_chunk.unwrap_or(chunks[0]),
+                area: section.area,
+            });
         }
-        Ok(())
     }
 
-    /// Breaks the bonds around `hit`, if it is on an island of this breakable.
-    fn apply_hit(
-        &self,
-        id: BreakableId,
-        hit: &Hit,
-        source_row: Option<usize>,
-        world: &mut World,
-        step: &Step,
-    ) -> Result<()> {
-        let Some(breakable) = world.breakables.get(id) else { return Ok(()) };
-        let Some(impact) = self.impact_of(hit, breakable, &step.scope(world, source_row))? else {
-            return Ok(());
-        };
-        step.context.check()?;
-        let damage = impact.damage(breakable.asset(), breakable.state());
-        if damage.bonds.is_empty() {
-            return Ok(());
+    /// Throws apart what has been born in this tick, and tells any rule that listens where it has cracked.
+    fn scatter(&self, world: &mut World, step: &Step) {
+        for &id in self.bonded.keys() {
+            if let Some(breakable) = world.breakables.get_mut(id)
+                && breakable.bearing.as_ref().is_some_and(|bearing| !bearing.kicks.is_empty())
+            {
+                apply_kicks(breakable, &mut world.particles, step);
+                move_followers(breakable, &mut world.particles);
+            }
         }
-        // The solver took the bonds as unbreakable. Both bodies get back the part of the hit that the bonds did not
-        // absorb, and meet again in the next step.
-        let absorbed = impact.absorbed_share(breakable.asset(), &damage);
-        for particle in [Some(hit.id), hit.other].into_iter().flatten() {
-            let Some(row) = world.particles.row(particle) else { continue };
-            let before = self.before_solver[row];
-            let motion = &mut world.particles.motion[row];
-            motion.velocity = before.linear.lerp(motion.velocity, absorbed);
-            motion.spin = before.angular.lerp(motion.spin, absorbed);
+        let Some(cracks) = &mut world.cracks else { return };
+        for &Break { particle, point, of, chunk, area } in &self.breaks {
+            let velocity =
+                world.particles.row(particle).map(|row| world.particles.motion[row].velocity_at(point));
+            cracks.push(Crack { of, chunk, area, point, velocity: velocity.unwrap_or_default() });
         }
-        if let Some(breakable) = world.breakables.get_mut(id) {
-            breakable.apply(&damage);
-        }
-        Ok(())
-    }
-
-    /// `hit` in the asset's coordinates, if it is on one of its islands.
-    fn impact_of(&self, hit: &Hit, breakable: &Breakable, scope: &Scope) -> Result<Option<Impact>> {
-        let Some(island) = breakable.island_carried_by(hit.id) else { return Ok(None) };
-        let Some(frame) = IslandFrame::of(breakable, island, &scope.world.particles) else { return Ok(None) };
-        let scale = frame.pose.scale;
-        Ok(Some(Impact {
-            island,
-            point: frame.in_asset(hit.point),
-            impulse: hit.impulse,
-            strength: scope.number(&self.settings.strength)? * scale * scale,
-            cluster_strength: scope.number(&self.settings.cluster_strength)?,
-            spread: scope.length(&self.settings.spread, breakable.asset().mean_chunk_size() * scale)? / scale,
-        }))
     }
 }
 
@@ -248,7 +344,7 @@ fn bond_point(breakable: &Breakable, bond: BondId, particles: &Particles) -> Opt
     let islands = bond.chunks.into_iter().filter_map(|chunk| breakable.state().island_of(chunk));
     let frame =
         islands.chain([Island::Main]).find_map(|island| IslandFrame::of(breakable, island, particles))?;
-    Some(frame.in_world(bond.centre))
+    Some(frame.in_world(bond.section.centre))
 }
 
 /// The rule's three outputs. A particle at several broken bonds is given once, with the first.

@@ -70,6 +70,7 @@ impl Floor {
             }
             Some(Hit {
                 id: info.id,
+                chunk: None,
                 other: None,
                 point: impact.point,
                 normal: DVec3::Y,
@@ -87,11 +88,16 @@ impl Behaviour for Floor {
         Phase::Collision
     }
 
+    fn takes_all_by_default(&self) -> bool {
+        true
+    }
+
     fn tick(&mut self, world: &mut World, step: &Step) -> Result<Vec<Batch>> {
         let hits = self.collide(world, step)?;
         world.record_hits(hits);
         if self.height.as_ref().is_none_or(Input::is_uniform) {
             world.floor = Some(self.height(&step.scope(world, None))?);
+            world.floor_is_under = self.height.is_none();
         }
         world.add_barrier(&step.rows, |world| {
             let Plane { height, friction, bounce } = self.plane(&step.scope(world, None))?;

@@ -19,11 +19,15 @@ pub(super) fn pose_source(source: &Source, actors: &mut [Actor], posing: &Posing
     let remains = breakable.remains();
     let pose = actors[own.index()].pose;
     let pivot = actors[own.index()].shape.pivot();
-    let mut place = |actor: ActorId, attachment: Attachment, sensor: Option<f64>| {
+    // `fragment` is the one that the actor shows, if it shows just one.
+    let mut place = |actor: ActorId, attachment: Attachment, fragment: Option<usize>| {
         let actor = &mut actors[actor.index()];
         actor.pose = pose.carry(actor.shape.pivot() - pivot);
         actor.attachment = attachment;
-        actor.sensor = sensor;
+        actor.sensor = fragment.and_then(|fragment| source.trigger.sensors.value(fragment));
+        actor.stress = fragment
+            .zip(breakable.bearing.as_ref())
+            .map(|(fragment, bearing)| bearing.stress_shares[fragment]);
         actor.shown = match attachment {
             Attachment::Whole | Attachment::Attached | Attachment::Object => true,
             Attachment::Free | Attachment::InWhole => false,
@@ -40,16 +44,15 @@ pub(super) fn pose_source(source: &Source, actors: &mut [Actor], posing: &Posing
         (Attachment::Free, Attachment::Attached)
     };
     for fragment in remains.chunks().map(ChunkId::index) {
-        let sensor = source.trigger.sensors.value(fragment);
         let own_actor = source.actors.first_fragment.map(|first| first.plus(fragment));
         let slab = source.actors.first_slab.map(|first| first.plus(fragment));
         // Where a slab shows for it, the fragment's own actor waits hidden at the place from which it will appear.
         if let Some(actor) = own_actor {
             let has_stand_in = slab.is_some() || source.actors.first_face_group.is_some();
-            place(actor, if has_stand_in { Attachment::Free } else { part_attachment }, sensor);
+            place(actor, if has_stand_in { Attachment::Free } else { part_attachment }, Some(fragment));
         }
         if let Some(slab) = slab {
-            place(slab, part_attachment, sensor);
+            place(slab, part_attachment, Some(fragment));
         }
     }
     if let Some(first) = source.actors.first_face_group
@@ -58,9 +61,14 @@ pub(super) fn pose_source(source: &Source, actors: &mut [Actor], posing: &Posing
         for (index, group) in
             cracks.groups.iter().enumerate().filter(|(_, group)| remains.contains(group.chunk))
         {
-            let is_exposed = group.is_exposed(|other| remains.contains(other));
-            let sensor = source.trigger.sensors.value(group.chunk.index());
-            place(first.plus(index), if is_exposed { part_attachment } else { Attachment::Free }, sensor);
+            let is_exposed = group.is_exposed(|other| {
+                remains.contains(other) && !breakable.is_cracked_between(group.chunk, other)
+            });
+            place(
+                first.plus(index),
+                if is_exposed { part_attachment } else { Attachment::Free },
+                Some(group.chunk.index()),
+            );
         }
     }
     place(own, Attachment::Free, None);

@@ -101,7 +101,7 @@ impl Behaviour for FragmentRule {
         let is_idle = self.sources.is_empty() && self.tethers.is_empty();
         let gets_no_source = || match &step.controls().particle {
             Some(groups @ Selector::Groups(_)) => step.rows_of(groups, world).is_empty(),
-            Some(Selector::Stream(_)) | None => false,
+            Some(Selector::Stream(_) | Selector::Free) | None => false,
         };
         if is_idle && (world.in_free_flight || gets_no_source()) {
             Need::Nothing

@@ -44,7 +44,7 @@ impl Trigger {
     }
 
     pub fn ran_last_tick(&self, step: &Step) -> bool {
-        self.last_run.is_some_and(|last| last.tick.next() == step.tick)
+        self.last_run.is_some_and(|last| last.tick == step.last_tick && last.tick < step.tick)
     }
 
     /// The fragments that go in this tick, ascending. `source` is the object as the sensors see it, with the chunks that

@@ -34,10 +34,12 @@ pub(super) struct ColliderDesc {
 }
 
 impl BodyDesc {
-    /// The chunks by which the particle collides, if it does. A moving source keeps its one shape while it is whole.
+    /// The chunks by which the particle collides, if it does. A moving source keeps its one shape while it is whole,
+    /// unless its bonds carry load and so must know where it is touched.
     pub fn compound<'a>(&self, world: &'a World) -> Option<Compound<'a>> {
         let compound = world.breakables.compound_of(world.particles.info[self.row].id)?;
-        let keeps_own_shape = self.is_dynamic && !compound.is_clump() && compound.is_whole();
+        let keeps_own_shape =
+            self.is_dynamic && !compound.is_clump() && compound.is_whole() && compound.bearing().is_none();
         (!keeps_own_shape).then_some(compound)
     }
 
@@ -71,6 +73,14 @@ pub(super) fn mass_properties(info: &ParticleInfo, compound: Option<Compound>, s
     let of_own_shape = || of_body(&info.body, info.mass, DVec3::ZERO, scale);
     let Some(compound) = compound else { return of_own_shape() };
 
+    if let Some(bearing) = compound.bearing().filter(|_| compound.count() > 0) {
+        let of_chunk = |chunk: ChunkId| {
+            let part = compound.asset().chunk(chunk);
+            let mass = bearing.structure.mass_of(chunk) * scale * scale * scale;
+            of_body(&part, mass, part.pivot() - info.body.pivot(), scale)
+        };
+        return compound.chunks().map(of_chunk).sum();
+    }
     // The mass of a clump's particle is that of its leader alone. That of a source's is of the unbroken whole.
     let volume = if compound.is_clump() {
         info.body.properties().mass(1.0)

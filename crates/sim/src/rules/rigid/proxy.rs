@@ -3,8 +3,8 @@
 //! Changing one of rapier's bodies costs time even if nothing changes, and may wake it. So a proxy remembers what it
 //! last gave the solver, and passes on only what differs.
 
-use flinders_fracture::{BodyProperties, ChunkId};
-use flinders_mesh::Pose;
+use flinders_fracture::{Body, BodyProperties, ChunkId};
+use flinders_mesh::{Bounds, Pose};
 use glam::DVec3;
 use rapier3d_f64::prelude::{ColliderHandle, RigidBody, RigidBodyBuilder, RigidBodyHandle};
 
@@ -37,6 +37,8 @@ pub(super) struct Proxy {
     size: BodySize,
     /// If it collides as a compound.
     chunk_colliders: Option<Vec<ChunkCollider>>,
+    /// If it is a section of a structure.
+    section: Option<Section>,
     /// What its mass properties were last found from.
     weighed: Option<Weighed>,
     /// What the last step left the particle with. Where the particle differs from these, a rule has changed it.
@@ -56,6 +58,22 @@ struct ChunkCollider {
     handle: ColliderHandle,
 }
 
+/// A compound whose bonds carry load. It may be far larger than its particle's own shape.
+#[derive(Clone)]
+struct Section {
+    chunks: Vec<Body>,
+    /// The diagonal of its box.
+    length: f64,
+}
+
+impl Section {
+    fn of(compound: Compound, scale: f64) -> Self {
+        let chunks: Vec<Body> = compound.chunks().map(|chunk| compound.asset().chunk(chunk)).collect();
+        let box_of = |chunk: &Body| Bounds::of([chunk.pivot()]).grown(chunk.properties().radius / 2.0);
+        Self { length: Bounds::around(chunks.iter().map(box_of)).size() * scale, chunks }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 struct Weighed {
     mass: f64,
@@ -73,8 +91,14 @@ impl Proxy {
         let groups = body_groups(desc.barrier_groups);
         let mut chunk_colliders = Vec::new();
         for ColliderDesc { shape, offset, chunk } in colliders {
-            let collider =
-                scene.attach(handle, shape, to_rapier(offset), Tag::Particle(info.id), groups, desc.material);
+            let collider = scene.attach(
+                handle,
+                shape,
+                to_rapier(offset),
+                Tag::Particle(info.id, chunk),
+                groups,
+                desc.material,
+            );
             if let Some(chunk) = chunk {
                 chunk_colliders.push(ChunkCollider { chunk, handle: collider });
             }
@@ -90,6 +114,7 @@ impl Proxy {
             scale: motion.pose.scale,
             size,
             chunk_colliders: desc.compound(world).is_some().then_some(chunk_colliders),
+            section: None,
             weighed: None,
             last_pose: motion.previous,
             last_velocity: None,
@@ -160,6 +185,9 @@ impl Proxy {
             return;
         }
         self.weighed = Some(weighed);
+        if let Some(compound) = compound.filter(|compound| compound.bearing().is_some()) {
+            self.section = Some(Section::of(compound, self.scale));
+        }
         let body = &mut scene.physics.bodies[self.handle];
         body.set_additional_mass_properties(mass_properties(info, compound, self.scale), true);
         body.recompute_mass_properties_from_colliders(&scene.physics.colliders);
@@ -222,6 +250,7 @@ impl Proxy {
             return;
         }
         let velocity_before = motion.velocity;
+        let spin_before = motion.spin;
         motion.pose = pose_from_rapier(body.position(), motion.pose.scale);
         if body.is_sleeping() {
             motion.velocity = DVec3::ZERO;
@@ -231,12 +260,22 @@ impl Proxy {
         } else {
             motion.velocity = from_rapier(body.velocity_at_point(body.translation()));
             motion.spin = from_rapier(body.angvel());
-            self.rest.observe(motion, velocity_before, self.size.length.max(scene.unit() / 4.0), seconds);
+            let length = self.section.as_ref().map_or(self.size.length, |section| section.length);
+            self.rest.observe(motion, velocity_before, length.max(scene.unit() / 4.0), seconds);
+            if self.section.is_some() && motion.spin.length() > spin_before.length() {
+                self.rest.let_topple();
+            }
         }
 
-        if self.desc.shape == ColliderShape::Hull && self.chunk_colliders.is_none() {
-            for plane in planes.iter().filter(|plane| plane.group & self.desc.barrier_groups != 0) {
-                lift_above(&plane.pose, particles.info[self.desc.row].body.properties(), &mut motion.pose);
+        let own = &particles.info[self.desc.row].body;
+        for plane in planes.iter().filter(|plane| plane.group & self.desc.barrier_groups != 0) {
+            if let Some(section) = &self.section {
+                for chunk in &section.chunks {
+                    let chunk_pose = motion.pose.carry(chunk.pivot() - own.pivot());
+                    motion.pose.position -= depth_under(&plane.pose, chunk.properties(), &chunk_pose);
+                }
+            } else if self.desc.shape == ColliderShape::Hull && self.chunk_colliders.is_none() {
+                motion.pose.position -= depth_under(&plane.pose, own.properties(), &motion.pose);
             }
         }
         self.last_pose = motion.pose;
@@ -245,14 +284,14 @@ impl Proxy {
     }
 }
 
-/// Moves `pose` along the plane's normal until no point of the body is under it. A hull leaves out some points, and
-/// contacts give a little; neither may show under a floor.
-fn lift_above(plane: &Pose, body: &BodyProperties, pose: &mut Pose) {
+/// From the plane to the body's deepest point under it, along its normal. A hull leaves out some points, and contacts
+/// give a little; neither may show under a floor.
+fn depth_under(plane: &Pose, body: &BodyProperties, pose: &Pose) -> DVec3 {
     let normal = plane.rotation * DVec3::Y;
     let height = (pose.position - plane.position).dot(normal);
-    if height < body.radius * pose.scale {
-        let local_up = pose.rotation.inverse() * normal * pose.scale;
-        let lowest = body.points.iter().map(|point| height + point.dot(local_up)).fold(0.0, f64::min);
-        pose.position -= normal * lowest;
+    if height >= body.radius * pose.scale {
+        return DVec3::ZERO;
     }
+    let local_up = pose.rotation.inverse() * normal * pose.scale;
+    normal * body.points.iter().map(|point| height + point.dot(local_up)).fold(0.0, f64::min)
 }

@@ -90,6 +90,11 @@ impl Rest {
         };
     }
 
+    /// Takes the resistance off a body that turns ever faster. A tall one begins to topple very slowly.
+    pub fn let_topple(&mut self) {
+        self.angular_damping = 0.0;
+    }
+
     /// Tells the solver, if that would change anything much. A body without friction rolls freely.
     pub fn apply(&self, friction: f64, handle: RigidBodyHandle, bodies: &mut RigidBodySet) {
         let damping = self.angular_damping * friction.min(1.0);

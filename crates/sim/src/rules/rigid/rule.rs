@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use flinders_fracture::Body;
 use flinders_job::{Notes, Result};
 use rayon::prelude::*;
 
@@ -26,6 +27,9 @@ pub struct ShapeCollision {
     pub shape: Input,
     pub friction: Input,
     pub bounce: Input,
+    /// Each is only a default, so pieces that have a substance keep its value.
+    pub friction_yields: bool,
+    pub bounce_yields: bool,
     /// The solver's iterations in each step.
     pub substeps: Input,
     pub obstacles: Vec<Props>,
@@ -67,6 +71,18 @@ struct Chosen {
 }
 
 impl ShapeCollision {
+    /// `values`, with those that `body` has from its substance.
+    fn of_substance(&self, mut values: BodyValues, body: &Body) -> BodyValues {
+        let Some(matter) = body.matter() else { return values };
+        if self.friction_yields {
+            values.material.friction = matter.friction;
+        }
+        if self.bounce_yields {
+            values.material.bounce = matter.bounce;
+        }
+        values
+    }
+
     fn read(&self, scope: &Scope) -> Result<BodyValues> {
         let material = scope.contact_material(&self.friction, &self.bounce)?;
         Ok(BodyValues { material, shape: scope.choice(&self.shape)? })
@@ -76,6 +92,10 @@ impl ShapeCollision {
 impl Behaviour for CollisionRule {
     fn phase(&self) -> Phase {
         Phase::Forces
+    }
+
+    fn takes_all_by_default(&self) -> bool {
+        true
     }
 
     /// Takes charge of its particles for the next step, unless an earlier Shape Collision has.
@@ -89,9 +109,10 @@ impl Behaviour for CollisionRule {
             let motion = &mut world.particles.motion[row as usize];
             let has_a_shape =
                 motion.pose.scale > VANISHED * info.scale && info.body.properties().radius > 0.0;
-            if has_a_shape && !motion.is_rigid {
+            if has_a_shape && !motion.is_rigid && step.tick >= info.solid_from {
                 motion.is_rigid = true;
-                self.chosen.push(Chosen { id: info.id, values: *values.get(index) });
+                self.chosen
+                    .push(Chosen { id: info.id, values: rule.of_substance(*values.get(index), &info.body) });
             }
         }
         Ok(Vec::new())

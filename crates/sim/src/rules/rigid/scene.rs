@@ -256,10 +256,12 @@ impl Scene {
             let first_id = Tag::of(first.collider).particle();
             let second_id = Tag::of(second.collider).particle();
             if let Some(id) = first_id {
-                hits.push(Hit { id, other: second_id, point, normal: -normal, impulse, speed });
+                let chunk = Tag::of(first.collider).chunk();
+                hits.push(Hit { id, chunk, other: second_id, point, normal: -normal, impulse, speed });
             }
             if let Some(id) = second_id {
-                hits.push(Hit { id, other: first_id, point, normal, impulse, speed });
+                let chunk = Tag::of(second.collider).chunk();
+                hits.push(Hit { id, chunk, other: first_id, point, normal, impulse, speed });
             }
         }
         hits
