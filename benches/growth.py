@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import measure
+import structures
 import workloads
 from measure import Result
 from races import ours
@@ -58,6 +59,7 @@ def scale(folder: Path, times: int) -> Iterator[Result]:
         "fuse: shells": model("fuse", "heap.ply", 200),
         "hollow: triangles": model("hollow", "knot.ply", 300),
         "hollow: shells": model("hollow", "heap.ply", 300),
+        "smash: 300 pieces": lambda by: structures.shot(folder, 300 * by, runs=1),
         "pile: 200 rocks": lambda by: ours("pile", blob, 200 * by),
         "split: 1,000 materials": lambda by: ours("split", many(folder, 1_000 * by, "usemtl"), 0),
         "split: 1,000 selections": lambda by: ours("split", many(folder, 1_000 * by, "g"), 0),

@@ -13,6 +13,7 @@ import editor
 import growth
 import races
 import report
+import structures
 import workloads
 from measure import BINARY, ROOT, Result
 
@@ -32,6 +33,8 @@ def main() -> None:
         return (row for one in races.RACES if one.job == job for row in races.run(one, FOLDER, options.blender))
 
     jobs: dict[str, Callable[[], Iterable[Result]]] = {one.job: partial(race, one.job) for one in races.RACES}
+    jobs["stress"] = structures.stress
+    jobs["smash"] = lambda: structures.smash(FOLDER)
     jobs["scale"] = lambda: growth.scale(FOLDER, options.scale)
     jobs["threads"] = lambda: growth.threads(FOLDER)
     jobs["million"] = lambda: growth.million(FOLDER)

@@ -2,6 +2,8 @@
 //!
 //! Most jobs also print `floor`: the time that merely reading their input and writing their output would take.
 
+mod stress;
+
 use std::hint::black_box;
 use std::path::Path;
 use std::time::Instant;
@@ -170,6 +172,12 @@ fn time_simulate(path: &Path) -> Result<Value> {
     Ok(json!({ "seconds": seconds, "actors": actor_count, "floor": floor }))
 }
 
+fn time_stress(counts: &str) -> Result<Value> {
+    let block = stress::Block::new(counts)?;
+    let timed = best_of_three(|| block.solve())?;
+    Ok(json!({ "seconds": timed.seconds, "share_of_exact": timed.result }))
+}
+
 fn time(job: &str, path: &Path, argument: &str) -> Result<Value> {
     match job {
         "label" => time_label(&read_mesh(path)?),
@@ -180,6 +188,7 @@ fn time(job: &str, path: &Path, argument: &str) -> Result<Value> {
         "cut" => time_cut(&read_mesh(path)?, argument),
         "voronoi" => time_voronoi(&read_mesh(path)?, Method::EachShell(Open::Auto), Path::new(argument)),
         "fuse" => time_voronoi(&read_mesh(path)?, Method::Fuse, Path::new(argument)),
+        "stress" => time_stress(&path.to_string_lossy()),
         "simulate" => time_simulate(path),
         _ => bail!("there is no job `{job}`"),
     }
