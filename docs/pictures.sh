@@ -53,3 +53,5 @@ for value in 0 50 100; do shoot "$value" "$scratch/slab.glb" "${plain[@]}" --cou
 keep size_spread 0 50 100
 for value in 0 30 60; do shoot "$value" "$scratch/slab.glb" "${plain[@]}" --count "$((2800 / (100 - value)))" --chips "$value" --size-spread 0 --jagged 1% --color-by piece; done
 keep chips 0 30 60
+
+"$flinders" smash ../samples/tower.glb -o pictures/lighthouse.gif --quiet --substance stone --hollow 45cm --by weight --knock-out 5m --size 480x300
