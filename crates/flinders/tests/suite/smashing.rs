@@ -94,7 +94,7 @@ fn more_power_gives_more_damage() {
 
 #[test]
 fn a_projectile_hits_the_surface_on_its_line_and_can_be_left_out() {
-    let job = Job::smashed_wall("by=bullet; power=0.3; at=0.9,1.3,0; direction=0,0,1; delay=0.25s");
+    let job = Job::smashed_wall("by=bullet; at=0.9,1.3,0; direction=0,0,1; delay=0.25s");
     let frames = job.frames();
     assert_near(job.first_break().unwrap(), 0.25, 0.02);
     let nearest = span(job.births().iter().map(|birth| birth.centre.distance(DVec3::new(0.9, 1.3, 0.0)))).0;

@@ -105,17 +105,17 @@ fn a_cantilever_stands_at_twice_that_strength_and_snaps_at_its_root_at_half() {
     for cells in BEAM_CELLS {
         let with_strength = |share: f64| {
             let settings = format!("anchors=left; stand=false; tensile_strength={}", share * ROOT_STRESS);
-            beam(cells, &settings).set("", "frames=0..8")
+            beam(cells, &settings).set("", "frames=0..10")
         };
         assert_eq!(with_strength(2.0).first_break(), None, "{cells:?}");
 
         let frames = with_strength(0.5).frames();
-        let left_behind = shown(&frames[8]).map(placed).filter(|bounds| bounds.max.x < 1.0);
-        let fallen = Bounds::around(of_kind(&frames[8], "fragment").map(placed));
+        let left_behind = shown(&frames[10]).map(placed).filter(|bounds| bounds.max.x < 1.0);
+        let fallen = Bounds::around(of_kind(&frames[10], "fragment").map(placed));
         assert!(fallen.min.y < 4.7 && fallen.extent().x > 3.0, "{cells:?} {fallen:?}");
         assert!(left_behind.count() > 0);
         // The outer three quarters fall as one body.
-        let outer = non_empty(of_kind(&frames[8], "fragment").filter(|actor| actor.shape.pivot().x > 1.0));
+        let outer = non_empty(of_kind(&frames[10], "fragment").filter(|actor| actor.shape.pivot().x > 1.0));
         for actor in &outer {
             let before = actor.shape.pivot().distance(outer[0].shape.pivot());
             assert_near(actor.pose.position.distance(outer[0].pose.position), before, 1e-6);

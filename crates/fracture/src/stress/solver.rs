@@ -215,8 +215,8 @@ mod tests {
             (0..side.pow(3)).map(|node| cell_of(node).map(|at| at as f64).into()).collect();
         let mut springs = Vec::new();
         for (first, &centre) in centres.iter().enumerate() {
-            for axis in 0..3 {
-                let second = first.checked_sub(strides[axis]).filter(|_| cell_of(first)[axis] > 0);
+            for (axis, stride) in strides.into_iter().enumerate() {
+                let second = first.checked_sub(stride).filter(|_| cell_of(first)[axis] > 0);
                 if second.is_some() || axis == 1 {
                     let stiffness = 0.1 + random();
                     let rotational_stiffness = DMat3::IDENTITY * (stiffness / 12.0);

@@ -42,6 +42,8 @@ pub(super) const BULLET: Calibre =
 const BRITTLE_SHARE: f64 = 0.65;
 /// For that it may be this many times as heavy as the model. A faster one would fling the shards.
 const BRITTLE_WEIGHT: f64 = 10.0;
+/// The share by which the energy of the weakest hit is raised.
+const WEAK_MARGIN: f64 = 0.5;
 /// It is in the scene while it is within this many of the model's sizes.
 const RANGE: f64 = 4.0;
 
@@ -165,6 +167,8 @@ impl Projectile {
             heaviest * usual_speed * usual_speed * 150.0,
             |energy| target.broken_share(&response, energy, speed_for(energy)),
         );
+        // A weak hit lies just past the first crack, and the true contact is never quite the planned one.
+        let energy = energy * (1.0 + WEAK_MARGIN * (1.0 - weakness));
         let speed = speed_for(energy);
         Ok(Self {
             body: steel_ball(radius, context)?,
