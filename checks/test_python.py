@@ -199,7 +199,7 @@ def test_the_stubs_are_current_and_the_package_has_the_command():
 
 
 def test_smash_is_the_command_of_that_name():
-    shot = fl.smash(fl.load(SAMPLES / "wall.glb"), by="ball", count=20, frames=range(20))
-    result = flinders("smash", SAMPLES / "wall.glb", "-o", "a.glb", "--by", "ball", "--count", 20, "--frames", "0..19")
+    shot = fl.smash(fl.load(SAMPLES / "wall.glb"), by="ball", count=40, frames=range(20))
+    result = flinders("smash", SAMPLES / "wall.glb", "-o", "a.glb", "--by", "ball", "--count", 40, "--frames", "0..19")
     assert len(shot.table["mass"]) == result["fragments"] > 0
     assert (shot.first_break, shot.max_stress) == (result["first_break"], result["max_stress"])

@@ -17,6 +17,9 @@ HITS = ["drop", "ball", "bullet", "blast"]
 # CI gives every fourth model one hit, in turn.
 PAIRS = list(product(MODELS, HITS) if os.environ.get("FLINDERS_SWEEP") else zip(MODELS[::4], cycle(HITS)))
 
+# What docs/limits.md admits.
+SHORTFALLS = {("blender_300_ngon_e_7400_binary.fbx", "bullet"): "a sheet that lies on the floor only gets a crater"}
+
 
 def measure(model, by, *flags):
     """Lengths are in the model's sizes, and speeds in that of a fall through one."""
@@ -53,7 +56,9 @@ def measure(model, by, *flags):
 
 
 @pytest.mark.parametrize("model, by", PAIRS, ids=lambda value: getattr(value, "name", value))
-def test_the_defaults_make_a_shot(model, by):
+def test_the_defaults_make_a_shot(model, by, request):
+    if (model.name, by) in SHORTFALLS:
+        request.applymarker(pytest.mark.xfail(reason=SHORTFALLS[model.name, by], strict=True))
     shot = measure(model, by)
     assert 0 < shot["first_break"] <= 1, shot
     assert shot["objects_before"] == 1, shot

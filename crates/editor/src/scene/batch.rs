@@ -98,6 +98,8 @@ impl Builder<'_> {
     fn material(&mut self, material: &Material) -> Value {
         /// The page blends whatever has an opacity below 1.
         const MOST_BLENDED_OPACITY: f64 = 0.999;
+        /// The page has no reflections by which clearer glass would show.
+        const LEAST_GLASS_OPACITY: f64 = 0.6;
 
         let color_map = material.map(Slot::Color);
         let mut image_number = None;
@@ -113,10 +115,11 @@ impl Builder<'_> {
         let emission = if material.map(Slot::Emission).is_some() { [0.0; 3] } else { material.emission };
         let metal = if material.map(Slot::Metal).is_some() { 0.0 } else { material.metal };
         let is_blended = material.alpha == Alpha::Blend || material.transmission.is_some();
+        let least_opacity = if material.transmission.is_some() { LEAST_GLASS_OPACITY } else { 0.0 };
         json!({
             "color": material.color,
             "emission": emission,
-            "opacity": if is_blended { material.plain_opacity().min(MOST_BLENDED_OPACITY) } else { 1.0 },
+            "opacity": if is_blended { material.plain_opacity().clamp(least_opacity, MOST_BLENDED_OPACITY) } else { 1.0 },
             "cutoff": if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { 0.0 },
             "metal": metal,
             "roughness": material.roughness,

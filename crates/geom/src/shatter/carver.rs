@@ -30,20 +30,6 @@ use crate::walls::warp::Warp;
 
 /// Cuts all the bodies along one pattern of about `count` pieces.
 pub(super) fn carve_first_level(cutter: &Cutter, bodies: &Bodies, count: usize) -> Result<CutLevel> {
-    /// With fewer pieces than this share of the count, it is tried once more with more cells.
-    const ENOUGH: f64 = 0.8;
-    let cut = carve_cells(cutter, bodies, count, count)?;
-    // In a thin model many chips find no room, or are specks that are merged.
-    let share = cut.volumes.len() as f64 / count as f64;
-    let is_merged_on_purpose = cutter.settings.merges();
-    if cutter.settings.limits_count && !is_merged_on_purpose && share < ENOUGH {
-        return carve_cells(cutter, bodies, (count as f64 / share.max(0.5)) as usize, count);
-    }
-    Ok(cut)
-}
-
-/// The same along a pattern of `count` cells, of which `wanted` pieces are asked for.
-fn carve_cells(cutter: &Cutter, bodies: &Bodies, count: usize, wanted: usize) -> Result<CutLevel> {
     let Cutter { settings, context, .. } = *cutter;
     context.limits.check_faces(count.saturating_mul(settings.detail.min(50) + 50))?;
     let Partition { walls, first_chip, brickwork } = lay_walls(
@@ -59,7 +45,7 @@ fn carve_cells(cutter: &Cutter, bodies: &Bodies, count: usize, wanted: usize) ->
     let carve_body = |body: usize| {
         carve(&Solid::of_triangles(bodies, bodies.members.get(body), context)?, &walls, &wall_rays, context)
     };
-    let most_pieces = if settings.exact_count || settings.limits_count { wanted } else { usize::MAX };
+    let most_pieces = if settings.exact_count || settings.limits_count { count } else { usize::MAX };
     Ok(CutLevel { brickwork, ..finish(cutter, bodies, carve_body, most_pieces, first_chip)? })
 }
 

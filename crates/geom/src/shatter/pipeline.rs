@@ -61,7 +61,11 @@ pub(super) fn cut_levels(bodies: &Bodies, settings: &Settings, context: &Context
         cut = cut_further_level(&cutter, &pieces, index, level)?;
     }
     if settings.exact_count {
-        cut = split_up_to_count(&cutter, cut)?;
+        cut = split_up_to(&cutter, cut, settings.count)?;
+        note_unmet_count(&cutter, &cut);
+    } else if settings.limits_count && settings.needs_walls() && settings.gap == 0.0 && !settings.merges() {
+        // In a thin or scattered model, many of a pattern's cells hold nothing.
+        cut = split_up_to(&cutter, cut, settings.count * 4 / 5)?;
     }
     Ok(CutLevel { brickwork, ..cut })
 }
@@ -118,16 +122,16 @@ fn cut_further_level(cutter: &Cutter, pieces: &Bodies, index: usize, level: &Lev
     })
 }
 
-/// Halves the largest pieces until there are as many as the settings count.
-fn split_up_to_count(cutter: &Cutter, mut cut: CutLevel) -> Result<CutLevel> {
+/// Halves the largest pieces until there are `count`.
+fn split_up_to(cutter: &Cutter, mut cut: CutLevel, count: usize) -> Result<CutLevel> {
     let Cutter { settings, context, .. } = *cutter;
     let mut round = 0;
-    while cut.volumes.len() < settings.count && !cut.volumes.is_empty() {
+    while cut.volumes.len() < count && !cut.volumes.is_empty() {
         let before = cut.volumes.len();
         let mut by_volume: Vec<usize> = (0..before).collect();
         by_volume.sort_by(|&a, &b| cut.volumes[b].total_cmp(&cut.volumes[a]));
         let mut is_halved = vec![false; before];
-        for &piece in by_volume.iter().take(settings.count - before) {
+        for &piece in by_volume.iter().take(count - before) {
             is_halved[piece] = cut.volumes[piece] >= cut.volumes[by_volume[0]] / 2.0;
         }
         let pieces = Bodies::new(cut.mesh, &cut.piece_of_face, context)?;
@@ -143,7 +147,11 @@ fn split_up_to_count(cutter: &Cutter, mut cut: CutLevel) -> Result<CutLevel> {
             break;
         }
     }
+    Ok(cut)
+}
 
+fn note_unmet_count(cutter: &Cutter, cut: &CutLevel) {
+    let Cutter { settings, context, .. } = *cutter;
     let pieces = counted(cut.volumes.len(), "piece");
     if cut.volumes.len() > settings.count {
         context.note(
@@ -153,7 +161,6 @@ fn split_up_to_count(cutter: &Cutter, mut cut: CutLevel) -> Result<CutLevel> {
     } else if cut.volumes.len() < settings.count {
         context.note("count_not_met", format!("`min_volume` allows only {pieces}"));
     }
-    Ok(cut)
 }
 
 /// The two sides of a plane across the middle of `bounds`, tilted a little towards the unit vector `tilt`.
