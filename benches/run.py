@@ -33,7 +33,7 @@ def main() -> None:
         return (row for one in races.RACES if one.job == job for row in races.run(one, FOLDER, options.blender))
 
     jobs: dict[str, Callable[[], Iterable[Result]]] = {one.job: partial(race, one.job) for one in races.RACES}
-    jobs["stress"] = structures.stress
+    jobs["stress"] = lambda: structures.stress(FOLDER)
     jobs["smash"] = lambda: structures.smash(FOLDER)
     jobs["scale"] = lambda: growth.scale(FOLDER, options.scale)
     jobs["threads"] = lambda: growth.threads(FOLDER)

@@ -1,5 +1,6 @@
 """The stress solver beside NVIDIA Blast's, and what bonds cost in a whole shot."""
 
+import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,19 +8,31 @@ from pathlib import Path
 import measure
 from measure import ROOT, Result
 
-BLOCKS = {"5,40,5": "`pier`, 1,000", "10,10,10": "`cube`, 1,000", "10,100,10": "`pier`, 10,000"}
+# The size of each box in metres, and into how many Voronoi cells it is cut.
+BOXES = [("wall", (8, 5, 0.5), 1_000), ("cube", (4, 4, 4), 1_000), ("pier", (2, 16, 2), 10_000)]
+TOLERANCE = 1e-5
 PATIENCE = 60
 SHOT = ["smash", ROOT / "samples/tower.glb", "--substance", "brick", "--hollow", "45cm", "--by", "ball"]
 FRAMES = 96
 
 
-def stress() -> Iterator[Result]:
-    for counts, workload in BLOCKS.items():
-        ours = measure.in_memory("stress", counts)
-        if abs(ours["share_of_exact"] - 1) > 1e-3:
-            sys.exit(f"stress: the pressure at the foot is {ours['share_of_exact']} times the exact one")
-        theirs = measure.once("node", ROOT / "benches/rivals/blast.js", counts, PATIENCE) | {"peer": "Blast"}
-        yield {"job": "stress", "workload": workload, "ours": ours, "theirs": theirs, "target": 20}
+def stress(folder: Path) -> Iterator[Result]:
+    box, pieces, network = (folder / name for name in ("box.toml", "pieces.ply", "network.json"))
+    for name, size, count in BOXES:
+        box.write_text(
+            f'format = 1\n[[node]]\nid = "box"\nkind = "box"\nsize = {list(size)}\n'
+            f'[[node]]\nid = "cells"\nkind = "shatter"\ninput = {{ from = "box" }}\ncount = {count}\n'
+        )
+        measure.command(pieces, "run", box, runs=1)
+        ours = measure.in_memory("stress", pieces)
+        # The worst of many irregular bonds bears more than the mean.
+        if not 1 < ours["column"] / size[1] < 2:
+            sys.exit(f"stress: the pressure at the foot is that of a column of {ours['column']} m")
+        network.write_text(json.dumps(ours.pop("network")))
+        theirs = measure.once("node", ROOT / "benches/rivals/blast.js", network, TOLERANCE, PATIENCE)
+        row = {"workload": f"`{name}`, {count:,}", "theirs": theirs | {"peer": "Blast"}, "target": 20}
+        yield row | {"job": "stress", "ours": {"seconds": ours["seconds"]}}
+        yield row | {"job": "stress, a new load", "ours": {"seconds": ours["seconds_again"]}}
 
 
 def shot(folder: Path, count: int, *flags: object, runs: int = 3) -> Result:

@@ -172,10 +172,17 @@ fn time_simulate(path: &Path) -> Result<Value> {
     Ok(json!({ "seconds": seconds, "actors": actor_count, "floor": floor }))
 }
 
-fn time_stress(counts: &str) -> Result<Value> {
-    let block = stress::Block::new(counts)?;
-    let timed = best_of_three(|| block.solve())?;
-    Ok(json!({ "seconds": timed.seconds, "share_of_exact": timed.result }))
+fn time_stress(pieces: &Mesh) -> Result<Value> {
+    let standing = stress::Standing::new(pieces)?;
+    let afresh = best_of_three(|| standing.solve(&standing.network()?))?;
+    let network = standing.network()?;
+    let again = best_of_three(|| standing.solve(&network))?;
+    Ok(json!({
+        "seconds": afresh.seconds,
+        "seconds_again": again.seconds,
+        "column": afresh.result,
+        "network": standing.json(),
+    }))
 }
 
 fn time(job: &str, path: &Path, argument: &str) -> Result<Value> {
@@ -188,7 +195,7 @@ fn time(job: &str, path: &Path, argument: &str) -> Result<Value> {
         "cut" => time_cut(&read_mesh(path)?, argument),
         "voronoi" => time_voronoi(&read_mesh(path)?, Method::EachShell(Open::Auto), Path::new(argument)),
         "fuse" => time_voronoi(&read_mesh(path)?, Method::Fuse, Path::new(argument)),
-        "stress" => time_stress(&path.to_string_lossy()),
+        "stress" => time_stress(&read_mesh(path)?),
         "simulate" => time_simulate(path),
         _ => bail!("there is no job `{job}`"),
     }

@@ -12,7 +12,7 @@ use crate::flags::{self, Flag};
 use crate::graphs::{MODEL, apply_timing, reading, run_and_save};
 use crate::outcome::Outcome;
 use crate::subcommand::{Invocation, Subcommand, examples};
-use crate::summary;
+use crate::{preview, summary};
 
 pub const COMMAND: Subcommand = Subcommand { name: "fragment", declare, run };
 
@@ -94,7 +94,7 @@ fn declare() -> Command {
         .arg(flags::switch_on_by_default("floor", "Put a floor under the model").help_heading("Simulation"))
         .arg(flags::switch("collide", COLLIDE).help_heading("Simulation"))
         .args(flags::args(&[floor_flags(), contact_flags("floor"), collide_flags()].concat(), "Simulation"))
-        .args(motion::picture_args())
+        .args(preview::args_for_any_picture())
         .after_help(format!("{VALUES}\n\n{examples}"))
 }
 

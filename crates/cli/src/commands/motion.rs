@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clap::{Arg, ArgMatches};
+use clap::ArgMatches;
 use flinders_graph::Graph;
 use flinders_job::{Error, Notes, Result};
 use flinders_value::Timeline;
@@ -16,11 +16,6 @@ pub const OUTPUT: &str = "An animated .glb, .gltf, .usda, .usdc or .usdz; a .png
 
 pub fn export_flags() -> Vec<Flag> {
     Flag::of_kind("export", &["path", "split", "neighbours"])
-}
-
-/// `--preview` and the flags of a picture, which also shape an output that is one.
-pub fn picture_args() -> Vec<Arg> {
-    preview::args_for_any_picture()
 }
 
 fn writes_picture(matches: &ArgMatches) -> bool {

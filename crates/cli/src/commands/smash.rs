@@ -12,7 +12,7 @@ use crate::flags::{self, Flag};
 use crate::graphs::{MODEL, apply_timing, reading, run_and_save};
 use crate::outcome::Outcome;
 use crate::subcommand::{Invocation, Subcommand, examples};
-use crate::summary;
+use crate::{preview, summary};
 
 pub const COMMAND: Subcommand = Subcommand { name: "smash", declare, run };
 
@@ -90,7 +90,7 @@ fn declare() -> Command {
         .arg(flags::switch_on_by_default("floor", "Put a floor under the model").help_heading("Simulation"))
         .args(flags::args(&[floor_flags(), body_flags()].concat(), "Simulation"))
         .args(flags::args(&export_flags(), "Writing"))
-        .args(motion::picture_args())
+        .args(preview::args_for_any_picture())
         .after_help(examples(&[
             "flinders smash vase.glb -o drop.mp4 --substance ceramic",
             "flinders smash church.glb -o church.glb --substance brick --hollow 4cm --real-size 15m --by ball",
@@ -123,8 +123,19 @@ pub fn graph(matches: &ArgMatches, runner: &Runner) -> Result<(Graph, Notes)> {
     apply_timing(&Flag::timing(), &mut graph, matches)?;
     add_shatter(&mut graph, &model, matches, &mut notes)?;
     add_simulation(&mut graph, matches, &mut notes)?;
+    if !matches.contains_id("rate") && is_building(&graph, runner)? {
+        graph.preset(SIM, "rate", "60")?;
+    }
     motion::add_ends(&mut graph, SIM, matches, &mut notes)?;
     Ok((graph, notes))
+}
+
+/// Whether the pieces stand for something so large, and so slow to fall, that half as many ticks serve. Times go with
+/// the root of the size, so this is four times the size that the usual rate suits.
+fn is_building(graph: &Graph, runner: &Runner) -> Result<bool> {
+    const LEAST_SIZE: f64 = 10.0;
+    let Data::Mesh(pieces) = runner.cook(graph, SHATTER)?.0 else { return Ok(false) };
+    Ok(pieces.bounds().size() * pieces.true_scale.unwrap_or(1.0) >= LEAST_SIZE)
 }
 
 fn summary_line(facts: &Facts) -> String {
@@ -139,7 +150,7 @@ fn word(matches: &ArgMatches, name: &str) -> Option<String> {
 
 fn add_shatter(graph: &mut Graph, model: &Mesh, matches: &ArgMatches, notes: &mut Notes) -> Result<()> {
     /// A model that is larger or smaller than this, in metres, is more likely in the wrong unit than truly so.
-    const USUAL_SIZES: std::ops::RangeInclusive<f64> = 0.05..=60.0;
+    const USUAL_SIZES: std::ops::RangeInclusive<f64> = 0.1..=60.0;
     const REFERENCE_SIZE: f64 = 2.0;
     graph.add(SHATTER, "shatter");
     graph.preset(SHATTER, "input", MODEL)?;

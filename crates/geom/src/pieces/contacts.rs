@@ -2,7 +2,8 @@
 //!
 //! A bounding volume hierarchy gives the triangles near each one. Each of those that belongs to another piece and faces
 //! the opposite way is clipped to the first by the Sutherland–Hodgman method. The overlaps are summed in the order of
-//! the triangles, so the result does not depend on the threads.
+//! the triangles, so the result does not depend on the threads. The two sides of a jagged crack have the same
+//! triangles, which are paired by hashing and need no search.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -14,7 +15,8 @@ use glam::DVec3;
 
 use crate::cancel::try_tabulate;
 use crate::measure::face_area;
-use crate::{Rays, Section, triangulate};
+use crate::weld::position_key;
+use crate::{Rays, Section, first_by_key, triangulate};
 
 /// Two pieces that touch.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,8 +33,10 @@ pub struct Contact {
 pub fn contacts(mesh: &Mesh, labels: &[u32], reach: Option<f64>, context: &Context) -> Result<Vec<Contact>> {
     context.check()?;
     let size = mesh.bounds().size();
-    let reach = reach.unwrap_or(1.5 * mesh.gap + 1e-5 * size);
-    let search = OverlapSearch::new(mesh, labels, reach, context)?;
+    let mut search = OverlapSearch::new(mesh, labels, reach.unwrap_or(1.5 * mesh.gap + 1e-5 * size), context)?;
+    if reach.is_none() {
+        search.pair_twins();
+    }
     let chunks = by_chunks(search.piece_of_triangle.len(), |triangles| search.overlaps(triangles, context));
 
     let mut by_pieces = BTreeMap::<[u32; 2], Contact>::new();
@@ -53,7 +57,8 @@ pub fn contacts(mesh: &Mesh, labels: &[u32], reach: Option<f64>, context: &Conte
 /// one material cover each other, as the two sides of a cut do.
 pub fn covering_pieces(mesh: &Mesh, labels: &[u32], context: &Context) -> Result<Vec<Vec<u32>>> {
     const LEAST_SHARE: f64 = 0.99;
-    let search = OverlapSearch::new(mesh, labels, 1e-5 * mesh.bounds().size(), context)?;
+    let mut search = OverlapSearch::new(mesh, labels, 1e-5 * mesh.bounds().size(), context)?;
+    search.pair_twins();
     let materials = mesh.labels(names::MATERIAL);
     let material = |face: usize| materials.map(|materials| materials[face]);
     // A face of n corners has n − 2 triangles.
@@ -88,6 +93,8 @@ struct OverlapSearch<'a> {
     rays: Rays<'a>,
     piece_of_triangle: Vec<u32>,
     normals: Vec<DVec3>,
+    /// For each triangle, that of another piece which has the same corners and faces the other way. It may be empty.
+    twins: Vec<Option<u32>>,
     reach: f64,
 }
 
@@ -103,7 +110,26 @@ impl OverlapSearch<'_> {
         let normals = tabulate(piece_of_triangle.len(), |triangle| {
             double_area(rays.corners(triangle)).normalize_or_zero()
         });
-        Ok(Self { rays, piece_of_triangle, normals, reach })
+        Ok(Self { rays, piece_of_triangle, normals, twins: Vec::new(), reach })
+    }
+
+    /// From now on, a triangle that has a twin lies against that alone.
+    fn pair_twins(&mut self) {
+        let sorted_corners = |triangle: usize| {
+            let mut corners = self.rays.corners(triangle).map(position_key);
+            corners.sort_unstable();
+            corners
+        };
+        let firsts = first_by_key(self.normals.len(), sorted_corners);
+        self.twins = vec![None; firsts.len()];
+        for (own, first) in firsts.into_iter().map(|first| first as usize).enumerate() {
+            let is_twin = self.piece_of_triangle[own] != self.piece_of_triangle[first]
+                && self.normals[own].dot(self.normals[first]) < 0.0;
+            if is_twin && self.twins[first].is_none() {
+                self.twins[own] = Some(first as u32);
+                self.twins[first] = Some(own as u32);
+            }
+        }
     }
 
     /// A contact for each overlap of one of these `triangles` with a triangle of a later piece.
@@ -130,6 +156,12 @@ impl OverlapSearch<'_> {
         /// The cosine of the greatest angle by which two triangles may be from facing each other.
         const LEAST_OPPOSITION: f64 = 0.95;
         let corners = self.rays.corners(own);
+        if let Some(&Some(twin)) = self.twins.get(own) {
+            if is_wanted(twin as usize) {
+                found(twin as usize, Section::of_triangle(corners));
+            }
+            return;
+        }
         let normal = self.normals[own];
         let mut candidates = Vec::new();
         self.rays.around(Bounds::of(corners), self.reach, |other| {

@@ -35,8 +35,7 @@ pub(super) fn bonded_asset(rule: &Bonds, asset: &Asset, row: usize, scope: &Scop
     for name in rule.anchors.iter().filter(|name| *name != "none") {
         // Fragment makes a selection `back`, which for solid pieces is empty.
         let selected = mesh.select(std::slice::from_ref(name));
-        let is_selection =
-            selected.is_ok_and(|faces| (0..mesh.face_count()).any(|face| faces.contains(face)));
+        let is_selection = selected.as_ref().is_ok_and(|faces| !faces.is_clear());
         let side = SIDES.iter().find(|(side, _)| side == name && !is_selection);
         anchors.extend(match (name.as_str(), scope.world.floor, side) {
             ("floor", Some(floor), _) => {
@@ -48,7 +47,7 @@ pub(super) fn bonded_asset(rule: &Bonds, asset: &Asset, row: usize, scope: &Scop
             ("floor", None, _) => on_side(&asset, frame.direction_in_asset(DVec3::NEG_Y), size),
             (_, _, Some(&(_, outward))) => on_side(&asset, frame.direction_in_asset(outward), size),
             ("frame", ..) if !is_selection => on_rim(&asset),
-            _ => on_faces(&asset, &mesh.select(std::slice::from_ref(name))?),
+            _ => on_faces(&asset, &selected?),
         });
     }
 

@@ -47,8 +47,7 @@ impl MoteShapes {
 }
 
 fn painted(mut mesh: Mesh, material: Material) -> Mesh {
-    mesh.materials = Arc::new(vec![Arc::new(material)]);
-    mesh.set_attribute(Attribute::labels(names::MATERIAL, vec![0; mesh.face_count()]));
+    mesh.set_material(Arc::new(material));
     mesh
 }
 

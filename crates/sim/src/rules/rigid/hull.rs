@@ -117,7 +117,16 @@ fn exact_hull(points: &[DVec3]) -> Option<SharedShape> {
 
 /// The support point: the one that lies furthest in `direction`.
 fn support(points: &[DVec3], direction: DVec3) -> DVec3 {
-    points.iter().copied().max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction))).unwrap_or_default()
+    let mut furthest = DVec3::ZERO;
+    let mut reach = f64::NEG_INFINITY;
+    for &point in points {
+        let height = point.dot(direction);
+        if height >= reach {
+            furthest = point;
+            reach = height;
+        }
+    }
+    furthest
 }
 
 /// A point that a face of the hull so far leaves out.

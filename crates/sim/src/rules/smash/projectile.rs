@@ -8,7 +8,7 @@ use flinders_fracture::{Bodies, Body};
 use flinders_geom::Rays;
 use flinders_geom::primitives::sphere;
 use flinders_job::{Context, Key, Result};
-use flinders_mesh::{Actor, Attribute, Material, Matter, Pose, names};
+use flinders_mesh::{Actor, Material, Matter, Pose};
 use glam::DVec3;
 
 use super::target::{Target, least_for, wanted_share};
@@ -244,8 +244,7 @@ fn steel_ball(radius: f64, context: &Context) -> Result<Body> {
     let mut mesh = sphere(radius, 32, 16);
     let steel =
         Material { color: [0.045, 0.05, 0.06], metal: 0.8, roughness: 0.4, ..Material::plain("steel") };
-    mesh.materials = Arc::new(vec![Arc::new(steel)]);
-    mesh.set_attribute(Attribute::labels(names::MATERIAL, vec![0; mesh.face_count()]));
+    mesh.set_material(Arc::new(steel));
     // It ploughs on, and does not bounce back out of the hole that it has made.
     mesh.set_matter(Matter { bounce: 0.0, friction: 0.3, ..Matter::CONCRETE });
     let key = Key::default().with(("projectile", radius));
