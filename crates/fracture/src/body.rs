@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use flinders_geom::{EdgeCounts, Groups, Mass, Tessellation, each_triangle};
 use flinders_job::{Context, Key, Result};
 use flinders_mesh::math::{double_area, offsets};
-use flinders_mesh::{Bounds, Matter, Mesh, Shape, Shapes, names};
+use flinders_mesh::{Bounds, Matter, Mesh, Shape, Shapes, names, tabulate};
 use flinders_value::Random;
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
@@ -137,6 +137,49 @@ impl Bodies {
         };
         let outside = |index: usize| Outside { area: masses[index].area, outward: DVec3::Y };
         Self::new(shapes, &points, &masses, outside, key, context)
+    }
+
+    /// The `chosen` bodies in new shapes, which `key` stands for. `bend` moves the points of a mesh of their faces.
+    pub fn bent(
+        &self,
+        chosen: &[usize],
+        bend: impl Fn(&Mesh) -> Result<Mesh>,
+        key: Key,
+        context: &Context,
+    ) -> Result<Self> {
+        let bent_shapes = |shapes: &Shapes| -> Result<Shapes> {
+            let faces = chosen.iter().flat_map(|&index| shapes.faces(index)).map(|face| face as u32);
+            let offsets = offsets(chosen.iter().map(|&index| shapes.faces(index).len() as u32));
+            Ok(Shapes { mesh: bend(&shapes.mesh.subset(faces.collect()))?, offsets, pivots: Vec::new() })
+        };
+        let mut shapes = bent_shapes(&self.shapes)?;
+        let weigh = |index: usize| Mass::of(&shapes.mesh, shapes.faces(index), self.properties[chosen[index]].volume > 0.0);
+        let masses = tabulate(chosen.len(), weigh);
+        shapes.pivots = masses.iter().map(|mass| mass.centre).collect();
+
+        // A mirrored joint turns what it holds inside out.
+        let with_faces_outward = |mut shapes: Shapes| {
+            if masses.iter().any(|mass| mass.volume < 0.0) {
+                let shape_of_face = Groups::runs(shapes.offsets.clone()).labels(shapes.mesh.face_count());
+                shapes.mesh = shapes.mesh.with_winding_reversed(|face| masses[shape_of_face[face] as usize].volume < 0.0);
+            }
+            shapes
+        };
+        let mut refined = None;
+        if let Some(Refined { shapes: fine, tessellation }) = &self.refined {
+            let fine = with_faces_outward(Shapes { pivots: shapes.pivots.clone(), ..bent_shapes(fine)? });
+            refined = Some(Refined { shapes: Arc::new(fine), tessellation: *tessellation });
+        }
+
+        let mut shape_of_point = vec![0; shapes.mesh.positions.len()];
+        for index in 0..chosen.len() {
+            for &point in shapes.faces(index).flat_map(|face| shapes.mesh.topology.face(face)) {
+                shape_of_point[point as usize] = index as u32;
+            }
+        }
+        let points = Groups::new(chosen.len(), shape_of_point.len(), |point| shape_of_point[point]);
+        let outside = |index: usize| self.properties[chosen[index]].outside;
+        Ok(Self { refined, ..Self::new(with_faces_outward(shapes), &points, &masses, outside, key, context)? })
     }
 
     pub fn len(&self) -> usize {

@@ -7,6 +7,7 @@
 //! This crate is internal. The stable interface is the `flinders` crate.
 
 mod auto_edge;
+mod binder;
 mod cancel;
 pub mod convex;
 pub mod cut;
@@ -37,6 +38,7 @@ mod walls;
 pub mod weld;
 
 pub use auto_edge::auto_edge;
+pub use binder::Binder;
 pub use cancel::{Cancel, Never};
 pub use edges::EdgeCounts;
 pub use equal::{

@@ -119,7 +119,12 @@ impl<'a> Rays<'a> {
     /// The nearest point of the surface, if it is within `reach` of `point`. The search goes into the nearer box first,
     /// and passes over those that are further than the best point so far.
     pub fn nearest(&self, point: DVec3, reach: f64) -> Option<DVec3> {
-        self.search(point, reach, 0.0)
+        self.search(point, reach, 0.0).map(|(_, nearest)| nearest)
+    }
+
+    /// The nearest triangle, and its nearest point.
+    pub(crate) fn nearest_triangle(&self, point: DVec3) -> Option<(usize, DVec3)> {
+        self.search(point, f64::INFINITY, 0.0)
     }
 
     /// Whether any point of the surface is within `reach` of `point`.
@@ -128,7 +133,7 @@ impl<'a> Rays<'a> {
     }
 
     /// [`nearest`](Self::nearest), which is content with the first point that is nearer than `near_enough`.
-    fn search(&self, point: DVec3, reach: f64, near_enough: f64) -> Option<DVec3> {
+    fn search(&self, point: DVec3, reach: f64, near_enough: f64) -> Option<(usize, DVec3)> {
         if self.triangles.is_empty() {
             return None;
         }
@@ -151,11 +156,11 @@ impl<'a> Rays<'a> {
                     let candidate = on_triangle(point, self.corners(triangle));
                     let distance = candidate.distance(point);
                     if distance < near_enough {
-                        return Some(candidate);
+                        return Some((triangle, candidate));
                     }
                     if distance < least_distance {
                         least_distance = distance;
-                        nearest = Some(candidate);
+                        nearest = Some((triangle, candidate));
                     }
                 }
             } else {

@@ -8,10 +8,11 @@ use flinders_job::{Error, Result, bail};
 use flinders_mesh::{Assembly, Clip, Mesh, Selection, Space, names};
 use flinders_value::Timeline;
 
-use crate::exporter::{Exporter, Layout};
+use crate::adapters::{Numbered, Stiffened};
+use crate::exporter::{Exporter, Layout, Names};
 use crate::files::is_standard;
 use crate::format::Format;
-use crate::objects::Pieces;
+use crate::objects::{Pieces, names_from_parts};
 use crate::pattern::Pattern;
 use crate::staging::resolve_target;
 use crate::{extras, gltf, obj, ply, stl, threemf, usd, vat};
@@ -69,7 +70,15 @@ impl Exporter<'_> {
         let format = check_output(self.path, self.options.format, None)?;
         self.context.report("Writing", 0, 0);
         self.lose_selections(mesh, format);
+        let is_split = Pattern(self.path).has_pieces() || self.options.split || self.options.colliders.is_some();
+        if self.options.names.is_some() && !is_split {
+            self.context.note("no_effect", "`names` has no effect without `split`, since parts keep their names");
+        }
         self.drop_idle_options(format, Content::Still);
+        if mesh.rig.is_some() && format.is_gltf() && self.options.colliders.take().is_some() {
+            self.context.note("no_effect", "`colliders` has no effect on a model that keeps its rig");
+            self.options.split = true;
+        }
         if Pattern(self.path).has_pieces() {
             self.write_piece_files(mesh, format)?;
         } else if self.options.split || self.options.colliders.is_some() {
@@ -94,6 +103,8 @@ impl Exporter<'_> {
         let content =
             if timeline.still || pattern.has_frames() { Content::Still } else { Content::Animation };
         self.drop_idle_options(format, content);
+        let numbered = Numbered(clip);
+        let clip = if self.options.names == Some(Names::Piece) { &numbered } else { clip };
         match content {
             Content::Still => clip.play(&mut |frame| {
                 let mut assembly = frame.still()?;
@@ -116,7 +127,7 @@ impl Exporter<'_> {
         }
         match self.options.layout {
             Layout::Nodes | Layout::Skin => gltf::write_clip(clip, space, path, format, self),
-            Layout::Textures => vat::write(clip, space, path, format, self),
+            Layout::Textures => vat::write(&Stiffened { clip, context: self.context }, space, path, format, self),
         }
     }
 
@@ -159,6 +170,14 @@ impl Exporter<'_> {
                 extras::of_pieces(mesh, &pieces.faces, &pieces.numbers, with_neighbours, self.context)?;
         }
         let mut assembly = pieces.as_parts(mesh);
+        if self.options.names == Some(Names::Part) {
+            let by_part = names_from_parts(mesh, &pieces.faces);
+            let mut extras = std::mem::take(&mut self.extras);
+            for (old, new) in assembly.mesh.parts.iter().zip(&by_part) {
+                self.extras.extend(extras.remove(old).map(|own| (new.clone(), own)));
+            }
+            assembly.mesh.parts = Arc::new(by_part);
+        }
         self.add_colliders(&mut assembly)?;
         Ok(assembly)
     }
@@ -190,6 +209,9 @@ impl Exporter<'_> {
         assembly.mesh.check_positions().map_err(|error| error.in_file(path))?;
         self.context.check()?;
         match format {
+            Format::Glb | Format::Gltf if assembly.mesh.rig.is_some() => {
+                gltf::write_rigged(&assembly.mesh, path, format, self)
+            }
             Format::Glb | Format::Gltf => gltf::write_still(assembly, path, format, self),
             Format::Obj => obj::write(assembly, path, self),
             Format::Ply => ply::write(assembly.mesh, path, self),
@@ -228,6 +250,9 @@ impl Exporter<'_> {
             self.lost.add("hidden edges");
             mesh.remove_attribute(names::POLYGON);
         }
+        if (!format.is_gltf() || mesh.rig.is_none()) && mesh.take_rig().is_some() {
+            self.lost.add("the skeleton, its weights, morph targets and clips");
+        }
         mesh.remove_attribute(names::FUSED_SHELL);
         mesh.remove_attribute(names::PIECE_DENSITY);
         mesh.remove_attribute(names::PIECE_MATTER);
@@ -249,7 +274,8 @@ impl Exporter<'_> {
                 mesh.made_solid && [INSIDE, INNER, DOWELS, CHIPS].contains(&name.as_str())
             }
             Selection::Numbered { .. } => true,
-            Selection::Listed { .. } => false,
+            // Those of a rig are its joints.
+            Selection::Listed { .. } => mesh.rig.is_some(),
         };
         if !mesh.selections.0.iter().all(is_made_by_us) {
             self.lost.add(if format == Format::Obj { "groups other than the pieces" } else { "selections" });

@@ -31,12 +31,22 @@ choice! {
     }
 }
 
+choice! {
+    /// What the objects of pieces are named after.
+    pub enum Names {
+        Piece = ("piece", "Piece number"),
+        Part = ("part", "Part"),
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct ExportOptions {
     /// Without one, the path's extension decides.
     pub format: Option<Format>,
     /// An object for each piece, instead of each part.
     pub split: bool,
+    /// Without one, a clip's actors keep their names, and a mesh's pieces are named by number.
+    pub names: Option<Names>,
     /// The length of the file's unit, in metres.
     pub unit: Option<f64>,
     pub up: Option<Up>,

@@ -4,6 +4,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use flinders_geom::hash_of;
 use flinders_geom::weld::weld;
 use flinders_job::text::rounded;
 use flinders_job::{Context, Result, bail, guarded};
@@ -13,6 +14,7 @@ use glam::DVec3;
 use crate::files::Stamp;
 use crate::format::Format;
 use crate::reading::{ImportOptions, Reading, Weld, mend_directions};
+use crate::rigging::{motion_class, note_rig, rigged_mesh};
 use crate::scene::Scene;
 use crate::{fbx, gltf, obj, ply, stl, threemf, usd};
 
@@ -79,6 +81,11 @@ fn read(reading: &mut Reading) -> Result<Mesh> {
     }
     let format = Format::detect(reading.path, &bytes)?;
     let as_in_file = match Reader::of(format) {
+        Reader::Scene(read) if options.reads_rig() => {
+            rigged_mesh(read_scene(read, &bytes, format, reading)?, reading)?
+        }
+        Reader::Gltf if options.reads_rig() => rigged_mesh(gltf::read_scene(&bytes, format, reading)?, reading)?,
+        Reader::Mesh(_) if options.clip.is_some() => bail!("{} has no clips to play", format.name()),
         Reader::Mesh(read) => read(&bytes, reading)?,
         Reader::Scene(read) => read_scene(read, &bytes, format, reading)?.into_mesh(reading)?,
         Reader::Gltf => gltf::read(&bytes, format, options.objects, reading)?,
@@ -87,6 +94,8 @@ fn read(reading: &mut Reading) -> Result<Mesh> {
     if options.pose.is_some() && !format.has_animation() {
         context.note("no_effect", format!("`pose` has no effect: {} has no animation", format.name()));
     }
+
+    note_rig(&as_in_file, reading);
 
     context.check()?;
     let mut mesh = as_in_file.without_loose_points();
@@ -102,6 +111,7 @@ fn read(reading: &mut Reading) -> Result<Mesh> {
     let space = reading.space();
     mesh = mesh.transformed(&space.inward());
     mesh.space = Some(space);
+    mesh.clips = Arc::new(std::mem::take(&mut reading.clips));
     mesh.colors_were_srgb = format.has_srgb_colors();
     // glTF states no unit because it is always in metres.
     mesh.is_unitless = options.unit.is_none() && reading.stated.is_none() && !format.is_gltf();
@@ -138,11 +148,11 @@ fn note_likely_mistakes(mesh: &Mesh, context: &Context) {
     }
 }
 
-/// Welds within each part, and never across two values of `piece`.
+/// Welds within each part, and never across two values of `piece`, nor points that deform apart, as lips do.
 fn weld_parts(mesh: &Mesh, distance: f64, context: &Context) -> Result<Mesh> {
     let parts = if mesh.parts.len() > 1 { mesh.labels(names::PART) } else { None };
     let pieces = mesh.labels(names::PIECE);
-    if parts.is_none() && pieces.is_none() {
+    if parts.is_none() && pieces.is_none() && mesh.rig.is_none() {
         return weld(mesh, distance, |_| 0, context);
     }
     // Only points of one class are welded. A class holds the part and the piece in 32 bits each.
@@ -153,6 +163,11 @@ fn weld_parts(mesh: &Mesh, distance: f64, context: &Context) -> Result<Mesh> {
         let piece = pieces.map_or(0, |pieces| pieces[face] as u32);
         for &point in mesh.topology.face(face) {
             class_of_point[point as usize] = u64::from(part) << 32 | u64::from(piece);
+        }
+    }
+    if let Some(rig) = &mesh.rig {
+        for (point, class) in class_of_point.iter_mut().enumerate() {
+            *class = hash_of((*class, motion_class(&rig.character.binding, point)));
         }
     }
     weld(mesh, distance, |point| class_of_point[point], context)

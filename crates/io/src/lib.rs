@@ -5,6 +5,7 @@
 //!
 //! This crate is internal. The stable interface is the `flinders` crate.
 
+mod adapters;
 mod archive;
 mod cancellable;
 mod detect;
@@ -26,6 +27,7 @@ mod playback;
 mod ply;
 mod precision;
 mod reading;
+mod rigging;
 mod scan;
 mod scene;
 mod sites;
@@ -43,16 +45,17 @@ mod vertices;
 mod cancellation_tests;
 
 pub use export::check_output;
-pub use exporter::{ExportOptions, Exporter, Layout};
+pub use exporter::{ExportOptions, Exporter, Layout, Names};
 pub use extras::{Colliders, Engine};
 pub use files::{
     STANDARD, Stamp, folder_of, make_folder, read_file, read_file_with, read_text, temporary_in,
 };
 pub use format::Format;
 pub use import::{Imported, import};
+pub use objects::names_from_parts;
 pub use pattern::{Pattern, safe_name};
-pub use playback::Playback;
-pub use reading::{ImportOptions, Weld};
+pub use playback::{Playback, rig_clip};
+pub use reading::{ClipChoice, ImportOptions, Weld};
 pub use scan::{decode_name, decode_text};
 pub use sites::{read_sites, read_sites_with};
 pub use staging::{Staging, abandon_outputs, write_file};

@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use flinders_geom::Binder;
 use flinders_job::{Context, Result};
-use flinders_mesh::Clip;
+use flinders_mesh::rig::Deformation;
+use flinders_mesh::{Actor, Attachment, Clip, Mesh, Pose, PosedClip, Shapes};
 use flinders_value::Timeline;
 
 use crate::import::scene_of;
@@ -31,6 +33,29 @@ impl Playback {
         let clip = read_clip(timeline, &mut reading).map_err(|error| error.in_file(path))?;
         Ok(clip.map(|clip| Self { clip, files: reading.files }))
     }
+}
+
+/// `mesh` in motion, if it plays a clip. An open-ended `timeline` runs through the clip once.
+pub fn rig_clip(mesh: &Mesh, timeline: Timeline, context: &Context) -> Result<Option<Arc<dyn Clip>>> {
+    let Some(rig) = mesh.playing_rig() else { return Ok(None) };
+    let speed = rig.playing.map_or(0.0, |playing| playing.speed.abs());
+    let seconds = rig.clip().filter(|_| speed > 0.0).map_or(0.0, |clip| clip.info.seconds / speed);
+    let timeline = fit_timeline(timeline, seconds, &context.limits)?;
+    let binder = Binder::new(rig);
+    let binding = Arc::new(binder.bind(mesh, context)?);
+    let rig = binder.rig;
+    let shape = Shapes::centred(mesh.clone());
+    let actors_at = move |time: f64| {
+        let deformation = Deformation { binding: binding.clone(), pose: Arc::new(rig.pose(rig.clip_time(time))) };
+        vec![Actor {
+            pose: Pose::at(shape.pivot()),
+            shown: true,
+            attachment: Attachment::Object,
+            deformation: Some(Arc::new(deformation)),
+            ..Actor::hidden("object", 0, shape.clone())
+        }]
+    };
+    Ok(Some(Arc::new(PosedClip { timeline, actors_at })))
 }
 
 fn read_clip(timeline: Timeline, reading: &mut Reading) -> Result<Option<Arc<dyn Clip>>> {

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use flinders_job::{Context, Error, Result};
+use flinders_mesh::rig::ClipInfo;
 use flinders_mesh::{Mesh, Space, Up};
 use glam::DVec4;
 
@@ -32,6 +33,32 @@ pub struct ImportOptions {
     pub objects: bool,
     /// The time of its animation at which to read it, in seconds. Without one, at rest.
     pub pose: Option<f64>,
+    /// The clip by which the mesh is to deform.
+    pub clip: Option<ClipChoice>,
+    /// Keep the skeleton, the weights, the morph targets and all the clips, to be written again.
+    pub keeps_rig: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct ClipChoice {
+    /// Or its number, from 0.
+    pub name: String,
+    /// The time in the clip that shows at time 0.
+    pub start: f64,
+    pub speed: f64,
+    pub loops: bool,
+}
+
+impl ImportOptions {
+    /// Whether meshes are read in their bind poses, with what deforms them.
+    pub(crate) fn reads_rig(&self) -> bool {
+        self.clip.is_some() || (self.keeps_rig && !self.objects)
+    }
+
+    /// The time at which a reader is to pose its scene. With a rig, that is done afterwards.
+    pub(crate) fn readers_pose(&self) -> Option<f64> {
+        self.pose.filter(|_| !self.reads_rig())
+    }
 }
 
 /// The state of one import.
@@ -44,13 +71,16 @@ pub(crate) struct Reading<'a> {
     pub stated: Option<Space>,
     /// What the file holds and the mesh will not.
     pub ignored: Leftovers,
+    /// The file's clips, and whether it has a skin or morph targets that they could move.
+    pub clips: Vec<ClipInfo>,
+    pub can_deform: bool,
     /// Every file read so far.
     pub files: Vec<Stamp>,
 }
 
 impl<'a> Reading<'a> {
     pub fn new(path: &'a Path, options: &'a ImportOptions, context: &'a Context) -> Self {
-        Self { path, context, options, stated: None, ignored: Leftovers::default(), files: Vec::new() }
+        Self { path, context, options, stated: None, ignored: Leftovers::default(), clips: Vec::new(), can_deform: false, files: Vec::new() }
     }
 
     /// The unit and the up axis of the file's numbers: as the user says, or else as the file does.

@@ -1,5 +1,7 @@
 //! A scene in time: shapes, placed anew in each frame. A simulation is a [`Clip`], and so is a file's own animation.
 
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,6 +9,7 @@ use flinders_job::Result;
 use flinders_value::Timeline;
 use glam::{DAffine3, DVec3};
 
+use crate::rig::Deformation;
 use crate::{Mesh, Pose, Summary, tabulate};
 
 /// Many shapes as runs of the faces of one mesh, each with its pivot.
@@ -86,6 +89,10 @@ pub struct Actor {
     pub stress: Option<f32>,
     /// For dust. Its shape and pose stand in for this where opacity can't change, and fade by shrinking.
     pub puff: Option<Puff>,
+    /// For what follows a skin or morph targets. Its shape is then that at rest, and an actor has one in all frames.
+    pub deformation: Option<Arc<Deformation>>,
+    /// Its whole name, in place of its kind and its ID.
+    pub own_name: Option<Arc<String>>,
 }
 
 /// A soft ball of dust.
@@ -141,6 +148,8 @@ impl Actor {
             sensor: None,
             stress: None,
             puff: None,
+            deformation: None,
+            own_name: None,
         }
     }
 
@@ -173,7 +182,31 @@ impl Actor {
     }
 
     pub fn name(&self) -> String {
-        format!("{}_{}", self.kind, self.id)
+        match &self.own_name {
+            Some(name) => name.to_string(),
+            None => format!("{}_{}", self.kind, self.id),
+        }
+    }
+
+    /// `actors`, with each that deforms given the shape that it has in their frame.
+    pub fn as_shown<'a>(actors: impl Iterator<Item = &'a Self>) -> Vec<Cow<'a, Self>> {
+        let mut bent_sets = HashMap::new();
+        let mut shown = Vec::new();
+        for actor in actors {
+            let Some(deformation) = &actor.deformation else {
+                shown.push(Cow::Borrowed(actor));
+                continue;
+            };
+            let at_rest = &actor.shape.set;
+            let bend = || {
+                let mesh = deformation.binding.deformed(&at_rest.mesh, &deformation.pose);
+                Arc::new(Shapes { mesh, offsets: at_rest.offsets.clone(), pivots: at_rest.pivots.clone() })
+            };
+            let key = (Arc::as_ptr(at_rest), Arc::as_ptr(&deformation.pose.rig));
+            let shape = Shape { set: bent_sets.entry(key).or_insert_with(bend).clone(), index: actor.shape.index };
+            shown.push(Cow::Owned(Self { shape, deformation: None, ..actor.clone() }));
+        }
+        shown
     }
 }
 
@@ -188,7 +221,7 @@ pub struct Assembly {
 impl Assembly {
     /// The actors that are shown, each a part, where they stand.
     pub fn of(actors: &[Actor]) -> Self {
-        let shown: Vec<&Actor> = actors.iter().filter(|actor| actor.shown && actor.has_size()).collect();
+        let shown = Actor::as_shown(actors.iter().filter(|actor| actor.shown && actor.has_size()));
         let mut meshes = Vec::new();
         // A shape that shows twice needs its points twice, so it starts a new run.
         for run in
@@ -228,8 +261,8 @@ pub trait Frame {
 pub trait Clip: Send + Sync {
     fn timeline(&self) -> Timeline;
 
-    /// Whether each actor keeps its shape, and its pose places it exactly. Such a clip can be baked to keys. A
-    /// simulation is rigid. A file's animation need not be, since it may skin, morph or shear its meshes.
+    /// Whether each actor keeps its shape, and its pose and its deformation place it exactly. Such a clip can be baked to
+    /// keys. A simulation is rigid. A file's animation need not be, since it may have new shapes in each frame.
     fn is_rigid(&self) -> bool {
         true
     }

@@ -17,7 +17,7 @@ type Labels = Arc<Vec<i32>>;
 
 impl Mesh {
     /// The meshes one after another, with the union of their attributes, selections and materials. No points
-    /// are joined, and parts stay apart.
+    /// are joined, and parts stay apart. Those that have a rig must have the same one.
     pub fn merge(meshes: &[Mesh]) -> Mesh {
         if let [only] = meshes {
             return only.clone();
@@ -47,6 +47,7 @@ impl Mesh {
                 Arc::make_mut(&mut merged.matters).push(*matter);
             }
         }
+        merged.rig = meshes.iter().find_map(|mesh| mesh.rig.clone());
         merged.made_solid = meshes.iter().any(|mesh| mesh.made_solid);
         merged.colors_were_srgb = meshes.iter().any(|mesh| mesh.colors_were_srgb);
         // Neighbours in the list that were taken from one mesh share its objects, which must not be repeated.

@@ -14,6 +14,7 @@ use crate::matter::Matter;
 use crate::names;
 use crate::object::Object;
 use crate::parallel::{by_chunks, tabulate};
+use crate::rig::{ClipInfo, Rig};
 use crate::selection::{FaceSet, Selections};
 use crate::space::Space;
 use crate::topology::Topology;
@@ -48,6 +49,12 @@ pub struct Mesh {
     /// The nodes of its file's scene, where a simulation may use them.
     #[serde(skip)]
     pub objects: Arc<Vec<Object>>,
+    /// The clips that its file has, whether they were read or not.
+    #[serde(skip)]
+    pub clips: Arc<Vec<ClipInfo>>,
+    /// What deforms it. The mesh itself is at rest.
+    #[serde(skip)]
+    pub rig: Option<Rig>,
 }
 
 impl Mesh {

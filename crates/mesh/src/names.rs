@@ -18,6 +18,8 @@ pub const PIECE_DENSITY: &str = "piece_density";
 pub const PIECE_MATTER: &str = "piece_matter";
 /// On the faces of pieces: the group of pieces that hold together most strongly.
 pub const CLUSTER: &str = "cluster";
+/// On the corners of a mesh that has a rig: where each takes its weights from. No file holds it.
+pub const REST_POINT: &str = "rig_rest_point";
 
 const UV: &str = "uv";
 const COLOR: &str = "color";

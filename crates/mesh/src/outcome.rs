@@ -35,6 +35,8 @@ pub struct Summary {
     pub levels: Vec<f64>,
     /// The box of the objects as they entered.
     pub initial_bounds: Option<Bounds>,
+    /// The box that travelling objects sweep while anything remains of them.
+    pub path: Option<Bounds>,
     /// The height of the floor, if it has one.
     pub floor: Option<f64>,
     /// Only a simulation whose bonds carry load has this.

@@ -10,7 +10,7 @@ use crate::parallel::tabulate;
 use crate::selection::FaceSet;
 
 /// What a linear map does to normals and tangents.
-struct DirectionMap {
+pub(crate) struct DirectionMap {
     tangents: DMat3,
     normals: DMat3,
     /// −1 for a mirror, and else 1.
@@ -18,7 +18,7 @@ struct DirectionMap {
 }
 
 impl DirectionMap {
-    fn new(matrix: DMat3) -> Self {
+    pub fn new(matrix: DMat3) -> Self {
         let handedness = if is_mirror(matrix) { -1.0 } else { 1.0 };
         // The cofactors point as the inverse transpose does, and exist even when the map flattens the mesh.
         let DMat3 { x_axis, y_axis, z_axis } = matrix;
@@ -26,7 +26,7 @@ impl DirectionMap {
         Self { tangents: matrix, normals: cofactors * handedness, handedness }
     }
 
-    fn apply(&self, meaning: Meaning, value: DVec4) -> DVec4 {
+    pub fn apply(&self, meaning: Meaning, value: DVec4) -> DVec4 {
         let matrix = if meaning == Meaning::Normal { &self.normals } else { &self.tangents };
         (*matrix * value.truncate()).normalize_or_zero().extend(value.w * self.handedness)
     }
@@ -48,6 +48,7 @@ impl Mesh {
         mesh.positions = Arc::new(positions);
         mesh.pivot = self.pivot.map(|pivot| matrix.transform_point3(pivot));
         mesh.objects = Arc::new(self.objects.iter().map(|object| object.transformed(matrix)).collect());
+        mesh.rig = self.rig.as_ref().and_then(|rig| rig.transformed(matrix));
         if matrix.matrix3 != DMat3::IDENTITY {
             let map = DirectionMap::new(matrix.matrix3);
             for attribute in mesh.directions_mut() {
@@ -108,7 +109,7 @@ impl Mesh {
     }
 
     /// The normals and the tangents.
-    fn directions_mut(&mut self) -> impl Iterator<Item = &mut Attribute> {
+    pub(crate) fn directions_mut(&mut self) -> impl Iterator<Item = &mut Attribute> {
         self.attributes.iter_mut().filter(|attribute| attribute.meaning.is_direction())
     }
 }

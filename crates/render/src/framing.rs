@@ -227,6 +227,10 @@ impl Framing {
             first_bounds = model_bounds;
             followed = model_bounds.grown(STAGED_FOLLOW_DISTANCE * model_bounds.size());
         }
+        if let Some(path) = summary.path {
+            first_bounds = first_bounds.union(path);
+            followed = followed.union(path.grown(0.5 * model_bounds.size()));
+        }
         let inliers = sampled.bounds_without_outliers(outlier_share, context)?.union(first_bounds);
 
         let mut points = Vec::new();

@@ -56,4 +56,13 @@ impl Props {
         }
         Ok(posed)
     }
+
+    /// The same, for asking what they enclose.
+    pub(crate) fn volumes(&self, placement: &Placement, scope: &Scope) -> Result<Vec<(Arc<Prop>, Pose)>> {
+        let Some(prop) = self.frozen(scope.time()?, scope.step.context)? else {
+            return self.posed(placement, scope);
+        };
+        let pose = placement.pose(None, prop.pivot, scope)?;
+        Ok(vec![(prop, pose)])
+    }
 }

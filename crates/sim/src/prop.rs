@@ -2,15 +2,19 @@
 //! volumes and obstacles.
 //!
 //! A mesh whose parts are animated separately is split into one prop for each distinct animation. So every prop is
-//! rigid, and its ray tree is built once and queried in the mesh's own coordinates.
+//! rigid, and its ray tree is built once and queried in the mesh's own coordinates. A mesh that deforms is split into
+//! small patches, each of which follows its part of the skin rigidly.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use flinders_geom::{Groups, Rays};
-use flinders_job::{Context, Key, Result};
-use flinders_mesh::{Mesh, Mover, Pose, names};
+use flinders_job::{Context, Key, Result, locked};
+use flinders_mesh::{Bounds, Mesh, Mover, Pose, names};
 use glam::DVec3;
+
+use crate::deformer::Deformer;
+use crate::patches::patches;
 
 /// Which animation moves each face of a mesh.
 pub(crate) struct FaceMovers {
@@ -77,6 +81,12 @@ pub(crate) struct Prop {
 }
 
 impl Prop {
+    /// `mesh` is taken from `whole`, which has these `bounds`.
+    fn new(mesh: Mesh, whole: &Mesh, bounds: Bounds, mover: Option<Mover>) -> Self {
+        let pivot = whole.pivot.unwrap_or(bounds.centre());
+        Self { mesh, pivot, size: bounds.size(), mover, rays: OnceLock::new() }
+    }
+
     /// The tree for ray and distance queries, which is built at the first call.
     pub fn rays(&self) -> &Rays<'static> {
         self.rays.get_or_init(|| Rays::of_mesh(&self.mesh))
@@ -90,36 +100,62 @@ impl Prop {
 
 /// A mesh, split into props.
 #[derive(Clone, Default)]
-pub struct Props(Arc<Vec<Arc<Prop>>>);
+pub struct Props {
+    parts: Arc<Vec<Arc<Prop>>>,
+    /// The whole mesh, if it deforms.
+    deforming: Option<Arc<DeformingVolume>>,
+}
+
+/// Patches leave gaps where a mesh bends, so what it encloses is found from the whole.
+struct DeformingVolume {
+    mesh: Mesh,
+    deformer: Arc<Deformer>,
+    /// The mesh at the last time that was asked for.
+    latest: Mutex<Option<(f64, Arc<Prop>)>>,
+}
 
 impl Props {
     /// Splits `mesh`, or finds the result in the cache. `key` stands for the content of `mesh`.
     pub fn of(mesh: &Mesh, key: Key, context: &Context) -> Result<Self> {
         // The estimate leaves room for the ray trees, which are built later.
         let bytes = 4 * mesh.bytes();
-        let props = context.cached(key.with("props"), |_| bytes, || split(mesh, context))?;
-        Ok(Self(props))
+        let deformer = Deformer::of(mesh);
+        let parts = context.cached(key.with("props"), |_| bytes, || split(mesh, deformer.as_ref(), context))?;
+        let volume = |deformer| Arc::new(DeformingVolume { mesh: mesh.clone(), deformer, latest: Mutex::default() });
+        Ok(Self { parts, deforming: deformer.map(volume) })
     }
 
     pub(crate) fn as_slice(&self) -> &[Arc<Prop>] {
-        &self.0
+        &self.parts
+    }
+
+    /// The whole mesh as it is at `time`, if it deforms.
+    pub(crate) fn frozen(&self, time: f64, context: &Context) -> Result<Option<Arc<Prop>>> {
+        let Some(volume) = &self.deforming else { return Ok(None) };
+        if let Some((_, known)) = locked(&volume.latest).as_ref().filter(|(known_time, _)| *known_time == time) {
+            return Ok(Some(known.clone()));
+        }
+        let mesh = volume.deformer.frozen(&volume.mesh, time, context)?;
+        let prop = Arc::new(Prop::new(mesh, &volume.mesh, volume.mesh.bounds(), None));
+        *locked(&volume.latest) = Some((time, prop.clone()));
+        Ok(Some(prop))
     }
 }
 
-fn split(mesh: &Mesh, context: &Context) -> Result<Vec<Arc<Prop>>> {
-    let FaceMovers { movers, of_face } = FaceMovers::of(mesh, context)?;
+fn split(mesh: &Mesh, deformer: Option<&Arc<Deformer>>, context: &Context) -> Result<Vec<Arc<Prop>>> {
+    let FaceMovers { movers, of_face } = match deformer {
+        Some(deformer) => {
+            let (movers, of_face) = patches(mesh, deformer, context)?;
+            FaceMovers { movers: movers.into_iter().map(Some).collect(), of_face }
+        }
+        None => FaceMovers::of(mesh, context)?,
+    };
     let (faces_by_mover, _) = Groups::by_label(&of_face);
     let bounds = mesh.bounds();
     let mut props = Vec::with_capacity(movers.len());
     for (faces, mover) in faces_by_mover.iter().zip(movers) {
         context.check()?;
-        props.push(Arc::new(Prop {
-            mesh: mesh.subset(faces.to_vec()),
-            pivot: mesh.pivot.unwrap_or(bounds.centre()),
-            size: bounds.size(),
-            mover,
-            rays: OnceLock::new(),
-        }));
+        props.push(Arc::new(Prop::new(mesh.subset(faces.to_vec()), mesh, bounds, mover)));
     }
     Ok(props)
 }

@@ -165,6 +165,10 @@ impl Run {
         for rule in &self.rules {
             rule.behaviour.pose_actors(actors, &posing)?;
         }
+        for (run, deformer) in &self.world.deforming_actors {
+            let needing = actors[run.clone()].iter_mut().filter(|actor| actor.shown || view == View::Rigid);
+            deformer.deform(needing, time.seconds, &setup.context)?;
+        }
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use flinders_job::text::grouped;
 use flinders_job::{Context, Result, bail};
+use flinders_mesh::rig::Deformation;
 use flinders_mesh::{Actor, Assembly, Attachment, BondLine, Clip, Frame, Pose, Puff, Summary};
 use flinders_value::Timeline;
 
@@ -52,7 +53,7 @@ pub fn simulation_clip(
 }
 
 /// What changes about an actor from frame to frame.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct ActorState {
     pose: Pose,
     shown: bool,
@@ -60,17 +61,18 @@ struct ActorState {
     sensor: Option<f64>,
     stress: Option<f32>,
     puff: Option<Puff>,
+    deformation: Option<Arc<Deformation>>,
 }
 
 impl ActorState {
     fn of(actor: &Actor) -> Self {
         let Actor { pose, shown, attachment, sensor, stress, puff, .. } = *actor;
-        Self { pose, shown, attachment, sensor, stress, puff }
+        Self { pose, shown, attachment, sensor, stress, puff, deformation: actor.deformation.clone() }
     }
 
-    fn given_to(self, actor: &Actor) -> Actor {
-        let Self { pose, shown, attachment, sensor, stress, puff } = self;
-        Actor { pose, shown, attachment, sensor, stress, puff, ..actor.clone() }
+    fn given_to(&self, actor: &Actor) -> Actor {
+        let Self { pose, shown, attachment, sensor, stress, puff, deformation } = self.clone();
+        Actor { pose, shown, attachment, sensor, stress, puff, deformation, ..actor.clone() }
     }
 }
 

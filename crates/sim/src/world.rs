@@ -1,6 +1,7 @@
 //! All the state that rules share.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use flinders_fracture::ChunkId;
@@ -9,6 +10,7 @@ use flinders_mesh::{Actor, Birth, Bounds, Loading, Pose, Shape};
 use glam::DVec3;
 
 use crate::breakable::{BreakableId, Breakables};
+use crate::deformer::Deformer;
 use crate::ids::{ActorId, Id, RuleId};
 use crate::level::Level;
 use crate::motion::{Motion, Velocity};
@@ -73,6 +75,10 @@ pub(crate) struct World {
     pub breakables: Breakables,
     /// Every shape that has been or may be shown. The list only grows.
     pub actors: Vec<Actor>,
+    /// What plays the clip of each object that has one.
+    pub deformers: BTreeMap<Id, Arc<Deformer>>,
+    /// The runs of actors that show such an object, or what remains of it.
+    pub deforming_actors: Vec<(Range<usize>, Arc<Deformer>)>,
     pub births: Vec<Birth>,
     /// Of the sources that are no fragments themselves.
     pub level: Level,
@@ -101,6 +107,8 @@ pub(crate) struct World {
     pub floor_is_under: bool,
     /// The box of the objects as they entered, with the thickness that rules gave them.
     pub initial_bounds: Option<Bounds>,
+    /// The box that travelling objects have swept.
+    pub path: Option<Bounds>,
     pub notes: Notes,
     /// In the last tick particles only flew, so none was born and none changed its group.
     pub in_free_flight: bool,
@@ -111,6 +119,15 @@ impl World {
     pub fn add_actor(&mut self, kind: &'static str, id: Id, shape: Shape) -> ActorId {
         self.actors.push(Actor::hidden(kind, id.0.into(), shape));
         ActorId(self.actors.len() - 1)
+    }
+
+    /// Makes the actors from `first` on deform as the particle `source` does, if it does.
+    pub fn deform_actors_from(&mut self, first: usize, source: Id) {
+        let Some(deformer) = self.deformers.get(&source) else { return };
+        match self.deforming_actors.last_mut() {
+            Some((run, own)) if run.end == first && Arc::ptr_eq(own, deformer) => run.end = self.actors.len(),
+            _ => self.deforming_actors.push((first..self.actors.len(), deformer.clone())),
+        }
     }
 
     pub fn widen_initial_bounds(&mut self, bounds: Bounds) {

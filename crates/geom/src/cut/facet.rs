@@ -1,5 +1,6 @@
 //! The triangles of a cut as sensors see them: sample points across each, and the source's values there.
 
+use flinders_mesh::math::double_area;
 use flinders_mesh::{Attribute, Blend};
 use glam::{DVec3, DVec4};
 
@@ -9,7 +10,7 @@ use super::fragments::Cut;
 #[derive(Clone, Copy)]
 pub struct Facet<'a> {
     cut: &'a Cut,
-    triangle: usize,
+    pub(super) triangle: usize,
     pub corners: [DVec3; 3],
 }
 
@@ -23,7 +24,7 @@ impl Cut {
 
 impl Facet<'_> {
     pub fn normal(&self) -> DVec3 {
-        self.cut.surface.area_vector(self.triangle).normalize_or_zero()
+        double_area(self.corners).normalize_or_zero()
     }
 
     /// The source's face in which it lies.
@@ -57,7 +58,7 @@ impl Facet<'_> {
         let side_length = |k: usize| self.corners[k].distance(self.corners[(k + 1) % 3]);
         let longest = (0..3).max_by(|&a, &b| side_length(a).total_cmp(&side_length(b))).unwrap_or(0);
         let length = side_length(longest);
-        let height = 2.0 * self.cut.surface.area_vector(self.triangle).length() / length;
+        let height = double_area(self.corners).length() / length;
         // The weights of a corner are a unit vector.
         let [from, to, apex] = [0, 1, 2].map(|k| DVec3::AXES[(longest + k) % 3]);
 

@@ -11,7 +11,7 @@ mod tests;
 pub(crate) mod touching;
 
 pub use contacts::{Contact, contacts, covering_pieces};
-pub use explode::Explosion;
+pub use explode::{ExplodeMode, ExplodeSettings, Explosion};
 pub use find::{By, piece_labels};
 pub use label::{Components, connected_labels};
 pub use number::Pieces;

@@ -22,7 +22,7 @@ pub(super) fn load(bytes: &[u8], reading: &Reading) -> Result<ufbx::SceneRoot> {
         result_allocator: allocator(),
         progress_cb: ufbx::ProgressCb::Mut(&mut on_progress),
         file_format: ufbx::FileFormat::Fbx,
-        evaluate_skinning: true,
+        evaluate_skinning: !reading.options.reads_rig(),
         use_blender_pbr_material: true,
         index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
         inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
@@ -36,7 +36,7 @@ pub(super) fn load(bytes: &[u8], reading: &Reading) -> Result<ufbx::SceneRoot> {
     context.check()?;
     let scene = loaded.map_err(invalid)?;
 
-    let Some(time) = reading.options.pose else { return Ok(scene) };
+    let Some(time) = reading.options.readers_pose() else { return Ok(scene) };
     let options = ufbx::EvaluateOpts { evaluate_skinning: true, ..Default::default() };
     ufbx::evaluate_scene(&scene, &scene.anim, time, options).map_err(invalid)
 }

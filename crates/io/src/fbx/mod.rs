@@ -6,5 +6,6 @@ mod geometry;
 mod load;
 mod material;
 mod read;
+mod rig;
 
 pub(crate) use read::read;

@@ -15,6 +15,7 @@ use super::convert::{affine, vector};
 use super::geometry::read_mesh;
 use super::load::load;
 use super::material::read_materials;
+use super::rig::{RigReader, list_clips};
 use crate::reading::Reading;
 use crate::scene::{Joint, Placed, Scene};
 
@@ -32,6 +33,9 @@ pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
     let mut scene = Scene::default();
     let root = scene.joints.add(Joint { name: reading.stem(), rest: space.outward(), ..Joint::default() });
     let joint_of = |node: &ufbx::Node| root + 1 + node.element.typed_id as usize;
+    reading.clips = list_clips(&file);
+    reading.can_deform = !file.skin_deformers.is_empty() || !file.blend_deformers.is_empty();
+    let rig = reading.options.reads_rig().then(|| RigReader::new(&file, root + 1));
     for node in &file.nodes {
         reading.context.check()?;
         let joint = scene.joints.add(Joint {
@@ -49,12 +53,18 @@ pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
             // A skin has placed the points in the world already, so this undoes the node's matrix.
             affine(&node.node_to_world).inverse()
         };
-        scene.placed.push(Placed { joint, matrix, mesh: meshes.get(node, mesh, reading)? });
+        let deformer = rig.as_ref().map(|rig| rig.deformer(mesh, reading.context)).transpose()?;
+        scene.placed.push(Placed { joint, matrix, mesh: meshes.get(node, mesh, reading)?, deformer });
     }
 
     reading.ignored.count(file.cameras.len(), "camera");
-    reading.ignored.count(file.skin_deformers.len(), "skin");
-    reading.ignored.count(file.blend_deformers.len(), "blend shape");
+    if let Some(rig) = rig {
+        scene.morphs = rig.morphs();
+        scene.clips = rig.clips(reading.context)?;
+    } else {
+        reading.ignored.count(file.skin_deformers.len(), "skin");
+        reading.ignored.count(file.blend_deformers.len(), "blend shape");
+    }
     reading.ignored.count(file.nurbs_surfaces.len(), "NURBS surface");
     reading.ignored.count(file.nurbs_curves.len() + file.line_curves.len(), "curve");
     Ok(scene)

@@ -5,5 +5,5 @@ mod read;
 mod texture_json;
 mod write;
 
-pub(crate) use read::{Animated, read};
-pub(crate) use write::{write_clip, write_still};
+pub(crate) use read::{Animated, read, read_scene};
+pub(crate) use write::{write_clip, write_rigged, write_still};

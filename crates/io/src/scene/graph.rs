@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use flinders_job::{Context, Result};
+use flinders_mesh::rig::{Binding, Bone, Morph, RigClip};
 use flinders_mesh::{Mesh, Mover, Object};
 use glam::DAffine3;
 
@@ -15,12 +16,24 @@ pub(crate) struct Placed {
     /// The matrix from the mesh's axes to the joint's.
     pub matrix: DAffine3,
     pub mesh: Arc<Mesh>,
+    /// It is read only for a rig.
+    pub deformer: Option<Arc<Deformer>>,
+}
+
+/// The skin and the morph targets of one mesh, in that mesh's axes.
+pub(crate) struct Deformer {
+    pub bones: Vec<Bone>,
+    /// For each point, as the file has it. Its bones are those above, and its morph targets the scene's.
+    pub binding: Binding,
 }
 
 #[derive(Default)]
 pub(crate) struct Scene {
     pub joints: Joints,
     pub placed: Vec<Placed>,
+    /// These two are read only for a rig.
+    pub morphs: Vec<Morph>,
+    pub clips: Vec<RigClip>,
 }
 
 impl Scene {

@@ -2,13 +2,15 @@
 //! single mesh or a clip.
 
 mod graph;
+mod in_betweens;
 mod joints;
 mod polygons;
 mod puppets;
 mod recording;
 mod timeline;
 
-pub(crate) use graph::{Placed, Scene};
+pub(crate) use graph::{Deformer, Placed, Scene};
+pub(crate) use in_betweens::{in_between_keys, in_between_weight};
 pub(crate) use joints::{Joint, JointPose, TransformKey, VisibilityKey};
 pub(crate) use polygons::{Polygons, Winding, check_finite};
 pub(crate) use puppets::Puppets;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flinders_job::{Result, bail};
-use flinders_mesh::{Actor, Assembly, Attachment, Clip, Frame, Summary};
+use flinders_mesh::{Actor, Attachment, Clip, Frame, PosedFrame, Summary};
 use flinders_value::Timeline;
 
 /// Is called with a frame's number, and the actors that show in it.
@@ -35,7 +35,7 @@ impl<A: Animation> Clip for Recording<A> {
 
     fn play(&self, visit: &mut dyn FnMut(&dyn Frame) -> Result<()>) -> Result<()> {
         let frames: Vec<u32> = self.timeline().frames().collect();
-        self.0.pose(&frames, &mut |number, actors| visit(&RecordedFrame { number, actors }))
+        self.0.pose(&frames, &mut |number, actors| visit(&PosedFrame { number, actors }))
     }
 
     fn scrub(&self, frame: u32, visit: &mut dyn FnMut(&dyn Frame) -> Result<()>) -> Result<()> {
@@ -48,30 +48,11 @@ impl<A: Animation> Clip for Recording<A> {
             wanted = actors;
             Ok(())
         })?;
-        visit(&RecordedFrame { number: frame, actors: wanted })
+        visit(&PosedFrame { number: frame, actors: wanted })
     }
 
     fn summary(&self) -> Result<Arc<Summary>> {
         Ok(Arc::default())
-    }
-}
-
-struct RecordedFrame {
-    number: u32,
-    actors: Vec<Actor>,
-}
-
-impl Frame for RecordedFrame {
-    fn number(&self) -> u32 {
-        self.number
-    }
-
-    fn actors(&self) -> &[Actor] {
-        &self.actors
-    }
-
-    fn still(&self) -> Result<Assembly> {
-        Ok(Assembly::of(&self.actors))
     }
 }
 

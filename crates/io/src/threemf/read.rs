@@ -157,7 +157,7 @@ impl Reader<'_, '_> {
         if !object.corners.is_empty() {
             let mesh = self.mesh(&address, &model)?;
             let joint = self.scene.joints.0.len();
-            self.scene.placed.push(Placed { joint, matrix: DAffine3::IDENTITY, mesh });
+            self.scene.placed.push(Placed { joint, matrix: DAffine3::IDENTITY, mesh, deformer: None });
             let name = name.map_or_else(|| format!("object_{}", address.id), str::to_owned);
             self.scene.joints.0.push(Joint { name, rest: matrix, ..Joint::default() });
         }

@@ -4,6 +4,7 @@ mod actor_track;
 mod bake;
 mod budget;
 mod keys;
+mod performance;
 #[cfg(test)]
 mod tests;
 
@@ -11,3 +12,4 @@ pub(crate) use actor_track::{Track, rest_mesh, total_faces};
 pub(crate) use bake::{bake, bake_watched};
 pub(crate) use budget::{MAX_JOINTS, Target};
 pub(crate) use keys::Keyframe;
+pub(crate) use performance::{Performance, Performances};

@@ -62,7 +62,7 @@ impl Mesh {
     }
 
     /// The mesh with the chosen faces wound the other way, each from the same first corner. Normals are not flipped.
-    pub(crate) fn with_winding_reversed(&self, is_chosen: impl Fn(usize) -> bool) -> Mesh {
+    pub fn with_winding_reversed(&self, is_chosen: impl Fn(usize) -> bool) -> Mesh {
         let mut corners: Vec<u32> = (0..self.topology.corners().len() as u32).collect();
         for face in 0..self.face_count() {
             if is_chosen(face) {

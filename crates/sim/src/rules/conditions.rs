@@ -186,7 +186,7 @@ impl Test for InVolume {
     fn holds(&self, scope: &Scope) -> Result<bool> {
         let centre = scope.seen().map_or(DVec3::ZERO, |particle| particle.motion.pose.position);
         if let Some(props) = &self.mesh {
-            let posed = props.posed(&self.placement, scope)?;
+            let posed = props.volumes(&self.placement, scope)?;
             return Ok(posed.iter().any(|(prop, pose)| prop.rays().encloses(prop.local(pose, centre))));
         }
         let pose = self.placement.applied_to(Pose::default(), scope)?;

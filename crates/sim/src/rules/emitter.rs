@@ -14,6 +14,7 @@ use flinders_value::{Random, choice};
 use glam::{DQuat, DVec3};
 
 use super::launch::Launch;
+use crate::deformer::{Deformer, SkinMotion};
 use crate::ids::{Group, Id};
 use crate::input::Input;
 use crate::motion::Motion;
@@ -75,13 +76,16 @@ impl Emitter {
 
 impl From<Emitter> for Rule {
     fn from(settings: Emitter) -> Self {
-        Self::new(EmitterRule { settings: Arc::new(settings), carried_over: BTreeMap::new(), template: None })
+        let deformer = settings.mesh.as_ref().and_then(|surface| Deformer::of(&surface.mesh));
+        Self::new(EmitterRule { settings: Arc::new(settings), deformer, carried_over: BTreeMap::new(), template: None })
     }
 }
 
 #[derive(Clone)]
 struct EmitterRule {
     settings: Arc<Emitter>,
+    /// For a `mesh` that plays a clip.
+    deformer: Option<Arc<Deformer>>,
     /// The fraction of a particle that is left in the accumulator of each source that was on in the last tick. The
     /// key `None` is the source at the origin.
     carried_over: BTreeMap<Option<Id>, f64>,
@@ -118,6 +122,8 @@ struct Start {
     point: DVec3,
     /// The direction in which it leaves, unless the launch gives one.
     outward: DVec3,
+    /// The motion that it may inherit.
+    inherited: Motion,
 }
 
 /// What the particles of one emission have in common.
@@ -241,7 +247,7 @@ impl EmitterRule {
         let body = &source.template.body;
         let id = world.particles.reserve(1);
         let random = source.random.named("place").with(id.0.into());
-        let start = source.start(world, random);
+        let start = source.start(self.deformer.as_ref(), world, random, step)?;
 
         // The particle is added first, because the inputs may read its variables.
         let actor = world.add_actor("particle", id, body.shown());
@@ -263,7 +269,7 @@ impl EmitterRule {
         world.particles.info[row].scale = scale;
 
         let scope = Scope { random: source.random, ..step.scope(world, Some(row)) };
-        let launched = settings.launch.read(&scope, row, &source.motion, start.outward)?;
+        let launched = settings.launch.read(&scope, row, &start.inherited, start.outward)?;
         launched.apply(&mut world.particles, row, step);
 
         // Shapes that are there from the start count as objects, so that a floor is put under them.
@@ -286,23 +292,30 @@ impl EmitterRule {
 }
 
 impl Source {
-    fn start(&self, world: &World, random: Random) -> Start {
+    /// `of_mesh` deforms the emitter's own mesh.
+    fn start(&self, of_mesh: Option<&Arc<Deformer>>, world: &World, random: Random, step: &Step) -> Result<Start> {
         let pose = &self.motion.pose;
-        let at_centre = || Start { point: pose.position, outward: random.direction() };
-        match &self.region {
-            Region::Centre => at_centre(),
-            Region::Mesh(surface) => {
-                let (point, normal) = surface.random_point(random);
-                Start { point: pose.carry(point).position, outward: pose.rotation * normal }
-            }
+        let at_centre = || Start { point: pose.position, outward: random.direction(), inherited: self.motion };
+        let ((mut point, mut normal), pivot, deformer) = match &self.region {
+            Region::Centre => return Ok(at_centre()),
+            Region::Mesh(surface) => (surface.random_point(random), DVec3::ZERO, of_mesh),
             Region::Particle(row) => {
                 let info = &world.particles.info[*row];
-                let Some(surface) = visible_body(world, info, random) else { return at_centre() };
-                let (point, normal) = surface.random_point(random.named("point"));
-                let from_pivot = point - info.body.pivot();
-                Start { point: pose.carry(from_pivot).position, outward: pose.rotation * normal }
+                let Some(surface) = visible_body(world, info, random) else { return Ok(at_centre()) };
+                (surface.random_point(random.named("point")), info.body.pivot(), world.deformers.get(&info.id))
             }
+        };
+        let mut inherited = self.motion;
+        if let Some(deformer) = deformer {
+            let binding = deformer.binder.bind_points(&[point], step.context)?;
+            let ends_of_step = deformer.poses_of_step(step.time, step.seconds).map(|pose| binding.matrix(0, &pose));
+            let skin = SkinMotion::between(ends_of_step, point, step.seconds);
+            let matrix = binding.matrix(0, &deformer.pose_at(step.time));
+            point = matrix.transform_point3(point);
+            normal = matrix.transform_vector3(normal).normalize_or(normal);
+            inherited = skin.carried(&self.motion, pose.carry(point - pivot));
         }
+        Ok(Start { point: pose.carry(point - pivot).position, outward: pose.rotation * normal, inherited })
     }
 }
 

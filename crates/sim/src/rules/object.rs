@@ -15,6 +15,7 @@ use glam::DVec3;
 
 use super::launch::Weight;
 use crate::deferred::Need;
+use crate::deformer::Deformer;
 use crate::ids::Id;
 use crate::input::Input;
 use crate::motion::Motion;
@@ -47,6 +48,8 @@ pub struct ObjectToParticle {
     pub placement: Placement,
     /// While true, a particle that is animated keeps to its animation.
     pub follow: Input,
+    /// A velocity that carries it along while it follows.
+    pub travel: Option<Input>,
     pub velocity: Input,
     pub spin: Input,
     pub weight: Weight,
@@ -54,7 +57,8 @@ pub struct ObjectToParticle {
 
 impl From<ObjectToParticle> for Rule {
     fn from(settings: ObjectToParticle) -> Self {
-        Self::new(ObjectRule { settings: Arc::new(settings), has_entered: false, animated: Vec::new() })
+        let deformer = Deformer::of(&settings.mesh);
+        Self::new(ObjectRule { settings: Arc::new(settings), deformer, has_entered: false, animated: Vec::new() })
     }
 }
 
@@ -84,7 +88,7 @@ impl SplitMesh {
 
         let mut movers = vec![None; faces_by_body.len()];
         let mut has_mixed_animation = false;
-        if mesh.objects.iter().any(|object| object.mover.is_some()) {
+        if mesh.playing_rig().is_none() && mesh.objects.iter().any(|object| object.mover.is_some()) {
             let face_movers = FaceMovers::of(mesh, context)?;
             for (mover, faces) in movers.iter_mut().zip(faces_by_body.iter()) {
                 let mut indices = faces.iter().map(|&face| face_movers.of_face[face as usize]);
@@ -119,11 +123,16 @@ struct Animated {
     id: Id,
     mover: Option<Mover>,
     pivot: DVec3,
+    /// Its box as it entered, and how far it has travelled since.
+    bounds: Bounds,
+    travelled: DVec3,
 }
 
 #[derive(Clone)]
 struct ObjectRule {
     settings: Arc<ObjectToParticle>,
+    /// For a mesh that plays a clip, unless it entered frozen.
+    deformer: Option<Arc<Deformer>>,
     has_entered: bool,
     animated: Vec<Animated>,
 }
@@ -149,11 +158,23 @@ impl ObjectRule {
         let mut motion = Motion::at(pose);
         motion.velocity = scope.vector(&settings.velocity)?;
         motion.spin = scope.spin(&settings.spin)?;
-        if mover.is_some() || settings.placement.is_animated() {
-            self.animated.push(Animated { id, mover: mover.cloned(), pivot });
+        let bounds = match &self.deformer {
+            Some(deformer) if body.index == 0 => {
+                deformer.swept_bounds(&body.shape().matrix(&pose), &body.set.shapes, step.context)?
+            }
+            // The first has the box of them all.
+            Some(_) => Bounds::EMPTY,
+            None => Bounds::of(body.properties().points.iter().map(|&point| pose.carry(point).position)),
+        };
+        let is_carried = self.deformer.is_some() || settings.travel.is_some();
+        if mover.is_some() || settings.placement.is_animated() || is_carried {
+            self.animated.push(Animated { id, mover: mover.cloned(), pivot, bounds, travelled: DVec3::ZERO });
             if follows {
                 let next_pose = settings.placement.pose(mover, pivot, &scope.at(step.time + step.seconds))?;
                 motion.set_velocity_between(&pose, &next_pose, step.seconds);
+                if let Some(travel) = &settings.travel {
+                    motion.velocity += scope.vector(travel)?;
+                }
                 motion.is_driven = true;
             }
         }
@@ -162,9 +183,12 @@ impl ObjectRule {
         world.particles.info[row].mass = mass;
         world.particles.info[row].scale = pose.scale;
         world.particles.motion[row] = motion;
-        if !body.shape().faces().is_empty() {
-            let points = body.properties().points.iter().map(|&point| pose.carry(point).position);
-            world.widen_initial_bounds(Bounds::of(points));
+        if !body.shape().faces().is_empty() && !bounds.is_empty() {
+            world.widen_initial_bounds(bounds);
+        }
+        if let Some(deformer) = &self.deformer {
+            world.deformers.insert(id, deformer.clone());
+            world.deform_actors_from(actor.index(), id);
         }
         Ok(id)
     }
@@ -187,8 +211,14 @@ impl Behaviour for ObjectRule {
         let follows = scope.switch(&self.settings.follow)?;
 
         let ids_taken = world.particles.id_count();
-        let key = self.settings.key.with(each.name());
-        let make = || SplitMesh::new(&self.settings.mesh, each, key, ids_taken, context);
+        let mut key = self.settings.key.with(each.name());
+        let mut mesh = self.settings.mesh.clone();
+        // What does not follow its clip enters in the pose that it has at that time.
+        if let Some(deformer) = self.deformer.take_if(|_| !follows) {
+            mesh = Mesh { objects: Arc::default(), ..deformer.frozen(&mesh, step.time, context)? };
+            key = key.with(("frozen", step.time));
+        }
+        let make = || SplitMesh::new(&mesh, each, key, ids_taken, context);
         let split = context.cached(key, |split: &SplitMesh| split.bodies.bytes(), make)?;
         // A result from the cache may have been made under other limits.
         context.limits.check_particles(ids_taken + split.movers.len())?;
@@ -219,14 +249,22 @@ impl Behaviour for ObjectRule {
     fn early_tick(&mut self, world: &mut World, step: &Step) -> Result<()> {
         self.animated.retain(|animated| world.motion_mut(animated.id).is_some());
         let settings = &self.settings;
-        for (index, Animated { id, mover, pivot }) in self.animated.iter().enumerate() {
+        for (index, Animated { id, mover, pivot, bounds, travelled }) in self.animated.iter_mut().enumerate() {
             step.context.check_at(index)?;
             let scope = step.scope(world, world.particles.row(*id));
-            let driven_pose = if scope.switch(&settings.follow)? {
-                Some(settings.placement.pose(mover.as_ref(), *pivot, &scope)?)
-            } else {
-                None
-            };
+            let mut driven_pose = None;
+            if scope.switch(&settings.follow)? {
+                let mut pose = settings.placement.pose(mover.as_ref(), *pivot, &scope)?;
+                if let Some(travel) = &settings.travel {
+                    *travelled += scope.at(step.time - step.seconds / 2.0).vector(travel)? * step.seconds;
+                    pose.position += *travelled;
+                    if world.particles.is_alive(*id) && !bounds.is_empty() {
+                        let here = Bounds { min: bounds.min + *travelled, max: bounds.max + *travelled };
+                        world.path = Some(world.path.unwrap_or(here).union(here));
+                    }
+                }
+                driven_pose = Some(pose);
+            }
             let Some(motion) = world.motion_mut(*id) else { continue };
             motion.is_driven = driven_pose.is_some();
             if let Some(pose) = driven_pose {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use flinders_job::{Context, Result, bail};
+use flinders_mesh::rig::ClipInfo;
 use glam::DQuat;
 
 use super::file::File;
@@ -86,12 +87,33 @@ pub(super) fn read_tracks(file: &File) -> Result<Vec<Track>> {
             continue;
         }
         moved_nodes.extend(targets());
-        for channel in &animation.channels {
-            let track = Track::read(file, animation, channel);
-            tracks.extend(track.map_err(|error| error.about(format_args!("animation {index}")))?);
-        }
+        tracks.extend(tracks_of(file, index)?);
     }
     Ok(tracks)
+}
+
+/// The tracks of the animation with this index.
+pub(super) fn tracks_of(file: &File, index: usize) -> Result<Vec<Track>> {
+    let animation = &file.document.animations[index];
+    let mut tracks = Vec::new();
+    for channel in &animation.channels {
+        let track = Track::read(file, animation, channel);
+        tracks.extend(track.map_err(|error| error.about(format_args!("animation {index}")))?);
+    }
+    Ok(tracks)
+}
+
+/// The name and the length of each animation. Times that can't be read count for nothing, until the clip is played.
+pub(super) fn list_clips(file: &File) -> Vec<ClipInfo> {
+    let info = |(index, animation): (usize, &Animation)| {
+        let inputs: BTreeSet<usize> = animation.samplers.iter().map(|sampler| sampler.input).collect();
+        let ends = inputs.into_iter().filter_map(|input| file.finite_floats(input, &[1]).ok()?.values.pop());
+        ClipInfo {
+            name: animation.name.clone().filter(|name| !name.is_empty()).unwrap_or(format!("clip_{index}")),
+            seconds: ends.fold(0.0, f32::max).into(),
+        }
+    };
+    file.document.animations.iter().enumerate().map(info).collect()
 }
 
 /// Sets the animated properties of `nodes` to their values at `time`.
@@ -130,6 +152,26 @@ impl Track {
     /// The time of the last key, in seconds.
     pub fn end_time(&self) -> f64 {
         self.times[self.times.len() - 1].into()
+    }
+
+    /// Ascending times between which it is as good as linear. A step has one just before it.
+    pub fn linear_times(&self) -> Vec<f32> {
+        /// How many a second stand for a spline, and the most between two keys.
+        const SPLINE_RATE: f32 = 240.0;
+        const MOST_BETWEEN: f32 = 1000.0;
+        let mut times = vec![self.times[0]];
+        for &[from, to] in self.times.array_windows() {
+            match self.interpolation {
+                Interpolation::Linear => {}
+                Interpolation::Step => times.push(to.next_down().max(from)),
+                Interpolation::CubicSpline => {
+                    let steps = ((to - from) * SPLINE_RATE).ceil().min(MOST_BETWEEN);
+                    times.extend((1..steps as u32).map(|step| from + (to - from) * step as f32 / steps));
+                }
+            }
+            times.push(to);
+        }
+        times
     }
 
     /// Whether it moves its node, and does not morph its mesh.

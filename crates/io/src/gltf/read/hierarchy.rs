@@ -43,6 +43,11 @@ impl Hierarchy {
         Ok(Self { world_matrices, scene_nodes: depth_first(&document.nodes, scene_roots)? })
     }
 
+    /// Every node of the document, each after its parent.
+    pub fn all_nodes(document: &Document) -> Result<Vec<usize>> {
+        depth_first(&document.nodes, &roots(&document.nodes)?)
+    }
+
     /// The matrix that places a node's mesh. A skinned mesh is placed by its joints, and not by its node.
     pub fn mesh_matrix(&self, document: &Document, node: usize) -> DAffine3 {
         if document.nodes[node].skin.is_some() { DAffine3::IDENTITY } else { self.world_matrices[node] }

@@ -9,7 +9,7 @@ use flinders_mesh::{Mesh, names};
 use super::file::File;
 use super::hierarchy::{Hierarchy, instance_count};
 use super::material::Materials;
-use super::schema::{Document, Node, item};
+use super::schema::{Document, Node, Primitive, item};
 use super::{pose, primitive};
 use crate::extras::Engine;
 use crate::reading::Reading;
@@ -82,26 +82,41 @@ impl MeshReader {
         }
         let definition = &file.document.meshes[mesh_node.mesh];
         let morph_weights = node.weights.as_ref().unwrap_or(&definition.weights);
+        if definition.primitives.iter().any(|source| !source.targets.is_empty()) {
+            reading.ignored.add("morph targets");
+        }
+        let mesh = self.read_primitives(file, mesh_node.mesh, reading, &mut |source, vertices| {
+            pose::morph(file, source, morph_weights, vertices)?;
+            let Some(skin) = node.skin else { return Ok(()) };
+            pose::skin(file, source, item(&file.document.skins, skin, "skin")?, &hierarchy.world_matrices, vertices)
+        })?;
+        if node.is_rigid() {
+            self.rigid_meshes.insert(mesh_node.mesh, mesh.clone());
+        }
+        Ok(mesh)
+    }
+
+    /// All the primitives of a mesh together. `prepare` is given the vertices of each, before they get their faces.
+    pub fn read_primitives(
+        &mut self,
+        file: &File,
+        mesh: usize,
+        reading: &mut Reading,
+        prepare: &mut dyn FnMut(&Primitive, &mut Mesh) -> Result<()>,
+    ) -> Result<Mesh> {
         // Primitives often differ only in their indices and materials, so they share their vertices.
         let mut shared_vertices = HashMap::new();
         let mut primitives = Vec::new();
-        for source in &definition.primitives {
+        for source in &file.document.meshes[mesh].primitives {
             if primitive::triangle_count(file, source)? == 0 {
                 reading.ignored.count(1, "line or point primitive");
                 continue;
-            }
-            if !source.targets.is_empty() {
-                reading.ignored.add("morph targets");
             }
             let vertices: &Mesh = match shared_vertices.entry((&source.attributes, &source.targets)) {
                 hash_map::Entry::Occupied(known) => known.into_mut(),
                 hash_map::Entry::Vacant(unread) => {
                     let mut vertices = primitive::read_vertices(file, source, &mut reading.ignored)?;
-                    pose::morph(file, source, morph_weights, &mut vertices)?;
-                    if let Some(skin) = node.skin {
-                        let skin = item(&file.document.skins, skin, "skin")?;
-                        pose::skin(file, source, skin, &hierarchy.world_matrices, &mut vertices)?;
-                    }
+                    prepare(source, &mut vertices)?;
                     unread.insert(vertices)
                 }
             };
@@ -111,11 +126,7 @@ impl MeshReader {
             }
             primitives.push(mesh);
         }
-        let mesh = Mesh::merge(&primitives);
-        if node.is_rigid() {
-            self.rigid_meshes.insert(mesh_node.mesh, mesh.clone());
-        }
-        Ok(mesh)
+        Ok(Mesh::merge(&primitives))
     }
 
     /// Renumbers the materials of `mesh` in the file's order, so that their IDs are those that the artist knows.

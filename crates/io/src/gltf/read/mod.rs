@@ -15,8 +15,10 @@ mod open;
 mod playback;
 mod pose;
 mod primitive;
+mod rig;
 mod schema;
 mod uri;
 
 pub(crate) use model::read;
 pub(crate) use playback::Animated;
+pub(crate) use rig::read_scene;

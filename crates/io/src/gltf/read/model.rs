@@ -6,7 +6,7 @@ use flinders_job::Result;
 use flinders_mesh::Mesh;
 use glam::DMat3;
 
-use super::animation::{pose_nodes, read_tracks};
+use super::animation::{list_clips, pose_nodes, read_tracks};
 use super::file::File;
 use super::hierarchy::{Hierarchy, instance_matrices};
 use super::meshes::{MeshNode, MeshReader, check_face_count, is_collider, mesh_nodes};
@@ -19,11 +19,7 @@ use crate::reading::Reading;
 /// With `with_objects`, the mesh also gets the scene's nodes, with their animation and lights.
 pub(crate) fn read(bytes: &[u8], format: Format, with_objects: bool, reading: &mut Reading) -> Result<Mesh> {
     let mut file = open(bytes, format, reading)?;
-    if file.document.nodes.is_empty() {
-        // The file is a library of meshes, with no scene to place them.
-        let node_for = |mesh| Node { mesh: Some(mesh), ..Node::default() };
-        file.document.nodes = (0..file.document.meshes.len()).map(node_for).collect();
-    }
+    place_library(&mut file.document);
     if let Some(time) = reading.options.pose {
         let tracks = read_tracks(&file)?;
         pose_nodes(&tracks, &mut file.document.nodes, time, file.context)?;
@@ -46,12 +42,21 @@ pub(crate) fn read(bytes: &[u8], format: Format, with_objects: bool, reading: &m
     reading.ignored.count(colliders, "collider");
     reading.ignored.count(in_file - in_scene - colliders, "out-of-scene object");
     count_ignored_features(document, with_objects, reading);
+    describe_motion(&file, reading);
 
     let objects = if with_objects { read_objects(&file, &hierarchy)? } else { Vec::new() };
     let mut mesh = Mesh::merge(&parts);
     reader.restore_material_order(&mut mesh);
     mesh.objects = Arc::new(objects);
     Ok(mesh)
+}
+
+/// Gives a node to each mesh of a file that is a library of them, with no scene to place them.
+pub(super) fn place_library(document: &mut Document) {
+    if document.nodes.is_empty() {
+        let node_for = |mesh| Node { mesh: Some(mesh), ..Node::default() };
+        document.nodes = (0..document.meshes.len()).map(node_for).collect();
+    }
 }
 
 /// A mesh in world coordinates for each instance of each of `mesh_nodes`.
@@ -85,12 +90,22 @@ fn read_parts(
     Ok(parts)
 }
 
-fn count_ignored_features(document: &Document, with_objects: bool, reading: &mut Reading) {
+pub(super) fn describe_motion(file: &File, reading: &mut Reading) {
+    let document = &file.document;
+    let mut primitives = document.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    reading.can_deform = !document.skins.is_empty() || primitives.any(|own| !own.targets.is_empty());
+    reading.clips = list_clips(file);
+}
+
+pub(super) fn count_ignored_features(document: &Document, with_objects: bool, reading: &mut Reading) {
     let ignored = &mut reading.ignored;
-    if !with_objects && reading.options.pose.is_none() {
+    let reads_rig = reading.options.reads_rig();
+    if !with_objects && reading.options.pose.is_none() && !reads_rig {
         ignored.count(document.animations.len(), "animation");
     }
-    ignored.count(document.skins.len(), "skin");
+    if !reads_rig {
+        ignored.count(document.skins.len(), "skin");
+    }
     ignored.count(document.cameras.len(), "camera");
     if !with_objects {
         let lights = document.nodes.iter().filter(|node| node.extensions.light.is_some()).count();

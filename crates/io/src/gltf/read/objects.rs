@@ -81,7 +81,7 @@ impl Animation for Skeleton {
     }
 }
 
-fn transform_only(node: &Node) -> Node {
+pub(super) fn transform_only(node: &Node) -> Node {
     let Node { translation, rotation, scale, .. } = *node;
     Node { matrix: node.matrix.clone(), translation, rotation, scale, ..Node::default() }
 }
@@ -106,7 +106,7 @@ pub(super) fn read_objects(file: &File, hierarchy: &Hierarchy) -> Result<Vec<Obj
     Ok(objects)
 }
 
-fn light_of(document: &Document, node: &Node) -> Result<Option<Light>> {
+pub(super) fn light_of(document: &Document, node: &Node) -> Result<Option<Light>> {
     let Some(reference) = &node.extensions.light else { return Ok(None) };
     let lights = document.extensions.lights.as_ref().map_or(&[][..], |extension| &extension.lights);
     convert_light(item(lights, reference.light, "light")?).map(Some)

@@ -35,7 +35,7 @@ pub(super) fn morph(file: &File, primitive: &Primitive, weights: &[f64], vertice
     Ok(())
 }
 
-fn read_deltas(file: &File, accessor: usize, vertex_count: usize) -> Result<Elements<f32>> {
+pub(super) fn read_deltas(file: &File, accessor: usize, vertex_count: usize) -> Result<Elements<f32>> {
     let deltas = file.finite_floats(accessor, &[3])?;
     if deltas.len() != vertex_count {
         bail!("a morph target has {} values for {vertex_count} positions", deltas.len());
@@ -84,18 +84,22 @@ pub(super) fn skin(
 
 /// For each joint of a skin, the matrix from the bind pose to the world.
 fn joint_matrices(file: &File, skin: &Skin, world_matrices: &[DAffine3]) -> Result<Vec<DMat4>> {
+    let mut matrices = Vec::with_capacity(skin.joints.len());
+    for (&node, inverse_bind) in skin.joints.iter().zip(inverse_binds(file, skin)?) {
+        matrices.push(DMat4::from(*item(world_matrices, node, "node")?) * inverse_bind);
+    }
+    Ok(matrices)
+}
+
+/// For each joint of a skin, the matrix from the bind pose to its own axes.
+pub(super) fn inverse_binds(file: &File, skin: &Skin) -> Result<Vec<DMat4>> {
     const WIDTH: usize = 16;
     let inverse_binds = match skin.inverse_bind_matrices {
         Some(accessor) => file.finite_floats(accessor, &[WIDTH])?.values,
         None => Vec::new(),
     };
-    let mut inverse_binds = inverse_binds.chunks_exact(WIDTH).map(Mat4::from_cols_slice);
-    let mut matrices = Vec::with_capacity(skin.joints.len());
-    for &node in &skin.joints {
-        let inverse_bind = inverse_binds.next().unwrap_or(Mat4::IDENTITY);
-        matrices.push(DMat4::from(*item(world_matrices, node, "node")?) * inverse_bind.as_dmat4());
-    }
-    Ok(matrices)
+    let given = inverse_binds.chunks_exact(WIDTH).map(|columns| Mat4::from_cols_slice(columns).as_dmat4());
+    Ok(given.chain(std::iter::repeat(DMat4::IDENTITY)).take(skin.joints.len()).collect())
 }
 
 fn blend_joints(
@@ -104,9 +108,24 @@ fn blend_joints(
     joint_matrices: &[DMat4],
     vertex_count: usize,
 ) -> Result<Vec<Blend>> {
+    let mut blends = vec![Blend { matrix_sum: DMat4::ZERO, weight_sum: 0.0 }; vertex_count];
+    each_influence(file, primitive, vertex_count, |vertex, joint, weight| {
+        blends[vertex].matrix_sum += *item(joint_matrices, joint, "joint")? * f64::from(weight);
+        blends[vertex].weight_sum += f64::from(weight);
+        Ok(())
+    })?;
+    Ok(blends)
+}
+
+/// Calls `visit` with the vertex, the joint and the weight of each influence that is not zero.
+pub(super) fn each_influence(
+    file: &File,
+    primitive: &Primitive,
+    vertex_count: usize,
+    mut visit: impl FnMut(usize, usize, f32) -> Result<()>,
+) -> Result<()> {
     /// Each set of joints and weights has this many influences on a vertex.
     const INFLUENCES: usize = 4;
-    let mut blends = vec![Blend { matrix_sum: DMat4::ZERO, weight_sum: 0.0 }; vertex_count];
     for set in 0.. {
         let Some(&joints) = primitive.attributes.get(&format!("JOINTS_{set}")) else { break };
         let Some(&weights) = primitive.attributes.get(&format!("WEIGHTS_{set}")) else { break };
@@ -115,15 +134,14 @@ fn blend_joints(
         if joints.len() != vertex_count || weights.len() != vertex_count {
             bail!("its joints and weights do not have one value for each position");
         }
-        for (vertex, blend) in blends.iter_mut().enumerate() {
+        for vertex in 0..vertex_count {
             file.context.check_at(vertex)?;
             for (&joint, &weight) in joints.get(vertex).iter().zip(weights.get(vertex)) {
                 if weight != 0.0 {
-                    blend.matrix_sum += *item(joint_matrices, joint as usize, "joint")? * f64::from(weight);
-                    blend.weight_sum += f64::from(weight);
+                    visit(vertex, joint as usize, weight)?;
                 }
             }
         }
     }
-    Ok(blends)
+    Ok(())
 }

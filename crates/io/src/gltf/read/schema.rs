@@ -150,6 +150,8 @@ pub(super) struct Mesh {
     pub name: Option<String>,
     pub primitives: Vec<Primitive>,
     pub weights: Vec<f64>,
+    /// By custom, its `targetNames` are those of the morph targets.
+    pub extras: Option<Box<Value>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -251,6 +253,7 @@ pub(super) struct Image {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Animation {
+    pub name: Option<String>,
     #[serde(deserialize_with = "long_array")]
     pub channels: Vec<Channel>,
     #[serde(deserialize_with = "long_array")]

@@ -8,15 +8,17 @@ use std::collections::HashMap;
 use flinders_value::Timeline;
 use glam::{DQuat, DVec3};
 
+use super::channels::Channels;
 use super::document::{Document, MeshId, NodeId, children_member};
-use super::json::{Floats, JsonArray, quoted};
+use super::json::{Floats, quoted};
 use crate::track::{Keyframe, Track};
 
 /// What an actor's node holds besides its motion.
 pub(super) struct NodeContents {
     pub mesh: Option<MeshId>,
     pub extras_member: String,
-    pub colliders: Vec<NodeId>,
+    /// Its colliders, or the joints of a deforming actor.
+    pub children: Vec<NodeId>,
 }
 
 /// The nodes of one actor. They are the same node unless its scale changes.
@@ -64,8 +66,7 @@ impl<const N: usize> Sampler<N> {
 
 pub(super) struct Animation {
     timeline: Timeline,
-    samplers: JsonArray,
-    channels: JsonArray,
+    pub channels: Channels,
     /// The accessor of each list of key times, so that channels share equal lists.
     time_accessors: HashMap<Vec<HalfFrames>, usize>,
 }
@@ -74,8 +75,7 @@ impl Animation {
     pub fn new(timeline: Timeline) -> Self {
         Self {
             timeline,
-            samplers: JsonArray::default(),
-            channels: JsonArray::default(),
+            channels: Channels::default(),
             time_accessors: HashMap::new(),
         }
     }
@@ -96,7 +96,7 @@ impl Animation {
         let shown_scale = if scale_changes { DVec3::ONE } else { scales[0].value };
 
         let mesh = contents.mesh.map(|mesh| format!(r#","mesh":{mesh}"#)).unwrap_or_default();
-        let body = mesh + &children_member(&contents.colliders);
+        let body = mesh + &children_member(&contents.children);
         let inner = NodeId(document.nodes.len() + usize::from(scale_changes));
         let outer_body = if scale_changes { &children_member(&[inner]) } else { &body };
         let outer = document.add_node(format_args!(
@@ -152,7 +152,7 @@ impl Animation {
     fn add_channel<const N: usize>(
         &mut self,
         node: NodeId,
-        property: &str,
+        property: &'static str,
         sampler: Sampler<N>,
         document: &mut Document,
     ) {
@@ -163,23 +163,13 @@ impl Animation {
             document.buffer.add_key_times(&seconds)
         });
         let output = document.buffer.add_key_values(values.as_flattened(), N);
-        let sampler = self
-            .samplers
-            .push(format_args!(r#"{{"input":{input},"output":{output},"interpolation":"{interpolation}"}}"#));
-        self.channels
-            .push(format_args!(r#"{{"sampler":{sampler},"target":{{"node":{node},"path":"{property}"}}}}"#));
+        let curve = self.channels.add_curve(property, input, output, interpolation);
+        self.channels.animate(node, curve);
     }
 
     /// Adds the animation to the document, unless nothing moves.
     pub fn finish(self, document: &mut Document) {
-        if self.channels.is_empty() {
-            return;
-        }
-        document.animations.push(format_args!(
-            r#"{{"name":"flinders","samplers":[{}],"channels":[{}]}}"#,
-            self.samplers.text(),
-            self.channels.text()
-        ));
+        self.channels.finish("flinders", document);
     }
 }
 

@@ -123,6 +123,20 @@ impl Buffer {
         SkinAccessors { joints, weights }
     }
 
+    /// Four joints and their weights for each vertex. A weight is a share of the largest 16-bit number.
+    pub fn add_binding(&mut self, joints: &[[u16; 4]], weights: &[[u16; 4]]) -> SkinAccessors {
+        let mut add = |rows: &[[u16; 4]], more_members: &str| {
+            let location = self.append(Usage::Vertices { width: 2 }, |bytes| {
+                bytes.extend(rows.as_flattened().iter().flat_map(|value| value.to_le_bytes()));
+            });
+            let count = rows.len();
+            self.accessors.push(format_args!(
+                r#"{{{location},"componentType":{UNSIGNED_SHORT}{more_members},"count":{count},"type":"VEC4"}}"#
+            ))
+        };
+        SkinAccessors { joints: add(joints, ""), weights: add(weights, r#","normalized":true"#) }
+    }
+
     pub fn add_indices(&mut self, indices: &[u32], vertex_count: usize) -> usize {
         // A compressed view has one size of index throughout.
         let is_short = !self.is_compressed && vertex_count < usize::from(u16::MAX);

@@ -1,7 +1,7 @@
 //! Writes a clip as one animation, with a node for each actor that is ever visible.
 //!
 //! Either each node has its actor's mesh, or the nodes are the joints of one skinned mesh. Dust and grit are always
-//! a skinned mesh each.
+//! a skinned mesh each, and so is what deforms.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -9,17 +9,19 @@ use std::sync::Arc;
 
 use flinders_job::{Context, Error, Result};
 use flinders_mesh::{Actor, Attribute, Clip, Shapes, Space, names};
-use glam::{DAffine3, DMat4, DVec3, Mat4};
+use glam::{DAffine3, DMat4, DVec3};
 
 use super::animation::{Animation, NodeContents};
-use super::document::{Document, MeshId, NodeId};
+use super::deforming::DeformingWriter;
+use super::document::{Document, MeshId, NodeId, children_member};
 use super::extras::{add_colliders, extras_member};
 use super::geometry::{Geometry, Object};
 use super::json::{Floats, JsonArray};
 use super::material::Materials;
+use super::skinned::add_skin;
 use super::stage::stage;
 use crate::precision::keep_points_apart;
-use crate::track::{MAX_JOINTS, Target, Track, bake, rest_mesh};
+use crate::track::{MAX_JOINTS, Performances, Target, Track, bake_watched, rest_mesh};
 use crate::{Exporter, Format, Layout};
 
 pub(crate) fn write_clip(
@@ -31,7 +33,10 @@ pub(crate) fn write_clip(
 ) -> Result<()> {
     let context = exporter.context;
     let is_skin = exporter.options.layout == Layout::Skin;
-    let mut tracks = bake(clip, if is_skin { Target::GltfSkin } else { Target::GltfNodes }, exporter)?;
+    let target = if is_skin { Target::GltfSkin } else { Target::GltfNodes };
+    let mut performances = Performances::default();
+    let mut tracks = bake_watched(clip, target, exporter, &mut |frame| performances.record(frame))?;
+    let deforming: Vec<Track> = tracks.extract_if(.., |track| track.actor.deformation.is_some()).collect();
     // The tracks of each skin come together, after those that have meshes of their own.
     let skin_of = |track: &Track| {
         if track.actor.is_in_swarm() { Some(track.actor.kind) } else { is_skin.then_some("fragments") }
@@ -58,12 +63,21 @@ pub(crate) fn write_clip(
         let contents = NodeContents {
             mesh: meshes.get(index).copied(),
             extras_member: extras_member(&name, &exporter.extras),
-            colliders: add_colliders(&name, exporter, &mut document)?,
+            children: add_colliders(&name, exporter, &mut document)?,
         };
         let nodes = animation.add_track(track, &name, &contents, &mut document);
         let siblings = if is_skin || index < own_count { &mut top_nodes } else { &mut joint_nodes };
         siblings.push(format_args!("{}", nodes.outer));
         joints.push(nodes.inner);
+    }
+    for (index, performance) in performances.0.iter().enumerate() {
+        let own: Vec<&Track> = deforming.iter().filter(|track| performances.index_of(&track.actor) == Some(index)).collect();
+        if own.is_empty() {
+            continue;
+        }
+        let nodes = DeformingWriter::new(performance, clip.timeline(), &mut animation, &mut document, &mut materials, context).add(&own)?;
+        let parent = document.add_node(format_args!(r#"{{"name":"rig_{index}"{}}}"#, children_member(&nodes)));
+        top_nodes.push(format_args!("{parent}"));
     }
     animation.finish(&mut document);
     if !joint_nodes.is_empty() {
@@ -73,7 +87,7 @@ pub(crate) fn write_clip(
     }
 
     // The tracks are in our space, so another space needs a root that converts them. A skin's joints always need one.
-    let needs_root = !tracks.is_empty() && (is_skin || space != Space::default());
+    let needs_root = !top_nodes.is_empty() && (is_skin || space != Space::default());
     if needs_root {
         add_common_root(&top_nodes, space, &mut document);
     } else {
@@ -82,7 +96,7 @@ pub(crate) fn write_clip(
     let mut first = own_count;
     for skin in skins {
         let name = skin_of(&skin[0]).unwrap_or_default();
-        add_skin(name, skin, &joints[first..first + skin.len()], &mut document, &mut materials, context)?;
+        add_rigid_skin(name, skin, &joints[first..first + skin.len()], &mut document, &mut materials, context)?;
         first += skin.len();
     }
     stage(document, path, format, exporter.staging, context)
@@ -99,7 +113,7 @@ fn add_common_root(children: &JsonArray, space: Space, document: &mut Document) 
 }
 
 /// Adds one mesh of all the tracks' shapes, each where it lay on its source and bound to its own joint.
-fn add_skin(
+fn add_rigid_skin(
     name: &str,
     tracks: &[Track],
     joints: &[NodeId],
@@ -116,12 +130,8 @@ fn add_skin(
         Geometry::new(&bind_pose, context)?.with_joints(&Attribute::labels("joint", track_of_face));
     let mesh = geometry.add_whole(name, document, materials)?;
 
-    let inverse_bind = |pivot: &DVec3| Mat4::from_translation(-pivot.as_vec3()).to_cols_array();
-    let inverse_binds: Vec<f32> = pivots.iter().flat_map(inverse_bind).collect();
-    let accessor = document.buffer.add_matrices(&inverse_binds);
-    let joints = serde_json::json!(joints);
-    let skin = document.skins.len();
-    document.skins.push(format_args!(r#"{{"joints":{joints},"inverseBindMatrices":{accessor}}}"#));
+    let inverse_binds = pivots.iter().map(|pivot| DAffine3::from_translation(-pivot));
+    let skin = add_skin(&joints.iter().copied().zip(inverse_binds).collect::<Vec<_>>(), document);
     let node = document.add_node(format_args!(r#"{{"name":"{name}","mesh":{mesh},"skin":{skin}}}"#));
     document.add_root(node);
     Ok(())

@@ -16,6 +16,7 @@ use super::compress::quantize_directions;
 use super::document::{Document, MeshId};
 use super::json::quoted;
 use super::material::Materials;
+use super::skinned::Skin;
 use crate::cancellable::concat_chunks;
 use crate::vertices::{Channel, vertices};
 
@@ -47,6 +48,8 @@ struct Primitive {
     material: i32,
     indices: Vec<u32>,
     positions: Vec<f32>,
+    /// The mesh's point at each vertex, if it is skinned.
+    points: Vec<u32>,
     /// The values of each vertex attribute. They are empty where this primitive goes without one.
     attribute_values: Vec<Vec<f32>>,
 }
@@ -55,6 +58,7 @@ struct Primitive {
 pub(super) struct Geometry<'a> {
     mesh: &'a Mesh,
     attributes: Vec<VertexAttribute>,
+    skin: Option<&'a Skin<'a>>,
     context: &'a Context,
 }
 
@@ -66,7 +70,7 @@ impl<'a> Geometry<'a> {
             let channel = Channel::new(mesh, attribute);
             attributes.push(VertexAttribute { quoted_semantic: quoted(&semantic), channel, is_joint: false });
         }
-        Ok(Self { mesh, attributes, context })
+        Ok(Self { mesh, attributes, skin: None, context })
     }
 
     /// Binds each face to the joint of a skin that the face attribute `joints` gives.
@@ -78,6 +82,10 @@ impl<'a> Geometry<'a> {
             is_joint: true,
         });
         self
+    }
+
+    pub fn with_skin(self, skin: &'a Skin<'a>) -> Self {
+        Self { skin: Some(skin), ..self }
     }
 
     /// Adds all the faces as one glTF mesh.
@@ -153,7 +161,11 @@ impl<'a> Geometry<'a> {
         for channel in channels {
             attribute_values.push(self.attribute_values(&channel.attribute, &corner_of_vertex)?);
         }
-        Ok(Primitive { material, indices, positions, attribute_values })
+        let mut points = Vec::new();
+        if self.skin.is_some() {
+            points.extend(corner_of_vertex.iter().map(|&corner| self.mesh.topology.corners()[corner as usize]));
+        }
+        Ok(Primitive { material, indices, positions, points, attribute_values })
     }
 
     /// The values of `attribute` at `corners`, within what glTF allows.
@@ -204,9 +216,9 @@ impl<'a> Geometry<'a> {
                 primitives.push(self.append_primitive(primitive, document, materials));
             }
             let primitives = primitives.join(",");
-            document
-                .meshes
-                .push(format_args!(r#"{{"name":{},"primitives":[{primitives}]}}"#, mesh.quoted_name));
+            let morphs = self.skin.map(Skin::mesh_members).unwrap_or_default();
+            let name = mesh.quoted_name;
+            document.meshes.push(format_args!(r#"{{"name":{name},"primitives":[{primitives}]{morphs}}}"#));
         }
         Ok(())
     }
@@ -253,8 +265,13 @@ impl<'a> Geometry<'a> {
             _ = write!(json, r#","TEXCOORD_{set}":{zeros}"#);
         }
 
+        let mut targets = String::new();
+        if let Some(skin) = self.skin {
+            json += &skin.add_weights(&primitive.points, &mut document.buffer);
+            targets = skin.add_targets(&primitive.points, &mut document.buffer);
+        }
         let indices = document.buffer.add_indices(&primitive.indices, vertex_count);
-        _ = write!(json, r#"}},"indices":{indices}"#);
+        _ = write!(json, r#"}},"indices":{indices}{targets}"#);
         if let Some(material) = material {
             _ = write!(json, r#","material":{}"#, material.index);
         }
@@ -275,7 +292,7 @@ fn semantics(mesh: &Mesh) -> Vec<(String, &Attribute)> {
     }
     for attribute in &mesh.attributes {
         let name = attribute.name.as_str();
-        if name == names::PART || name == names::MATERIAL {
+        if [names::PART, names::MATERIAL, names::REST_POINT].contains(&name) {
             continue;
         }
         let mut semantic = match attribute.meaning {

@@ -5,6 +5,7 @@
 
 mod animation;
 mod buffer;
+mod channels;
 mod clip;
 mod compress;
 mod document;
@@ -13,9 +14,13 @@ mod geometry;
 mod json;
 mod material;
 mod native;
+mod deforming;
+mod rigged;
+mod skinned;
 mod stage;
 mod still;
 mod usage;
 
 pub(crate) use clip::write_clip;
+pub(crate) use rigged::write_rigged;
 pub(crate) use still::write_still;

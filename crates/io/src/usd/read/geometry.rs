@@ -127,7 +127,7 @@ fn read_primvar(
     let primvar = property.trim_start_matches("primvars:");
     let type_name = at.prim.attribute(property).type_name().map_err(invalid)?;
     let is_uv = primvar == "st" || type_name.is_some_and(|name| name.to_string().starts_with("texCoord2"));
-    // Those of `skel:` are skin weights, which are not read.
+    // Those of `skel:` are skin weights, which are read apart.
     if numbers.row_count() == 0 || primvar.starts_with("skel:") {
         return Ok(None);
     }

@@ -75,7 +75,7 @@ impl Instancer {
                 let pose = prototype.poses[placed.joint];
                 if pose.is_visible {
                     let matrix = instance_matrix * pose.to_world * placed.matrix;
-                    scene.placed.push(Placed { joint, matrix, mesh: placed.mesh.clone() });
+                    scene.placed.push(Placed { joint, matrix, mesh: placed.mesh.clone(), deformer: None });
                 }
             }
         }

@@ -7,6 +7,7 @@ mod instancer;
 mod layers;
 mod material;
 mod paths;
+mod skel;
 mod stage;
 mod transform;
 mod values;

@@ -41,7 +41,7 @@ fn read_stage(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
         bail!("its metersPerUnit or its timeCodesPerSecond is out of range");
     }
     reading.stated = Some(space);
-    let time = reading.options.pose.map_or(stage.start_time_code(), |seconds| seconds * codes_per_second);
+    let time = reading.options.readers_pose().map_or(stage.start_time_code(), |seconds| seconds * codes_per_second);
 
     let mut scene = Scene::default();
     let mut walk = Walk::new(reading, &assets, codes_per_second);
@@ -49,6 +49,9 @@ fn read_stage(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
         let path = openusd::sdf::path(format!("/{name}")).map_err(invalid)?;
         walk.visit(&PrimAtTime { prim: stage.prim(path), time }, &Inherited::default(), &mut scene)?;
     }
+    let skels = walk.skels;
+    let range = [stage.start_time_code(), stage.end_time_code()];
+    skels.add_to(&mut scene, range, codes_per_second, reading)?;
     qualify_repeated_names(scene.joints.as_mut_slice());
 
     let Assets { stamps, error, .. } = assets.take();

@@ -3,7 +3,6 @@
 
 use flinders_job::{Context, Result, bail};
 use glam::{DAffine3, DMat4, DVec3};
-use openusd::sdf::Value;
 
 use super::values::PrimAtTime;
 use crate::scene::{Joint, TransformKey, VisibilityKey};
@@ -20,7 +19,8 @@ pub(super) fn read_joint(
     codes_per_second: f64,
     context: &Context,
 ) -> Result<Joint> {
-    let ops = op_order(at)?;
+    // The outermost comes first.
+    let ops = at.texts("xformOpOrder")?;
     let key_times = key_times(at, &ops)?;
     let rest = local_matrix(at, &ops)?;
     let mut transform_keys = Vec::with_capacity(key_times.len());
@@ -50,15 +50,6 @@ pub(super) fn read_joint(
 
 fn is_visible(at: &PrimAtTime) -> Result<bool> {
     Ok(at.text("visibility")? != "invisible")
-}
-
-/// The names of a prim's operations, outermost first.
-fn op_order(at: &PrimAtTime) -> Result<Vec<String>> {
-    Ok(match at.value(&at.prim.attribute("xformOpOrder"))? {
-        Some(Value::TokenVec(ops)) => ops.iter().map(ToString::to_string).collect(),
-        Some(Value::StringVec(ops)) => ops,
-        _ => Vec::new(),
-    })
 }
 
 /// The time codes at which the transform needs a key. There are none if it does not move.

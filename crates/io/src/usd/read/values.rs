@@ -1,7 +1,7 @@
 //! Reads the values of a prim's attributes at a time, whatever their precision.
 
 use flinders_job::Result;
-use glam::{DQuat, DVec3};
+use glam::{DAffine3, DMat4, DQuat, DVec3};
 use openusd::sdf::Value;
 use openusd::usd::{Attribute, Prim, TimeCode};
 
@@ -84,6 +84,10 @@ impl Numbers {
         self.row(row).first_chunk().copied().map(DVec3::from_array)
     }
 
+    pub fn matrix(&self, row: usize) -> Option<DAffine3> {
+        self.row(row).first_chunk().map(|columns| DAffine3::from_mat4(DMat4::from_cols_array(columns)))
+    }
+
     /// A row as a unit quaternion, unless it can't be normalised.
     pub fn rotation(&self, row: usize) -> Option<DQuat> {
         let [w, x, y, z] = *self.row(row).first_chunk()?;
@@ -143,6 +147,21 @@ impl PrimAtTime {
     /// The text of an attribute. It is empty if the prim has no such textual attribute.
     pub fn text(&self, name: &str) -> Result<String> {
         Ok(self.value(&self.prim.attribute(name))?.and_then(text_of).unwrap_or_default())
+    }
+
+    /// The items of an attribute that lists tokens or strings. There are none if the prim has no such attribute.
+    pub fn texts(&self, name: &str) -> Result<Vec<String>> {
+        Ok(match self.value(&self.prim.attribute(name))? {
+            Some(Value::TokenVec(tokens)) => tokens.iter().map(ToString::to_string).collect(),
+            Some(Value::StringVec(texts)) => texts,
+            _ => Vec::new(),
+        })
+    }
+
+    /// The prims that a relationship points at.
+    pub fn targets(&self, name: &str) -> Result<Vec<Self>> {
+        let paths = self.prim.relationship(name).targets().map_err(invalid)?;
+        Ok(paths.into_iter().map(|path| self.with_prim(self.prim.stage().prim(path))).collect())
     }
 
     /// The name of the prim's schema, such as `Mesh`. It is empty if it has none.

@@ -15,6 +15,7 @@ use super::geometry::{Geometry, read_geometry};
 use super::instancer::{Instancer, Prototype};
 use super::layers::Assets;
 use super::material::Materials;
+use super::skel::{SkelBindings, Skels};
 use super::transform::read_joint;
 use super::values::PrimAtTime;
 use crate::reading::Reading;
@@ -25,6 +26,8 @@ use crate::scene::{Placed, Scene};
 pub(super) struct Inherited {
     joint: Option<usize>,
     material: Option<Arc<Material>>,
+    skel: SkelBindings,
+    is_in_prototype: bool,
     depth: usize,
 }
 
@@ -56,6 +59,7 @@ pub(super) struct Walk<'a, 'job> {
     estimates: BTreeMap<PrimStack, usize>,
     /// The faces placed so far.
     face_count: usize,
+    pub skels: Skels,
 }
 
 impl<'a, 'job> Walk<'a, 'job> {
@@ -68,6 +72,7 @@ impl<'a, 'job> Walk<'a, 'job> {
             instance_meshes: BTreeMap::new(),
             estimates: BTreeMap::new(),
             face_count: 0,
+            skels: Skels::default(),
         }
     }
 
@@ -95,7 +100,11 @@ impl<'a, 'job> Walk<'a, 'job> {
         let material = self.bound_material(at)?.or(inherited.material.clone());
         let joint = read_joint(at, inherited.joint, self.codes_per_second, context).map_err(about_prim)?;
         let joint = scene.joints.add(joint);
-        let for_children = Inherited { joint: Some(joint), material, depth: inherited.depth + 1 };
+        let skel = inherited.skel.below(at)?;
+        let for_children = Inherited { joint: Some(joint), material, skel, depth: inherited.depth + 1, ..*inherited };
+        if !inherited.is_in_prototype {
+            self.skels.meet(at, &type_name, &for_children.skel, joint, scene.placed.len());
+        }
 
         let surface = match type_name.as_str() {
             // Its children are its prototypes, which show only through its instances.
@@ -104,6 +113,7 @@ impl<'a, 'job> Walk<'a, 'job> {
             "Cube" => Some(Surface::Cube),
             "Sphere" => Some(Surface::Sphere),
             "" | "Xform" | "Scope" | "SkelRoot" => None,
+            "Skeleton" | "SkelAnimation" | "BlendShape" if self.reading.options.reads_rig() => None,
             other => {
                 self.reading.ignored.count(1, &format!("{other} prim"));
                 None
@@ -121,7 +131,7 @@ impl<'a, 'job> Walk<'a, 'job> {
                 self.instance_meshes.insert(key, mesh.clone());
             }
             self.add_faces(mesh.face_count())?;
-            scene.placed.push(Placed { joint, matrix: DAffine3::IDENTITY, mesh });
+            scene.placed.push(Placed { joint, matrix: DAffine3::IDENTITY, mesh, deformer: None });
         }
         for child in at.children()? {
             self.visit(&child, &for_children, scene)?;
@@ -216,11 +226,11 @@ impl<'a, 'job> Walk<'a, 'job> {
         scene: &mut Scene,
     ) -> Result<()> {
         // Each prototype is a scene of its own, in which it is a root.
-        let for_prototypes = Inherited { joint: None, ..inherited.clone() };
+        let for_prototypes = Inherited { joint: None, is_in_prototype: true, ..inherited.clone() };
         let mut prototypes = Vec::new();
-        for path in at.prim.relationship("prototypes").targets().map_err(invalid)? {
+        for root in at.targets("prototypes")? {
             let mut prototype = Scene::default();
-            self.visit(&at.with_prim(at.prim.stage().prim(path)), &for_prototypes, &mut prototype)?;
+            self.visit(&root, &for_prototypes, &mut prototype)?;
             prototypes.push(Prototype::new(prototype));
         }
         let instancer = Instancer::read(at, prototypes)?;

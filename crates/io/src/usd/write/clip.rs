@@ -6,14 +6,14 @@ use std::path::Path;
 use flinders_job::Result;
 use flinders_mesh::{Actor, Clip, Space};
 use flinders_value::Timeline;
-use glam::DMat4;
 use rayon::prelude::*;
 
 use super::layer::Layer;
-use super::prim::Object;
+use super::prim::{Object, OtherPrim};
+use super::skel::{Skin, animation_prim};
 use super::swarms::Swarm;
-use super::text::{double3, floats, line_to};
-use crate::track::{Target, Track, bake_watched, total_faces};
+use super::text::{double3, floats, line_to, matrix4d, quatf};
+use crate::track::{Performances, Target, Track, bake_watched, total_faces};
 use crate::{Exporter, Format};
 
 pub(crate) fn write_clip(
@@ -26,30 +26,35 @@ pub(crate) fn write_clip(
     let context = exporter.context;
     let target = if format == Format::Usda { Target::UsdText } else { Target::UsdBinary };
     let mut swarms = Actor::SWARMS.map(Swarm::new);
+    let mut performances = Performances::default();
     let mut tracks = bake_watched(clip, target, exporter, &mut |frame| {
+        performances.record(frame);
         for swarm in &mut swarms {
             swarm.record(frame);
         }
     })?;
     tracks.retain(|track| !track.actor.is_in_swarm());
-    let swarms = swarms.iter().filter_map(|swarm| swarm.prim(context).transpose()).collect::<Result<_>>()?;
+    let mut others: Vec<OtherPrim> = swarms.iter().filter_map(|swarm| swarm.prim(context).transpose()).collect::<Result<_>>()?;
+    for (index, performance) in performances.0.iter().enumerate() {
+        others.push(animation_prim(index, performance, context)?);
+    }
     // Each prim has its own copy of its shape.
     context.limits.check_faces(total_faces(&tracks))?;
 
     let timeline = clip.timeline();
     let object = |track: &Track| {
         context.check()?;
-        Ok(Object {
-            name: track.actor.name(),
-            mesh: track.actor.shape.mesh(),
-            pivot: track.actor.shape.pivot(),
-            placement: motion(track, timeline.first),
-        })
+        let actor = &track.actor;
+        let (mesh, skin) = match performances.index_of(actor) {
+            Some(index) => Skin::of(actor, index, &performances.0[index]),
+            None => (actor.shape.mesh(), None),
+        };
+        Ok(Object { name: actor.name(), mesh, pivot: actor.shape.pivot(), placement: motion(track, timeline.first), skin })
     };
     let objects = tracks.par_iter().map(object).collect::<Result<_>>()?;
     let layer = Layer {
         objects,
-        swarms,
+        others,
         space,
         metadata: time_metadata(&timeline),
         root_placement: conversion_to(space),
@@ -68,11 +73,8 @@ fn time_metadata(timeline: &Timeline) -> String {
 
 /// The transform that takes the tracks, which are in our space, to `space`.
 fn conversion_to(space: Space) -> String {
-    // USD multiplies row vectors, so our columns are its rows.
-    let columns = DMat4::from(space.outward()).to_cols_array_2d();
-    let rows = columns.map(|[x, y, z, w]| format!("({x:?}, {y:?}, {z:?}, {w:?})"));
     let mut text = String::new();
-    line_to!(text, "matrix4d xformOp:transform = ({})", rows.join(", "));
+    line_to!(text, "matrix4d xformOp:transform = {}", matrix4d(space.outward()));
     line_to!(text, r#"uniform token[] xformOpOrder = ["xformOp:transform"]"#);
     text
 }
@@ -82,10 +84,7 @@ fn motion(track: &Track, first_frame: u32) -> String {
     let mut text = String::new();
     let positions = track.positions.keys.iter().map(|key| (key.frame, double3(key.value)));
     write_samples(&mut text, "double3 xformOp:translate", positions);
-    let rotations = track.rotations.keys.iter().map(|key| {
-        let [x, y, z, w] = key.value.to_array();
-        (key.frame, floats(&[w, x, y, z]))
-    });
+    let rotations = track.rotations.keys.iter().map(|key| (key.frame, quatf(key.value)));
     write_samples(&mut text, "quatf xformOp:orient", rotations);
     let scales = track.scales.keys.iter().map(|key| (key.frame, floats(&key.value.to_array())));
     write_samples(&mut text, "float3 xformOp:scale", scales);

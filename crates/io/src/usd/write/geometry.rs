@@ -48,7 +48,7 @@ impl Primvar {
     /// Gives `None` for an attribute that is not written as a primvar.
     fn of(attribute: &Attribute) -> Option<Self> {
         let name = attribute.name.as_str();
-        if name == names::PART || name == names::MATERIAL {
+        if [names::PART, names::MATERIAL, names::REST_POINT].contains(&name) {
             return None;
         }
         Some(match attribute.meaning {

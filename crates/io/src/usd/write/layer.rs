@@ -10,8 +10,7 @@ use rayon::prelude::*;
 
 use super::binary::{LibraryError, to_binary};
 use super::material::Materials;
-use super::prim::Object;
-use super::swarms::SwarmPrim;
+use super::prim::{Object, OtherPrim};
 use super::text::{SiblingNames, line_to};
 use crate::cancellable::write_all;
 use crate::{Exporter, Format, images};
@@ -19,7 +18,7 @@ use crate::{Exporter, Format, images};
 /// A layer whose root prim, `World`, holds a scope of materials and a prim for each object.
 pub(super) struct Layer {
     pub objects: Vec<Object>,
-    pub swarms: Vec<SwarmPrim>,
+    pub others: Vec<OtherPrim>,
     pub space: Space,
     /// Further lines of the layer's metadata.
     pub metadata: String,
@@ -65,7 +64,7 @@ impl Layer {
         let mut materials = Materials::default();
         // Objects that were cut from one mesh share its list of materials, so the first stands for them all.
         let objects: Vec<&Object> =
-            self.objects.iter().chain(self.swarms.iter().flat_map(|swarm| &swarm.prototypes)).collect();
+            self.objects.iter().chain(self.others.iter().flat_map(|other| &other.prototypes)).collect();
         for run in objects.chunk_by(|a, b| Arc::ptr_eq(&a.mesh.materials, &b.mesh.materials)) {
             let mesh = &run[0].mesh;
             exporter.lose_attributes(mesh, |attribute| attribute.meaning != Meaning::Tangent);
@@ -107,9 +106,9 @@ impl Layer {
             context.check_at(index)?;
             text += &prim;
         }
-        for swarm in &self.swarms {
-            line_to!(text, "def {} \"{}\"\n{{\n{}", swarm.type_name, swarm.name, swarm.properties);
-            for prototype in &swarm.prototypes {
+        for other in &self.others {
+            line_to!(text, "def {} \"{}\"\n{{\n{}", other.type_name, other.name, other.properties);
+            for prototype in &other.prototypes {
                 text += &prototype.prim_text(&prototype.name, None, materials, context)?;
             }
             text += END;

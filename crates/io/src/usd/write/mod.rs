@@ -7,6 +7,7 @@ mod geometry;
 mod layer;
 mod material;
 mod prim;
+mod skel;
 mod still;
 mod swarms;
 mod text;

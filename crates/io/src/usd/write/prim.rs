@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::geometry::{BINDING_METADATA, write_bindings, write_faces, write_primvars};
 use super::material::Materials;
+use super::skel::Skin;
 use super::text::{array, float, line_to};
 use crate::extras::Extras;
 use crate::precision::keep_points_apart;
@@ -18,6 +19,17 @@ pub(super) struct Object {
     pub pivot: DVec3,
     /// The lines that give the prim's transform and visibility.
     pub placement: String,
+    /// For what deforms.
+    pub skin: Option<Skin>,
+}
+
+/// A prim that is no mesh.
+pub(super) struct OtherPrim {
+    pub type_name: &'static str,
+    pub name: String,
+    pub properties: String,
+    /// The shapes that it shows, as its children.
+    pub prototypes: Vec<Object>,
 }
 
 impl Object {
@@ -30,6 +42,14 @@ impl Object {
         context: &Context,
     ) -> Result<String> {
         let mut text = String::new();
+        if let Some(skin) = &self.skin {
+            line_to!(text, "def Xform \"{prim_name}\"\n{{\n{}", self.placement);
+            skin.open_prims(&mut text, prim_name, self.pivot, context)?;
+            write_faces(&mut text, &self.mesh, DVec3::ZERO, context)?;
+            write_primvars(&mut text, &self.mesh, context)?;
+            write_bindings(&mut text, &self.mesh, materials, context)?;
+            return Ok(text + "}\n}\n}\n");
+        }
         let open_mesh = format!("def Mesh \"{prim_name}\" {BINDING_METADATA}\n{{\n");
         let colliders = extras.map_or(&[][..], |extras| &extras.colliders);
         // One mesh must not hold another, so an object with colliders is an Xform that holds them all.

@@ -32,9 +32,10 @@ pub(crate) fn write_still(
             mesh: assembly.mesh.subset(faces.to_vec()),
             pivot: pivots[index],
             placement,
+            skin: None,
         })
     });
     let objects = objects.into_iter().collect::<Result<_>>()?;
-    Layer { swarms: Vec::new(), objects, space, metadata: String::new(), root_placement: String::new() }
+    Layer { others: Vec::new(), objects, space, metadata: String::new(), root_placement: String::new() }
         .stage(path, format, exporter)
 }

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use flinders_job::{Context, Result};
 use flinders_mesh::{Actor, Frame, Pose, Puff, Shape};
 
-use super::prim::Object;
-use super::text::{array, float, floats, line_to};
+use super::prim::{Object, OtherPrim};
+use super::text::{array, float, floats, line_to, quatf};
 
 #[derive(Clone, Copy, PartialEq)]
 struct Mote {
@@ -37,15 +37,6 @@ pub(super) struct Swarm {
     frames: Vec<(u32, Vec<Mote>)>,
 }
 
-/// A prim that is no mesh.
-pub(super) struct SwarmPrim {
-    pub type_name: &'static str,
-    pub name: &'static str,
-    pub properties: String,
-    /// The shapes that it shows, as its children.
-    pub prototypes: Vec<Object>,
-}
-
 impl Swarm {
     pub fn new(kind: &'static str) -> Self {
         Self { kind, actors: Vec::new(), frames: Vec::new() }
@@ -58,14 +49,14 @@ impl Swarm {
     }
 
     /// None if it has no motes.
-    pub fn prim(&self, context: &Context) -> Result<Option<SwarmPrim>> {
+    pub fn prim(&self, context: &Context) -> Result<Option<OtherPrim>> {
         if self.actors.is_empty() {
             return Ok(None);
         }
         Ok(Some(if self.kind == Actor::DUST { self.points(context)? } else { self.instancer(context)? }))
     }
 
-    fn points(&self, context: &Context) -> Result<SwarmPrim> {
+    fn points(&self, context: &Context) -> Result<OtherPrim> {
         let mut text = String::new();
         self.write_samples(
             &mut text,
@@ -90,10 +81,10 @@ impl Swarm {
             |actor: &Actor| floats(&actor.shape.set.mesh.materials.first().map_or([1.0; 3], |own| own.color));
         let colors = array(self.actors.iter().map(color_of), context)?;
         line_to!(text, r#"color3f[] primvars:displayColor = {colors} (interpolation = "vertex")"#);
-        Ok(SwarmPrim { type_name: "Points", name: self.kind, properties: text, prototypes: Vec::new() })
+        Ok(OtherPrim { type_name: "Points", name: self.kind.to_owned(), properties: text, prototypes: Vec::new() })
     }
 
-    fn instancer(&self, context: &Context) -> Result<SwarmPrim> {
+    fn instancer(&self, context: &Context) -> Result<OtherPrim> {
         let mut shapes: Vec<&Shape> = Vec::new();
         let mut indices = Vec::new();
         for Actor { shape, .. } in &self.actors {
@@ -109,6 +100,7 @@ impl Swarm {
             mesh: shape.mesh(),
             pivot: shape.pivot(),
             placement: String::new(),
+            skin: None,
         };
         let prototypes: Vec<Object> = shapes.into_iter().enumerate().map(prototype).collect();
 
@@ -122,13 +114,10 @@ impl Swarm {
             |mote| floats(&mote.pose.position.to_array()),
             context,
         )?;
-        let orientation = |mote: Mote| {
-            let [x, y, z, w] = mote.pose.rotation.to_array();
-            floats(&[w, x, y, z])
-        };
+        let orientation = |mote: Mote| quatf(mote.pose.rotation);
         self.write_samples(&mut text, "quath[] orientations", orientation, context)?;
         self.write_samples(&mut text, "float3[] scales", |mote| floats(&[mote.pose.scale; 3]), context)?;
-        Ok(SwarmPrim { type_name: "PointInstancer", name: self.kind, properties: text, prototypes })
+        Ok(OtherPrim { type_name: "PointInstancer", name: self.kind.to_owned(), properties: text, prototypes })
     }
 
     /// Writes an array for each frame that differs from one of its neighbours.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::{Display, Write as _};
 
 use flinders_job::{Context, Result};
-use glam::DVec3;
+use glam::{DAffine3, DMat4, DQuat, DVec3};
 
 /// `name` as a valid identifier: ASCII letters, digits and underscores, with no digit first.
 pub(super) fn identifier(name: &str) -> String {
@@ -54,6 +54,18 @@ pub(super) fn floats(values: &[f64]) -> String {
 
 pub(super) fn double3(vector: DVec3) -> String {
     format!("({:?}, {:?}, {:?})", vector.x, vector.y, vector.z)
+}
+
+/// USD multiplies row vectors, so our columns are its rows.
+pub(super) fn matrix4d(matrix: DAffine3) -> String {
+    let rows = DMat4::from(matrix).to_cols_array_2d().map(|[x, y, z, w]| format!("({x:?}, {y:?}, {z:?}, {w:?})"));
+    format!("({})", rows.join(", "))
+}
+
+/// A quaternion in single precision, with its real part first.
+pub(super) fn quatf(rotation: DQuat) -> String {
+    let [x, y, z, w] = rotation.to_array();
+    floats(&[w, x, y, z])
 }
 
 pub(super) fn array<T: Display>(items: impl IntoIterator<Item = T>, context: &Context) -> Result<String> {

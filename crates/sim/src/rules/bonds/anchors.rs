@@ -2,7 +2,7 @@
 
 use flinders_fracture::anchors::{on_faces, on_plane, on_rim, reach_along};
 use flinders_fracture::{Anchor, Asset};
-use flinders_job::Result;
+use flinders_job::{Result, bail};
 use glam::DVec3;
 
 use super::settings::Bonds;
@@ -24,6 +24,9 @@ const SIDES: [(&str, DVec3); 5] = [
 
 /// `asset` as `rule` bonds and anchors it, where the source in `row` stands now.
 pub(super) fn bonded_asset(rule: &Bonds, asset: &Asset, row: usize, scope: &Scope) -> Result<Asset> {
+    if scope.world.deformers.contains_key(&scope.world.particles.info[row].id) {
+        bail!("bonds can't hold a source that deforms; give its Import a `pose`, or turn `follow` off");
+    }
     let frame = IslandFrame::of_row(row, &scope.world.particles);
     let scale = frame.pose.scale;
     let size = scope.world.particles.info[row].body.properties().size;
@@ -53,7 +56,7 @@ pub(super) fn bonded_asset(rule: &Bonds, asset: &Asset, row: usize, scope: &Scop
 
     let mut volumes = Vec::new();
     for props in &rule.anchor_volumes {
-        volumes.extend(props.posed(&Placement::default(), scope)?);
+        volumes.extend(props.volumes(&Placement::default(), scope)?);
     }
     for chunk in asset.chunk_ids() {
         let centre = frame.in_world(asset.centre_of(chunk));

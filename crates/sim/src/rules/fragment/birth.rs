@@ -11,6 +11,7 @@ use flinders_mesh::{Actor, Birth};
 use glam::DVec3;
 use rayon::prelude::*;
 
+use super::freeze::{SkinAtBirth, freeze};
 use super::sensed::LEAST_SCALE;
 use super::settings::Fragment;
 use super::source::Source;
@@ -92,14 +93,15 @@ impl<'a> Births<'a> {
         }
         self.add_particles(fragments, world)?;
         let rows = first_row..world.particles.len();
+        let mut skin = Vec::new();
         if self.source.actors.first_fragment.is_none() {
-            self.give_own_shapes(fragments, rows.clone(), world)?;
+            skin = self.give_own_shapes(fragments, rows.clone(), world)?;
         }
 
         let common = self.scope(world, self.row);
         let read = |row: usize| {
             self.step.context.check_at(row)?;
-            self.read(&common.of(row), row)
+            self.read(&common.of(row), row, skin.get(row - first_row))
         };
         let all_values: Vec<Result<BirthValues>> =
             rows.clone().into_par_iter().with_min_len(256).map(read).collect();
@@ -144,8 +146,14 @@ impl<'a> Births<'a> {
         Ok(())
     }
 
-    /// Where the thickness varies: gives each new particle the shape that its own values ask for, and an actor.
-    fn give_own_shapes(&self, fragments: &[ChunkId], rows: Range<usize>, world: &mut World) -> Result<()> {
+    /// Where the thickness varies or the source deforms: gives each new particle its own shape, and an actor. If the source
+    /// deforms, it returns how the skin moved at each.
+    fn give_own_shapes(
+        &self,
+        fragments: &[ChunkId],
+        rows: Range<usize>,
+        world: &mut World,
+    ) -> Result<Vec<SkinAtBirth>> {
         let mut reshapings = Vec::new();
         for (row, &fragment) in rows.clone().zip(fragments) {
             reshapings.extend(self.reshaping(row, fragment, world)?);
@@ -164,13 +172,23 @@ impl<'a> Births<'a> {
         }
         world.notes.extend(&context.notes());
 
-        for row in rows {
+        let mut skin = Vec::new();
+        if let Some(deformer) = world.deformers.get(&self.parent.id) {
+            skin = freeze(&mut world.particles.info[rows.clone()], deformer, self.step)?;
+        }
+        for (index, row) in rows.enumerate() {
             let ParticleInfo { id, body, .. } = &world.particles.info[row];
-            world.particles.motion[row] = self.motion_in_source(body);
+            let mut motion = self.motion_in_source(body);
+            if let Some(own) = skin.get(index) {
+                // A frame that falls within this tick shows it on its way here with the skin.
+                let carried = own.motion.carried(&self.parent_motion, motion.pose);
+                motion.previous = carried.pose_after(carried.velocity, carried.spin, -self.step.seconds);
+            }
+            world.particles.motion[row] = motion;
             let actor = world.add_actor(Actor::FRAGMENT, *id, body.shown());
             world.particles.set_actor(row, actor);
         }
-        Ok(())
+        Ok(skin)
     }
 
     /// None if the shape from the cut serves.
@@ -188,13 +206,19 @@ impl<'a> Births<'a> {
         Ok(Some(Reshaping { row, fragment, settings: ShellSettings { thickness, ..wanted }, share }))
     }
 
-    fn read(&self, scope: &Scope, row: usize) -> Result<BirthValues> {
-        let outside = scope.world.particles.info[row].body.properties().outside;
-        let outward = self.parent_motion.pose.rotation * outside.outward;
+    fn read(&self, scope: &Scope, row: usize, skin: Option<&SkinAtBirth>) -> Result<BirthValues> {
+        let particles = &scope.world.particles;
+        let mut outward = particles.info[row].body.properties().outside.outward;
+        let mut inherited = self.parent_motion;
+        if let Some(skin) = skin {
+            outward = skin.rotation * outward;
+            inherited = skin.motion.carried(&self.parent_motion, particles.motion[row].pose);
+        }
+        let outward = self.parent_motion.pose.rotation * outward;
         Ok(BirthValues {
             alignment: scope.optional(&self.rule.alignment, Scope::vector)?,
             corrects_alignment: scope.switch(&self.rule.alignment_correction)?,
-            launched: self.rule.launch.read(scope, row, &self.parent_motion, outward)?,
+            launched: self.rule.launch.read(scope, row, &inherited, outward)?,
             tracks_source: scope.switch(&self.rule.track_inheritance)?,
         })
     }

@@ -85,6 +85,10 @@ pub(super) struct Lit<'a> {
 
 impl<'a> Lit<'a> {
     pub fn new(source: &'a Sensed<'a>, lights: &[Light], backs: bool) -> Self {
+        if source.clip_time.is_some() {
+            // The tree is built here, before the fragments are measured in parallel.
+            source.outside.rays();
+        }
         let prepare = |&light: &Light| PreparedLight {
             light,
             intensity_at: Box::new(light.field()),
@@ -108,16 +112,17 @@ impl<'a> Lit<'a> {
         mask: Option<(&Masked, &Gradient)>,
     ) -> f64 {
         let largest_factor = mask.map_or(1.0, |(_, gradient)| gradient.highest(0.0, 1.0));
-        let bounds = self.source.cut.patches[fragment].bounds;
+        let bounds = self.source.outside.bounds_of(fragment);
         if !self.may_exceed(least / largest_factor, bounds.centre(), bounds.size() / 2.0) {
             return 0.0;
         }
         let mut best = least;
-        for facet in self.source.cut.facets(fragment) {
+        for at_rest in self.source.cut.facets(fragment) {
+            let facet = self.source.outside.place(at_rest);
             let centroid = facet.at(DVec3::splat(1.0 / 3.0));
             let radius = facet.corners.iter().map(|corner| corner.distance(centroid)).fold(0.0, f64::max);
             if self.may_exceed(best / largest_factor, centroid, radius) {
-                best = self.brightest_on_facet(&facet, best, spacing, mask);
+                best = self.brightest_on_facet(&at_rest, best, spacing, mask);
             }
         }
         if best > least { best } else { 0.0 }
@@ -126,13 +131,14 @@ impl<'a> Lit<'a> {
     /// The highest value on one triangle, or `best` if that is higher.
     fn brightest_on_facet(
         &self,
-        facet: &Facet,
+        at_rest: &Facet,
         mut best: f64,
         spacing: f64,
         mask: Option<(&Masked, &Gradient)>,
     ) -> f64 {
+        let facet = self.source.outside.place(*at_rest);
         let normal = self.source.motion.pose.rotation * facet.normal();
-        let mask = mask.map(|(masked, gradient)| (masked.across(facet), gradient));
+        let mask = mask.map(|(masked, gradient)| (masked.across(at_rest), gradient));
         for weights in facet.samples(spacing) {
             let local = facet.at(weights);
             let sample = Sample { local, point: self.to_world.transform_point3(local), normal };
@@ -181,7 +187,7 @@ impl<'a> Lit<'a> {
         // A directional light is infinitely far away, but no ray needs to be longer than the source.
         let length = (distance / source.scale()).min(2.0 * size);
         let mut is_blocked = false;
-        source.cut.rays().cast(sample.local, direction, length, |hit| {
+        source.outside.rays().cast(sample.local, direction, length, |hit| {
             if hit.distance > BIAS * size && source.is_attached(source.cut.fragment_of(hit.triangle)) {
                 is_blocked = true;
             }

@@ -5,10 +5,12 @@
 //! - `shape` reads the rule's values as the settings of a cut.
 //! - `trigger` asks the `sensor`s, the `light`s, the helpers (`touch`) and the cracks (`spread`) what is to go.
 //! - `birth` makes a particle of each fragment that has split off, and `track` keeps it moving with its source.
+//! - `freeze` gives a fragment of a deforming source the shape that it has at its birth.
 //! - `actors` shows what remains.
 
 mod actors;
 mod birth;
+mod freeze;
 mod light;
 mod rule;
 mod sensed;

@@ -211,12 +211,30 @@ fn sense(source: &mut Source, rule: &Fragment, common: &Scope, helper_rows: &[u3
     } else {
         return Ok(Damage::default());
     };
+    let scope = Scope { random: source.random, ..scope.at(scope.time()?) };
+    let cut = &source.cut.source.cut;
+    let mut moved_points = None;
+    let mut clip_time = None;
+    if let Some(deformer) = world.deformers.get(&source.id.source)
+        && (scope.switch(&rule.helpers.on)? || scope.switch(&rule.breaking.lighting.on)?)
+    {
+        let binding = match source.outside_binding.take() {
+            Some(known) => known,
+            None => Arc::new(deformer.binder.bind_points(cut.points(), step.context)?),
+        };
+        moved_points = Some(binding.moved(cut.points(), &deformer.pose_at(step.time)));
+        clip_time = Some(deformer.binder.rig.clip_time(step.time));
+        source.outside_binding = Some(binding);
+    }
     let sensed = Sensed {
-        scope: Scope { random: source.random, ..scope.at(scope.time()?) },
+        scope,
         body: &world.particles.info[row].body,
         motion: &world.particles.motion[row],
         remains: breakable.remains(),
-        cut: &source.cut.source.cut,
+        cut,
+        outside: cut.outside(moved_points),
+        clip_time,
+        selected: source.trigger.selected.clone(),
         area: source.level.area,
         centres: &source.cut.fragments.shapes.pivots,
     };

@@ -1,7 +1,9 @@
 //! A source as the sensors, the helpers and the cracks see it in one tick.
 
+use std::sync::Arc;
+
 use flinders_fracture::{Body, ChunkId};
-use flinders_geom::cut::Cut;
+use flinders_geom::cut::{Cut, Outside};
 use flinders_job::Result;
 use glam::DVec3;
 
@@ -20,6 +22,12 @@ pub(super) struct Sensed<'a> {
     pub motion: &'a Motion,
     pub remains: Compound<'a>,
     pub cut: &'a Cut,
+    /// Where lights and helpers meet it.
+    pub outside: Outside<'a>,
+    /// The time in its clip, if `outside` is bent by one.
+    pub clip_time: Option<f64>,
+    /// For each fragment, unless all are selected.
+    pub selected: Option<Arc<Vec<bool>>>,
     /// Of the whole surface, in the cut's coordinates.
     pub area: f64,
     /// Of each fragment, in the cut's coordinates.
@@ -40,6 +48,14 @@ impl Sensed<'_> {
     #[inline]
     pub fn is_attached(&self, fragment: usize) -> bool {
         self.remains.contains(ChunkId::from_index(fragment))
+    }
+
+    pub fn is_selected(&self, fragment: usize) -> bool {
+        self.selected.as_ref().is_none_or(|selected| selected[fragment])
+    }
+
+    pub fn may_break(&self, fragment: usize) -> bool {
+        self.is_attached(fragment) && self.is_selected(fragment)
     }
 
     pub fn fragment_count(&self) -> usize {

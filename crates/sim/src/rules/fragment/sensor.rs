@@ -61,6 +61,7 @@ struct LightSettings {
     /// Light on the back of a face counts too.
     backs: bool,
     source_pose: Pose,
+    clip_time: Option<f64>,
     /// No value under it is looked for.
     threshold: f64,
     /// The attached fragments cast shadows, so the values change whenever one goes.
@@ -93,6 +94,7 @@ impl Breaking {
             lights,
             backs,
             source_pose: source.motion.pose,
+            clip_time: source.clip_time,
             threshold,
             attached_count: source.remains.count(),
         });
@@ -147,7 +149,7 @@ impl Sensors {
                 threshold: lighting.threshold,
             },
             (None, Some(masked)) => Field::Mask(masked),
-            (None, None) => Field::Ramp(Ramp::new(cut, settings.from_to, &mut self.notes)),
+            (None, None) => Field::Ramp(Ramp::new(source, settings.from_to, &mut self.notes)),
         };
 
         let context = source.scope.step.context;
@@ -155,7 +157,7 @@ impl Sensors {
         let gradient = &settings.gradient;
         let value_of = |fragment: usize| {
             // A cancelled job skips the rest, and fails below.
-            if !source.is_attached(fragment) || context.check().is_err() {
+            if !source.may_break(fragment) || context.check().is_err() {
                 return 0.0;
             }
             let factor = 1.0 - settings.variation * random.with(fragment as u64).unit();
@@ -211,7 +213,7 @@ fn highest_in_mask(cut: &Cut, fragment: usize, masked: &Masked, settings: &Senso
     highest
 }
 
-/// A value that falls from 1 at one side of the source's box to 0 at the opposite side.
+/// A value that falls from 1 at one side of the box of what may break to 0 at the opposite side.
 struct Ramp {
     bounds: Bounds,
     axis: usize,
@@ -220,9 +222,10 @@ struct Ramp {
 }
 
 impl Ramp {
-    fn new(cut: &Cut, from_to: FromTo, notes: &mut Notes) -> Self {
+    fn new(source: &Sensed, from_to: FromTo, notes: &mut Notes) -> Self {
         const AXIS_NAMES: [&str; 3] = ["X", "Y", "Z"];
-        let bounds = Bounds::around(cut.patches.iter().map(|patch| patch.bounds));
+        let selected = (0..source.cut.patches.len()).filter(|&fragment| source.is_selected(fragment));
+        let bounds = Bounds::around(selected.map(|fragment| source.cut.patches[fragment].bounds));
         let mut axis = match from_to {
             FromTo::LeftRight | FromTo::RightLeft => 0,
             FromTo::BottomTop | FromTo::TopBottom => 1,
@@ -232,7 +235,7 @@ impl Ramp {
             FromTo::RightLeft | FromTo::TopBottom | FromTo::FrontBack => true,
             FromTo::LeftRight | FromTo::BottomTop | FromTo::BackFront => false,
         };
-        if bounds.extent()[axis] <= 1e-6 * bounds.size() && !cut.patches.is_empty() {
+        if bounds.extent()[axis] <= 1e-6 * bounds.size() && !bounds.is_empty() {
             let flat = AXIS_NAMES[axis];
             axis = bounds.extent().max_position();
             let longest = AXIS_NAMES[axis];

@@ -11,6 +11,8 @@ use crate::rules::launch::Launch;
 pub struct Fragment {
     /// The group that receives the fragments.
     pub group: String,
+    /// The selections whose fragments can break off. Without any, all can.
+    pub apply_to: Vec<String>,
     pub seed: Input,
     pub shape: ShapeInputs,
     pub breaking: Breaking,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use flinders_fracture::Bodies;
 use flinders_fracture::cut::{CutAsset, RemainingShell};
 use flinders_job::Result;
+use flinders_mesh::rig::Binding;
 use flinders_mesh::{Actor, Bounds, Shape};
 use flinders_value::Random;
 
@@ -25,6 +26,8 @@ pub(super) struct Source {
     pub actors: SourceActors,
     pub trigger: Trigger,
     pub level: Level,
+    /// For a source that deforms, once a light or a helper has needed it: the binding of the cut's points.
+    pub outside_binding: Option<Arc<Binding>>,
 }
 
 /// The actors that can show a source.
@@ -56,15 +59,18 @@ impl Source {
         let info = world.particles.info[row].clone();
         world.notes.extend(&cut.notes);
         let mut actors = SourceActors { own: info.actor, ..SourceActors::default() };
+        let first_actor = world.actors.len();
         if let Some(whole) = cut.remaining.as_ref().and_then(|remaining| remaining.whole.clone()) {
             actors.whole = Some(world.add_actor("whole", info.id, whole));
         }
         if let Some(core) = &cut.core {
             actors.core = Some(world.add_actor("core", info.id, core.shown()));
         }
+        world.deform_actors_from(first_actor, info.id);
         let id = BreakableId { source: info.id, cut_by: step.rule };
+        let trigger = Trigger::new(&cut.source.cut, &rule.apply_to)?;
         let mut source =
-            Self { id, cut, random, actors, trigger: Trigger::default(), level: Level::default() };
+            Self { id, cut, random, actors, trigger, level: Level::default(), outside_binding: None };
         source.make_whole(rule, world, step)?;
 
         if source.cut.fragments.is_empty() {
@@ -73,7 +79,7 @@ impl Source {
         if info.generation == 0 {
             world.level.add(&source.level);
         }
-        if info.is_object && info.birth == step.tick {
+        if info.is_object && info.birth == step.tick && !world.deformers.contains_key(&info.id) {
             // The back of a thickened sheet that lies on the ground is under it, and so must the floor be.
             let matrix = info.body.shape().matrix(&world.particles.motion[row].pose);
             let points = source.cut.fragments.shown().mesh.positions.iter();
@@ -93,7 +99,8 @@ impl Source {
             Breakable::new(cut.asset.clone(), self.id.source, first_id, cut.core.clone(), is_shown);
         world.breakables.insert(self.id, breakable);
 
-        let shapes_vary = rule.shape.thickness.varies();
+        let shapes_vary = rule.shape.thickness.varies() || world.deformers.contains_key(&self.id.source);
+        let first_actor = world.actors.len();
         if !shapes_vary {
             self.actors.first_fragment = Some(add_actors(world, Actor::FRAGMENT, first_id, &cut.fragments));
         }
@@ -110,6 +117,7 @@ impl Source {
         } else if cut.remaining.as_ref().is_some_and(|remaining| remaining.slabs.is_some() || shapes_vary) {
             self.actors.first_slab = Some(add_actors(world, "slab", first_id, cut.asset.chunks()));
         }
+        world.deform_actors_from(first_actor, self.id.source);
         self.level = Level::whole(cut.source.cut.patches.iter().map(|patch| patch.area).sum(), count);
         self.trigger.reset();
         Ok(())

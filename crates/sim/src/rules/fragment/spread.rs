@@ -53,7 +53,7 @@ impl Cracks {
         const TOLERANCE: f64 = 1e-9;
         self.clock += seconds;
         let is_candidate =
-            |fragment: usize| source.is_attached(fragment) && triggered.binary_search(&fragment).is_err();
+            |fragment: usize| source.may_break(fragment) && triggered.binary_search(&fragment).is_err();
         let is_reached =
             |fragment: usize| self.due[fragment] <= self.clock + TOLERANCE && is_candidate(fragment);
         let reached = indices_where(self.due.len(), is_reached);

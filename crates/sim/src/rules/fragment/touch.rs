@@ -49,10 +49,11 @@ impl Helpers {
         let offsets = self.offsets(source)?;
         let radius = source.length(&self.distance)? / source.scale();
         let mut touched = Vec::new();
+        let reach = reach_of(source);
 
         for (index, &to) in offsets.iter().enumerate() {
             let from = last_offsets.get(index).copied().unwrap_or(to);
-            Sweep { from, to, radius }.add_touched(source, &mut touched)?;
+            Sweep { from, to, radius }.add_touched(source, reach, &mut touched)?;
         }
         *last_offsets = offsets;
 
@@ -68,7 +69,7 @@ impl Helpers {
                 to: source.motion.pose.offset_of(helper.pose.position),
                 radius: radius * helper.pose.scale,
             };
-            sweep.add_touched(source, &mut touched)?;
+            sweep.add_touched(source, reach, &mut touched)?;
         }
         Ok(touched)
     }
@@ -87,22 +88,29 @@ impl Helpers {
     }
 }
 
+/// No point of the source's outside is further than this from its pivot.
+fn reach_of(source: &Sensed) -> f64 {
+    /// Tessellation may have moved the surface out a little past the body's radius.
+    const RADIUS_MARGIN: f64 = 1.5;
+    match source.outside.bent_bounds() {
+        Some(bounds) => bounds.centre().distance(source.body.pivot()) + bounds.size() / 2.0,
+        None => RADIUS_MARGIN * source.body.properties().radius,
+    }
+}
+
 impl Sweep {
-    /// Adds to `touched` the fragment of each attached triangle that the sphere meets.
+    /// Adds to `touched` the fragment of each attached triangle that the sphere meets. The source has this `reach`.
     #[inline]
-    fn add_touched(&self, source: &Sensed, touched: &mut Vec<usize>) -> Result<()> {
-        /// Tessellation may have moved the surface out a little past the body's radius.
-        const RADIUS_MARGIN: f64 = 1.5;
+    fn add_touched(&self, source: &Sensed, reach: f64, touched: &mut Vec<usize>) -> Result<()> {
         let least_distance_from_pivot = self.from.length() - self.from.distance(self.to);
-        let is_near =
-            least_distance_from_pivot <= RADIUS_MARGIN * source.body.properties().radius + self.radius;
+        let is_near = least_distance_from_pivot <= reach + self.radius;
         if !is_near {
             return Ok(());
         }
         source.scope.step.context.check()?;
         let cut = source.cut;
         let pivot = source.body.pivot();
-        cut.rays().along(
+        source.outside.rays().along(
             [pivot + self.from, pivot + self.to],
             self.radius,
             |triangle| source.is_attached(cut.fragment_of(triangle)),

@@ -1,8 +1,13 @@
 //! Decides which fragments of a source go in a tick: the sensors and the helpers set some off, and cracks run on
 //! from those. The result is damage.
 
+use std::sync::Arc;
+
 use flinders_fracture::{ChunkId, Damage};
+use flinders_geom::cut::Cut;
 use flinders_job::Result;
+use flinders_mesh::math::double_area;
+use flinders_mesh::tabulate;
 use glam::DVec3;
 
 use super::sensed::Sensed;
@@ -20,6 +25,8 @@ pub(super) struct Trigger {
     /// were in the last tick, so that a fast one sweeps its path.
     helper_trail: Vec<DVec3>,
     pub last_run: Option<LastRun>,
+    /// For each fragment, whether it may break off. Without this, all may.
+    pub selected: Option<Arc<Vec<bool>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,9 +45,22 @@ pub(super) enum Causes {
 }
 
 impl Trigger {
-    /// Forgets all but when it last ran, for a source that is whole again.
+    /// A fragment of `cut` may break off if most of its outside is in the selections `apply_to`.
+    pub fn new(cut: &Cut, apply_to: &[String]) -> Result<Self> {
+        if apply_to.is_empty() {
+            return Ok(Self::default());
+        }
+        let faces = cut.source.select(apply_to).map_err(|error| error.about("`apply_to`"))?;
+        let selected = tabulate(cut.patches.len(), |fragment| {
+            let inside = cut.facets(fragment).filter(|facet| faces.contains(facet.face()));
+            inside.map(|facet| double_area(facet.corners).length()).sum::<f64>() > cut.patches[fragment].area
+        });
+        Ok(Self { selected: Some(Arc::new(selected)), ..Self::default() })
+    }
+
+    /// Forgets what has happened but for when it last ran, for a source that is whole again.
     pub fn reset(&mut self) {
-        *self = Self { last_run: self.last_run, ..Self::default() };
+        *self = Self { last_run: self.last_run, selected: self.selected.take(), ..Self::default() };
     }
 
     pub fn ran_last_tick(&self, step: &Step) -> bool {
@@ -85,6 +105,7 @@ impl Trigger {
         if uses_helpers {
             going.extend(rule.helpers.touch(source, helper_rows, &mut self.helper_trail)?);
         }
+        going.retain(|&fragment| source.may_break(fragment));
         going.sort_unstable();
         going.dedup();
         // Cracks give only fragments that are not going yet.

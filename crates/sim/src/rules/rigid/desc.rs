@@ -55,7 +55,8 @@ impl BodyDesc {
         let chunks: Vec<ChunkId> = compound.chunks().collect();
         let of_chunk = |&chunk: &ChunkId| collider_of(&compound.asset().chunk(chunk), Some(chunk));
         let mut colliders: Vec<ColliderDesc> = chunks.par_iter().map(of_chunk).collect::<Result<_>>()?;
-        if let Some(core) = compound.core() {
+        let deforms = world.deformers.contains_key(&world.particles.info[self.row].id);
+        if let Some(core) = compound.core().filter(|_| !deforms) {
             if self.is_dynamic {
                 colliders.push(collider_of(core, None)?);
             } else if let Some(shape) =

@@ -4,6 +4,7 @@
 //! last gave the solver, and passes on only what differs.
 
 use flinders_fracture::{Body, BodyProperties, ChunkId};
+use flinders_job::Result;
 use flinders_mesh::{Bounds, Pose};
 use glam::DVec3;
 use rapier3d_f64::prelude::{ColliderHandle, RigidBody, RigidBodyBuilder, RigidBodyHandle};
@@ -18,6 +19,7 @@ use super::tag::Tag;
 use crate::breakable::Compound;
 use crate::motion::Motion;
 use crate::particles::{ParticleInfo, Particles};
+use crate::step::Step;
 use crate::world::World;
 
 /// Colliders are made anew once the particle's scale has changed by this share.
@@ -176,6 +178,23 @@ impl Proxy {
             bodies[self.handle].set_soft_ccd_prediction(if looks_ahead { f64::MAX } else { 0.0 });
         }
         self.rest.apply(desc.material.friction, self.handle, bodies);
+    }
+
+    /// If it is what remains of a deforming source, moves each chunk's collider to where the skin has that chunk.
+    pub fn follow_skin(&self, world: &World, scene: &mut Scene, step: &Step) -> Result<()> {
+        let info = &world.particles.info[self.desc.row];
+        let Some(deformer) = world.deformers.get(&info.id) else { return Ok(()) };
+        let (Some(colliders), Some(compound)) = (&self.chunk_colliders, self.desc.compound(world)) else {
+            return Ok(());
+        };
+        let deformation = deformer.deformation(&compound.asset().chunks().shapes, step.time, step.context)?;
+        for collider in colliders {
+            let shape = compound.asset().chunk(collider.chunk).shape();
+            let mut pose = Pose::under(&deformation.rigid_fit(&shape), shape.pivot());
+            pose.position = (pose.position - info.body.pivot()) * self.scale;
+            scene.physics.colliders[collider.handle].set_position_wrt_parent(pose_to_rapier(&pose));
+        }
+        Ok(())
     }
 
     fn copy_mass(&mut self, info: &ParticleInfo, compound: Option<Compound>, scene: &mut Scene) {

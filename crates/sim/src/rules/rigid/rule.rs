@@ -221,6 +221,7 @@ impl CollisionRule {
 
         for (proxy, desc) in self.proxies.values_mut().zip(descs.values()) {
             proxy.copy_from_particle(desc, world, scene, step.seconds);
+            proxy.follow_skin(world, scene, step)?;
         }
         Ok(context.notes())
     }
