@@ -45,7 +45,12 @@ impl Flag {
         Self::of_kind(kind, &[]).into_iter().filter(|flag| keys.contains(&flag.name)).collect()
     }
 
-    /// `--unit`, `--up`, `--weld` and `--pose`.
+    /// The flag for one `key` of a kind, under another `name`.
+    pub fn renamed(kind: &str, key: &str, name: &'static str) -> Vec<Self> {
+        Self::only(kind, &[key]).into_iter().map(|flag| Self { name, ..flag }).collect()
+    }
+
+    /// Those of the Import node, such as `--unit` and `--clip`.
     pub fn reading() -> Vec<Self> {
         Self::of_kind("import", &["path"])
     }

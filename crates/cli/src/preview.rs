@@ -2,7 +2,7 @@
 
 use clap::{Arg, ArgMatches};
 use flinders_graph::Graph;
-use flinders_job::Result;
+use flinders_job::{Error, Result};
 
 use crate::arguments::check_picture;
 use crate::flags::{self, Flag};
@@ -28,6 +28,18 @@ pub fn args_for_any_picture() -> Vec<Arg> {
     let mut args = vec![flags::path("preview", "FILE", help).long("preview").help_heading("Preview")];
     args.extend(flags::args(&picture_flags(), "Preview").into_iter().map(|arg| arg.hide_short_help(true)));
     args
+}
+
+/// For a command with [`args_for_any_picture`] whose output is no picture.
+pub fn refuse_idle_flags(matches: &ArgMatches) -> Result<()> {
+    if let Some(flag) = flags::given(&picture_flags(), matches).first()
+        && !matches.contains_id("preview")
+    {
+        return Err(
+            Error::new(format!("--{} needs --preview, or an output that is a picture", flag.long())).usage()
+        );
+    }
+    Ok(())
 }
 
 /// Adds a node `id` that renders `input`, if a preview was asked for.

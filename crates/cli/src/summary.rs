@@ -1,7 +1,7 @@
 //! The facts of a node, as lines for the terminal.
 
 use flinders_graph::Facts;
-use flinders_job::text::{counted, grouped, rounded};
+use flinders_job::text::{counted, grouped, printable, rounded};
 use serde_json::Value;
 
 /// The lines for a node of any kind, which is told by its facts.
@@ -59,6 +59,10 @@ pub fn of_info(facts: &Facts) -> Vec<String> {
         rows.push(row("closed", "yes"));
     } else {
         rows.push(row("closed", &why_not_closed(facts)));
+    }
+    for (index, clip) in list(&facts["clips"]).iter().enumerate() {
+        let name = printable(clip["name"].as_str().unwrap_or_default());
+        rows.push(row(&format!("clip {index}"), &format!("{name}, {} s", rounded(number(&clip["seconds"])))));
     }
     rows
 }

@@ -5,9 +5,9 @@
 use std::sync::Arc;
 
 use flinders_graph::{Data, Graph, Runner, Survey, Work};
-use flinders_io::Stamp;
+use flinders_io::{Stamp, rig_clip};
 use flinders_job::{Key, Result, guarded};
-use flinders_mesh::Clip;
+use flinders_mesh::{Clip, names};
 
 use crate::cancellation::Cancellation;
 use crate::scene::{FrameCache, Scene};
@@ -129,6 +129,12 @@ impl<'a> Job<'a> {
     fn scene(&self, survey: &Survey) -> Result<Option<Scene>> {
         let finding = self.viewed.as_ref().and_then(|id| survey.nodes.get(id));
         let Some((data, key)) = finding.and_then(|finding| finding.result.as_ref()) else { return Ok(None) };
+        if let Data::Mesh(mesh) = data
+            && mesh.labels(names::PIECE).is_none()
+            && let Some(clip) = rig_clip(mesh, survey.timeline, &self.runner.context)?
+        {
+            return Ok(Some(Scene::Animated(self.frame_cache(&clip, key.with(survey.timeline)))));
+        }
         Ok(match data {
             Data::Mesh(mesh) => Some(Scene::still(mesh, &self.session.blobs, &self.runner.context)?),
             Data::Clip(clip) if clip.is_rigid() => Some(Scene::Animated(self.frame_cache(clip, *key))),

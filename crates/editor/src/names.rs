@@ -18,6 +18,8 @@ pub(crate) fn offered(session: &Session, picks: Pick, id: &str) -> Vec<String> {
             let folder = session.state().document.folder().to_owned();
             folder::list(&folder, picks)
         }
+        // They stay in the file's order, which gives their numbers.
+        Pick::Clips => return clips_of(session, id),
         Pick::Selections | Pick::Parts | Pick::Materials | Pick::Objects | Pick::Lights | Pick::Colors => {
             input_meshes(session, id).iter().flat_map(|mesh| names_in(mesh, picks)).collect()
         }
@@ -30,6 +32,15 @@ pub(crate) fn offered(session: &Session, picks: Pick, id: &str) -> Vec<String> {
     names.dedup();
     names.truncate(MOST_NAMES);
     names
+}
+
+/// The clips in the file that the node `id` reads.
+fn clips_of(session: &Session, id: &str) -> Vec<String> {
+    let state = session.state();
+    let Some((Data::Mesh(mesh), _)) = state.survey.nodes.get(id).and_then(|node| node.result.as_ref()) else {
+        return Vec::new();
+    };
+    mesh.clips.iter().take(MOST_NAMES).map(|clip| clip.name.clone()).collect()
 }
 
 fn input_meshes(session: &Session, id: &str) -> Vec<Mesh> {
@@ -57,6 +68,6 @@ fn names_in(mesh: &Mesh, picks: Pick) -> Vec<String> {
             let lights = mesh.objects.iter().filter(|object| object.light.is_some());
             lights.map(|object| object.name.clone()).collect()
         }
-        Pick::Colors | Pick::Models | Pick::Images | Pick::Graphs | Pick::Tables => Vec::new(),
+        Pick::Colors | Pick::Clips | Pick::Models | Pick::Images | Pick::Graphs | Pick::Tables => Vec::new(),
     }
 }

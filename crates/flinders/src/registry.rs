@@ -16,6 +16,7 @@ static ALL_KINDS: &[&Kind] = &[
     &nodes::playback::KIND,
     &nodes::render::KIND,
     &nodes::separate_pieces::KIND,
+    &nodes::explode::KIND,
     &nodes::shatter::KIND,
     &nodes::slice::KIND,
     &nodes::fuse::FUSE,

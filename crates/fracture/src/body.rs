@@ -153,7 +153,9 @@ impl Bodies {
             Ok(Shapes { mesh: bend(&shapes.mesh.subset(faces.collect()))?, offsets, pivots: Vec::new() })
         };
         let mut shapes = bent_shapes(&self.shapes)?;
-        let weigh = |index: usize| Mass::of(&shapes.mesh, shapes.faces(index), self.properties[chosen[index]].volume > 0.0);
+        let weigh = |index: usize| {
+            Mass::of(&shapes.mesh, shapes.faces(index), self.properties[chosen[index]].volume > 0.0)
+        };
         let masses = tabulate(chosen.len(), weigh);
         shapes.pivots = masses.iter().map(|mass| mass.centre).collect();
 
@@ -161,7 +163,9 @@ impl Bodies {
         let with_faces_outward = |mut shapes: Shapes| {
             if masses.iter().any(|mass| mass.volume < 0.0) {
                 let shape_of_face = Groups::runs(shapes.offsets.clone()).labels(shapes.mesh.face_count());
-                shapes.mesh = shapes.mesh.with_winding_reversed(|face| masses[shape_of_face[face] as usize].volume < 0.0);
+                shapes.mesh = shapes
+                    .mesh
+                    .with_winding_reversed(|face| masses[shape_of_face[face] as usize].volume < 0.0);
             }
             shapes
         };
@@ -179,7 +183,10 @@ impl Bodies {
         }
         let points = Groups::new(chosen.len(), shape_of_point.len(), |point| shape_of_point[point]);
         let outside = |index: usize| self.properties[chosen[index]].outside;
-        Ok(Self { refined, ..Self::new(with_faces_outward(shapes), &points, &masses, outside, key, context)? })
+        Ok(Self {
+            refined,
+            ..Self::new(with_faces_outward(shapes), &points, &masses, outside, key, context)?
+        })
     }
 
     pub fn len(&self) -> usize {

@@ -72,7 +72,8 @@ impl Binder {
             RestPoint::OnFace { face, point } => self.on_face(face, point),
             RestPoint::Nearest => {
                 let rays = self.rays.get()?;
-                let (triangle, place) = rays.nearest_triangle(self.to_surface.transform_point3(points[index]))?;
+                let (triangle, place) =
+                    rays.nearest_triangle(self.to_surface.transform_point3(points[index]))?;
                 Some(self.mixed(rays.points(triangle), place))
             }
         };

@@ -9,7 +9,12 @@ use flinders_value::Timeline;
 type Visit<'a> = &'a mut dyn FnMut(&dyn Frame) -> Result<()>;
 
 /// Calls `visit` with `frame`, after `change` to each actor that `needs` it.
-fn visit_changed(frame: &dyn Frame, needs: fn(&Actor) -> bool, change: impl Fn(&mut Actor), visit: Visit) -> Result<()> {
+fn visit_changed(
+    frame: &dyn Frame,
+    needs: fn(&Actor) -> bool,
+    change: impl Fn(&mut Actor),
+    visit: Visit,
+) -> Result<()> {
     if !frame.actors().iter().any(needs) {
         return visit(frame);
     }
@@ -66,7 +71,8 @@ impl Stiffened<'_> {
         }
         let stiffen = |actor: &mut Actor| {
             let Some(deformation) = actor.deformation.take() else { return };
-            actor.pose = Pose::under(&(actor.matrix() * deformation.rigid_fit(&actor.shape)), actor.shape.pivot());
+            actor.pose =
+                Pose::under(&(actor.matrix() * deformation.rigid_fit(&actor.shape)), actor.shape.pivot());
             actor.shown = match actor.attachment {
                 Attachment::Whole => false,
                 Attachment::InWhole => true,

@@ -70,9 +70,11 @@ impl Exporter<'_> {
         let format = check_output(self.path, self.options.format, None)?;
         self.context.report("Writing", 0, 0);
         self.lose_selections(mesh, format);
-        let is_split = Pattern(self.path).has_pieces() || self.options.split || self.options.colliders.is_some();
+        let is_split =
+            Pattern(self.path).has_pieces() || self.options.split || self.options.colliders.is_some();
         if self.options.names.is_some() && !is_split {
-            self.context.note("no_effect", "`names` has no effect without `split`, since parts keep their names");
+            self.context
+                .note("no_effect", "`names` has no effect without `split`, since parts keep their names");
         }
         self.drop_idle_options(format, Content::Still);
         if mesh.rig.is_some() && format.is_gltf() && self.options.colliders.take().is_some() {
@@ -127,7 +129,9 @@ impl Exporter<'_> {
         }
         match self.options.layout {
             Layout::Nodes | Layout::Skin => gltf::write_clip(clip, space, path, format, self),
-            Layout::Textures => vat::write(&Stiffened { clip, context: self.context }, space, path, format, self),
+            Layout::Textures => {
+                vat::write(&Stiffened { clip, context: self.context }, space, path, format, self)
+            }
         }
     }
 

@@ -84,7 +84,9 @@ fn read(reading: &mut Reading) -> Result<Mesh> {
         Reader::Scene(read) if options.reads_rig() => {
             rigged_mesh(read_scene(read, &bytes, format, reading)?, reading)?
         }
-        Reader::Gltf if options.reads_rig() => rigged_mesh(gltf::read_scene(&bytes, format, reading)?, reading)?,
+        Reader::Gltf if options.reads_rig() => {
+            rigged_mesh(gltf::read_scene(&bytes, format, reading)?, reading)?
+        }
         Reader::Mesh(_) if options.clip.is_some() => bail!("{} has no clips to play", format.name()),
         Reader::Mesh(read) => read(&bytes, reading)?,
         Reader::Scene(read) => read_scene(read, &bytes, format, reading)?.into_mesh(reading)?,

@@ -39,7 +39,8 @@ impl Pieces {
 /// from 1 is added to each.
 pub fn names_from_parts(mesh: &Mesh, groups: &Groups) -> Vec<String> {
     let parts = mesh.labels(names::PART);
-    let stem_of = |faces: &[u32]| match object_name(mesh, parts.map_or(-1, |parts| parts[faces[0] as usize])) {
+    let stem_of = |faces: &[u32]| match object_name(mesh, parts.map_or(-1, |parts| parts[faces[0] as usize]))
+    {
         "" => "mesh",
         name => name,
     };

@@ -46,7 +46,8 @@ pub fn rig_clip(mesh: &Mesh, timeline: Timeline, context: &Context) -> Result<Op
     let rig = binder.rig;
     let shape = Shapes::centred(mesh.clone());
     let actors_at = move |time: f64| {
-        let deformation = Deformation { binding: binding.clone(), pose: Arc::new(rig.pose(rig.clip_time(time))) };
+        let deformation =
+            Deformation { binding: binding.clone(), pose: Arc::new(rig.pose(rig.clip_time(time))) };
         vec![Actor {
             pose: Pose::at(shape.pivot()),
             shown: true,
@@ -55,7 +56,7 @@ pub fn rig_clip(mesh: &Mesh, timeline: Timeline, context: &Context) -> Result<Op
             ..Actor::hidden("object", 0, shape.clone())
         }]
     };
-    Ok(Some(Arc::new(PosedClip { timeline, actors_at })))
+    Ok(Some(Arc::new(PosedClip { timeline, pieces: None, actors_at })))
 }
 
 fn read_clip(timeline: Timeline, reading: &mut Reading) -> Result<Option<Arc<dyn Clip>>> {

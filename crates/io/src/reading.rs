@@ -80,7 +80,16 @@ pub(crate) struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     pub fn new(path: &'a Path, options: &'a ImportOptions, context: &'a Context) -> Self {
-        Self { path, context, options, stated: None, ignored: Leftovers::default(), clips: Vec::new(), can_deform: false, files: Vec::new() }
+        Self {
+            path,
+            context,
+            options,
+            stated: None,
+            ignored: Leftovers::default(),
+            clips: Vec::new(),
+            can_deform: false,
+            files: Vec::new(),
+        }
     }
 
     /// The unit and the up axis of the file's numbers: as the user says, or else as the file does.

@@ -1,6 +1,6 @@
 //! Flattens a scene into one mesh that has a rig, and chooses the clip that it plays.
 //!
-//! Each mesh is put in its bind pose, where the root of its skin has it. A mesh without a skin is bound wholly to its own
+//! Each mesh is put in its bind pose, where its skin has it. A mesh without a skin is bound wholly to its own
 //! node, so a sword in a hand is one more bone.
 
 use std::collections::BTreeMap;
@@ -13,7 +13,7 @@ use flinders_mesh::rig::{
     Binding, Bone, Character, ClipInfo, Influence, Joint, Playing, PointBinding, Rig, RigClip,
 };
 use flinders_mesh::{Attribute, Domain, Meaning, Mesh, Mover, Object, Selection, Values, tabulate};
-use glam::DAffine3;
+use glam::{DAffine3, DMat3};
 
 use crate::reading::Reading;
 use crate::scene::{JointPose, Placed, Scene};
@@ -71,7 +71,10 @@ pub(crate) fn rigged_mesh(scene: Scene, reading: &mut Reading) -> Result<Mesh> {
 
     let joints = scene.joints.as_slice();
     let character = Character {
-        joints: joints.iter().map(|own| Joint { name: own.name.clone(), parent: own.parent, rest: own.rest }).collect(),
+        joints: joints
+            .iter()
+            .map(|own| Joint { name: own.name.clone(), parent: own.parent, rest: own.rest })
+            .collect(),
         bones,
         morphs: scene.morphs,
         clips,
@@ -98,7 +101,11 @@ pub(crate) fn rigged_mesh(scene: Scene, reading: &mut Reading) -> Result<Mesh> {
 }
 
 /// All that is visible as one mesh, with its bones and what binds its points to those.
-fn bind_pose(scene: &Scene, poses: &[JointPose], reading: &mut Reading) -> Result<(Mesh, Vec<Bone>, Binding)> {
+fn bind_pose(
+    scene: &Scene,
+    poses: &[JointPose],
+    reading: &mut Reading,
+) -> Result<(Mesh, Vec<Bone>, Binding)> {
     let context = reading.context;
     context.limits.check_faces(scene.placed.iter().map(|placed| placed.mesh.face_count()).sum())?;
     let mut bones = Bones::default();
@@ -124,12 +131,31 @@ fn bind_pose(scene: &Scene, poses: &[JointPose], reading: &mut Reading) -> Resul
 }
 
 /// From a mesh's axes to the file's. There is none if that would flatten it, as a scale of zero does.
+///
+/// Each bone of a skin has a place for the mesh. They differ if the file was saved in some pose, and then the most
+/// typical is taken. Where that is near the mesh's own node, the node is taken instead, since a mesh is modelled upright.
 fn bind_matrix(placed: &Placed, poses: &[JointPose]) -> Option<DAffine3> {
+    /// How far the axes of two matrices may differ, as a share of their length: by rounding, or by a slight turn.
+    const SAME: f64 = 1e-3;
+    const NEAR: f64 = 0.7;
     let skin = placed.deformer.as_ref().map_or(&[][..], |deformer| &deformer.bones);
-    let by_bones = skin.iter().map(|bone| (bone.joint, poses[bone.joint].to_world * bone.offset));
-    let by_root = by_bones.filter(|(_, matrix)| matrix.inverse().is_finite()).min_by_key(|(joint, _)| *joint);
-    let by_node = poses[placed.joint].to_world * placed.matrix;
-    by_root.map(|(_, matrix)| matrix).or(by_node.inverse().is_finite().then_some(by_node))
+    let mut by_bones: Vec<DAffine3> =
+        skin.iter().map(|bone| poses[bone.joint].to_world * bone.offset).collect();
+    by_bones.retain(|matrix| matrix.inverse().is_finite());
+    let by_node = Some(poses[placed.joint].to_world * placed.matrix).filter(|own| own.inverse().is_finite());
+
+    let mean = by_bones.iter().map(|matrix| matrix.matrix3).sum::<DMat3>() / by_bones.len() as f64;
+    let from_mean = |matrix: &DAffine3| {
+        (matrix.matrix3 - mean).to_cols_array().map(|cell| cell * cell).iter().sum::<f64>()
+    };
+    let Some(&typical) = by_bones.iter().min_by(|a, b| from_mean(a).total_cmp(&from_mean(b))) else {
+        return by_node;
+    };
+    let is_within = |other: &DAffine3, share: f64| {
+        other.matrix3.abs_diff_eq(typical.matrix3, share * typical.matrix3.x_axis.length())
+    };
+    let is_posed = !by_bones.iter().all(|other| is_within(other, SAME));
+    by_node.filter(|own| is_posed && is_within(own, NEAR)).or(Some(typical))
 }
 
 /// Adds a binding for each point of a mesh that is put under `matrix`. One without weights follows `own_bone`.
@@ -152,7 +178,11 @@ fn add_rows(
         for influence in &mut row.influences {
             let own = influence.bone as usize;
             let Some(bone) = skin.get(own) else {
-                bail!("a weight is for joint {}, which is out of range: its skin has {}", own as i32, skin.len());
+                bail!(
+                    "a weight is for joint {}, which is out of range: its skin has {}",
+                    own as i32,
+                    skin.len()
+                );
             };
             let add = || bones.index_of(Bone { offset: bone.offset * to_mesh, ..*bone });
             influence.bone = *index_of_bone[own].get_or_insert_with(add);
@@ -163,7 +193,9 @@ fn add_rows(
         for delta in &mut row.deltas {
             delta.offset = matrix.transform_vector3(delta.offset.as_dvec3()).as_vec3();
         }
-        if row.influences.iter().any(|own| !own.weight.is_finite()) || row.deltas.iter().any(|own| !own.offset.is_finite()) {
+        if row.influences.iter().any(|own| !own.weight.is_finite())
+            || row.deltas.iter().any(|own| !own.offset.is_finite())
+        {
             bail!("a skin weight or a morph target's displacement is NaN or infinite");
         }
         rows.push(row);
@@ -183,10 +215,15 @@ fn choose_clips(mut clips: Vec<RigClip>, reading: &Reading) -> Result<(Vec<RigCl
         if clips.is_empty() {
             bail!("there is no clip `{wanted}`: the file has none");
         }
-        bail!("there is no clip `{wanted}`: the file has {}{}", listed(&reading.clips), suggestion(wanted, &names));
+        bail!(
+            "there is no clip `{wanted}`: the file has {}{}",
+            listed(&reading.clips),
+            suggestion(wanted, &names)
+        );
     };
     if clips[index].info.seconds <= 0.0 {
-        let text = format!("the clip `{}` has no length, so the model holds its one pose", printable(names[index]));
+        let text =
+            format!("the clip `{}` has no length, so the model holds its one pose", printable(names[index]));
         reading.context.note("still_clip", text);
     }
     if !reading.options.keeps_rig {
@@ -198,7 +235,8 @@ fn choose_clips(mut clips: Vec<RigClip>, reading: &Reading) -> Result<(Vec<RigCl
 
 fn listed(clips: &[ClipInfo]) -> String {
     const MOST: usize = 20;
-    let mut names: Vec<String> = clips.iter().take(MOST).map(|clip| format!("`{}`", printable(&clip.name))).collect();
+    let mut names: Vec<String> =
+        clips.iter().take(MOST).map(|clip| format!("`{}`", printable(&clip.name))).collect();
     if clips.len() > MOST {
         names.push(format!("and {} more", clips.len() - MOST));
     }
@@ -209,7 +247,8 @@ fn listed(clips: &[ClipInfo]) -> String {
 pub(crate) fn note_rig(mesh: &Mesh, reading: &Reading) {
     let Reading { options, context, clips, .. } = reading;
     if reading.can_deform && !clips.is_empty() && !options.reads_rig() && options.pose.is_none() {
-        let text = format!("the file has {}: {}; --clip plays one", counted(clips.len(), "clip"), listed(clips));
+        let text =
+            format!("the file has {}: {}; --clip plays one", counted(clips.len(), "clip"), listed(clips));
         context.note("has_clips", text);
     }
     if options.keeps_rig && options.objects {
@@ -222,7 +261,8 @@ pub(crate) fn note_rig(mesh: &Mesh, reading: &Reading) {
 /// Equal for points that move alike.
 pub(crate) fn motion_class(binding: &Binding, point: usize) -> u64 {
     let of_bones = binding.influences(point).iter().map(|own| hash_of((own.bone, own.weight.to_bits())));
-    let of_morphs = binding.deltas(point).iter().map(|own| hash_of((own.morph, own.offset.to_array().map(f32::to_bits))));
+    let of_morphs =
+        binding.deltas(point).iter().map(|own| hash_of((own.morph, own.offset.to_array().map(f32::to_bits))));
     of_bones.chain(of_morphs).fold(0, |class, part| hash_of((class, part)))
 }
 
@@ -232,7 +272,8 @@ fn add_joint_selections(mesh: &mut Mesh, character: &Character, context: &Contex
     /// Deeper joints get none, since each depth costs a number for each face.
     const MOST_DEPTHS: usize = 64;
     let heaviest_joint = |face: usize| {
-        let influences = mesh.topology.face(face).iter().flat_map(|&point| character.binding.influences(point as usize));
+        let influences =
+            mesh.topology.face(face).iter().flat_map(|&point| character.binding.influences(point as usize));
         let mut sum = PointBinding { influences: influences.copied().collect(), ..PointBinding::default() };
         sum.normalise(1);
         sum.influences.first().map(|influence| character.bones[influence.bone as usize].joint)

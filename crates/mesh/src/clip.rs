@@ -129,6 +129,7 @@ pub enum Attachment {
 
 impl Actor {
     pub const FRAGMENT: &str = "fragment";
+    pub const PIECE: &str = "piece";
     pub const PROJECTILE: &str = "projectile";
     pub const DUST: &str = "dust";
     pub const GRIT: &str = "grit";
@@ -203,7 +204,8 @@ impl Actor {
                 Arc::new(Shapes { mesh, offsets: at_rest.offsets.clone(), pivots: at_rest.pivots.clone() })
             };
             let key = (Arc::as_ptr(at_rest), Arc::as_ptr(&deformation.pose.rig));
-            let shape = Shape { set: bent_sets.entry(key).or_insert_with(bend).clone(), index: actor.shape.index };
+            let shape =
+                Shape { set: bent_sets.entry(key).or_insert_with(bend).clone(), index: actor.shape.index };
             shown.push(Cow::Owned(Self { shape, deformation: None, ..actor.clone() }));
         }
         shown
@@ -265,6 +267,11 @@ pub trait Clip: Send + Sync {
     /// keys. A simulation is rigid. A file's animation need not be, since it may have new shapes in each frame.
     fn is_rigid(&self) -> bool {
         true
+    }
+
+    /// If its actors are the pieces of a mesh, as in an exploded view: that mesh, with the pieces apart.
+    fn pieces(&self) -> Option<&Mesh> {
+        None
     }
 
     /// Calls `visit` with each frame in turn. Every play gives the same frames.

@@ -6,10 +6,13 @@ use flinders_job::{Result, bail};
 use flinders_value::Timeline;
 
 use crate::clip::{Actor, Assembly, Clip, Frame};
+use crate::mesh::Mesh;
 use crate::outcome::Summary;
 
 pub struct PosedClip<F> {
     pub timeline: Timeline,
+    /// See [`Clip::pieces`].
+    pub pieces: Option<Mesh>,
     /// The same actors in the same order, as they stand at a time in seconds.
     pub actors_at: F,
 }
@@ -17,6 +20,10 @@ pub struct PosedClip<F> {
 impl<F: Fn(f64) -> Vec<Actor> + Send + Sync> Clip for PosedClip<F> {
     fn timeline(&self) -> Timeline {
         self.timeline
+    }
+
+    fn pieces(&self) -> Option<&Mesh> {
+        self.pieces.as_ref()
     }
 
     fn play(&self, visit: &mut dyn FnMut(&dyn Frame) -> Result<()>) -> Result<()> {

@@ -52,7 +52,8 @@ def functions() -> list[Function]:
             asides += [f"default: {param['default']}"] if param["default"] else []
             keywords[param["key"]] = param["help"] + (f" [{'; '.join(filter(None, asides))}]" if any(asides) else "")
         name = "load" if kind["kind"] == "import" else kind["kind"]
-        found.append(Function(name, kind["kind"], kind["params"][0]["key"], kind["help"], first, keywords))
+        result = "Mesh | Clip" if name == "explode" else "Mesh"
+        found.append(Function(name, kind["kind"], kind["params"][0]["key"], kind["help"], first, keywords, result))
     for name, about in COMMANDS.items():
         keywords = dict(_native.effect_flags(name))
         found.append(Function(name, "", "", f"{about}, as `flinders {name}` does", ("mesh", "Mesh"), keywords, "Clip"))

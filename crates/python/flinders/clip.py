@@ -15,11 +15,14 @@ from .mesh import Mesh, frozen
 if TYPE_CHECKING:
     from .graph import Graph
 
-WHOLE = {"id", "parent", "generation", "faces"}
+WHOLE = {"id", "piece", "parent", "generation", "faces"}
 
 
 class Clip(Result):
-    """Fragments in motion, from `fragment`, `smash` or `Graph.cook`. Its arrays are made on first use."""
+    """Fragments in motion, from `fragment`, `smash` or `Graph.cook`. Its arrays are made on first use.
+
+    In a clip from `explode`, the pieces take the place of fragments.
+    """
 
     def __init__(self, graph: "Graph", node: str, report: dict[str, Any]) -> None:
         self._graph, self._node, self._report = graph, node, report
@@ -34,12 +37,14 @@ class Clip(Result):
 
     def __len__(self) -> int:
         """The number of fragments that are born."""
-        return int(self._report["nodes"][self._node]["fragments"])
+        facts = self._report["nodes"][self._node]
+        return int(facts["fragments"] if "fragments" in facts else facts["pieces"])
 
     @property
     def level(self) -> NDArray[np.float64]:
         """The share of the area that is still attached, in each frame."""
-        return np.array(self._report["nodes"][self._node]["level"], float)
+        facts = self._report["nodes"][self._node]
+        return np.array(facts["level"], float) if "level" in facts else np.ones(facts["frames"])
 
     @property
     def first_break(self) -> float | None:

@@ -12,7 +12,8 @@ type PoseRow = [f64; 8];
 const UNBORN: PoseRow = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0];
 
 pub struct Motion {
-    /// The table of births as CSV. It has a row for each fragment, in the order of their IDs.
+    /// The table of births as CSV, with a row for each fragment in the order of their IDs. For an exploded view, it is
+    /// the table of pieces.
     pub table: String,
     pub timeline: Timeline,
     /// For each frame, the pose of each row of the table.
@@ -26,10 +27,21 @@ impl Motion {
         let timeline = clip.timeline();
         let mut table = Vec::new();
         // Writing to memory can't fail.
-        _ = flinders_io::write_birth_table(&summary.births, &mut table);
+        _ = match clip.pieces() {
+            Some(mesh) => flinders_io::write_piece_table(mesh, &mut table),
+            None => flinders_io::write_birth_table(&summary.births, &mut table),
+        };
         context.check()?;
 
         let mut ids: Vec<u64> = summary.births.iter().map(|birth| birth.id).collect();
+        let mut kind = Actor::FRAGMENT;
+        if clip.pieces().is_some() {
+            kind = Actor::PIECE;
+            clip.scrub(timeline.first, &mut |frame| {
+                ids.extend(frame.actors().iter().map(|actor| actor.id));
+                Ok(())
+            })?;
+        }
         ids.sort_unstable();
         let row_of_id: HashMap<u64, usize> = ids.into_iter().zip(0..).collect();
         let fragment_count = row_of_id.len();
@@ -44,7 +56,7 @@ impl Motion {
             poses.resize(start + fragment_count, UNBORN);
             for (index, actor) in frame.actors().iter().enumerate() {
                 context.check_at(index)?;
-                if actor.kind == Actor::FRAGMENT
+                if actor.kind == kind
                     && let Some(row) = row_of_id.get(&actor.id)
                 {
                     poses[start + row] = pose_row(actor);

@@ -119,6 +119,11 @@ impl Shape {
     }
 
     fn to_bytes(&self) -> PyResult<Vec<u8>> {
+        if self.mesh.rig.is_some() {
+            return Err(raised(Error::new(
+                "a mesh with a rig can't be pickled; read its file where it is needed",
+            )));
+        }
         rmp_serde::to_vec(&self.mesh).map_err(|error| raised(Error::new(error.to_string())))
     }
 

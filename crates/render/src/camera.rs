@@ -9,6 +9,8 @@ use glam::{DMat3, DQuat, DVec2, DVec3};
 /// Where the camera stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum View {
+    /// From the front and a little to the right, or from the side of a model that travels.
+    Auto,
     /// In this direction from its target, just far enough away to see everything.
     From(DVec3),
     At(DVec3),
@@ -18,7 +20,7 @@ impl View {
     /// Reads a side such as `front`, the angles `around,up`, or a position `x,y,z`.
     pub fn parse(text: &str) -> Result<Self> {
         let numbers = match text.to_ascii_lowercase().as_str() {
-            "auto" => "30,22",
+            "auto" => return Ok(Self::Auto),
             "front" => "0,0",
             "right" => "90,0",
             "back" => "180,0",
@@ -31,7 +33,7 @@ impl View {
             [around, up] => {
                 let around = parse_amount(around, Unit::Angle)?.to_radians();
                 let up = parse_amount(up, Unit::Angle)?.to_radians();
-                Ok(Self::From(DQuat::from_rotation_y(around) * DQuat::from_rotation_x(-up) * DVec3::Z))
+                Ok(Self::From(direction(around, up)))
             }
             [x, y, z] => {
                 let length = |text| parse_amount(text, Unit::Length);
@@ -42,6 +44,11 @@ impl View {
             ),
         }
     }
+}
+
+/// The unit vector at these angles from the front, in radians.
+pub(crate) fn direction(around: f64, up: f64) -> DVec3 {
+    DQuat::from_rotation_y(around) * DQuat::from_rotation_x(-up) * DVec3::Z
 }
 
 /// A length in metres or an angle in degrees, limited to what is safe to compute with.

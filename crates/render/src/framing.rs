@@ -10,7 +10,7 @@ use flinders_mesh::{Bounds, CHUNK, Mesh, by_chunks};
 use glam::{DVec2, DVec3, dvec3};
 use rayon::prelude::*;
 
-use crate::camera::{Camera, View};
+use crate::camera::{Camera, View, direction};
 use crate::settings::Settings;
 use crate::subject::{Instance, Subject};
 
@@ -207,6 +207,8 @@ pub(crate) struct Framing {
     /// The box around those.
     pub bounds: Bounds,
     pub ground_height: f64,
+    /// The way that the model goes, if it travels.
+    heading: Option<DVec3>,
     /// Each instance as it first shows, for finding the range of a value.
     pub instances: Vec<Instance>,
 }
@@ -250,7 +252,9 @@ impl Framing {
         let lowest =
             if landing >= followed.min.y { landing.min(model_bounds.min.y) } else { model_bounds.min.y };
         let ground_height = summary.floor.unwrap_or(lowest);
-        Ok(Self { points, bounds, ground_height, instances: sampled.instances })
+        let way = summary.path.map(|path| (path.centre() - model_bounds.centre()).with_y(0.0));
+        let heading = way.filter(|way| way.length() > 0.1 * model_bounds.size());
+        Ok(Self { points, bounds, ground_height, heading, instances: sampled.instances })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -274,6 +278,11 @@ impl Framing {
             }
             View::At(position) => return Ok(Camera { position, look_at, fov }),
             View::From(back) => back,
+            View::Auto => match self.heading {
+                // It crosses the picture from left to right, and comes a little nearer.
+                Some(way) => direction(libm::atan2(way.x, way.z) - 65f64.to_radians(), 13f64.to_radians()),
+                None => direction(30f64.to_radians(), 22f64.to_radians()),
+            },
         };
         let mut camera = Camera { position: look_at + back * self.size(), look_at, fov };
         let half_extent = camera.half_extent(aspect) * FILL;
@@ -349,7 +358,13 @@ mod tests {
     #[test]
     fn fitting_the_camera_can_be_cancelled_among_many_points() {
         let points = vec![DVec3::ONE; 20 * CHUNK];
-        let framing = Framing { points, bounds: Bounds::EMPTY, ground_height: 0.0, instances: Vec::new() };
+        let framing = Framing {
+            points,
+            bounds: Bounds::EMPTY,
+            ground_height: 0.0,
+            heading: None,
+            instances: Vec::new(),
+        };
         let camera = Camera { position: DVec3::Z, look_at: DVec3::ZERO, fov: 30.0 };
         assert_cancellable(20, |context| framing.distance_to_fit(&camera, DVec2::ONE, context));
     }

@@ -118,7 +118,8 @@ fn play_clip(clip: &dyn Clip, cracked: bool, with_bonds: bool, visit: Visit) -> 
         clip.summary()?.births.iter().map(|birth| (birth.id, birth.time)).collect();
     clip.play(&mut |frame| {
         let mut instances = Vec::new();
-        let visible = frame.actors().iter().filter(|actor| actor.puff.is_none() && is_visible(actor, cracked));
+        let visible =
+            frame.actors().iter().filter(|actor| actor.puff.is_none() && is_visible(actor, cracked));
         for actor in Actor::as_shown(visible) {
             instances.push(Instance {
                 shape: actor.shape.clone(),

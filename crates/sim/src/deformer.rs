@@ -65,7 +65,12 @@ impl Deformer {
     }
 
     /// Gives `actors` their deformations at `time`.
-    pub fn deform<'a>(&self, actors: impl Iterator<Item = &'a mut Actor>, time: f64, context: &Context) -> Result<()> {
+    pub fn deform<'a>(
+        &self,
+        actors: impl Iterator<Item = &'a mut Actor>,
+        time: f64,
+        context: &Context,
+    ) -> Result<()> {
         let mut last: Option<(Arc<Shapes>, Arc<Deformation>)> = None;
         for actor in actors {
             let set = &actor.shape.set;

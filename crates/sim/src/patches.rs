@@ -38,7 +38,11 @@ impl Animation for Patches {
 }
 
 /// What moves each patch, and the patch of each face.
-pub(crate) fn patches(mesh: &Mesh, deformer: &Arc<Deformer>, context: &Context) -> Result<(Vec<Mover>, Vec<i32>)> {
+pub(crate) fn patches(
+    mesh: &Mesh,
+    deformer: &Arc<Deformer>,
+    context: &Context,
+) -> Result<(Vec<Mover>, Vec<i32>)> {
     let binding = deformer.binder.bind(mesh, context)?;
     let bounds = mesh.bounds();
     let mut numbers = BTreeMap::new();

@@ -120,8 +120,10 @@ impl Props {
         // The estimate leaves room for the ray trees, which are built later.
         let bytes = 4 * mesh.bytes();
         let deformer = Deformer::of(mesh);
-        let parts = context.cached(key.with("props"), |_| bytes, || split(mesh, deformer.as_ref(), context))?;
-        let volume = |deformer| Arc::new(DeformingVolume { mesh: mesh.clone(), deformer, latest: Mutex::default() });
+        let parts =
+            context.cached(key.with("props"), |_| bytes, || split(mesh, deformer.as_ref(), context))?;
+        let volume =
+            |deformer| Arc::new(DeformingVolume { mesh: mesh.clone(), deformer, latest: Mutex::default() });
         Ok(Self { parts, deforming: deformer.map(volume) })
     }
 
@@ -132,7 +134,9 @@ impl Props {
     /// The whole mesh as it is at `time`, if it deforms.
     pub(crate) fn frozen(&self, time: f64, context: &Context) -> Result<Option<Arc<Prop>>> {
         let Some(volume) = &self.deforming else { return Ok(None) };
-        if let Some((_, known)) = locked(&volume.latest).as_ref().filter(|(known_time, _)| *known_time == time) {
+        if let Some((_, known)) =
+            locked(&volume.latest).as_ref().filter(|(known_time, _)| *known_time == time)
+        {
             return Ok(Some(known.clone()));
         }
         let mesh = volume.deformer.frozen(&volume.mesh, time, context)?;

@@ -68,7 +68,15 @@ impl Simulation {
             context.report("Simulating", levels.len(), timeline.frame_count());
         }
         let World {
-            mut births, initial_bounds, path, floor, notes, level: final_level, loading, staged_hit, ..
+            mut births,
+            initial_bounds,
+            path,
+            floor,
+            notes,
+            level: final_level,
+            loading,
+            staged_hit,
+            ..
         } = run.world;
         let levels = levels.iter().map(|level| level.share_of(final_level.area)).collect();
         for birth in &mut births {
@@ -79,7 +87,16 @@ impl Simulation {
             first_break: own.first_break.map(|time| time_map.output_time(time)),
             ..own
         });
-        Ok(Summary { births, levels, initial_bounds, path, floor, loading, is_staged: staged_hit.is_some(), notes })
+        Ok(Summary {
+            births,
+            levels,
+            initial_bounds,
+            path,
+            floor,
+            loading,
+            is_staged: staged_hit.is_some(),
+            notes,
+        })
     }
 
     fn run_all(&self, mut at_frame: impl FnMut(&mut Run, FrameTime) -> Result<()>) -> Result<Arc<Summary>> {

@@ -16,7 +16,8 @@ use crate::{preview, summary};
 
 pub const COMMAND: Subcommand = Subcommand { name: "fragment", declare, run };
 
-// The IDs of the simulation and of its rules.
+// The IDs of the nodes and the rules.
+const SHATTER: &str = "shatter";
 const SIM: &str = "sim";
 const SOURCE: &str = "source";
 const BREAK: &str = "break";
@@ -46,11 +47,11 @@ fn fragment_flags() -> Vec<Flag> {
 }
 
 fn gravity_flags() -> Vec<Flag> {
-    Flag::only("gravity", &["strength"]).into_iter().map(|flag| Flag { name: "gravity", ..flag }).collect()
+    Flag::renamed("gravity", "strength", "gravity")
 }
 
 fn floor_flags() -> Vec<Flag> {
-    Flag::only("floor", &["height"]).into_iter().map(|flag| Flag { name: "floor_height", ..flag }).collect()
+    Flag::renamed("floor", "height", "floor_height")
 }
 
 /// `--friction` and `--bounce`, which the floor and the rigid bodies share.
@@ -63,7 +64,12 @@ fn collide_flags() -> Vec<Flag> {
 }
 
 fn source_flags() -> Vec<Flag> {
-    Flag::only("object_to_particle", &["parts", "each", "follow"])
+    Flag::only("object_to_particle", &["parts", "each", "follow", "travel"])
+}
+
+/// With these, the model is cut through its volume, and its pieces are the fragments.
+fn solid_flags() -> Vec<Flag> {
+    Flag::only("shatter", &["substance", "real_size"])
 }
 
 const COLLIDE: &str = "Make the fragments rigid bodies, which hit each other and what remains, and pile up";
@@ -77,6 +83,7 @@ fn declare() -> Command {
         "flinders fragment kit.glb -o burst.glb --type pieces --threshold 0 --speed '2 + 3 * random()'",
         "flinders fragment wall.glb -o wall.glb --mask crack.png --collide",
         "flinders fragment pane.glb -o shot.glb --helpers 0s=0,1,5,1s=0,1,-5 --crack-spread 1m",
+        "flinders fragment hero.glb -o run.glb --clip Run --travel 0,0,2 --substance stone",
         "flinders fragment vase.glb -o still.obj --frame 30",
     ]);
     Command::new(COMMAND.name)
@@ -84,7 +91,7 @@ fn declare() -> Command {
         .arg(model_arg())
         .args(writing_args(OUTPUT))
         .args(flags::args(&export_flags(), "Writing"))
-        .args(flags::args(&source_flags(), "What breaks"))
+        .args(flags::args(&[source_flags(), solid_flags()].concat(), "What breaks"))
         .args(flags::args_under_headings(&fragment_flags(), ""))
         .args(flags::args(
             &[Flag::timing(), Flag::of_kind("simulation", &[]), gravity_flags()].concat(),
@@ -113,7 +120,7 @@ pub fn graph(matches: &ArgMatches, runner: &Runner) -> Result<(Graph, Notes)> {
     let mut graph = reading("import", matches)?;
     add_simulation(&mut graph, matches)?;
     let mut notes = notes_on_idle_flags(matches);
-    motion::add_ends(&mut graph, SIM, matches, &mut notes)?;
+    motion::add_ends(&mut graph, SIM, &export_flags(), matches, &mut notes)?;
 
     let (model, _report) = runner.cook(&graph, MODEL)?;
     if let Data::Mesh(mesh) = model {
@@ -150,11 +157,22 @@ fn add_simulation(graph: &mut Graph, matches: &ArgMatches) -> Result<()> {
         graph.add(&file.import_id, "import");
         graph.preset(&file.import_id, "path", file.path)?;
     }
+    let is_solid = matches.contains_id("substance");
+    if is_solid {
+        graph.add(SHATTER, "shatter");
+        graph.preset(SHATTER, "input", MODEL)?;
+        flags::apply(
+            &[solid_flags(), Flag::only("shatter", &["count", "seed"])].concat(),
+            matches,
+            graph,
+            SHATTER,
+        )?;
+    }
     graph.add(SIM, "simulation");
     flags::apply(&Flag::of_kind("simulation", &[]), matches, graph, SIM)?;
 
     graph.add(SOURCE, "object_to_particle");
-    graph.preset(SOURCE, "mesh", MODEL)?;
+    graph.preset(SOURCE, "mesh", if is_solid { SHATTER } else { MODEL })?;
     graph.preset(SOURCE, "group", WHOLE)?;
     flags::apply(&source_flags(), matches, graph, SOURCE)?;
     add_fragment_rule(graph, matches)?;
@@ -178,6 +196,10 @@ fn add_fragment_rule(graph: &mut Graph, matches: &ArgMatches) -> Result<()> {
     }
     graph.add(BREAK, "fragment");
     graph.preset(BREAK, "particle", WHOLE)?;
+    if matches.contains_id("substance") {
+        graph.preset(BREAK, "type", "pieces")?;
+        flags.retain(|flag| flag.name != "count");
+    }
     flags::apply(&flags, matches, graph, BREAK)
 }
 
@@ -227,6 +249,9 @@ fn notes_on_idle_flags(matches: &ArgMatches) -> Notes {
     }
     if !has_floor && !collides {
         note_each(contact_flags("floor"), "a floor or --collide");
+    }
+    if !matches.contains_id("substance") {
+        note_each(solid_flags(), "--substance");
     }
     if !collides {
         note_each(collide_flags(), "--collide");

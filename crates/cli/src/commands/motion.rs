@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::ArgMatches;
 use flinders_graph::Graph;
-use flinders_job::{Error, Notes, Result};
+use flinders_job::{Notes, Result};
 use flinders_value::Timeline;
 
 use crate::arguments::{check_output, check_picture, path_of};
@@ -15,7 +15,7 @@ use crate::preview::{self, PICTURE};
 pub const OUTPUT: &str = "An animated .glb, .gltf, .usda, .usdc or .usdz; a .png, .gif or .mp4; or a name such as out.####.obj for a file a frame";
 
 pub fn export_flags() -> Vec<Flag> {
-    Flag::of_kind("export", &["path", "split", "neighbours"])
+    Flag::of_kind("export", &["path", "split", "names", "neighbours"])
 }
 
 fn writes_picture(matches: &ArgMatches) -> bool {
@@ -29,25 +29,25 @@ pub fn check(matches: &ArgMatches) -> Result<()> {
     if writes_picture(matches) {
         return check_picture(matches, "out");
     }
-    if let Some(flag) = flags::given(&preview::picture_flags(), matches).first()
-        && !matches.contains_id("preview")
-    {
-        return Err(
-            Error::new(format!("--{} needs --preview, or an output that is a picture", flag.long())).usage()
-        );
-    }
+    preview::refuse_idle_flags(matches)?;
     let timeline = Timeline { still: matches.contains_id("frame"), ..Timeline::default() };
     check_output(matches, Some(&timeline))
 }
 
 /// Ends the graph with the nodes that write the clip of the node `input`.
-pub fn add_ends(graph: &mut Graph, input: &str, matches: &ArgMatches, notes: &mut Notes) -> Result<()> {
+pub fn add_ends(
+    graph: &mut Graph,
+    input: &str,
+    export_flags: &[Flag],
+    matches: &ArgMatches,
+    notes: &mut Notes,
+) -> Result<()> {
     preview::add(graph, PICTURE, input, matches)?;
     if !writes_picture(matches) {
         add_export(graph, OUT, input, matches)?;
-        return flags::apply(&export_flags(), matches, graph, OUT);
+        return flags::apply(export_flags, matches, graph, OUT);
     }
-    for flag in flags::given(&export_flags(), matches) {
+    for flag in flags::given(export_flags, matches) {
         notes.add(
             "no_effect",
             format!("--{} has no effect on a picture; write a model, and add --preview", flag.long()),

@@ -1,6 +1,6 @@
 //! The end of a command whose result is a mesh of pieces.
 
-use flinders_graph::Graph;
+use flinders_graph::{Graph, Report};
 use flinders_job::Result;
 
 use crate::flags::{self, Flag};
@@ -16,10 +16,14 @@ pub fn write_pieces(mut graph: Graph, last: &str, subject: &str, invocation: Inv
     preview::add(&mut graph, PICTURE, last, matches)?;
     add_export(&mut graph, OUT, last, matches)?;
     flags::apply(&Flag::writing(), matches, &mut graph, OUT)?;
-    let mut report = run_and_save(&graph, matches, runner)?;
+    Ok(outcome_of(run_and_save(&graph, matches, runner)?, subject))
+}
+
+/// The outcome of a run, with the facts and the status of the node `subject`.
+pub fn outcome_of(mut report: Report, subject: &str) -> Outcome {
     let facts = report.facts.remove(subject).unwrap_or_default();
     let status = facts["status"].as_str().unwrap_or_default().to_owned();
-    Ok(Outcome::of(report, facts, vec![status]))
+    Outcome::of(report, facts, vec![status])
 }
 
 /// `--explode`.

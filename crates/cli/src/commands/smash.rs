@@ -37,10 +37,6 @@ fn with_presets(flags: Vec<Flag>, presets: &[(&str, &'static str)]) -> Vec<Flag>
     flags.into_iter().map(|flag| Flag { preset: preset_of(&flag), ..flag }).collect()
 }
 
-fn renamed(kind: &str, key: &str, name: &'static str) -> Vec<Flag> {
-    Flag::only(kind, &[key]).into_iter().map(|flag| Flag { name, ..flag }).collect()
-}
-
 fn hit_flags() -> Vec<Flag> {
     Flag::of_kind("smash", &["group", "on"])
 }
@@ -64,11 +60,11 @@ fn dust_flags() -> Vec<Flag> {
 }
 
 fn gravity_flags() -> Vec<Flag> {
-    renamed("gravity", "strength", "gravity")
+    Flag::renamed("gravity", "strength", "gravity")
 }
 
 fn floor_flags() -> Vec<Flag> {
-    renamed("floor", "height", "floor_height")
+    Flag::renamed("floor", "height", "floor_height")
 }
 
 fn body_flags() -> Vec<Flag> {
@@ -116,6 +112,11 @@ fn run(Invocation { matches, runner, .. }: Invocation) -> Result<Outcome> {
 pub fn graph(matches: &ArgMatches, runner: &Runner) -> Result<(Graph, Notes)> {
     let mut notes = Notes::default();
     let mut graph = reading("import", matches)?;
+    // Bonds hold a shape that does not bend, so a character is smashed in one pose.
+    if matches.contains_id("clip") && !matches.contains_id("pose") {
+        graph.preset(MODEL, "pose", "0s")?;
+        notes.add("still_pose", "a model is smashed as it stands at the start of its clip; --pose picks another time, and `flinders fragment` breaks it in motion");
+    }
     let Data::Mesh(model) = runner.cook(&graph, MODEL)?.0 else { bail!("it is no mesh") };
     if !(0..model.face_count()).any(|face| model.area_vector(face).length() > 0.0) {
         bail!("the model has no face with any area, so it has no volume to break");
@@ -126,7 +127,7 @@ pub fn graph(matches: &ArgMatches, runner: &Runner) -> Result<(Graph, Notes)> {
     if !matches.contains_id("rate") && is_building(&graph, runner)? {
         graph.preset(SIM, "rate", "60")?;
     }
-    motion::add_ends(&mut graph, SIM, matches, &mut notes)?;
+    motion::add_ends(&mut graph, SIM, &export_flags(), matches, &mut notes)?;
     Ok((graph, notes))
 }
 

@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use axum::body::Bytes;
 use flinders_job::{Context, Result};
-use flinders_mesh::{Actor, Attachment, BondLine, Bounds, Pose, Shapes};
+use flinders_mesh::rig::{Deformation, Trs};
+use flinders_mesh::{Actor, Attachment, BondLine, Bounds, Mesh, Pose, Shapes, tabulate};
 use glam::DVec3;
 use serde_json::{Value, json};
 
@@ -43,7 +44,8 @@ pub(super) struct SceneVersion {
 }
 
 impl FrameEncoder {
-    /// One frame as the page reads it: the count of batches, each one's count of floats, and then their rows.
+    /// One frame as the page reads it: the rows of each batch, [packed](pack). If any batch deforms, the bends of each
+    /// follow, packed likewise.
     pub fn encode(&mut self, actors: &[Actor], store: &BlobStore, context: &Context) -> Result<Bytes> {
         if self.bounds.is_none() {
             self.find_bounds(actors, context)?;
@@ -52,6 +54,7 @@ impl FrameEncoder {
             batch.uses.fill(0);
         }
         let mut rows_by_batch: Vec<Vec<EncodedRow>> = vec![Vec::new(); self.batches.len()];
+        let mut deforming = BTreeMap::new();
         for (index, actor) in actors.iter().enumerate() {
             context.check_at(index)?;
             let batch_index = self.batch_index(&actor.shape.set, store, context)?;
@@ -65,6 +68,9 @@ impl FrameEncoder {
             uses[actor.shape.index] += 1;
 
             let Some(row) = self.row_of(actor) else { continue };
+            if let Some(deformation) = &actor.deformation {
+                deforming.insert(batch_index, (&actor.shape.set.mesh, deformation));
+            }
             let rows = &mut rows_by_batch[batch_index];
             let layer_end = (layer + 1) * rows_per_layer;
             if rows.len() < layer_end {
@@ -72,7 +78,17 @@ impl FrameEncoder {
             }
             rows[layer * rows_per_layer + actor.shape.index] = row.encode();
         }
-        Ok(pack(&rows_by_batch))
+        let mut bytes = Vec::new();
+        pack(&rows_by_batch, &mut bytes);
+        if !deforming.is_empty() {
+            let mut bends_by_batch = vec![Vec::new(); rows_by_batch.len()];
+            for (batch_index, (mesh, deformation)) in deforming {
+                context.check()?;
+                bends_by_batch[batch_index] = bends(mesh, deformation);
+            }
+            pack(&bends_by_batch, &mut bytes);
+        }
+        Ok(bytes.into())
     }
 
     /// Where the batch of `set` is in `batches`. A new one goes at the end.
@@ -109,7 +125,9 @@ impl FrameEncoder {
     /// Sets the bounds and the origin, if any actor shows.
     fn find_bounds(&mut self, actors: &[Actor], context: &Context) -> Result<()> {
         let mut boxes = Vec::new();
-        for actor in actors.iter().filter(|actor| actor.shown && actor.kind != Actor::PROJECTILE) {
+        for actor in
+            Actor::as_shown(actors.iter().filter(|actor| actor.shown && actor.kind != Actor::PROJECTILE))
+        {
             context.check()?;
             let shape = &actor.shape;
             let matrix = shape.matrix(&actor.pose);
@@ -149,25 +167,32 @@ impl FrameEncoder {
     }
 }
 
-fn pack(rows_by_batch: &[Vec<EncodedRow>]) -> Bytes {
-    let header_size = size_of::<u32>() * (1 + rows_by_batch.len());
-    let rows_size: usize = rows_by_batch.iter().map(|rows| size_of_val(rows.as_slice())).sum();
-    let mut bytes = Vec::with_capacity(header_size + rows_size);
-    bytes.extend((rows_by_batch.len() as u32).to_le_bytes());
-    for rows in rows_by_batch {
-        let floats = size_of_val(rows.as_slice()) / size_of::<f32>();
-        bytes.extend((floats as u32).to_le_bytes());
+/// Two texels for each point of `mesh`: how far `deformation` moves it, and the quaternion that turns its normals.
+fn bends(mesh: &Mesh, deformation: &Deformation) -> Vec<[[f32; 4]; 2]> {
+    tabulate(mesh.positions.len(), |point| {
+        let matrix = deformation.binding.matrix(point, &deformation.pose);
+        let offset = matrix.transform_point3(mesh.positions[point]) - mesh.positions[point];
+        [offset.as_vec3().extend(0.0).to_array(), Trs::of(&matrix).rotation.as_quat().to_array()]
+    })
+}
+
+/// Adds to `bytes` the count of `lists`, each one's count of floats, and then those floats.
+fn pack<T: bytemuck::Pod>(lists: &[Vec<T>], bytes: &mut Vec<u8>) {
+    let sizes = lists.iter().map(|list| size_of_val(list.as_slice()));
+    bytes.reserve_exact(size_of::<u32>() * (1 + lists.len()) + sizes.clone().sum::<usize>());
+    bytes.extend((lists.len() as u32).to_le_bytes());
+    for size in sizes {
+        bytes.extend(((size / size_of::<f32>()) as u32).to_le_bytes());
     }
-    for rows in rows_by_batch {
-        bytes.extend_from_slice(bytemuck::cast_slice(rows));
+    for list in lists {
+        bytes.extend_from_slice(bytemuck::cast_slice(list));
     }
-    bytes.into()
 }
 
 #[cfg(test)]
 mod tests {
     use flinders_job::testing::assert_cancellable;
-    use flinders_mesh::{Mesh, Topology};
+    use flinders_mesh::Topology;
 
     use super::*;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use flinders_graph::{Cook, Data, Kind, Param, Params, Type, Work};
 use flinders_io::{
-    Colliders, Engine, ExportOptions, Exporter, Format, Layout, Staging, write_birth_table,
+    Colliders, Engine, ExportOptions, Exporter, Format, Layout, Names, Staging, write_birth_table,
     write_neighbour_table, write_piece_table,
 };
 use flinders_job::{Context, Result};
@@ -78,6 +78,13 @@ pub(crate) static KIND: Kind = Kind {
             Type::Switch,
             "false",
             "Write an object for each piece, named piece_N, with its pivot at its box centre",
+        ),
+        Param::new(
+            "names",
+            "Names",
+            Type::Choice(Names::OPTIONS),
+            "",
+            "What the objects of pieces are named after. Without it, part in an animated exploded view, and piece elsewhere",
         ),
         Param::new(
             "table",
@@ -161,6 +168,10 @@ fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
 
 fn write_mesh(mesh: &Mesh, params: &Params, staging: &mut Staging, context: &Context) -> Result<()> {
     Exporter::new(params.required_path("path"), options(params), staging, context).mesh(mesh)?;
+    write_tables(mesh, params, staging, context)
+}
+
+fn write_tables(mesh: &Mesh, params: &Params, staging: &mut Staging, context: &Context) -> Result<()> {
     if let Some(path) = params.path("neighbours") {
         write_neighbour_table(mesh, path, staging, context)?;
     }
@@ -172,6 +183,14 @@ fn write_mesh(mesh: &Mesh, params: &Params, staging: &mut Staging, context: &Con
 
 fn write_clip(clip: &dyn Clip, params: &Params, staging: &mut Staging, context: &Context) -> Result<()> {
     let mut options = options(params);
+    if let Some(pieces) = clip.pieces() {
+        options.split = false;
+        Exporter::new(params.required_path("path"), options, staging, context).clip(clip)?;
+        return write_tables(pieces, params, staging, context);
+    }
+    if options.names.take().is_some() {
+        context.note("no_effect", "`names` has no effect on a simulation, whose fragments are numbered");
+    }
     if options.split {
         context
             .note("no_effect", "`split` has no effect on a simulation, whose fragments are objects already");
@@ -192,6 +211,7 @@ fn options(params: &Params) -> ExportOptions {
     ExportOptions {
         format: params.optional_choice("format").map(OutputFormat::format),
         split: params.switch("split"),
+        names: params.optional_choice("names"),
         unit: params.optional_number("out_unit"),
         up: up(params, "out_up"),
         layout: params.choice("layout"),

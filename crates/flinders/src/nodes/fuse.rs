@@ -20,7 +20,7 @@ pub(crate) static FUSE: Kind = Kind {
 };
 
 fn cook_fuse(cook: &mut Cook) -> Result<Data> {
-    let mesh = cook.mesh("input");
+    let mesh = solid::mesh_at_rest(cook, "input");
     let settings = solid::solidify(cook, &mesh, Method::Fuse, InsideLook::default())?;
     let fused = solidify(&mesh, &settings, &cook.context)?;
     solid::pieces_result(cook, fused)
@@ -46,7 +46,7 @@ pub(crate) static HOLLOW: Kind = Kind {
 };
 
 fn cook_hollow(cook: &mut Cook) -> Result<Data> {
-    let mesh = cook.mesh("input");
+    let mesh = solid::mesh_at_rest(cook, "input");
     let wall = cook.params.amount("hollow").of(mesh.bounds().size());
     let inside = solid::inside_look(cook, &mesh)?;
     let settings =
@@ -77,7 +77,7 @@ pub(crate) static BOOLEAN: Kind = Kind {
 
 fn cook_boolean(cook: &mut Cook) -> Result<Data> {
     solid::require_positive(cook, "thickness")?;
-    let [first, second] = ["input", "other"].map(|key| cook.mesh(key));
+    let [first, second] = ["input", "other"].map(|key| solid::mesh_at_rest(cook, key));
     let params = cook.params;
     let result =
         boolean(&first, &second, params.choice("operation"), params.amount("thickness"), &cook.context)?;

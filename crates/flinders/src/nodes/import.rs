@@ -1,7 +1,7 @@
 //! The Import node: reads a model file as one mesh.
 
 use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
-use flinders_io::{ImportOptions, Weld, import};
+use flinders_io::{ClipChoice, ImportOptions, Weld, import};
 use flinders_job::Result;
 use flinders_value::Unit;
 
@@ -34,6 +34,19 @@ pub(super) const PARAMS: &[Param] = &[
         "",
         "The time of the file's animation at which to read it. Without it, at rest",
     ),
+    Param::new("clip", "Clip", Type::Text, "", "The clip that plays its skins and morph targets: a name, or a number from 0")
+        .picks(Pick::Clips),
+    Param::new("loop", "Loop", Type::Switch, "true", "Repeat the clip, instead of holding its last pose"),
+    Param::new("clip_speed", "Clip speed", Type::Number(Unit::Plain), "1", "How fast the clip plays. Below 0 it runs backwards")
+        .within(-1000.0, 1000.0),
+    Param::new("clip_start", "Clip start", Type::Number(Unit::Time), "0s", "The time in the clip that shows at frame 0"),
+    Param::new(
+        "keep_rig",
+        "Keep rig",
+        Type::Switch,
+        "false",
+        "Carry the skeleton, weights, morph targets and clips into the output",
+    ),
 ];
 
 pub(crate) static KIND: Kind = Kind {
@@ -60,7 +73,25 @@ pub(super) fn options(cook: &Cook) -> ImportOptions {
         weld,
         pose: params.optional_number("pose"),
         objects: cook.is_simulated(),
+        clip: clip_choice(cook),
+        keeps_rig: params.switch("keep_rig"),
     }
+}
+
+fn clip_choice(cook: &Cook) -> Option<ClipChoice> {
+    let params = cook.params;
+    if params.text("clip").is_empty() {
+        for key in ["loop", "clip_speed", "clip_start"].into_iter().filter(|key| params.is_given(key)) {
+            cook.context.note("no_effect", format!("`{key}` has no effect without `clip`"));
+        }
+        return None;
+    }
+    Some(ClipChoice {
+        name: params.text("clip").to_owned(),
+        start: params.number("clip_start"),
+        speed: params.number("clip_speed"),
+        loops: params.switch("loop"),
+    })
 }
 
 pub(super) fn cook(cook: &mut Cook) -> Result<Data> {

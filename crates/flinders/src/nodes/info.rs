@@ -59,5 +59,7 @@ fn report(cook: &mut Cook, _: &mut Staging) -> Result<()> {
     cook.fact("open_edges", edges.open);
     cook.fact("non_manifold_edges", edges.non_manifold);
     cook.fact("flipped_edges", edges.flipped);
+    let clips = mesh.clips.iter().map(|clip| json!({ "name": clip.name, "seconds": clip.seconds }));
+    cook.fact("clips", clips.collect::<Vec<_>>());
     Ok(())
 }

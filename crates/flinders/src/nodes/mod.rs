@@ -3,6 +3,7 @@
 
 pub(crate) mod auto_edge;
 pub(crate) mod delete;
+pub(crate) mod explode;
 pub(crate) mod export;
 pub(crate) mod fuse;
 pub(crate) mod import;

@@ -18,7 +18,8 @@ pub(crate) static KIND: Kind = Kind {
 fn cook(cook: &mut Cook) -> Result<Data> {
     let path = cook.params.required_path("path");
     let options = import::options(cook);
-    if options.pose.is_some() {
+    // Render plays a mesh that has a clip.
+    if options.pose.is_some() || options.clip.is_some() {
         return import::cook(cook);
     }
     let Some(playback) = Playback::open(path, &options, cook.timeline, &cook.context)? else {
@@ -27,6 +28,9 @@ fn cook(cook: &mut Cook) -> Result<Data> {
     cook.files = playback.files;
     if cook.params.text("weld") != "auto" {
         cook.context.note("no_effect", "`weld` has no effect on the picture of an animation");
+    }
+    if options.keeps_rig {
+        cook.context.note("no_effect", "`keep_rig` has no effect on a picture");
     }
     Ok(Data::Clip(playback.clip))
 }

@@ -1,7 +1,7 @@
 //! The Render node: its parameters, and how they become the renderer's settings.
 
 use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
-use flinders_io::Staging;
+use flinders_io::{Staging, rig_clip};
 use flinders_job::{Limits, Result};
 use flinders_render::{ColorBy, Destination, Settings, Subject, View, parse_size, render};
 use flinders_value::{Color, Unit};
@@ -148,7 +148,16 @@ fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
     let settings = settings(cook)?;
     let path = cook.params.required_path("path");
     let cracked = settings.color_by.as_ref().is_some_and(ColorBy::shows_cracks);
-    let subject = match cook.data("input")? {
+    let mut input = cook.data("input")?.clone();
+    // Pieces are numbered and labelled on the model at rest.
+    let shows_pieces = settings.labels || cook.params.text("color_by") == "piece";
+    if let Data::Mesh(mesh) = &input
+        && !shows_pieces
+        && let Some(clip) = rig_clip(mesh, cook.timeline, &cook.context)?
+    {
+        input = Data::Clip(clip);
+    }
+    let subject = match &input {
         Data::Mesh(mesh) => Subject::Mesh(mesh),
         Data::Clip(clip) => Subject::Clip { clip: &**clip, cracked, with_bonds: settings.bonds },
     };

@@ -25,7 +25,7 @@ const COMMON_BRICK: DVec3 = DVec3::new(0.225, 0.075, 0.112);
 
 pub(super) fn cook(cook: &mut Cook) -> Result<Data> {
     solid::require_positive(cook, "roughness_scale")?;
-    let mesh = cook.mesh("input");
+    let mesh = solid::mesh_at_rest(cook, "input");
     let substances = Substances::read(cook.params, &cook.context)?;
     cook.files.extend(cook.params.files("substance").map(Stamp::of));
     let has_substance = substances.all().next().is_some();

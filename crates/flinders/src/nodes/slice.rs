@@ -68,7 +68,7 @@ pub(crate) static KIND: Kind = Kind {
 };
 
 fn cook(cook: &mut Cook) -> Result<Data> {
-    let mesh = cook.mesh("input");
+    let mesh = solid::mesh_at_rest(cook, "input");
     let inside = solid::inside_look(cook, &mesh)?;
     let settings = Settings {
         cuts: cuts(cook.params, &mesh)?,

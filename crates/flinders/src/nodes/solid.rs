@@ -100,6 +100,13 @@ pub(super) const INSIDE_UV_SCALE: Param = length_param(
 )
 .or_words(&["auto"]);
 
+/// The mesh that is wired to `key`, without its rig. [`pieces_result`] binds the solids to that anew.
+pub(super) fn mesh_at_rest(cook: &Cook, key: &str) -> Mesh {
+    let mut mesh = cook.mesh(key);
+    mesh.take_rig();
+    mesh
+}
+
 /// Fails if `key` is a number, and 0.
 pub(super) fn require_positive(cook: &Cook, key: &str) -> Result<()> {
     let is_number = cook.params.text(key).is_empty();
@@ -208,7 +215,10 @@ pub(super) fn substance_look(
 }
 
 /// `mesh` as the node's result, with the facts about its pieces.
-pub(super) fn pieces_result(cook: &mut Cook, mesh: Mesh) -> Result<Data> {
+pub(super) fn pieces_result(cook: &mut Cook, mut mesh: Mesh) -> Result<Data> {
+    if let Some(rig) = cook.mesh("input").rig {
+        mesh.set_nearest_rig(rig);
+    }
     let last_piece = mesh.labels(names::PIECE).and_then(|labels| labels.iter().max());
     let piece_count = last_piece.map_or(0, |&last| last as usize + 1);
     let volume = Measures::try_of(&mesh, &cook.context)?.volume;

@@ -134,15 +134,22 @@ impl Arrangement {
         triangles
     }
 
-    /// The surface of each of `count` regions, where `region_of` gives that of a cell, if it is solid. A triangle between
-    /// two regions is a cap, with one index for each shell and side of a box.
+    /// The surface of each of `count` regions, where `region_of` gives that of a cell, if it is solid. It is given the
+    /// cell's windings, and a point that is `depth` inside it. A triangle between two regions is a cap, with one index for
+    /// each shell and side of a box.
     pub fn region_surfaces(
         &self,
         count: usize,
         shell_of_triangle: &[u32],
-        region_of: impl Fn(&[Winding]) -> Option<usize>,
+        depth: f64,
+        region_of: impl Fn(&[Winding], DVec3) -> Option<usize>,
     ) -> Vec<Vec<Triangle>> {
-        let regions: Vec<Option<usize>> = self.windings.iter().map(|windings| region_of(windings)).collect();
+        let regions: Vec<Option<usize>> = self
+            .windings
+            .iter()
+            .zip(self.points_in_cells(depth))
+            .map(|(windings, point)| region_of(windings, point))
+            .collect();
         let mut surfaces = vec![Vec::new(); count];
         for wall in self.walls.iter() {
             let mut facets = wall.iter().map(|&facet| &self.facets[facet as usize]);
@@ -169,6 +176,23 @@ impl Arrangement {
             }
         }
         surfaces
+    }
+
+    /// For each cell, a point at `depth` from its largest facet.
+    fn points_in_cells(&self, depth: f64) -> Vec<DVec3> {
+        let mut points = vec![DVec3::ZERO; self.windings.len()];
+        let mut largest_areas = vec![-1.0; self.windings.len()];
+        for facet in &self.facets {
+            let corners = facet.points.map(|point| self.points[point as usize]);
+            let area = double_area(corners).length();
+            for (cell, depth) in [(facet.back, depth), (facet.front, -depth)] {
+                if area > largest_areas[cell] {
+                    largest_areas[cell] = area;
+                    points[cell] = point_under(corners, depth);
+                }
+            }
+        }
+        points
     }
 
     fn first_facet(&self, wall: usize) -> &Facet {

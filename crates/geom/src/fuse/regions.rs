@@ -3,15 +3,17 @@
 use flinders_job::{Context, Result};
 use flinders_mesh::{Attribute, CutStyle, FaceSet, Mesh, names};
 use flinders_value::Amount;
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::arrangement::{Arrangement, Winding};
 use super::close::{ShellKind, close_shells};
 use super::union::{Heap, is_solid, shells_of_triangles, tidy_surface};
+use crate::Rays;
 use crate::measure::{face_area, face_volume};
 use crate::solid::assemble::{BodyLump, assemble};
 use crate::solid::bodies::Bodies;
-use crate::solid::inside::record_cut_faces;
+use crate::solid::inside::{INNER, record_cut_faces, selection};
 use crate::solid::lumps::split_into_lumps;
 
 /// Whose a shell is. Where shells overlap, the greatest claim wins.
@@ -24,14 +26,14 @@ struct Claim {
 
 impl Heap {
     /// The solid of each of `styles.len()` regions, some of which may be empty. `region_of_face` is for the heap's own
-    /// faces, and `cavities` are the inner faces of the hollowed solid.
+    /// faces, and `solid` is its union, which may have been hollowed.
     ///
     /// A shell belongs to the region of most of its area. Its faces of another region get `thickness`, or lids if they
     /// enclose a volume, and what lies within that belongs to theirs.
     pub fn regions(
         &self,
         region_of_face: &[usize],
-        cavities: Mesh,
+        solid: &Mesh,
         thickness: Amount,
         styles: &[CutStyle],
         context: &Context,
@@ -56,7 +58,8 @@ impl Heap {
                 claims.push(Claim { is_marker: true, volume: 0.0, region });
             }
         }
-        meshes.push(as_shell(cavities, kinds.len()));
+        let inner = selection(solid, INNER);
+        meshes.push(as_shell(solid.filter(|face| inner.contains(face)), kinds.len()));
         kinds.push(ShellKind::Cavity);
 
         let all = Mesh::merge(&meshes);
@@ -65,15 +68,21 @@ impl Heap {
         let shell_of_triangle = shells_of_triangles(&shells);
         let arrangement =
             Arrangement::new(&shells.mesh.positions, &shells.all_points(), &shell_of_triangle, context)?;
-        let region_of = |windings: &[Winding]| {
+        let rays = Rays::of_mesh(solid);
+        let region_of = |windings: &[Winding], point: DVec3| {
+            if !is_solid(windings, &kinds) {
+                // The union has filled the small voids between open shells.
+                return rays.encloses(point).then_some(0);
+            }
             let around = windings
                 .iter()
                 .filter(|winding| winding.turns > 0)
                 .filter_map(|winding| claims.get(winding.shell as usize));
             let best = around.reduce(|best, claim| if claim > best { claim } else { best });
-            is_solid(windings, &kinds).then(|| best.map_or(0, |claim| claim.region))
+            Some(best.map_or(0, |claim| claim.region))
         };
-        let surfaces = arrangement.region_surfaces(styles.len(), &shell_of_triangle, region_of);
+        let surfaces =
+            arrangement.region_surfaces(styles.len(), &shell_of_triangle, 4.0 * self.tolerance, region_of);
         let bodies_of = |(triangles, &style): (_, &CutStyle)| {
             let surface = tidy_surface(&arrangement, triangles, self.tolerance, context)?;
             let lumps: Vec<BodyLump> = split_into_lumps(&surface, self.tolerance, context)?

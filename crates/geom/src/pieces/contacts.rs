@@ -33,7 +33,8 @@ pub struct Contact {
 pub fn contacts(mesh: &Mesh, labels: &[u32], reach: Option<f64>, context: &Context) -> Result<Vec<Contact>> {
     context.check()?;
     let size = mesh.bounds().size();
-    let mut search = OverlapSearch::new(mesh, labels, reach.unwrap_or(1.5 * mesh.gap + 1e-5 * size), context)?;
+    let mut search =
+        OverlapSearch::new(mesh, labels, reach.unwrap_or(1.5 * mesh.gap + 1e-5 * size), context)?;
     if reach.is_none() {
         search.pair_twins();
     }

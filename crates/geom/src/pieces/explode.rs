@@ -141,7 +141,8 @@ impl Explosion {
             ExplodeMode::Axis => self.along_axis(&arms, &is_fixed, settings),
             ExplodeMode::Clear => self.cleared(&arms, &is_fixed, distance, context)?,
         };
-        let of_piece = |&group: &u32| if is_fixed[group as usize] { DVec3::ZERO } else { of_groups[group as usize] };
+        let of_piece =
+            |&group: &u32| if is_fixed[group as usize] { DVec3::ZERO } else { of_groups[group as usize] };
         Ok(self.group_of_piece.iter().map(of_piece).collect())
     }
 
@@ -154,13 +155,15 @@ impl Explosion {
     /// Each layer of groups moves one step further along the axis than the layer before it. The middle layer stays, or
     /// else the first that has a fixed group.
     fn along_axis(&self, arms: &[DVec3], is_fixed: &[bool], settings: &ExplodeSettings) -> Vec<DVec3> {
-        let axis = settings.axis.unwrap_or(DVec3::AXES[Bounds::of(arms.iter().copied()).extent().max_position()]);
+        let axis =
+            settings.axis.unwrap_or(DVec3::AXES[Bounds::of(arms.iter().copied()).extent().max_position()]);
         let mut levels: Vec<f64> = arms.iter().map(|arm| arm.dot(axis)).collect();
         levels.sort_by(f64::total_cmp);
         levels.dedup_by(|later, kept| *later - *kept <= self.tolerance);
         let layer_of = |arm: &DVec3| levels.partition_point(|&level| level <= arm.dot(axis)) as f64 - 1.0;
         let last = levels.len() as f64 - 1.0;
-        let fixed_layers = arms.iter().zip(is_fixed).filter(|(_, fixed)| **fixed).map(|(arm, _)| layer_of(arm));
+        let fixed_layers =
+            arms.iter().zip(is_fixed).filter(|(_, fixed)| **fixed).map(|(arm, _)| layer_of(arm));
         let still = fixed_layers.reduce(f64::min).unwrap_or(last / 2.0);
         let step = settings.distance / still.max(last - still).max(0.5);
         arms.iter().map(|arm| axis * ((layer_of(arm) - still) * step)).collect()
@@ -195,7 +198,8 @@ impl Explosion {
                     );
                     ((way + self.tolerance.max(f64::MIN_POSITIVE)) / direction.abs()).min_element()
                 };
-                let near = placed.locate_in_envelope_intersecting(AABB::from_corners(low.into(), high.into()));
+                let near =
+                    placed.locate_in_envelope_intersecting(AABB::from_corners(low.into(), high.into()));
                 let Some(slide) = near.map(slide_past).reduce(f64::max) else { break };
                 offset += direction * slide.max(1e-9 * (self.size + gap + offset.length()));
             }
@@ -208,19 +212,23 @@ impl Explosion {
     /// For each piece, from 0 for the outermost once it has moved by its offset to 1 for the innermost that moves. Pieces
     /// that are equally far out have the same.
     pub fn turns(&self, offsets: &[DVec3]) -> Vec<f64> {
-        let reach_of =
-            |piece: usize| (self.arm_of(&self.groups[self.group_of_piece[piece] as usize]) + offsets[piece]).length();
+        let reach_of = |piece: usize| {
+            (self.arm_of(&self.groups[self.group_of_piece[piece] as usize]) + offsets[piece]).length()
+        };
         let moving = (0..offsets.len()).filter(|&piece| offsets[piece] != DVec3::ZERO);
         let mut reaches: Vec<f64> = moving.map(reach_of).collect();
         reaches.sort_by(|a, b| b.total_cmp(a));
         reaches.dedup_by(|later, kept| *kept - *later <= self.tolerance);
         let last = reaches.len().saturating_sub(1).max(1) as f64;
-        let rank_of = |piece: usize| reaches.partition_point(|&reach| reach >= reach_of(piece)).saturating_sub(1);
+        let rank_of =
+            |piece: usize| reaches.partition_point(|&reach| reach >= reach_of(piece)).saturating_sub(1);
         (0..offsets.len()).map(|piece| rank_of(piece) as f64 / last).collect()
     }
 
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.piece_of_point[..]) + size_of_val(&self.directions[..]) + size_of_val(&self.groups[..])
+        size_of_val(&self.piece_of_point[..])
+            + size_of_val(&self.directions[..])
+            + size_of_val(&self.groups[..])
     }
 }

@@ -13,7 +13,7 @@ use super::settings::{Override, Pattern, Settings};
 use crate::fuse::Heap;
 use crate::measure::Measures;
 use crate::solid::bodies::Bodies;
-use crate::solid::inside::{INNER, finish_cut_faces, selection};
+use crate::solid::inside::finish_cut_faces;
 use crate::solidify::Source;
 
 /// A part of the solid that breaks in one way.
@@ -135,11 +135,9 @@ fn divide(
         return Ok(whole(&all_settings[0]));
     }
 
-    let solid = &source.bodies.mesh;
-    let inner = selection(solid, INNER);
-    let cavities = solid.filter(|face| inner.contains(face));
     let styles: Vec<CutStyle> = all_settings.iter().map(|own| own.solid.inside.style()).collect();
-    let bodies = heap.regions(&region_of_face, cavities, settings.solid.thickness, &styles, context)?;
+    let bodies =
+        heap.regions(&region_of_face, &source.bodies.mesh, settings.solid.thickness, &styles, context)?;
     let body_count: usize = bodies.iter().map(|own| own.members.len()).sum();
     // Pieces are not merged across regions, so the grains must leave room in the count.
     if overrides.is_empty() && 2 * body_count > settings.count {

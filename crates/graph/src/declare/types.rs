@@ -155,4 +155,5 @@ pub enum Pick {
     Images,
     Graphs,
     Tables,
+    Clips,
 }

@@ -13,6 +13,7 @@ use super::rules::build_rules;
 use crate::declare::cook::Cook;
 use crate::declare::data::{Data, Facts, NodeResult, Results};
 use crate::declare::kind::Work;
+use crate::declare::types::Type;
 use crate::plan::member::Member;
 
 /// Meshes from memory that take the place of nodes, by ID. Each has a key that stands for its content.
@@ -57,6 +58,23 @@ impl Cooked {
     }
 }
 
+/// Fails if a node, or a rule in it, gets a clip where it needs a mesh. An Explode node can give either.
+fn check_mesh_inputs(node: &Member, results: &Results) -> Result<()> {
+    for member in std::iter::once(node).chain(&node.rules) {
+        for param in member.kind.params.iter().filter(|param| matches!(param.ty, Type::Mesh | Type::Meshes)) {
+            let mut wired =
+                member.params.get(param.key).wires().iter().filter_map(|&input| results[input].as_ref());
+            if wired.any(|input| input.data.as_mesh().is_none()) {
+                bail!(
+                    "`{}` takes a mesh, but gets an animation, which only Export and Render take",
+                    param.key
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
 /// What all the nodes of one run share.
 pub(super) struct NodeCooker<'a> {
     pub context: &'a Context,
@@ -89,6 +107,7 @@ impl NodeCooker<'_> {
                 None => Cooked::ready_made(Data::Mesh(Mesh::default()), key),
             });
         }
+        check_mesh_inputs(node, results)?;
         match node.kind.work {
             Work::Node(work) => self.through_cache(key, || self.make(node, results, work)),
             Work::Timed(work) => Ok(self.uncached(key, self.make(node, results, work)?)),

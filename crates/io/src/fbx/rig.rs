@@ -18,7 +18,10 @@ use crate::scene::{Deformer, in_between_keys, in_between_weight};
 
 /// The takes that animate anything. Most files have an empty one.
 fn takes(file: &ufbx::Scene) -> impl Iterator<Item = &AnimStack> {
-    file.anim_stacks.iter().filter(|take| take.layers.iter().any(|layer| !layer.anim_props.is_empty()))
+    file.anim_stacks
+        .iter()
+        .map(|take| &**take)
+        .filter(|take| take.layers.iter().any(|layer| !layer.anim_props.is_empty()))
 }
 
 /// When a take starts and ends. One that does not say has the range of its keys.
@@ -27,8 +30,14 @@ fn range_of(take: &AnimStack) -> [f64; 2] {
         return [take.time_begin, take.time_end];
     }
     let values = take.layers.iter().flat_map(|layer| &layer.anim_values);
-    let times = values.flat_map(|value| value.curves.iter().flatten()).flat_map(|curve| &curve.keyframes).map(|key| key.time);
-    times.map(|time| [time; 2]).reduce(|[start, end], [time, _]| [start.min(time), end.max(time)]).unwrap_or_default()
+    let times = values
+        .flat_map(|value| value.curves.iter().flatten())
+        .flat_map(|curve| &curve.keyframes)
+        .map(|key| key.time);
+    times
+        .map(|time| [time; 2])
+        .reduce(|[start, end], [time, _]| [start.min(time), end.max(time)])
+        .unwrap_or_default()
 }
 
 fn info_of(take: &AnimStack) -> ClipInfo {
@@ -58,8 +67,12 @@ impl<'a> RigReader<'a> {
         let mut morphs = Vec::new();
         for channel in &self.file.blend_channels {
             for (shape, keyframe) in channel.keyframes.iter().enumerate() {
-                let named = if channel.keyframes.len() == 1 { &channel.element } else { &keyframe.shape.element };
-                morphs.push(Morph { name: named.name.to_string(), weight: in_between_weight(&stops_of(channel), shape, channel.weight) });
+                let named =
+                    if channel.keyframes.len() == 1 { &channel.element } else { &keyframe.shape.element };
+                morphs.push(Morph {
+                    name: named.name.to_string(),
+                    weight: in_between_weight(&stops_of(channel), shape, channel.weight),
+                });
             }
         }
         morphs
@@ -69,8 +82,14 @@ impl<'a> RigReader<'a> {
         let mut rows = vec![PointBinding::default(); mesh.skinned_position.values.len()];
         let mut bones = Vec::new();
         if let Some(skin) = mesh.skin_deformers.iter().next() {
-            if matches!(skin.skinning_method, SkinningMethod::DualQuaternion | SkinningMethod::BlendedDqLinear) {
-                context.note("linear_skinning", "a skin asks for dual quaternions, and is blended linearly instead");
+            if matches!(
+                skin.skinning_method,
+                SkinningMethod::DualQuaternion | SkinningMethod::BlendedDqLinear
+            ) {
+                context.note(
+                    "linear_skinning",
+                    "a skin asks for dual quaternions, and is blended linearly instead",
+                );
             }
             for cluster in &skin.clusters {
                 context.check()?;
@@ -89,7 +108,9 @@ impl<'a> RigReader<'a> {
             for (morph, keyframe) in (first_morph..).zip(&channel.keyframes) {
                 context.check()?;
                 let shape = &keyframe.shape;
-                for (index, (&point, &offset)) in shape.offset_vertices.iter().zip(&shape.position_offsets).enumerate() {
+                for (index, (&point, &offset)) in
+                    shape.offset_vertices.iter().zip(&shape.position_offsets).enumerate()
+                {
                     let offset = vector(offset) * shape.offset_weights.get(index).copied().unwrap_or(1.0);
                     if let Some(row) = rows.get_mut(point as usize) {
                         row.deltas.push(Delta { morph, offset: offset.as_vec3() });
@@ -102,14 +123,15 @@ impl<'a> RigReader<'a> {
 
     pub fn clips(&self, context: &Context) -> Result<Vec<RigClip>> {
         let channels: BTreeMap<u32, &BlendChannel> =
-            self.file.blend_channels.iter().map(|channel| (channel.element.element_id, channel)).collect();
+            self.file.blend_channels.iter().map(|channel| (channel.element.element_id, &**channel)).collect();
         let mut clips = Vec::new();
         for take in takes(self.file) {
             context.check()?;
             let [start, _] = range_of(take);
             let options = ufbx::BakeOpts { resample_rate: RESAMPLE_RATE, ..Default::default() };
             let baked = ufbx::bake_anim(self.file, &take.anim, options).map_err(invalid)?;
-            let mut clip = RigClip { info: info_of(take), joint_tracks: Vec::new(), morph_tracks: Vec::new() };
+            let mut clip =
+                RigClip { info: info_of(take), joint_tracks: Vec::new(), morph_tracks: Vec::new() };
             for node in &baked.nodes {
                 let key_at = |time: f64| Key { time: time - start, value: transform_at(node, time) };
                 let keys = key_times(node).into_iter().map(key_at).collect();

@@ -100,7 +100,12 @@ pub(crate) fn total_faces(tracks: &[Track]) -> usize {
 /// One mesh with a part for each track, all with their pivots at the origin.
 pub(crate) fn rest_mesh(tracks: &[Track], context: &Context) -> Result<Mesh> {
     context.limits.check_faces(total_faces(tracks))?;
-    let at_rest = |track: &Track| Actor { pose: Pose::default(), shown: true, deformation: None, ..track.actor.clone() };
+    let at_rest = |track: &Track| Actor {
+        pose: Pose::default(),
+        shown: true,
+        deformation: None,
+        ..track.actor.clone()
+    };
     let actors: Vec<Actor> = tracks.iter().map(at_rest).collect();
     context.check()?;
     let mut mesh = Assembly::of(&actors).mesh;

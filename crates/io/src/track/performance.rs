@@ -53,11 +53,15 @@ impl Performance {
         for pose in &self.poses {
             let matrix = pose.value.bones[bone] * bind_frame;
             let key = Trs::of(&matrix);
-            is_sheared |= !key.matrix().matrix3.abs_diff_eq(matrix.matrix3, LEAST_SHEAR * key.scale.abs().max_element());
+            is_sheared |= !key
+                .matrix()
+                .matrix3
+                .abs_diff_eq(matrix.matrix3, LEAST_SHEAR * key.scale.abs().max_element());
             keys.push(key);
         }
         if is_sheared {
-            let text = "the clip shears some joints, which the file can't hold, so the skin only comes near there";
+            let text =
+                "the clip shears some joints, which the file can't hold, so the skin only comes near there";
             context.note("sheared_joints", text);
         }
         Trs::keep_short_way(&mut keys);

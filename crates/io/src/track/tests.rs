@@ -30,6 +30,8 @@ impl FallingCubes {
     fn new(count: u64, last_frame: u32) -> Self {
         let mesh = primitives::cuboid(DVec3::ONE, 1);
         let cube = |id| Actor {
+            deformation: None,
+            own_name: None,
             kind: Actor::FRAGMENT,
             id,
             shape: Shapes::centred(mesh.clone()),

@@ -155,12 +155,15 @@ impl Binding {
         if !mesh.attributes.iter().any(|attribute| attribute.meaning.is_direction()) {
             return deformed;
         }
-        let maps = tabulate(mesh.positions.len(), |point| DirectionMap::new(self.matrix(point, pose).matrix3));
+        let maps =
+            tabulate(mesh.positions.len(), |point| DirectionMap::new(self.matrix(point, pose).matrix3));
         let points = mesh.topology.corners();
         let own_rows = Arc::new(tabulate(points.len(), |corner| corner as u32));
         for attribute in deformed.directions_mut() {
-            let turned = |corner: usize| maps[points[corner] as usize].apply(attribute.meaning, attribute.get(corner));
-            *attribute = Attribute { index: Some(own_rows.clone()), ..attribute.with_rows(points.len(), turned) };
+            let turned =
+                |corner: usize| maps[points[corner] as usize].apply(attribute.meaning, attribute.get(corner));
+            *attribute =
+                Attribute { index: Some(own_rows.clone()), ..attribute.with_rows(points.len(), turned) };
         }
         deformed
     }
@@ -169,7 +172,8 @@ impl Binding {
     /// a sample of their corners exactly, and turns as their bones do on average.
     pub fn rigid_fit(&self, mesh: &Mesh, faces: Range<usize>, pose: &RigPose) -> DAffine3 {
         const SAMPLES: usize = 24;
-        let corners = &mesh.topology.corners()[mesh.topology.start(faces.start)..mesh.topology.start(faces.end)];
+        let corners =
+            &mesh.topology.corners()[mesh.topology.start(faces.start)..mesh.topology.start(faces.end)];
         let count = corners.len().min(SAMPLES);
         let mut from = DVec3::ZERO;
         let mut to = DVec3::ZERO;

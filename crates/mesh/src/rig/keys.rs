@@ -58,7 +58,9 @@ impl<T: Copy> Key<T> {
         let next = keys.partition_point(|key| key.time <= time);
         let from = keys.get(next.saturating_sub(1))?;
         match keys.get(next) {
-            Some(to) if next > 0 => Some(blend(from.value, to.value, (time - from.time) / (to.time - from.time))),
+            Some(to) if next > 0 => {
+                Some(blend(from.value, to.value, (time - from.time) / (to.time - from.time)))
+            }
             _ => Some(from.value),
         }
     }

@@ -35,7 +35,9 @@ pub struct Rig {
 
 impl PartialEq for Rig {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.character, &other.character) && self.space == other.space && self.playing == other.playing
+        Arc::ptr_eq(&self.character, &other.character)
+            && self.space == other.space
+            && self.playing == other.playing
     }
 }
 
@@ -86,7 +88,8 @@ impl Rig {
         let character = &self.character;
         let joints = character.joint_matrices(self.clip(), clip_time);
         let from_mesh = self.space.inverse();
-        let bones = character.bones.iter().map(|bone| self.space * joints[bone.joint] * bone.offset * from_mesh);
+        let bones =
+            character.bones.iter().map(|bone| self.space * joints[bone.joint] * bone.offset * from_mesh);
         RigPose {
             rig: self.clone(),
             bones: bones.collect(),

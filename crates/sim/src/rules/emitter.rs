@@ -77,7 +77,12 @@ impl Emitter {
 impl From<Emitter> for Rule {
     fn from(settings: Emitter) -> Self {
         let deformer = settings.mesh.as_ref().and_then(|surface| Deformer::of(&surface.mesh));
-        Self::new(EmitterRule { settings: Arc::new(settings), deformer, carried_over: BTreeMap::new(), template: None })
+        Self::new(EmitterRule {
+            settings: Arc::new(settings),
+            deformer,
+            carried_over: BTreeMap::new(),
+            template: None,
+        })
     }
 }
 
@@ -293,22 +298,34 @@ impl EmitterRule {
 
 impl Source {
     /// `of_mesh` deforms the emitter's own mesh.
-    fn start(&self, of_mesh: Option<&Arc<Deformer>>, world: &World, random: Random, step: &Step) -> Result<Start> {
+    fn start(
+        &self,
+        of_mesh: Option<&Arc<Deformer>>,
+        world: &World,
+        random: Random,
+        step: &Step,
+    ) -> Result<Start> {
         let pose = &self.motion.pose;
-        let at_centre = || Start { point: pose.position, outward: random.direction(), inherited: self.motion };
+        let at_centre =
+            || Start { point: pose.position, outward: random.direction(), inherited: self.motion };
         let ((mut point, mut normal), pivot, deformer) = match &self.region {
             Region::Centre => return Ok(at_centre()),
             Region::Mesh(surface) => (surface.random_point(random), DVec3::ZERO, of_mesh),
             Region::Particle(row) => {
                 let info = &world.particles.info[*row];
                 let Some(surface) = visible_body(world, info, random) else { return Ok(at_centre()) };
-                (surface.random_point(random.named("point")), info.body.pivot(), world.deformers.get(&info.id))
+                (
+                    surface.random_point(random.named("point")),
+                    info.body.pivot(),
+                    world.deformers.get(&info.id),
+                )
             }
         };
         let mut inherited = self.motion;
         if let Some(deformer) = deformer {
             let binding = deformer.binder.bind_points(&[point], step.context)?;
-            let ends_of_step = deformer.poses_of_step(step.time, step.seconds).map(|pose| binding.matrix(0, &pose));
+            let ends_of_step =
+                deformer.poses_of_step(step.time, step.seconds).map(|pose| binding.matrix(0, &pose));
             let skin = SkinMotion::between(ends_of_step, point, step.seconds);
             let matrix = binding.matrix(0, &deformer.pose_at(step.time));
             point = matrix.transform_point3(point);

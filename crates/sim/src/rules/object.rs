@@ -58,7 +58,12 @@ pub struct ObjectToParticle {
 impl From<ObjectToParticle> for Rule {
     fn from(settings: ObjectToParticle) -> Self {
         let deformer = Deformer::of(&settings.mesh);
-        Self::new(ObjectRule { settings: Arc::new(settings), deformer, has_entered: false, animated: Vec::new() })
+        Self::new(ObjectRule {
+            settings: Arc::new(settings),
+            deformer,
+            has_entered: false,
+            animated: Vec::new(),
+        })
     }
 }
 
@@ -249,7 +254,8 @@ impl Behaviour for ObjectRule {
     fn early_tick(&mut self, world: &mut World, step: &Step) -> Result<()> {
         self.animated.retain(|animated| world.motion_mut(animated.id).is_some());
         let settings = &self.settings;
-        for (index, Animated { id, mover, pivot, bounds, travelled }) in self.animated.iter_mut().enumerate() {
+        for (index, Animated { id, mover, pivot, bounds, travelled }) in self.animated.iter_mut().enumerate()
+        {
             step.context.check_at(index)?;
             let scope = step.scope(world, world.particles.row(*id));
             let mut driven_pose = None;

@@ -61,6 +61,7 @@ fn loose_triangles(count: usize) -> Mesh {
 
 fn pieces(count: usize) -> ObjectToParticle {
     ObjectToParticle {
+        travel: None,
         mesh: loose_triangles(count),
         key: Key::default(),
         each: constant(super::Each::Piece as usize as f64),

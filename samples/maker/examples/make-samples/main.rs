@@ -1,6 +1,7 @@
 //! Makes the models and the mask in `samples/`: `cargo run --example make-samples`.
 
 mod arch;
+mod field;
 mod globe;
 mod paint;
 mod statue;
@@ -8,6 +9,7 @@ mod stroke;
 mod tower;
 mod train;
 mod vase;
+mod walker;
 mod wall;
 
 use std::path::Path;
@@ -21,7 +23,7 @@ struct Sample {
     make: fn() -> Mesh,
 }
 
-const SAMPLES: [Sample; 7] = [
+const SAMPLES: [Sample; 8] = [
     Sample { file_name: "vase.glb", make: vase::vase },
     Sample { file_name: "train.glb", make: train::train },
     Sample { file_name: "wall.glb", make: wall::wall },
@@ -29,6 +31,7 @@ const SAMPLES: [Sample; 7] = [
     Sample { file_name: "globe.glb", make: globe::globe },
     Sample { file_name: "tower.glb", make: tower::tower },
     Sample { file_name: "arch.glb", make: arch::arch },
+    Sample { file_name: "walker.glb", make: walker::walker },
 ];
 
 fn samples_folder() -> &'static Path {

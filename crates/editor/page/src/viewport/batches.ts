@@ -15,6 +15,12 @@ export interface Drawn {
   rows: Float32Array;
 }
 
+/** For each batch: its rows, and if it deforms, an offset and a quaternion for each point. */
+export interface Frame {
+  rows: Float32Array[];
+  bends: Float32Array[];
+}
+
 /** All of a batch but where its points are. */
 const identityOf = (batch: Batch) => JSON.stringify({ ...batch, points: 0, measures: 0 });
 const imagesOf = (batch: Batch) => batch.runs.flatMap((run) => run.paint.image ?? []);
@@ -53,7 +59,7 @@ export class Batches {
   }
 
   /** Shows loaded batches, each with its rows. */
-  show(batches: Batch[], rows: Float32Array[]): void {
+  show(batches: Batch[], { rows, bends }: Frame): void {
     const old = new Map(this.drawn.map((drawn) => [identityOf(drawn.batch), drawn]));
     const spare = new Set(this.drawn);
     this.drawn = batches.map((batch, index) => {
@@ -64,6 +70,9 @@ export class Batches {
         lookup.points.value = table(new Float32Array(this.blob(batch.points)), lookup.points.value);
       Object.assign(drawn, { batch, rows: rows[index] ?? new Float32Array() });
       lookup.rows.value = table(drawn.rows, lookup.rows.value);
+      const bend = bends[index];
+      lookup.isBent.value = Boolean(bend?.length);
+      if (bend?.length) lookup.bends.value = table(bend, lookup.bends.value);
       lookup.batch.value = index;
       mesh.geometry.instanceCount = drawn.rows.length / ROW / Math.max(batch.slots, 1);
       mesh.visible = drawn.rows.length > 0;
@@ -71,7 +80,8 @@ export class Batches {
     });
     for (const { mesh, lookup } of spare) {
       mesh.removeFromParent();
-      for (const part of [mesh.geometry, ...mesh.material, lookup.points.value, lookup.rows.value]) part.dispose();
+      const tables = [lookup.points.value, lookup.rows.value, lookup.bends.value];
+      for (const part of [mesh.geometry, ...mesh.material, ...tables]) part.dispose();
     }
     const used = new Set(batches.flatMap(imagesOf));
     for (const [number, texture] of this.textures)
@@ -108,6 +118,8 @@ export class Batches {
     const lookup = {
       points: { value: table(new Float32Array(this.blob(batch.points))) },
       rows: { value: table(new Float32Array()) },
+      bends: { value: table(new Float32Array()) },
+      isBent: { value: false },
       slots: { value: batch.slots },
       batch: { value: 0 },
     };

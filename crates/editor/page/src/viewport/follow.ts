@@ -5,6 +5,7 @@ import { create } from "zustand";
 import type { Batch, Scene } from "../model/protocol";
 import { fetchBlobs, request } from "../model/server";
 import { frameOf, get, isCooked, set, type Store, timelineOf, useStore } from "../model/store";
+import type { Frame } from "./batches";
 import type { Stage } from "./stage";
 
 /** What the viewport holds, for the table and the pointer. */
@@ -15,17 +16,23 @@ export interface Shown {
 
 export const useShown = create<Shown>(() => ({ scene: null, rows: [] }));
 
-/** A frame is a count of batches, each one's count of floats, and then their rows. */
-function split(bytes: ArrayBuffer): Float32Array[] {
-  const counts = new Uint32Array(bytes, 4, new DataView(bytes).getUint32(0, true));
-  let at = 4 + counts.byteLength;
-  return [...counts].map((count) => new Float32Array(bytes, (at += 4 * count) - 4 * count, count));
+/** A frame is the rows of each batch, and then their bends if any has some. */
+function split(bytes: ArrayBuffer): Frame {
+  let at = 0;
+  /** A count of lists, each one's count of floats, and then those floats. */
+  const lists = () => {
+    if (at === bytes.byteLength) return [];
+    const counts = new Uint32Array(bytes, at + 4, new DataView(bytes).getUint32(at, true));
+    at += 4 + counts.byteLength;
+    return [...counts].map((count) => new Float32Array(bytes, (at += 4 * count) - 4 * count, count));
+  };
+  return { rows: lists(), bends: lists() };
 }
 
-async function rowsOf({ still, reel }: Scene, frame: number): Promise<Float32Array[]> {
+async function fetchFrame({ still, reel }: Scene, frame: number): Promise<Frame> {
   if (reel) return split(await (await request(`frame?reel=${reel.id}&frame=${frame}`)).arrayBuffer());
   const blob = still && (await fetchBlobs([still.rows])).get(still.rows);
-  return blob ? [new Float32Array(blob)] : [];
+  return { rows: blob ? [new Float32Array(blob)] : [], bends: [] };
 }
 
 /** Stands for what should be in view. Null while the server has not got as far as the frame. */
@@ -50,11 +57,11 @@ export function follow(stage: Stage): () => void {
     const scene = store.state?.result?.scene ?? null;
     const old = useShown.getState();
     const hasRows = scene?.still && scene.still.rows === old.scene?.still?.rows;
-    const [rows] = await Promise.all([
-      hasRows ? old.rows : scene ? rowsOf(scene, frameOf(store)) : [],
+    const [frame] = await Promise.all([
+      scene && !hasRows ? fetchFrame(scene, frameOf(store)) : { rows: scene ? old.rows : [], bends: [] },
       stage.batches.load(scene?.batches ?? []),
     ]);
-    stage.batches.show(scene?.batches ?? [], rows);
+    stage.batches.show(scene?.batches ?? [], frame);
     if (scene?.bounds) {
       const isNew = store.state?.result?.asked === store.state?.asked && subject !== subjectOf(store);
       const [min, max] = scene.bounds;
@@ -62,7 +69,7 @@ export function follow(stage: Stage): () => void {
       if (stage.setBounds(scene.bounds, isNew) || isNew)
         set({ size: Math.hypot(...max.map((it, axis) => it - (min[axis] ?? 0))) || 1 });
     }
-    useShown.setState({ scene, rows });
+    useShown.setState({ scene, rows: frame.rows });
     await stage.draw();
   };
   const step = async () => {

@@ -38,6 +38,8 @@ export const look = {
 export interface Lookup {
   points: { value: three.DataTexture };
   rows: { value: three.DataTexture };
+  bends: { value: three.DataTexture };
+  isBent: { value: boolean };
   slots: { value: number };
   batch: { value: number };
 }
@@ -64,13 +66,17 @@ const SHARED = /* glsl */ `
 `;
 
 const VERTEX = /* glsl */ `
-  uniform highp sampler2D points, rows;
+  uniform highp sampler2D points, rows, bends;
+  uniform bool isBent;
   uniform int slots;
   vec4 cell(highp sampler2D cells, int at) { return texelFetch(cells, ivec2(at % ${TEXTURE_WIDTH}, at / ${TEXTURE_WIDTH}), 0); }
   vec3 turned(vec4 q, vec3 v) { return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v); }
   void main() {
     int row = gl_InstanceID * slots + int(position.y), edges = int(position.z);
     vec4 place = cell(rows, 3 * row), turn = cell(rows, 3 * row + 1), facts = cell(rows, 3 * row + 2);
+    int point = int(position.x);
+    vec3 bentPoint = cell(points, point).xyz + (isBent ? cell(bends, 2 * point).xyz : vec3(0));
+    vec4 bend = isBent ? cell(bends, 2 * point + 1) : vec4(0, 0, 0, 1);
     int showing = int(facts.z);
     if (showing == ${Showing.Never} || showing == (colorBy == 0 ? ${Showing.AsCracks} : ${Showing.WhileWhole})) place.w = 0.0;
     vFacts = vec4(facts.xy, float(row), facts.w);
@@ -129,11 +135,8 @@ export function material(paint: Paint, lookup: Lookup, geometry: three.BufferGeo
     Object.assign(shader.uniforms, look, lookup);
     shader.vertexShader = shader.vertexShader
       .replace("void main() {", SHARED + VERTEX)
-      .replace("#include <beginnormal_vertex>", "vec3 objectNormal = turned(turn, normal);")
-      .replace(
-        "#include <begin_vertex>",
-        "vec3 transformed = place.xyz + place.w * turned(turn, cell(points, int(position.x)).xyz);",
-      );
+      .replace("#include <beginnormal_vertex>", "vec3 objectNormal = turned(turn, turned(bend, normal));")
+      .replace("#include <begin_vertex>", "vec3 transformed = place.xyz + place.w * turned(turn, bentPoint);");
     shader.fragmentShader = shader.fragmentShader
       .replace("void main() {", SHARED + FRAGMENT)
       .replace("#include <metalnessmap_fragment>", `$&\n${TINT}`)

@@ -120,6 +120,7 @@ pub(super) fn build(cook: &Cook) -> Result<Rule> {
     let params = cook.params;
     let rule = Fragment {
         group: params.text("group").to_owned(),
+        apply_to: params.names("apply_to").to_vec(),
         seed: params.input("seed"),
         shape: shape(params),
         breaking: breaking(cook)?,

@@ -1,6 +1,6 @@
 //! The parameters of Fragment, in the order of its panel.
 
-use flinders_graph::{Param, Type};
+use flinders_graph::{Param, Pick, Type};
 use flinders_sim::rules::{CutType, FromTo, RemainingType, TessellateWhen};
 use flinders_value::{Choice, Unit};
 
@@ -56,6 +56,7 @@ pub(super) const PARAMS: &[Param] = &[
     )
     .or_words(&["auto"])
     .heading("When it breaks"),
+    Param::new("apply_to", "Apply to", Type::Names, "", "The selections that can break off, such as a joint of a character. Empty means every face").picks(Pick::Selections),
     Param::new("from_to", "From, to", Type::Choice(FromTo::OPTIONS), "top_bottom", "The sensor value is 1 at the first side, and 0 at the other").shown_when("mask_on", &["false"]),
     switch("mask_on", "Mask on", "false", "Take the sensor values from the mask").implied_by(&["mask"]),
     with("mask_on", Param::new("mask", "Mask", Type::Map, "", "An image, through the UVs. White goes first").or_words(map::WORDS)),

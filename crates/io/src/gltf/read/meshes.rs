@@ -88,7 +88,13 @@ impl MeshReader {
         let mesh = self.read_primitives(file, mesh_node.mesh, reading, &mut |source, vertices| {
             pose::morph(file, source, morph_weights, vertices)?;
             let Some(skin) = node.skin else { return Ok(()) };
-            pose::skin(file, source, item(&file.document.skins, skin, "skin")?, &hierarchy.world_matrices, vertices)
+            pose::skin(
+                file,
+                source,
+                item(&file.document.skins, skin, "skin")?,
+                &hierarchy.world_matrices,
+                vertices,
+            )
         })?;
         if node.is_rigid() {
             self.rigid_meshes.insert(mesh_node.mesh, mesh.clone());

@@ -84,36 +84,42 @@ impl<'a> SceneReader<'a> {
         Ok(Self { file, scene, joint_of_node, morphs_of_node: BTreeMap::new() })
     }
 
-    fn add_mesh(&mut self, mesh_node: MeshNode, meshes: &mut MeshReader, reading: &mut Reading) -> Result<()> {
+    fn add_mesh(
+        &mut self,
+        mesh_node: MeshNode,
+        meshes: &mut MeshReader,
+        reading: &mut Reading,
+    ) -> Result<()> {
         let file = self.file;
         let node = &file.document.nodes[mesh_node.node];
         let bones = self.bones_of(node)?;
         let first_morph = self.add_morphs(mesh_node);
         let mut rows: Vec<PointBinding> = Vec::new();
-        let mut mesh: Mesh = meshes.read_primitives(file, mesh_node.mesh, reading, &mut |source, vertices| {
-            let first = rows.len();
-            let count = vertices.positions.len();
-            number_points(vertices, first);
-            rows.resize(first + count, PointBinding::default());
-            if node.skin.is_some() {
-                each_influence(file, source, count, |vertex, joint, weight| {
-                    item(&bones, joint, "joint")?;
-                    rows[first + vertex].influences.push(Influence { bone: joint as u32, weight });
-                    Ok(())
-                })?;
-            }
-            for (morph, target) in (first_morph as u32..).zip(&source.targets) {
-                let Some(&accessor) = target.get("POSITION") else { continue };
-                let deltas = read_deltas(file, accessor, count)?;
-                for (vertex, row) in rows[first..].iter_mut().enumerate() {
-                    let offset = Vec3::from_slice(deltas.get(vertex));
-                    if offset != Vec3::ZERO {
-                        row.deltas.push(Delta { morph, offset });
+        let mut mesh: Mesh =
+            meshes.read_primitives(file, mesh_node.mesh, reading, &mut |source, vertices| {
+                let first = rows.len();
+                let count = vertices.positions.len();
+                number_points(vertices, first);
+                rows.resize(first + count, PointBinding::default());
+                if node.skin.is_some() {
+                    each_influence(file, source, count, |vertex, joint, weight| {
+                        item(&bones, joint, "joint")?;
+                        rows[first + vertex].influences.push(Influence { bone: joint as u32, weight });
+                        Ok(())
+                    })?;
+                }
+                for (morph, target) in (first_morph as u32..).zip(&source.targets) {
+                    let Some(&accessor) = target.get("POSITION") else { continue };
+                    let deltas = read_deltas(file, accessor, count)?;
+                    for (vertex, row) in rows[first..].iter_mut().enumerate() {
+                        let offset = Vec3::from_slice(deltas.get(vertex));
+                        if offset != Vec3::ZERO {
+                            row.deltas.push(Delta { morph, offset });
+                        }
                     }
                 }
-            }
-            Ok(())
-        })?;
+                Ok(())
+            })?;
         let binding = bind_numbered(&mut mesh, |row| rows[row].clone());
         let mesh = Arc::new(mesh);
         let deformer = Some(Arc::new(Deformer { bones, binding }));
@@ -129,7 +135,10 @@ impl<'a> SceneReader<'a> {
         let skin = item(&self.file.document.skins, skin, "skin")?;
         let mut bones = Vec::new();
         for (&node, offset) in skin.joints.iter().zip(inverse_binds(self.file, skin)?) {
-            bones.push(Bone { joint: *item(&self.joint_of_node, node, "node")?, offset: DAffine3::from_mat4(offset) });
+            bones.push(Bone {
+                joint: *item(&self.joint_of_node, node, "node")?,
+                offset: DAffine3::from_mat4(offset),
+            });
         }
         Ok(bones)
     }
@@ -161,8 +170,11 @@ impl<'a> SceneReader<'a> {
                 continue;
             }
             let posed = sampled(&[track], Node::default(), |node| node.weights.clone().unwrap_or_default());
-            for (target, morph) in self.morphs_of_node.get(&track.node).cloned().unwrap_or_default().enumerate() {
-                let key_of = |key: &Key<Vec<f64>>| Some(Key { time: key.time, value: *key.value.get(target)? });
+            for (target, morph) in
+                self.morphs_of_node.get(&track.node).cloned().unwrap_or_default().enumerate()
+            {
+                let key_of =
+                    |key: &Key<Vec<f64>>| Some(Key { time: key.time, value: *key.value.get(target)? });
                 clip.morph_tracks.push(MorphTrack { morph, keys: posed.iter().filter_map(key_of).collect() });
             }
         }

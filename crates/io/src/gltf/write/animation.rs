@@ -73,11 +73,7 @@ pub(super) struct Animation {
 
 impl Animation {
     pub fn new(timeline: Timeline) -> Self {
-        Self {
-            timeline,
-            channels: Channels::default(),
-            time_accessors: HashMap::new(),
-        }
+        Self { timeline, channels: Channels::default(), time_accessors: HashMap::new() }
     }
 
     /// Adds the nodes of a track, as it stands in the first frame, and the channels that move them.

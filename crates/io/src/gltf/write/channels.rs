@@ -24,13 +24,25 @@ impl Channels {
     }
 
     /// `input` and `output` are the accessors of its times and of its values.
-    pub fn add_curve(&mut self, property: &'static str, input: usize, output: usize, interpolation: &str) -> Curve {
+    pub fn add_curve(
+        &mut self,
+        property: &'static str,
+        input: usize,
+        output: usize,
+        interpolation: &str,
+    ) -> Curve {
         let json = format_args!(r#"{{"input":{input},"output":{output},"interpolation":"{interpolation}"}}"#);
         Curve { sampler: self.samplers.push(json), property }
     }
 
     /// A linear curve for each part of `keys` that is ever other than it is `at_rest`.
-    pub fn add_transform_curves(&mut self, input: usize, keys: &[Trs], at_rest: &Trs, document: &mut Document) -> Vec<Curve> {
+    pub fn add_transform_curves(
+        &mut self,
+        input: usize,
+        keys: &[Trs],
+        at_rest: &Trs,
+        document: &mut Document,
+    ) -> Vec<Curve> {
         type Part = fn(&Trs) -> Vec<f32>;
         const PARTS: [(&str, Part); 3] = [
             ("translation", |trs| trs.translation.as_vec3().to_array().into()),
@@ -43,7 +55,11 @@ impl Channels {
             let tolerance = if property == "scale" { 2e-6 } else { 0.0 };
             let rest = part(at_rest);
             let values: Vec<f32> = keys.iter().flat_map(part).collect();
-            if values.iter().zip(rest.iter().cycle()).any(|(value, rest)| (value - rest).abs() > tolerance * rest.abs()) {
+            if values
+                .iter()
+                .zip(rest.iter().cycle())
+                .any(|(value, rest)| (value - rest).abs() > tolerance * rest.abs())
+            {
                 let output = document.buffer.add_key_values(&values, rest.len());
                 curves.push(self.add_curve(property, input, output, "LINEAR"));
             }
@@ -53,7 +69,8 @@ impl Channels {
 
     /// Any number of nodes can share a curve.
     pub fn animate(&mut self, node: NodeId, Curve { sampler, property }: Curve) {
-        self.channels.push(format_args!(r#"{{"sampler":{sampler},"target":{{"node":{node},"path":"{property}"}}}}"#));
+        self.channels
+            .push(format_args!(r#"{{"sampler":{sampler},"target":{{"node":{node},"path":"{property}"}}}}"#));
     }
 
     /// Animates the morph targets of `node`. `weights` has one for each target in each key.

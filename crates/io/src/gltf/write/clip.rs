@@ -71,12 +71,22 @@ pub(crate) fn write_clip(
         joints.push(nodes.inner);
     }
     for (index, performance) in performances.0.iter().enumerate() {
-        let own: Vec<&Track> = deforming.iter().filter(|track| performances.index_of(&track.actor) == Some(index)).collect();
+        let own: Vec<&Track> =
+            deforming.iter().filter(|track| performances.index_of(&track.actor) == Some(index)).collect();
         if own.is_empty() {
             continue;
         }
-        let nodes = DeformingWriter::new(performance, clip.timeline(), &mut animation, &mut document, &mut materials, context).add(&own)?;
-        let parent = document.add_node(format_args!(r#"{{"name":"rig_{index}"{}}}"#, children_member(&nodes)));
+        let nodes = DeformingWriter::new(
+            performance,
+            clip.timeline(),
+            &mut animation,
+            &mut document,
+            &mut materials,
+            context,
+        )
+        .add(&own)?;
+        let parent =
+            document.add_node(format_args!(r#"{{"name":"rig_{index}"{}}}"#, children_member(&nodes)));
         top_nodes.push(format_args!("{parent}"));
     }
     animation.finish(&mut document);
@@ -96,7 +106,14 @@ pub(crate) fn write_clip(
     let mut first = own_count;
     for skin in skins {
         let name = skin_of(&skin[0]).unwrap_or_default();
-        add_rigid_skin(name, skin, &joints[first..first + skin.len()], &mut document, &mut materials, context)?;
+        add_rigid_skin(
+            name,
+            skin,
+            &joints[first..first + skin.len()],
+            &mut document,
+            &mut materials,
+            context,
+        )?;
         first += skin.len();
     }
     stage(document, path, format, exporter.staging, context)

@@ -59,7 +59,8 @@ impl<'a> DeformingWriter<'a> {
         materials: &'a mut Materials,
         context: &'a Context,
     ) -> Self {
-        let seconds: Vec<f32> = performance.poses.iter().map(|pose| timeline.seconds(pose.frame) as f32).collect();
+        let seconds: Vec<f32> =
+            performance.poses.iter().map(|pose| timeline.seconds(pose.frame) as f32).collect();
         let times = document.buffer.add_key_times(&seconds);
         Self { performance, times, bones: BTreeMap::new(), animation, document, materials, context }
     }
@@ -113,11 +114,16 @@ impl<'a> DeformingWriter<'a> {
         let channels = &mut self.animation.channels;
         let motion = self.bones.entry(bone).or_insert_with(|| {
             let keys = self.performance.bone_keys(bone as usize, self.context);
-            BoneMotion { first: keys[0], curves: channels.add_transform_curves(self.times, &keys, &keys[0], self.document) }
+            BoneMotion {
+                first: keys[0],
+                curves: channels.add_transform_curves(self.times, &keys, &keys[0], self.document),
+            }
         });
         let character = &self.performance.rig.character;
-        let name = quoted(&format!("{owner}_{}", character.joints[character.bones[bone as usize].joint].name));
-        let node = self.document.add_node(format_args!(r#"{{"name":{name}{}}}"#, transform_members(&motion.first)));
+        let name =
+            quoted(&format!("{owner}_{}", character.joints[character.bones[bone as usize].joint].name));
+        let node =
+            self.document.add_node(format_args!(r#"{{"name":{name}{}}}"#, transform_members(&motion.first)));
         for &curve in &motion.curves {
             channels.animate(node, curve);
         }
@@ -128,7 +134,8 @@ impl<'a> DeformingWriter<'a> {
     fn add_mesh(&mut self, batch: &Batch, binding: &Binding) -> Result<()> {
         let (mesh, own_binding) = batch.mesh(binding, self.context)?;
         let Performance { rig, poses } = self.performance;
-        let morphs: Vec<u32> = own_binding.morphs().into_iter().filter(|&morph| self.performance.uses_morph(morph)).collect();
+        let morphs: Vec<u32> =
+            own_binding.morphs().into_iter().filter(|&morph| self.performance.uses_morph(morph)).collect();
         let target = |&morph: &u32| Target {
             morph,
             name: &rig.character.morphs[morph as usize].name,
@@ -137,14 +144,29 @@ impl<'a> DeformingWriter<'a> {
         let skin = Skin::new(own_binding, morphs.iter().map(target).collect(), self.context);
 
         let first = &batch.tracks[0].actor;
-        let name = if batch.tracks.len() == 1 { format!("{}_skin", first.name()) } else { format!("{}s_{}", first.kind, first.id) };
-        let mesh = Geometry::new(&mesh, self.context)?.with_skin(&skin).add_whole(&name, self.document, self.materials)?;
+        let name = if batch.tracks.len() == 1 {
+            format!("{}_skin", first.name())
+        } else {
+            format!("{}s_{}", first.kind, first.id)
+        };
+        let mesh = Geometry::new(&mesh, self.context)?.with_skin(&skin).add_whole(
+            &name,
+            self.document,
+            self.materials,
+        )?;
         let skin = add_skin(&batch.joints, self.document);
         let node = self.document.add_node(format_args!(r#"{{"name":"{name}","mesh":{mesh},"skin":{skin}}}"#));
         self.document.add_root(node);
         if !morphs.is_empty() {
-            let weights = poses.iter().flat_map(|pose| morphs.iter().map(|&morph| pose.value.morph_weights[morph as usize] as f32));
-            self.animation.channels.animate_weights(node, self.times, &weights.collect::<Vec<_>>(), self.document);
+            let weights = poses
+                .iter()
+                .flat_map(|pose| morphs.iter().map(|&morph| pose.value.morph_weights[morph as usize] as f32));
+            self.animation.channels.animate_weights(
+                node,
+                self.times,
+                &weights.collect::<Vec<_>>(),
+                self.document,
+            );
         }
         Ok(())
     }

@@ -163,7 +163,8 @@ impl<'a> Geometry<'a> {
         }
         let mut points = Vec::new();
         if self.skin.is_some() {
-            points.extend(corner_of_vertex.iter().map(|&corner| self.mesh.topology.corners()[corner as usize]));
+            points
+                .extend(corner_of_vertex.iter().map(|&corner| self.mesh.topology.corners()[corner as usize]));
         }
         Ok(Primitive { material, indices, positions, points, attribute_values })
     }

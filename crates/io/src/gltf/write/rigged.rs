@@ -61,9 +61,11 @@ pub(crate) fn write_rigged(mesh: &Mesh, path: &Path, format: Format, exporter: &
         let skin = Skin::new(rows.collect(), morphs.iter().map(target).collect(), context);
 
         let name = object_name(mesh, part);
-        let mesh = Geometry::new(&own, context)?.with_skin(&skin).add_whole(name, &mut document, &mut materials)?;
+        let mesh =
+            Geometry::new(&own, context)?.with_skin(&skin).add_whole(name, &mut document, &mut materials)?;
         let extras = extras_member(name, &exporter.extras);
-        let node = document.add_node(format_args!(r#"{{"name":{},"mesh":{mesh},"skin":0{extras}}}"#, quoted(name)));
+        let node =
+            document.add_node(format_args!(r#"{{"name":{},"mesh":{mesh},"skin":0{extras}}}"#, quoted(name)));
         document.add_root(node);
         if !morphs.is_empty() {
             morphed.push(Morphed { node, morphs });
@@ -80,7 +82,8 @@ pub(crate) fn write_rigged(mesh: &Mesh, path: &Path, format: Format, exporter: &
 /// Returns the node of each such joint.
 fn add_skeleton(rig: &Rig, document: &mut Document) -> BTreeMap<usize, NodeId> {
     let character = &rig.character;
-    let needed: BTreeSet<usize> = character.bones.iter().flat_map(|bone| character.path_to_root(bone.joint)).collect();
+    let needed: BTreeSet<usize> =
+        character.bones.iter().flat_map(|bone| character.path_to_root(bone.joint)).collect();
     let mut children = BTreeMap::<Option<usize>, Vec<NodeId>>::new();
 
     // A skin can list a node only once, so each further bone of a joint gets a child of it.
@@ -117,7 +120,8 @@ fn add_skeleton(rig: &Rig, document: &mut Document) -> BTreeMap<usize, NodeId> {
 
     let from_mesh = rig.space.inverse();
     let bones = character.bones.iter().zip(own_nodes);
-    let joints = bones.map(|(bone, own)| (own.unwrap_or(node_of_joint[&bone.joint]), bone.offset * from_mesh));
+    let joints =
+        bones.map(|(bone, own)| (own.unwrap_or(node_of_joint[&bone.joint]), bone.offset * from_mesh));
     add_skin(&joints.chain([(root, from_mesh)]).collect::<Vec<_>>(), document);
     node_of_joint
 }
@@ -144,7 +148,8 @@ fn add_clip(
         }
     }
     for Morphed { node, morphs } in morphed {
-        let mut tracks = clip.morph_tracks.iter().filter(|track| morphs.contains(&(track.morph as u32))).peekable();
+        let mut tracks =
+            clip.morph_tracks.iter().filter(|track| morphs.contains(&(track.morph as u32))).peekable();
         if tracks.peek().is_none() {
             continue;
         }
@@ -163,7 +168,8 @@ fn add_clip(
 /// Those of `times` that lie in `clip`, and its ends, strictly ascending.
 fn key_times(times: impl Iterator<Item = f64>, clip: &RigClip) -> Vec<f32> {
     let ends = [0.0, clip.info.seconds];
-    let mut times: Vec<f32> = times.filter(|time| (ends[0]..ends[1]).contains(time)).chain(ends).map(|time| time as f32).collect();
+    let mut times: Vec<f32> =
+        times.filter(|time| (ends[0]..ends[1]).contains(time)).chain(ends).map(|time| time as f32).collect();
     times.sort_by(f32::total_cmp);
     times.dedup();
     times

@@ -68,7 +68,8 @@ impl<'a> Skin<'a> {
         let mut targets = Vec::new();
         for target in &self.targets {
             let offset_at = |&point: &u32| {
-                let delta = self.binding.deltas(point as usize).iter().find(|delta| delta.morph == target.morph);
+                let delta =
+                    self.binding.deltas(point as usize).iter().find(|delta| delta.morph == target.morph);
                 delta.map_or([0.0; 3], |delta| delta.offset.to_array())
             };
             let offsets: Vec<f32> = points.iter().flat_map(offset_at).collect();
@@ -84,7 +85,11 @@ impl<'a> Skin<'a> {
         }
         let weights: Vec<f64> = self.targets.iter().map(|target| target.weight).collect();
         let names: Vec<&str> = self.targets.iter().map(|target| target.name).collect();
-        format!(r#","weights":[{}],"extras":{{"targetNames":{}}}"#, Floats(&weights), serde_json::json!(names))
+        format!(
+            r#","weights":[{}],"extras":{{"targetNames":{}}}"#,
+            Floats(&weights),
+            serde_json::json!(names)
+        )
     }
 }
 

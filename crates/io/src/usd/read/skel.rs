@@ -68,14 +68,23 @@ impl Skels {
     ) {
         let path_of = |at: &PrimAtTime| at.prim.path().as_str().to_owned();
         if type_name == "Skeleton" {
-            self.skeletons.insert(path_of(at), Skeleton { at: at.clone(), joint, animation: bindings.animation.clone() });
+            self.skeletons.insert(
+                path_of(at),
+                Skeleton { at: at.clone(), joint, animation: bindings.animation.clone() },
+            );
         } else if let ("Mesh", Some(skeleton)) = (type_name, &bindings.skeleton) {
             self.meshes.push(BoundMesh { at: at.clone(), placed, skeleton_path: path_of(skeleton) });
         }
     }
 
     /// Lists the stage's clip, and for a rig adds all to `scene`. `range` is the stage's, in time codes.
-    pub fn add_to(&self, scene: &mut Scene, range: [f64; 2], codes_per_second: f64, reading: &mut Reading) -> Result<()> {
+    pub fn add_to(
+        &self,
+        scene: &mut Scene,
+        range: [f64; 2],
+        codes_per_second: f64,
+        reading: &mut Reading,
+    ) -> Result<()> {
         let context = reading.context;
         let animations = || self.skeletons.values().filter_map(|skeleton| skeleton.animation.as_ref());
         let mut codes: Vec<f64> = Vec::new();
@@ -86,7 +95,8 @@ impl Skels {
         codes.extend(transform_keys.map(|key| key.time * codes_per_second));
         let of_samples = [f64::min, f64::max].map(|pick| codes.iter().copied().reduce(pick).unwrap_or(0.0));
         let [start, end] = if range[1] > range[0] { range } else { of_samples };
-        let name = animations().next().and_then(|animation| animation.prim.path().name()).unwrap_or("default");
+        let name =
+            animations().next().and_then(|animation| animation.prim.path().name()).unwrap_or("default");
         let info = ClipInfo { name: name.to_owned(), seconds: (end - start) / codes_per_second };
         let has_clip = !codes.is_empty() || animations().next().is_some();
         reading.clips.extend(has_clip.then(|| info.clone()));
@@ -101,7 +111,9 @@ impl Skels {
         for (path, skeleton) in &self.skeletons {
             let bones = builder.add_skeleton(skeleton).map_err(|error| error.about(path))?;
             for mesh in self.meshes.iter().filter(|mesh| mesh.skeleton_path == *path) {
-                builder.bind(mesh, skeleton, &bones).map_err(|error| error.about(mesh.at.prim.path().as_str()))?;
+                builder
+                    .bind(mesh, skeleton, &bones)
+                    .map_err(|error| error.about(mesh.at.prim.path().as_str()))?;
             }
         }
         let clip = builder.clip;
@@ -140,8 +152,13 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn add_transform_tracks(&mut self) {
         let start = self.start / self.codes_per_second;
-        for (joint, own) in self.scene.joints.as_slice().iter().enumerate().filter(|(_, own)| own.is_animated()) {
-            let keys = own.transform_keys.iter().map(|key| Key { time: key.time - start, value: Trs::of(&key.matrix) });
+        for (joint, own) in
+            self.scene.joints.as_slice().iter().enumerate().filter(|(_, own)| own.is_animated())
+        {
+            let keys = own
+                .transform_keys
+                .iter()
+                .map(|key| Key { time: key.time - start, value: Trs::of(&key.matrix) });
             self.clip.joint_tracks.push(JointTrack { joint, keys: keys.collect() });
         }
     }
@@ -152,7 +169,10 @@ impl Builder<'_> {
         if codes.is_empty() {
             codes.push(self.start);
         }
-        let key_at = |code: f64| Key { time: (code - self.start) / self.codes_per_second, value: animation.with_time(code) };
+        let key_at = |code: f64| Key {
+            time: (code - self.start) / self.codes_per_second,
+            value: animation.with_time(code),
+        };
         Ok(codes.into_iter().map(key_at).collect())
     }
 
@@ -165,7 +185,10 @@ impl Builder<'_> {
             self.context.check_at(index)?;
             let Some(bind) = binds.matrix(index) else { bail!("it has fewer bindTransforms than joints") };
             // A joint's parent is the nearest joint whose path its own begins with.
-            let parent = path.rmatch_indices('/').find_map(|(at, _)| by_path.get(&path[..at])).map(|&own| bones[own].bone);
+            let parent = path
+                .rmatch_indices('/')
+                .find_map(|(at, _)| by_path.get(&path[..at]))
+                .map(|&own| bones[own].bone);
             let at_bind = parent.map_or(DAffine3::IDENTITY, |parent| parent.offset) * bind;
             let joint = self.scene.joints.add(Joint {
                 name: path.rsplit('/').next().unwrap_or_default().to_owned(),
@@ -182,10 +205,16 @@ impl Builder<'_> {
         let mut keys = vec![Vec::new(); animated.len()];
         for Key { time, value: at } in self.samples(animation)? {
             self.context.check()?;
-            let [translations, rotations, scales] = [at.numbers("translations")?, at.numbers("rotations")?, at.numbers("scales")?];
+            let [translations, rotations, scales] =
+                [at.numbers("translations")?, at.numbers("rotations")?, at.numbers("scales")?];
             for (row, keys) in keys.iter_mut().enumerate() {
-                if let (Some(translation), Some(rotation)) = (translations.vector(row), rotations.rotation(row)) {
-                    keys.push(Key { time, value: Trs::new(translation, rotation, scales.vector(row).unwrap_or(DVec3::ONE)) });
+                if let (Some(translation), Some(rotation)) =
+                    (translations.vector(row), rotations.rotation(row))
+                {
+                    keys.push(Key {
+                        time,
+                        value: Trs::new(translation, rotation, scales.vector(row).unwrap_or(DVec3::ONE)),
+                    });
                 }
             }
         }
@@ -215,11 +244,13 @@ impl Builder<'_> {
                 bone.offset *= to_world;
             }
         }
-        for (name, target) in at.texts("skel:blendShapes")?.iter().zip(at.targets("skel:blendShapeTargets")?) {
+        for (name, target) in at.texts("skel:blendShapes")?.iter().zip(at.targets("skel:blendShapeTargets")?)
+        {
             self.context.check()?;
             self.add_blend_shape(name, &target, skeleton.animation.as_ref(), &mut rows)?;
         }
-        self.scene.placed[mesh.placed].deformer = Some(Arc::new(Deformer { bones, binding: rows.into_iter().collect() }));
+        self.scene.placed[mesh.placed].deformer =
+            Some(Arc::new(Deformer { bones, binding: rows.into_iter().collect() }));
         Ok(())
     }
 
@@ -234,7 +265,10 @@ impl Builder<'_> {
         let mut shapes = vec![(name.to_owned(), target.numbers("offsets")?)];
         let mut stops = vec![1.0];
         for property in target.prim.property_names().map_err(invalid)?.iter().map(ToString::to_string) {
-            let Some(own_name) = property.strip_prefix("inbetweens:").filter(|rest| !rest.contains(':')) else { continue };
+            let Some(own_name) = property.strip_prefix("inbetweens:").filter(|rest| !rest.contains(':'))
+            else {
+                continue;
+            };
             let stop = target.prim.attribute(&property).get_metadata("weight").map_err(invalid)?;
             if let Some(stop) = stop.and_then(Numbers::of).and_then(|numbers| numbers.first()) {
                 stops.push(stop);
@@ -246,7 +280,9 @@ impl Builder<'_> {
             && let Some(index) = animation.texts("blendShapes")?.iter().position(|own| own == name)
         {
             for Key { time, value: at } in self.samples(animation)? {
-                weights.extend(at.numbers("blendShapeWeights")?.values.get(index).map(|&value| Key { time, value }));
+                weights.extend(
+                    at.numbers("blendShapeWeights")?.values.get(index).map(|&value| Key { time, value }),
+                );
             }
         }
 
@@ -260,7 +296,10 @@ impl Builder<'_> {
                 let Some(row) = rows.get_mut(point) else {
                     bail!("a blend shape moves point {}, which is out of range", point as i32);
                 };
-                row.deltas.push(Delta { morph: morph as u32, offset: offsets.vector(index).unwrap_or_default().as_vec3() });
+                row.deltas.push(Delta {
+                    morph: morph as u32,
+                    offset: offsets.vector(index).unwrap_or_default().as_vec3(),
+                });
             }
         }
         Ok(())
@@ -279,7 +318,10 @@ fn add_influences(at: &PrimAtTime, rows: &mut [PointBinding]) -> Result<bool> {
     let each = stated.and_then(Numbers::of).and_then(|size| size.first()).map_or(1, |size| size as usize);
     // A mesh that is bound rigidly has one set of influences for all its points.
     let stride = if joints.len() == each { 0 } else { each };
-    if weights.len() != joints.len() || (stride > 0 && Some(joints.len()) != each.checked_mul(rows.len())) || each == 0 {
+    if weights.len() != joints.len()
+        || (stride > 0 && Some(joints.len()) != each.checked_mul(rows.len()))
+        || each == 0
+    {
         bail!("its jointIndices and jointWeights do not have {each} values for each point");
     }
     for (point, row) in rows.iter_mut().enumerate() {

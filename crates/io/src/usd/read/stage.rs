@@ -41,7 +41,8 @@ fn read_stage(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
         bail!("its metersPerUnit or its timeCodesPerSecond is out of range");
     }
     reading.stated = Some(space);
-    let time = reading.options.readers_pose().map_or(stage.start_time_code(), |seconds| seconds * codes_per_second);
+    let time =
+        reading.options.readers_pose().map_or(stage.start_time_code(), |seconds| seconds * codes_per_second);
 
     let mut scene = Scene::default();
     let mut walk = Walk::new(reading, &assets, codes_per_second);

@@ -101,7 +101,8 @@ impl<'a, 'job> Walk<'a, 'job> {
         let joint = read_joint(at, inherited.joint, self.codes_per_second, context).map_err(about_prim)?;
         let joint = scene.joints.add(joint);
         let skel = inherited.skel.below(at)?;
-        let for_children = Inherited { joint: Some(joint), material, skel, depth: inherited.depth + 1, ..*inherited };
+        let for_children =
+            Inherited { joint: Some(joint), material, skel, depth: inherited.depth + 1, ..*inherited };
         if !inherited.is_in_prototype {
             self.skels.meet(at, &type_name, &for_children.skel, joint, scene.placed.len());
         }

@@ -34,7 +34,8 @@ pub(crate) fn write_clip(
         }
     })?;
     tracks.retain(|track| !track.actor.is_in_swarm());
-    let mut others: Vec<OtherPrim> = swarms.iter().filter_map(|swarm| swarm.prim(context).transpose()).collect::<Result<_>>()?;
+    let mut others: Vec<OtherPrim> =
+        swarms.iter().filter_map(|swarm| swarm.prim(context).transpose()).collect::<Result<_>>()?;
     for (index, performance) in performances.0.iter().enumerate() {
         others.push(animation_prim(index, performance, context)?);
     }
@@ -49,7 +50,13 @@ pub(crate) fn write_clip(
             Some(index) => Skin::of(actor, index, &performances.0[index]),
             None => (actor.shape.mesh(), None),
         };
-        Ok(Object { name: actor.name(), mesh, pivot: actor.shape.pivot(), placement: motion(track, timeline.first), skin })
+        Ok(Object {
+            name: actor.name(),
+            mesh,
+            pivot: actor.shape.pivot(),
+            placement: motion(track, timeline.first),
+            skin,
+        })
     };
     let objects = tracks.par_iter().map(object).collect::<Result<_>>()?;
     let layer = Layer {

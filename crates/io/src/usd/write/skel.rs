@@ -28,12 +28,20 @@ fn morph_name(rig: &Rig, morph: u32) -> String {
 }
 
 /// The SkelAnimation of the performance with this index.
-pub(super) fn animation_prim(index: usize, performance: &Performance, context: &Context) -> Result<OtherPrim> {
+pub(super) fn animation_prim(
+    index: usize,
+    performance: &Performance,
+    context: &Context,
+) -> Result<OtherPrim> {
     let Performance { rig, poses } = performance;
     let bones = 0..rig.character.bones.len();
     let keys: Vec<Vec<Trs>> = bones.clone().map(|bone| performance.bone_keys(bone, context)).collect();
     let mut text = String::new();
-    line_to!(text, "uniform token[] joints = {}", array(bones.map(|bone| joint_token(rig, bone as u32)), context)?);
+    line_to!(
+        text,
+        "uniform token[] joints = {}",
+        array(bones.map(|bone| joint_token(rig, bone as u32)), context)?
+    );
     let mut write_samples = |declaration: &str, values: &dyn Fn(usize) -> Vec<String>| -> Result<()> {
         line_to!(text, "{declaration}.timeSamples = {{");
         for (key, pose) in poses.iter().enumerate() {
@@ -47,14 +55,22 @@ pub(super) fn animation_prim(index: usize, performance: &Performance, context: &
     write_samples("quatf[] rotations", &|key| of_bones(key, |trs| quatf(trs.rotation)))?;
     write_samples("half3[] scales", &|key| of_bones(key, |trs| floats(&trs.scale.to_array())))?;
 
-    let morphs: Vec<u32> = (0..rig.character.morphs.len() as u32).filter(|&morph| performance.uses_morph(morph)).collect();
+    let morphs: Vec<u32> =
+        (0..rig.character.morphs.len() as u32).filter(|&morph| performance.uses_morph(morph)).collect();
     if !morphs.is_empty() {
-        let weights = |key: usize| morphs.iter().map(|&morph| float(poses[key].value.morph_weights[morph as usize])).collect();
+        let weights = |key: usize| {
+            morphs.iter().map(|&morph| float(poses[key].value.morph_weights[morph as usize])).collect()
+        };
         write_samples("float[] blendShapeWeights", &weights)?;
         let names = morphs.iter().map(|&morph| format!("\"{}\"", morph_name(rig, morph)));
         line_to!(text, "uniform token[] blendShapes = {}", array(names, context)?);
     }
-    Ok(OtherPrim { type_name: "SkelAnimation", name: format!("motion_{index}"), properties: text, prototypes: Vec::new() })
+    Ok(OtherPrim {
+        type_name: "SkelAnimation",
+        name: format!("motion_{index}"),
+        properties: text,
+        prototypes: Vec::new(),
+    })
 }
 
 /// What binds one actor's mesh.
@@ -81,10 +97,20 @@ impl Skin {
         for (&own, &point) in mesh.topology.corners().iter().zip(in_set) {
             point_in_set[own as usize] = point as usize;
         }
-        let binding: Binding = point_in_set.iter().map(|&point| deformation.binding.of_point(point)).collect();
-        let bones: BTreeSet<u32> = (0..binding.point_count()).flat_map(|point| binding.influences(point)).map(|own| own.bone).collect();
+        let binding: Binding =
+            point_in_set.iter().map(|&point| deformation.binding.of_point(point)).collect();
+        let bones: BTreeSet<u32> = (0..binding.point_count())
+            .flat_map(|point| binding.influences(point))
+            .map(|own| own.bone)
+            .collect();
         let morphs = binding.morphs().into_iter().filter(|&morph| performance.uses_morph(morph)).collect();
-        let skin = Self { rig: performance.rig.clone(), performance: index, binding, bones: bones.into_iter().collect(), morphs };
+        let skin = Self {
+            rig: performance.rig.clone(),
+            performance: index,
+            binding,
+            bones: bones.into_iter().collect(),
+            morphs,
+        };
         (mesh, Some(skin))
     }
 
@@ -95,15 +121,20 @@ impl Skin {
         line_to!(text, r#"uniform token[] xformOpOrder = ["xformOp:translate"]"#);
 
         line_to!(text, "def Skeleton \"skeleton\" (\nprepend apiSchemas = [\"SkelBindingAPI\"]\n)\n{{");
-        let names = self.bones.iter().map(|&bone| joint_token(&self.rig, bone)).chain([format!("\"{STILL}\"")]);
+        let names =
+            self.bones.iter().map(|&bone| joint_token(&self.rig, bone)).chain([format!("\"{STILL}\"")]);
         line_to!(text, "uniform token[] joints = {}", array(names, context)?);
-        let frames = self.bones.iter().map(|&bone| self.rig.bind_frame(bone as usize)).chain([DAffine3::IDENTITY]);
+        let frames =
+            self.bones.iter().map(|&bone| self.rig.bind_frame(bone as usize)).chain([DAffine3::IDENTITY]);
         let frames = array(frames.map(matrix4d), context)?;
         line_to!(text, "uniform matrix4d[] bindTransforms = {frames}");
         line_to!(text, "uniform matrix4d[] restTransforms = {frames}");
         line_to!(text, "rel skel:animationSource = </World/motion_{}>\n}}", self.performance);
 
-        line_to!(text, "def Mesh \"{owner}\" (\nprepend apiSchemas = [\"MaterialBindingAPI\", \"SkelBindingAPI\"]\n)\n{{");
+        line_to!(
+            text,
+            "def Mesh \"{owner}\" (\nprepend apiSchemas = [\"MaterialBindingAPI\", \"SkelBindingAPI\"]\n)\n{{"
+        );
         line_to!(text, "rel skel:skeleton = </World/{owner}/rig/skeleton>");
         line_to!(text, "matrix4d primvars:skel:geomBindTransform = {}", matrix4d(DAffine3::IDENTITY));
         self.write_influences(text, context)?;
@@ -117,7 +148,8 @@ impl Skin {
         for point in 0..self.binding.point_count() {
             // What has no bone is bound to the last joint, which is still.
             let still = [Influence { bone: u32::MAX, weight: 1.0 }];
-            let influences = Some(self.binding.influences(point)).filter(|own| !own.is_empty()).unwrap_or(&still);
+            let influences =
+                Some(self.binding.influences(point)).filter(|own| !own.is_empty()).unwrap_or(&still);
             for (slot, influence) in (point * each..).zip(influences) {
                 joints[slot] = self.bones.partition_point(|&bone| bone < influence.bone);
                 weights[slot] = influence.weight.into();
@@ -125,7 +157,11 @@ impl Skin {
         }
         let metadata = format!("(\nelementSize = {each}\ninterpolation = \"vertex\"\n)");
         line_to!(text, "int[] primvars:skel:jointIndices = {} {metadata}", array(joints, context)?);
-        line_to!(text, "float[] primvars:skel:jointWeights = {} {metadata}", array(weights.into_iter().map(float), context)?);
+        line_to!(
+            text,
+            "float[] primvars:skel:jointWeights = {} {metadata}",
+            array(weights.into_iter().map(float), context)?
+        );
         Ok(())
     }
 
@@ -134,7 +170,11 @@ impl Skin {
             return Ok(());
         }
         let names: Vec<String> = self.morphs.iter().map(|&morph| morph_name(&self.rig, morph)).collect();
-        line_to!(text, "uniform token[] skel:blendShapes = {}", array(names.iter().map(|name| format!("\"{name}\"")), context)?);
+        line_to!(
+            text,
+            "uniform token[] skel:blendShapes = {}",
+            array(names.iter().map(|name| format!("\"{name}\"")), context)?
+        );
         let paths = names.iter().map(|name| format!("</World/{owner}/rig/{owner}/{name}>"));
         line_to!(text, "rel skel:blendShapeTargets = {}", array(paths, context)?);
         for (&morph, name) in self.morphs.iter().zip(&names) {

@@ -81,7 +81,12 @@ impl Swarm {
             |actor: &Actor| floats(&actor.shape.set.mesh.materials.first().map_or([1.0; 3], |own| own.color));
         let colors = array(self.actors.iter().map(color_of), context)?;
         line_to!(text, r#"color3f[] primvars:displayColor = {colors} (interpolation = "vertex")"#);
-        Ok(OtherPrim { type_name: "Points", name: self.kind.to_owned(), properties: text, prototypes: Vec::new() })
+        Ok(OtherPrim {
+            type_name: "Points",
+            name: self.kind.to_owned(),
+            properties: text,
+            prototypes: Vec::new(),
+        })
     }
 
     fn instancer(&self, context: &Context) -> Result<OtherPrim> {
@@ -117,7 +122,12 @@ impl Swarm {
         let orientation = |mote: Mote| quatf(mote.pose.rotation);
         self.write_samples(&mut text, "quath[] orientations", orientation, context)?;
         self.write_samples(&mut text, "float3[] scales", |mote| floats(&[mote.pose.scale; 3]), context)?;
-        Ok(OtherPrim { type_name: "PointInstancer", name: self.kind.to_owned(), properties: text, prototypes })
+        Ok(OtherPrim {
+            type_name: "PointInstancer",
+            name: self.kind.to_owned(),
+            properties: text,
+            prototypes,
+        })
     }
 
     /// Writes an array for each frame that differs from one of its neighbours.

@@ -58,7 +58,8 @@ pub(super) fn double3(vector: DVec3) -> String {
 
 /// USD multiplies row vectors, so our columns are its rows.
 pub(super) fn matrix4d(matrix: DAffine3) -> String {
-    let rows = DMat4::from(matrix).to_cols_array_2d().map(|[x, y, z, w]| format!("({x:?}, {y:?}, {z:?}, {w:?})"));
+    let rows =
+        DMat4::from(matrix).to_cols_array_2d().map(|[x, y, z, w]| format!("({x:?}, {y:?}, {z:?}, {w:?})"));
     format!("({})", rows.join(", "))
 }
 

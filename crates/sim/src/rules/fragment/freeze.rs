@@ -19,7 +19,11 @@ pub(super) struct SkinAtBirth {
 }
 
 /// Replaces the body of each of the `newborn`, which is as it was cut at rest, by the one that it has now.
-pub(super) fn freeze(newborn: &mut [ParticleInfo], deformer: &Deformer, step: &Step) -> Result<Vec<SkinAtBirth>> {
+pub(super) fn freeze(
+    newborn: &mut [ParticleInfo],
+    deformer: &Deformer,
+    step: &Step,
+) -> Result<Vec<SkinAtBirth>> {
     let context = step.context;
     let now = deformer.pose_at(step.time);
     let ends_of_step = deformer.poses_of_step(step.time, step.seconds);
@@ -29,7 +33,12 @@ pub(super) fn freeze(newborn: &mut [ParticleInfo], deformer: &Deformer, step: &S
         let binding = deformer.binding_of(&at_rest.shapes, context)?;
         let chosen: Vec<usize> = alike.iter().map(|info| info.body.index).collect();
         let key = at_rest.key.with(("frozen", &chosen, step.time));
-        let set = Arc::new(at_rest.bent(&chosen, |mesh| deformer.frozen(mesh, step.time, context), key, context)?);
+        let set = Arc::new(at_rest.bent(
+            &chosen,
+            |mesh| deformer.frozen(mesh, step.time, context),
+            key,
+            context,
+        )?);
         for (index, info) in alike.iter_mut().enumerate() {
             context.check_at(index)?;
             let fit = |pose| binding.rigid_fit(&at_rest.shapes.mesh, info.body.shape().faces(), pose);
