@@ -10,7 +10,7 @@ use flinders_value::Timeline;
 use crate::flags::{self, Flag};
 
 /// The help of `-o` where the result does not move.
-pub const MESH_OUTPUT: &str = "A .glb, .gltf, .obj, .ply, .stl, .3mf, .usda, .usdc or .usdz file, or - with --format. \
+pub const MESH_OUTPUT: &str = "A .glb, .gltf, .fbx, .abc, .obj, .ply, .stl, .3mf, .usda, .usdc or .usdz file, or - with --format. \
     {piece} in it writes one for each piece";
 
 pub fn model_arg() -> Arg {

@@ -59,6 +59,9 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
     };
     // An interrupt removes the temporary files and ends the process at once, so the job need not be cancelled.
     _ = ctrlc::set_handler(|| flinders_io::abandon_outputs(INTERRUPTED));
+    // Passing the limit on a file's size would end the process. With a handler, the write fails as on a full disk.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
     flinders_job::silence_guarded_panics();
 
     let printer = Printer::of(&matches);

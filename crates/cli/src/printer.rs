@@ -93,12 +93,26 @@ pub fn usage_cause(error: &clap::Error) -> String {
     let text = error.to_string();
     let first_paragraph = text.split("\n\n").next().unwrap_or_default();
     let words: Vec<&str> = first_paragraph.trim_start_matches("error: ").split_whitespace().collect();
-    words.join(" ")
+    let cause = words.join(" ");
+    if names_further_file(error) { format!("{cause}. {SEVERAL_FILES}") } else { cause }
+}
+
+const SEVERAL_FILES: &str =
+    "A command takes one model. For many, save its graph with --save-graph, and use `flinders batch --each`.";
+
+/// Whether the parser stopped at the name of a file that it had no place for, as a shell's `*.glb` gives.
+fn names_further_file(error: &clap::Error) -> bool {
+    let argument = error.get(clap::error::ContextKind::InvalidArg).map(ToString::to_string);
+    error.kind() == clap::error::ErrorKind::UnknownArgument
+        && argument.is_some_and(|name| std::path::Path::new(&name).is_file())
 }
 
 /// Prints what the flag parser found, which may also be a request for help. Returns the exit code.
 pub fn print_usage(error: &clap::Error, arguments: &[OsString]) -> u8 {
     _ = error.print();
+    if names_further_file(error) {
+        print_line(stderr(), format_args!("\n{SEVERAL_FILES}"));
+    }
     if !error.use_stderr() {
         return SUCCESS;
     }

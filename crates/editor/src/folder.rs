@@ -20,7 +20,7 @@ pub(crate) fn purpose_of(path: &Path) -> Option<Pick> {
         "toml" => Some(Pick::Graphs),
         "csv" => Some(Pick::Tables),
         extension if IMAGE_EXTENSIONS.contains(&extension) => Some(Pick::Images),
-        _ => Format::of_path(path).map(|_| Pick::Models),
+        _ => Format::of_path(path).filter(|&format| format != Format::Abc).map(|_| Pick::Models),
     }
 }
 

@@ -13,7 +13,8 @@ const READABLE: &str = "flinders reads glTF, GLB, OBJ, PLY, STL, FBX, 3MF and US
 /// How many bytes at the start of a file are looked at.
 const HEAD_SIZE: usize = 64 << 10;
 
-const SIGNATURES: [(&[u8], Format); 5] = [
+const SIGNATURES: [(&[u8], Format); 6] = [
+    (b"Ogawa", Format::Abc),
     (b"Kaydara FBX", Format::Fbx),
     (b"; FBX", Format::Fbx),
     (b"FBXHeaderExtension", Format::Fbx),

@@ -5,19 +5,17 @@ use std::sync::Arc;
 
 use flinders_geom::solid::{CHIPS, DOWELS, INNER, INSIDE};
 use flinders_job::{Error, Result, bail};
-use flinders_mesh::{Assembly, Clip, Mesh, Selection, Space, names};
+use flinders_mesh::{Actor, Assembly, Birth, Clip, Mesh, Selection, Space, names};
 use flinders_value::Timeline;
 
 use crate::adapters::{Numbered, Stiffened};
 use crate::exporter::{Exporter, Layout, Names};
 use crate::files::is_standard;
 use crate::format::Format;
-use crate::objects::{Pieces, names_from_parts};
+use crate::objects::{Pieces, names_from_parts, without_working_attributes};
 use crate::pattern::Pattern;
 use crate::staging::resolve_target;
-use crate::{extras, gltf, obj, ply, stl, threemf, usd, vat};
-
-const FBX_IS_NOT_WRITTEN: &str = "flinders reads FBX, but does not write it; write .glb or .usdz";
+use crate::{alembic, extras, fbx, gltf, obj, ply, stl, threemf, usd, vat};
 
 /// The format for `path`, or the `chosen` one, if it can take a mesh, or with a `timeline`, a clip.
 pub fn check_output(path: &Path, chosen: Option<Format>, timeline: Option<&Timeline>) -> Result<Format> {
@@ -33,11 +31,10 @@ fn writable_format(path: &Path, chosen: Option<Format>) -> Result<Format> {
         if is_standard(path) {
             bail!("standard output needs --format");
         }
-        bail!("the name must end in .glb, .gltf, .obj, .ply, .stl, .3mf, .usd, .usda, .usdc or .usdz");
+        bail!(
+            "the name must end in .glb, .gltf, .fbx, .abc, .obj, .ply, .stl, .3mf, .usd, .usda, .usdc or .usdz"
+        );
     };
-    if format == Format::Fbx {
-        bail!("{FBX_IS_NOT_WRITTEN}");
-    }
     if format == Format::Gltf && is_standard(path) {
         bail!("glTF is two files, and standard output takes one; give --format glb");
     }
@@ -64,6 +61,13 @@ enum Content {
     Animation,
 }
 
+/// One frame of a clip, with the actors that show in it.
+struct StillFrame {
+    number: u32,
+    assembly: Assembly,
+    actors: Vec<Actor>,
+}
+
 impl Exporter<'_> {
     /// Stages the file of a mesh, or a file for each of its pieces.
     pub fn mesh(mut self, mesh: &Mesh) -> Result<()> {
@@ -77,7 +81,7 @@ impl Exporter<'_> {
                 .note("no_effect", "`names` has no effect without `split`, since parts keep their names");
         }
         self.drop_idle_options(format, Content::Still);
-        if mesh.rig.is_some() && format.is_gltf() && self.options.colliders.take().is_some() {
+        if mesh.rig.is_some() && format.takes_rigs() && self.options.colliders.take().is_some() {
             self.context.note("no_effect", "`colliders` has no effect on a model that keeps its rig");
             self.options.split = true;
         }
@@ -108,22 +112,56 @@ impl Exporter<'_> {
         let numbered = Numbered(clip);
         let clip = if self.options.names == Some(Names::Piece) { &numbered } else { clip };
         match content {
-            Content::Still => clip.play(&mut |frame| {
-                let mut assembly = frame.still()?;
-                let path = pattern.frame(frame.number())?;
-                self.add_colliders(&mut assembly)?;
-                self.write_still(assembly, &path, format)
-            })?,
+            Content::Still => self.write_frames(clip, format)?,
             Content::Animation => self.write_animation(clip, format)?,
         }
         self.note_losses(format);
         Ok(())
     }
 
-    /// `format` is USD or glTF, since [`check_output`] has refused the others.
+    /// Writes a file for each frame, or for the only one.
+    fn write_frames(&mut self, clip: &dyn Clip, format: Format) -> Result<()> {
+        let is_single = clip.timeline().still;
+        // The extras of fragments need the births, which are known only after a play. One frame can wait for that.
+        let takes_extras = format.is_written_as_scene();
+        let mut waiting = None;
+        let summary = if takes_extras && !is_single { clip.summary()? } else { Arc::default() };
+        clip.play(&mut |frame| {
+            let actors = frame.actors().iter().filter(|actor| takes_extras && actor.shown).cloned().collect();
+            let still = StillFrame { number: frame.number(), assembly: frame.still()?, actors };
+            if is_single {
+                waiting = Some(still);
+                return Ok(());
+            }
+            self.write_frame(still, &summary.births, self.options.colliders.is_some(), format)
+        })?;
+        let Some(still) = waiting else { return Ok(()) };
+        let births = if takes_extras { &clip.summary()?.births[..] } else { &[] };
+        self.write_frame(still, births, true, format)
+    }
+
+    fn write_frame(
+        &mut self,
+        mut still: StillFrame,
+        births: &[Birth],
+        with_neighbours: bool,
+        format: Format,
+    ) -> Result<()> {
+        self.extras = extras::of_fragments(still.actors.iter(), births, None, with_neighbours, self.context)?;
+        self.add_colliders(&mut still.assembly)?;
+        self.write_still(still.assembly, &Pattern(self.path).frame(still.number)?, format)
+    }
+
+    /// `format` is one that holds motion, since [`check_output`] has refused the others.
     fn write_animation(&mut self, clip: &dyn Clip, format: Format) -> Result<()> {
         let path = self.path;
         let space = self.space_or(Space::default());
+        if format == Format::Fbx {
+            return fbx::write_clip(clip, self.space_or(fbx::DEFAULT_SPACE), path, self);
+        }
+        if format == Format::Abc {
+            return alembic::write_clip(clip, space, path, self);
+        }
         if format.is_usd() {
             return usd::write_clip(clip, space, path, format, self);
         }
@@ -201,12 +239,17 @@ impl Exporter<'_> {
         let input_space = assembly.mesh.space.unwrap_or_default();
         let space = self.space_or(match format {
             // Formats without a unit go back to the input's numbers, so that the result lies over the original.
-            Format::Obj | Format::Ply | Format::Stl | Format::Fbx => input_space,
+            Format::Obj | Format::Ply | Format::Stl => input_space,
+            Format::Fbx => fbx::DEFAULT_SPACE,
             Format::ThreeMf if keeps_numbers => input_space,
             Format::ThreeMf => threemf::DEFAULT_SPACE,
-            Format::Glb | Format::Gltf | Format::Usd | Format::Usda | Format::Usdc | Format::Usdz => {
-                Space::default()
-            }
+            Format::Glb
+            | Format::Gltf
+            | Format::Usd
+            | Format::Usda
+            | Format::Usdc
+            | Format::Usdz
+            | Format::Abc => Space::default(),
         });
         self.remove_unwritable(&mut assembly.mesh, format);
         self.convert_to(space, &mut assembly);
@@ -227,7 +270,8 @@ impl Exporter<'_> {
             Format::Usd | Format::Usda | Format::Usdc | Format::Usdz => {
                 usd::write_still(assembly, space, path, format, self)
             }
-            Format::Fbx => Err(Error::new(FBX_IS_NOT_WRITTEN).in_file(path)),
+            Format::Fbx => fbx::write_still(assembly, space, path, self),
+            Format::Abc => alembic::write_still(assembly, path, self),
         }
     }
 
@@ -254,12 +298,10 @@ impl Exporter<'_> {
             self.lost.add("hidden edges");
             mesh.remove_attribute(names::POLYGON);
         }
-        if (!format.is_gltf() || mesh.rig.is_none()) && mesh.take_rig().is_some() {
+        if (!format.takes_rigs() || mesh.rig.is_none()) && mesh.take_rig().is_some() {
             self.lost.add("the skeleton, its weights, morph targets and clips");
         }
-        mesh.remove_attribute(names::FUSED_SHELL);
-        mesh.remove_attribute(names::PIECE_DENSITY);
-        mesh.remove_attribute(names::PIECE_MATTER);
+        *mesh = without_working_attributes(mesh);
         // OBJ's materials are a second file.
         if format == Format::Obj && is_standard(self.path) && !mesh.materials.is_empty() {
             self.lost.add("materials on standard output");
@@ -289,22 +331,27 @@ impl Exporter<'_> {
     /// Drops the options that this output has no use for, each with a note.
     fn drop_idle_options(&mut self, format: Format, content: Content) {
         let options = &mut self.options;
-        let takes_layout = content == Content::Animation && format.is_gltf();
+        let takes_layout = content == Content::Animation
+            && (format.is_gltf() || (format == Format::Fbx && options.layout == Layout::Skin));
         if options.layout != Layout::Nodes && !takes_layout {
-            self.context.note("no_effect", "`layout` has no effect but on an animation in glTF");
+            self.context
+                .note("no_effect", "`layout` has no effect but on an animation in glTF, or as `skin` in FBX");
             options.layout = Layout::Nodes;
         }
         if options.compress && !format.is_gltf() {
             self.context.note("no_effect", "`compress` has no effect but on glTF");
         }
-        let takes_colliders = format.is_written_as_scene() && options.layout != Layout::Textures;
+        let takes_colliders =
+            format.is_written_as_scene() && format != Format::Abc && options.layout != Layout::Textures;
         if options.colliders.is_some() && !takes_colliders {
-            self.context.note("no_effect", "`colliders` has no effect but on the objects of glTF and USD");
+            self.context
+                .note("no_effect", "`colliders` has no effect but on the objects of glTF, FBX and USD");
             options.colliders = None;
         }
     }
 
     fn note_losses(&self, format: Format) {
+        self.staging.note_earlier_files(&Pattern(self.path), self.context);
         self.lost.note(self.context, "not_written", &format!("{} can't hold", format.name()));
     }
 }

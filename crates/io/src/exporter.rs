@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use flinders_job::{Context, Result};
-use flinders_mesh::{Attribute, Image, Meaning, Mesh, Up, names};
+use flinders_mesh::{Attribute, Image, Material, Meaning, Mesh, Up, names};
 use flinders_value::choice;
 
 use crate::extras::{Colliders, ExtrasByName};
@@ -107,6 +107,19 @@ impl<'a> Exporter<'a> {
                 Meaning::Plain | Meaning::Color | Meaning::Category => {
                     self.lost.add(format!("the attribute `{name}`"))
                 }
+            }
+        }
+    }
+
+    /// Records as lost what only a material from glTF has.
+    pub(crate) fn lose_gltf_features(&mut self, material: &Material) {
+        let Some(native) = &material.native else { return };
+        if !native.json["occlusionTexture"].is_null() {
+            self.lost.add("occlusion maps");
+        }
+        if let Some(extensions) = native.json["extensions"].as_object() {
+            for name in extensions.keys() {
+                self.lost.add(name);
             }
         }
     }

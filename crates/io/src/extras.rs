@@ -54,7 +54,8 @@ type MakeHulls = dyn Fn(&Mesh, &Context) -> Result<Vec<Mesh>> + Send + Sync;
 #[derive(Clone)]
 pub struct Colliders {
     pub make: Arc<MakeHulls>,
-    pub engine: Engine,
+    /// Without one, it is Unreal in FBX, and else Godot.
+    pub engine: Option<Engine>,
 }
 
 impl Colliders {
@@ -76,7 +77,7 @@ pub(crate) struct Neighbour {
 /// The extras of one object.
 #[derive(Default)]
 pub(crate) struct Extras {
-    mass: Option<f64>,
+    pub mass: Option<f64>,
     /// The ID of the particle that it broke off from.
     parent: Option<f64>,
     /// The time at which it broke off, in seconds.
@@ -202,11 +203,12 @@ pub(crate) fn add_colliders(
     Ok(())
 }
 
-/// The extras of the fragments among `actors`. They get neighbours only along with `colliders`.
+/// The extras of the fragments among `actors`.
 pub(crate) fn of_fragments<'a>(
     actors: impl Iterator<Item = &'a Actor>,
     births: &[Birth],
     colliders: Option<&Colliders>,
+    with_neighbours: bool,
     context: &Context,
 ) -> Result<ExtrasByName> {
     let mut by_name = ExtrasByName::default();
@@ -226,6 +228,11 @@ pub(crate) fn of_fragments<'a>(
             by_name.entry(fragment.name()).or_default().cluster = Some(cluster.into());
         }
     }
+    if with_neighbours {
+        for siblings in fragments.chunk_by(|a, b| are_siblings(a, b)) {
+            add_sibling_neighbours(&mut by_name, siblings, context)?;
+        }
+    }
     let Some(colliders) = colliders else { return Ok(by_name) };
 
     let hulls_of = |fragment: &&Actor| {
@@ -236,9 +243,6 @@ pub(crate) fn of_fragments<'a>(
     for (index, (fragment, hulls)) in fragments.iter().zip(all_hulls).enumerate() {
         context.check_at(index)?;
         by_name.entry(fragment.name()).or_default().colliders = hulls;
-    }
-    for siblings in fragments.chunk_by(|a, b| are_siblings(a, b)) {
-        add_sibling_neighbours(&mut by_name, siblings, context)?;
     }
     Ok(by_name)
 }

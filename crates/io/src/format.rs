@@ -16,12 +16,14 @@ pub enum Format {
     Usda,
     Usdc,
     Usdz,
+    /// Alembic, which is only written.
+    Abc,
 }
 
-use Format::{Fbx, Glb, Gltf, Obj, Ply, Stl, ThreeMf, Usd, Usda, Usdc, Usdz};
+use Format::{Abc, Fbx, Glb, Gltf, Obj, Ply, Stl, ThreeMf, Usd, Usda, Usdc, Usdz};
 
 impl Format {
-    pub const ALL: [Self; 11] = [Glb, Gltf, Obj, Ply, Stl, Fbx, ThreeMf, Usd, Usda, Usdc, Usdz];
+    pub const ALL: [Self; 12] = [Glb, Gltf, Obj, Ply, Stl, Fbx, ThreeMf, Usd, Usda, Usdc, Usdz, Abc];
 
     /// Its name in messages. In lower case, that is its extension.
     pub fn name(self) -> &'static str {
@@ -37,6 +39,7 @@ impl Format {
             Usda => "USDA",
             Usdc => "USDC",
             Usdz => "USDZ",
+            Abc => "ABC",
         }
     }
 
@@ -53,25 +56,30 @@ impl Format {
     pub fn is_gltf(self) -> bool {
         match self {
             Glb | Gltf => true,
-            Obj | Ply | Stl | Fbx | ThreeMf | Usd | Usda | Usdc | Usdz => false,
+            Obj | Ply | Stl | Fbx | ThreeMf | Usd | Usda | Usdc | Usdz | Abc => false,
         }
     }
 
     pub fn is_usd(self) -> bool {
         match self {
             Usd | Usda | Usdc | Usdz => true,
-            Glb | Gltf | Obj | Ply | Stl | Fbx | ThreeMf => false,
+            Glb | Gltf | Obj | Ply | Stl | Fbx | ThreeMf | Abc => false,
         }
     }
 
-    /// Whether we write it as a scene: objects with transforms, motion, colliders and data of their own.
+    /// Whether we write it as a scene: objects with transforms, motion and data of their own.
     pub(crate) fn is_written_as_scene(self) -> bool {
-        self.is_gltf() || self.is_usd()
+        self.has_animation()
+    }
+
+    /// Whether we write skeletons and skins in it as they are.
+    pub(crate) fn takes_rigs(self) -> bool {
+        self.is_gltf() || self == Fbx
     }
 
     pub(crate) fn has_animation(self) -> bool {
         match self {
-            Glb | Gltf | Fbx | Usd | Usda | Usdc | Usdz => true,
+            Glb | Gltf | Fbx | Usd | Usda | Usdc | Usdz | Abc => true,
             Obj | Ply | Stl | ThreeMf => false,
         }
     }
@@ -80,7 +88,7 @@ impl Format {
     pub(crate) fn has_srgb_colors(self) -> bool {
         match self {
             Obj | Ply | Stl | Fbx | ThreeMf => true,
-            Glb | Gltf | Usd | Usda | Usdc | Usdz => false,
+            Glb | Gltf | Usd | Usda | Usdc | Usdz | Abc => false,
         }
     }
 
@@ -88,7 +96,7 @@ impl Format {
     pub(crate) fn repeats_points(self) -> bool {
         match self {
             Glb | Gltf | Ply | Stl => true,
-            Obj | Fbx | ThreeMf | Usd | Usda | Usdc | Usdz => false,
+            Obj | Fbx | ThreeMf | Usd | Usda | Usdc | Usdz | Abc => false,
         }
     }
 }

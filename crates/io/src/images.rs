@@ -12,6 +12,9 @@ use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{DynamicImage, GrayImage, ImageReader, RgbaImage, imageops};
 
+pub(crate) const ALPHA_CHANNEL: usize = 3;
+const JPEG_QUALITY: u8 = 88;
+
 /// The format of an image file, if glTF takes it as it is.
 fn gltf_format(bytes: &[u8]) -> Option<ImageFormat> {
     if bytes.starts_with(b"\xabKTX 20\xbb") {
@@ -97,10 +100,9 @@ pub fn white_png(name: &str, opacities: &[u8]) -> Image {
 
 /// Encodes a square of RGB pixels, row by row, as JPEG. That is a tenth of the size of a PNG, for a grainy texture.
 pub fn jpeg(name: &str, pixels: &[[u8; 3]]) -> Result<Image> {
-    const QUALITY: u8 = 88;
     let side = pixels.len().isqrt() as u32;
     let mut bytes = Vec::new();
-    JpegEncoder::new_with_quality(&mut bytes, QUALITY)
+    JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY)
         .encode(pixels.as_flattened(), side, side, image::ExtendedColorType::Rgb8)
         .map_err(|error| flinders_job::Error::new(format!("can't encode `{name}`: {error}")))?;
     Ok(Image { name: name.to_owned(), format: ImageFormat::Jpeg, bytes })
@@ -143,6 +145,49 @@ pub fn grey(map: &Map) -> Option<GrayImage> {
     let Some(channel) = map.channel else { return Some(pixels.to_luma8()) };
     let pixels = pixels.to_rgba8();
     Some(GrayImage::from_fn(pixels.width(), pixels.height(), |x, y| [pixels[(x, y)][channel]].into()))
+}
+
+/// The image of a map. If the map is one channel of it, that channel becomes an image of its own, named for its
+/// `purpose`, because other programs would read the packed image's brightness.
+pub(crate) fn unpacked(map: &Map, purpose: &str) -> Arc<Image> {
+    if map.channel.is_some()
+        && let Some(channel) = grey(map)
+    {
+        return Arc::new(png(&format!("{}_{purpose}", map.image.name), &channel.into()));
+    }
+    map.image.clone()
+}
+
+/// `image` with each of its levels from 0 to 1 changed by `change`, which is also given the colour's channel.
+pub(crate) fn changed(image: &Image, name: &str, change: impl Fn(usize, f64) -> f64) -> Option<Arc<Image>> {
+    let table_of = |channel| -> [u8; 256] {
+        std::array::from_fn(|level| (255.0 * change(channel, level as f64 / 255.0)).round() as u8)
+    };
+    let tables = [0, 1, 2].map(table_of);
+    let mut pixels = decode(&image.bytes)?.to_rgba8();
+    for pixel in pixels.pixels_mut() {
+        for (level, table) in pixel.0.iter_mut().zip(&tables) {
+            *level = table[usize::from(*level)];
+        }
+    }
+    if image.format != ImageFormat::Jpeg {
+        return Some(Arc::new(png(name, &pixels.into())));
+    }
+    let mut bytes = Vec::new();
+    JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY)
+        .encode_image(&DynamicImage::from(pixels).to_rgb8())
+        .ok()?;
+    Some(Arc::new(Image { name: name.to_owned(), format: ImageFormat::Jpeg, bytes }))
+}
+
+/// Whether an image has no colours, as a height map has none and a normal map has.
+pub(crate) fn is_grey(image: &Image) -> bool {
+    /// JPEG leaves this much of a difference between the channels.
+    const NOISE: u8 = 8;
+    let is_grey = |&image::Rgb([red, green, blue]): &image::Rgb<u8>| {
+        red.abs_diff(green).max(red.abs_diff(blue)) <= NOISE
+    };
+    decode(&image.bytes).is_some_and(|pixels| pixels.to_rgb8().pixels().all(is_grey))
 }
 
 /// The brightness of an image file, for a mask.

@@ -55,6 +55,9 @@ impl Reader {
             Format::Fbx => Self::Scene(fbx::read),
             Format::ThreeMf => Self::Scene(threemf::read),
             Format::Usd | Format::Usda | Format::Usdc | Format::Usdz => Self::Scene(usd::read),
+            Format::Abc => Self::Mesh(|_, _| {
+                bail!("flinders writes Alembic, but does not read it; export the model as USD, FBX or glTF")
+            }),
         }
     }
 }

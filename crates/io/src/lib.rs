@@ -6,6 +6,7 @@
 //! This crate is internal. The stable interface is the `flinders` crate.
 
 mod adapters;
+mod alembic;
 mod archive;
 mod cancellable;
 mod detect;
@@ -25,6 +26,7 @@ mod parallel;
 mod pattern;
 mod playback;
 mod ply;
+mod polygon_lists;
 mod precision;
 mod reading;
 mod rigging;

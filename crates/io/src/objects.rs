@@ -6,7 +6,7 @@ use flinders_mesh::{Assembly, Bounds, Mesh, names};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-use crate::precision::is_far;
+use crate::precision::{is_far, keep_points_apart};
 
 /// The pieces of a mesh, in the order of their numbers.
 pub(crate) struct Pieces {
@@ -85,6 +85,29 @@ pub(crate) fn pivots_of(assembly: &Assembly, groups: &Groups, parts: &[i32]) -> 
         let bounds = bounds_of_faces(mesh, faces);
         if is_far(&bounds, DVec3::ZERO) { bounds.centre() } else { DVec3::ZERO }
     })
+}
+
+/// [`keep_points_apart`], for a mesh that is written as these `objects`, each about its pivot.
+pub(crate) fn keep_apart_in_objects(mesh: &mut Mesh, objects: &Groups, pivots: &[DVec3]) {
+    if !mesh.made_solid {
+        return;
+    }
+    let mut object_of_point = vec![0; mesh.positions.len()];
+    for (object, faces) in objects.iter().enumerate() {
+        for &point in faces.iter().flat_map(|&face| mesh.topology.face(face as usize)) {
+            object_of_point[point as usize] = object as u32;
+        }
+    }
+    keep_points_apart(mesh, |point| (object_of_point[point], pivots[object_of_point[point] as usize]));
+}
+
+/// `mesh` without the attributes that only flinders has a use for.
+pub(crate) fn without_working_attributes(mesh: &Mesh) -> Mesh {
+    let mut mesh = mesh.clone();
+    for name in [names::FUSED_SHELL, names::PIECE_DENSITY, names::PIECE_MATTER, names::POLYGON] {
+        mesh.remove_attribute(name);
+    }
+    mesh
 }
 
 pub(crate) fn object_name(mesh: &Mesh, part: i32) -> &str {

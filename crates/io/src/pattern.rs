@@ -23,11 +23,10 @@ impl Pattern<'_> {
 
     /// The path for a frame. Its folder is made if need be, since a sequence usually gets a folder of its own.
     pub fn frame(&self, number: u32) -> Result<PathBuf> {
-        let Some(placeholder) = self.frame_placeholder() else { return Ok(self.path().to_owned()) };
-        let width = placeholder.len();
-        let mut name = self.file_name();
-        name.replace_range(placeholder, &format!("{number:0width$}"));
-        let path = self.path().with_file_name(name);
+        if !self.has_frames() {
+            return Ok(self.path().to_owned());
+        }
+        let path = self.frame_path(number);
         make_folder(folder_of(&path))?;
         Ok(path)
     }
@@ -35,9 +34,47 @@ impl Pattern<'_> {
     /// The path for a piece. Its folder is made if need be. Faces of no piece have a negative number, and go to `other`.
     pub fn piece(&self, number: i32) -> Result<PathBuf> {
         let name = if number < 0 { "other".to_owned() } else { number.to_string() };
-        let path = PathBuf::from(self.path().to_string_lossy().replace(PIECE, &name));
+        let path = self.piece_path(&name);
         make_folder(folder_of(&path))?;
         Ok(path)
+    }
+
+    /// The files on disk that it stands for, in order. There are none unless it has a placeholder.
+    pub(crate) fn existing_files(&self) -> Vec<PathBuf> {
+        let whole = self.path().to_string_lossy();
+        let name_start = whole.len().saturating_sub(self.file_name().len());
+        let start = whole.find(PIECE).or(self.frame_placeholder().map(|run| name_start + run.start));
+        let Some((before, _)) = start.and_then(|start| whole.split_at_checked(start)) else {
+            return Vec::new();
+        };
+        // The first placeholder may be in the name of a folder.
+        let (folder, prefix) = before.split_at(before.rfind(std::path::is_separator).map_or(0, |at| at + 1));
+        let entries = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+        let mut files = Vec::new();
+        for entry in entries {
+            let name = entry.file_name();
+            let Some(rest) = name.to_str().and_then(|name| name.strip_prefix(prefix)) else { continue };
+            let digits = rest.split(|letter: char| !letter.is_ascii_digit()).next().unwrap_or_default();
+            let Ok(number) = digits.parse::<u32>() else { continue };
+            files.push(if self.has_pieces() { self.piece_path(digits) } else { self.frame_path(number) });
+        }
+        files.retain(|file| file.is_file());
+        files.sort();
+        files.dedup();
+        files
+    }
+
+    fn frame_path(&self, number: u32) -> PathBuf {
+        let mut name = self.file_name();
+        if let Some(placeholder) = self.frame_placeholder() {
+            let width = placeholder.len();
+            name.replace_range(placeholder, &format!("{number:0width$}"));
+        }
+        self.path().with_file_name(name)
+    }
+
+    fn piece_path(&self, name: &str) -> PathBuf {
+        self.path().to_string_lossy().replace(PIECE, name).into()
     }
 
     /// The part of the name that all its files share. The textures beside them are named after it.

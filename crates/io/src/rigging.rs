@@ -113,7 +113,10 @@ fn bind_pose(
     let mut parts = Vec::new();
     for placed in scene.placed.iter().filter(|placed| placed.mesh.face_count() > 0) {
         context.check()?;
-        let Some(matrix) = bind_matrix(placed, poses).filter(|_| poses[placed.joint].is_visible) else {
+        // What has no size at rest may grow in the clip. It is bound as it lies in its own node.
+        let may_grow = reading.options.clip.is_some() && placed.matrix.inverse().is_finite();
+        let matrix = bind_matrix(placed, poses).or(may_grow.then_some(placed.matrix));
+        let Some(matrix) = matrix.filter(|_| poses[placed.joint].is_visible) else {
             reading.ignored.count(1, "hidden object");
             continue;
         };
@@ -121,7 +124,8 @@ fn bind_pose(
         part.set_part(&scene.joints[placed.joint].name);
         number_points(&mut part, rows.len());
         parts.push(part);
-        let own_bone = Bone { joint: placed.joint, offset: poses[placed.joint].to_world.inverse() };
+        let offset = Some(poses[placed.joint].to_world.inverse()).filter(DAffine3::is_finite);
+        let own_bone = Bone { joint: placed.joint, offset: offset.unwrap_or_default() };
         add_rows(placed, &matrix, own_bone, &mut bones, &mut rows, context)?;
     }
     let mut mesh = Mesh::merge(&parts).without_loose_points();
@@ -187,7 +191,7 @@ fn add_rows(
             let add = || bones.index_of(Bone { offset: bone.offset * to_mesh, ..*bone });
             influence.bone = *index_of_bone[own].get_or_insert_with(add);
         }
-        if row.influences.is_empty() && own_bone.offset.is_finite() {
+        if row.influences.is_empty() {
             row.influences.push(Influence { bone: bones.index_of(own_bone), weight: 1.0 });
         }
         for delta in &mut row.deltas {

@@ -1,5 +1,6 @@
 //! Atomic outputs: each goes to a temporary file, and they are renamed together once all are whole. Until then, an
-//! error, a full disk, a cancellation or an interrupt leaves the old files as they were.
+//! error, a full disk, a cancellation or an interrupt leaves the old files as they were. Each rename is atomic, but a
+//! process that is killed between two of them leaves some files new and some old.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions};
@@ -7,9 +8,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use flinders_job::text::counted;
 use flinders_job::{Context, Error, PathPolicy, Result, bail, locked};
 
 use crate::files::{BLOCK_SIZE, STANDARD, folder_of, folder_or_current, is_standard, temporary_in};
+use crate::pattern::Pattern;
 
 /// The temporary files of this process, for an interrupt to remove.
 static PENDING: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
@@ -109,6 +112,20 @@ impl Staging {
         Ok(temporary)
     }
 
+    /// Points out the files that `pattern` stands for and that this job does not write, as a larger run leaves them.
+    pub fn note_earlier_files(&self, pattern: &Pattern, context: &Context) {
+        let mut files = pattern.existing_files();
+        files.retain(|file| file.canonicalize().is_ok_and(|file| !self.targets.contains(&file)));
+        if let Some(first) = files.first() {
+            let text = format!(
+                "left {} of an earlier run beside these, such as {}",
+                counted(files.len(), "file"),
+                first.display()
+            );
+            context.note("earlier_files", text);
+        }
+    }
+
     /// Puts every file in its place, and returns their paths.
     pub fn commit(self) -> Result<Vec<PathBuf>> {
         self.context.check()?;
@@ -141,6 +158,9 @@ impl Drop for Staging {
 impl StagedFile {
     fn put_in_place(&self) -> io::Result<()> {
         if !is_standard(&self.path) {
+            if let Ok(replaced) = fs::metadata(&self.target) {
+                fs::set_permissions(&self.temporary, replaced.permissions())?;
+            }
             return fs::rename(&self.temporary, &self.target);
         }
         io::copy(&mut File::open(&self.temporary)?, &mut io::stdout())?;
@@ -181,6 +201,9 @@ pub(crate) fn resolve_target(path: &Path) -> Result<PathBuf> {
         if !existing.is_file() {
             let what = if existing.is_dir() { "a folder" } else { "not a regular file" };
             bail!("can't write it: it is {what}");
+        }
+        if fs::metadata(&existing).is_ok_and(|file| file.permissions().readonly()) {
+            bail!("can't write it: it is read-only");
         }
         return Ok(existing);
     }

@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use flinders_geom::{first_by_key, first_equal, hash_of, number_firsts};
-use flinders_mesh::{Attribute, Domain, Map, Material, Meaning, Mesh, Slot, names, tabulate};
-use glam::{DAffine2, DVec4, Vec4Swizzles};
+use flinders_mesh::{Attribute, Domain, Map, Material, Meaning, Mesh, Slot, Values, names, tabulate};
+use glam::{DAffine2, DVec3, DVec4, Vec4Swizzles};
 
 /// An attribute on corners, prepared so that two corners' values can be compared by an index.
 pub(crate) struct Channel {
@@ -122,4 +122,17 @@ pub fn texture_uvs(mesh: &Mesh) -> Option<Attribute> {
         let uv = map.transform.transform_point2(set.get(corner).xy());
         DVec4::new(uv.x, uv.y, 0.0, 0.0)
     }))
+}
+
+/// The colour of each corner, or white, times that of its material.
+pub(crate) fn tinted_colors(mesh: &Mesh) -> Attribute {
+    let colors = mesh.attribute(&names::color(0));
+    let material_of = material_of(mesh);
+    let template =
+        Attribute::new(names::color(0), Domain::Corner, Meaning::Color, 4, Values::Float(Arc::default()));
+    per_corner(mesh, &template, |face, corner| {
+        let tint = material_of(face)
+            .map_or(DVec4::ONE, |material| DVec3::from(material.color).extend(material.opacity));
+        tint * colors.map_or(DVec4::ONE, |colors| colors.at_corner(&mesh.topology, face, corner))
+    })
 }

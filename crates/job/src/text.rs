@@ -23,9 +23,27 @@ pub fn rounded(value: f64) -> f64 {
     format!("{value:.3e}").parse().unwrap_or(value)
 }
 
-/// The text on one line, with blanks for control characters.
+/// The text on one line, with blanks for control characters and for those that XML forbids.
 pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), " ")
+    text.replace(
+        |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}'),
+        " ",
+    )
+}
+
+/// A list of names that was split at its commas, with those parts joined again that together are one of the `known` names.
+pub fn rejoined<S: AsRef<str>>(parts: &[String], known: impl IntoIterator<Item = S>) -> Vec<String> {
+    let mut names = parts.to_vec();
+    if parts.len() < 2 {
+        return names;
+    }
+    for name in known.into_iter().filter(|name| name.as_ref().contains(',')) {
+        let own: Vec<&str> = name.as_ref().split(',').map(str::trim).collect();
+        if let Some(start) = names.windows(own.len()).position(|run| run == own) {
+            names.splice(start..start + own.len(), [name.as_ref().to_owned()]);
+        }
+    }
+    names
 }
 
 /// The end of a message, ``; did you mean `x`?``, for the known name nearest to `word`. It is empty if none is known.

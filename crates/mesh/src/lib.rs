@@ -46,4 +46,5 @@ pub use remap::{Blend, CutStyle, Origins, Remap, Role};
 pub use selection::{FaceSet, Selection, Selections};
 pub use space::{Space, Up};
 pub use topology::{NONE, Topology};
+pub use transform::DirectionMap;
 pub use values::Values;

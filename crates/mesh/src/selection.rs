@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use flinders_job::text::suggestion;
+use flinders_job::text::{rejoined, suggestion};
 use flinders_job::{Result, bail};
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
@@ -143,6 +143,8 @@ impl Selections {
             faces.insert_range(..);
             return Ok(faces);
         }
+        let patterns =
+            &rejoined(patterns, self.entries().iter().flat_map(Selection::members).map(|member| member.name));
         let matchers: Vec<_> = patterns.iter().map(|pattern| WildMatch::new(pattern)).collect();
         let mut has_matched = vec![false; patterns.len()];
         for entry in self.entries() {

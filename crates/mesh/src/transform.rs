@@ -10,7 +10,7 @@ use crate::parallel::tabulate;
 use crate::selection::FaceSet;
 
 /// What a linear map does to normals and tangents.
-pub(crate) struct DirectionMap {
+pub struct DirectionMap {
     tangents: DMat3,
     normals: DMat3,
     /// −1 for a mirror, and else 1.

@@ -26,6 +26,9 @@ def main(address: str) -> None:
     except (OSError, ValueError) as error:
         return say(None, {"error": f"can't reach the scheduler at {address}: {error}"})
     with client:
+        if not client.nthreads():
+            # A cluster may start its workers only once it has jobs.
+            print(f"note: the scheduler at {address} has no workers; waiting for one", file=sys.stderr, flush=True)
         # By its module's name, which the workers import, and not as a part of this script.
         futures = client.map(import_module("flinders._dask").job, jobs, pure=False)
         places = {future: at for at, future in enumerate(futures)}

@@ -12,7 +12,7 @@ use crate::flags::{self, Flag};
 use crate::graphs::{OUT, add_export};
 use crate::preview::{self, PICTURE};
 
-pub const OUTPUT: &str = "An animated .glb, .gltf, .usda, .usdc or .usdz; a .png, .gif or .mp4; or a name such as out.####.obj for a file a frame";
+pub const OUTPUT: &str = "An animated .glb, .gltf, .fbx, .abc, .usda, .usdc or .usdz; a .png, .gif or .mp4; or a name such as out.####.obj for a file a frame";
 
 pub fn export_flags() -> Vec<Flag> {
     Flag::of_kind("export", &["path", "split", "names", "neighbours"])

@@ -7,7 +7,7 @@ use flinders_geom::pieces::{ExplodeMode, ExplodeSettings, Explosion, piece_label
 use flinders_geom::weld::unweld;
 use flinders_graph::{Cook, Data, Kind, Output, Param, Params, Pick, Type, Work};
 use flinders_io::names_from_parts;
-use flinders_job::text::{counted, suggestion};
+use flinders_job::text::{counted, rejoined, suggestion};
 use flinders_job::{Context, Result, bail};
 use flinders_mesh::{Actor, Attachment, Bounds, Mesh, Pose, PosedClip, Shape, Shapes, names};
 use flinders_value::{Choice, Timeline, Unit};
@@ -160,6 +160,7 @@ fn offsets(params: &Params, mesh: &Mesh, pieces: &Pieces, context: &Context) -> 
 
 /// Whether each piece has a face in a selection or a part that one of `patterns` names.
 fn fixed_pieces(mesh: &Mesh, pieces: &Groups, patterns: &[String]) -> Result<Vec<bool>> {
+    let patterns = &rejoined(patterns, mesh.parts.iter().cloned().chain(mesh.selections.names()))[..];
     let by_default = ["fixed".to_owned()];
     let mut is_fixed = vec![false; mesh.face_count()];
     for pattern in if patterns.is_empty() { &by_default } else { patterns } {

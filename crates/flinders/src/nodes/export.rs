@@ -26,6 +26,8 @@ choice! {
         Usda = ("usda", "USDA"),
         Usdc = ("usdc", "USDC"),
         Usdz = ("usdz", "USDZ"),
+        Fbx = ("fbx", "FBX"),
+        Abc = ("abc", "Alembic"),
     }
 }
 
@@ -41,6 +43,8 @@ impl OutputFormat {
             Self::Usda => Format::Usda,
             Self::Usdc => Format::Usdc,
             Self::Usdz => Format::Usdz,
+            Self::Fbx => Format::Fbx,
+            Self::Abc => Format::Abc,
         }
     }
 }
@@ -63,7 +67,7 @@ choice! {
 pub(crate) static KIND: Kind = Kind {
     name: "export",
     label: "Export",
-    help: "Writes a mesh or a simulation as glTF, OBJ, PLY, STL, 3MF or USD",
+    help: "Writes a mesh or a simulation as glTF, FBX, Alembic, OBJ, PLY, STL, 3MF or USD",
     params: &[
         Param::required("input", "Input", Type::Scene, "What to write"),
         Param::required(
@@ -105,7 +109,7 @@ pub(crate) static KIND: Kind = Kind {
             "Unit",
             Type::FileUnit,
             "",
-            "What the output's numbers measure. Without it, metres in glTF and USD, mm in 3MF, and the input's unit elsewhere",
+            "What the output's numbers measure. Without it, metres in glTF, USD and Alembic, cm in FBX, mm in 3MF, and the input's unit elsewhere",
         )
         .within(1e-12, 1e12),
         Param::new(
@@ -113,7 +117,7 @@ pub(crate) static KIND: Kind = Kind {
             "Up",
             UP,
             "",
-            "The output's axis that points up. Without it, y in glTF and USD, z in 3MF, and the input's axis elsewhere",
+            "The output's axis that points up. Without it, y in glTF, USD, FBX and Alembic, z in 3MF, and the input's axis elsewhere",
         ),
         Param::new(
             "format",
@@ -127,7 +131,7 @@ pub(crate) static KIND: Kind = Kind {
             "Layout",
             Type::Choice(Layout::OPTIONS),
             "nodes",
-            "How an animation moves in glTF: a node for each fragment, one skinned mesh, or textures beside the file",
+            "How an animation moves in glTF or FBX: a node for each fragment, one skinned mesh, or for glTF textures beside the file",
         ),
         Param::new("compress", "Compress", Type::Switch, "false", "Pack glTF with meshopt. Only normals and tangents are rounded"),
         Param::new(
@@ -151,7 +155,7 @@ pub(crate) static KIND: Kind = Kind {
             "Engine",
             Type::Choice(TargetEngine::OPTIONS),
             "godot",
-            "Whose importer they are named for",
+            "Whose importer they are named for. In FBX it is unreal unless it is given",
         )
         .shown_when("colliders", &["hull", "parts"]),
     ],
@@ -233,6 +237,6 @@ fn colliders(params: &Params) -> Option<Colliders> {
     };
     Some(Colliders {
         make: Arc::new(move |mesh, context| convex_shapes(mesh, as_parts, most_points, context)),
-        engine,
+        engine: params.is_given("engine").then_some(engine),
     })
 }

@@ -1,7 +1,7 @@
 //! The Render node: its parameters, and how they become the renderer's settings.
 
 use flinders_graph::{Cook, Data, Kind, Param, Pick, Type, Work};
-use flinders_io::{Staging, rig_clip};
+use flinders_io::{Pattern, Staging, rig_clip};
 use flinders_job::{Limits, Result};
 use flinders_render::{ColorBy, Destination, Settings, Subject, View, parse_size, render};
 use flinders_value::{Color, Unit};
@@ -166,6 +166,7 @@ fn write(cook: &mut Cook, staging: &mut Staging) -> Result<()> {
     }
     let destination = Destination { path, staging, context: &cook.context };
     let rendered = render(subject, cook.timeline, &settings, destination)?;
+    staging.note_earlier_files(&Pattern(path), &cook.context);
     let camera = json!({
         "position": rendered.camera.position.to_array(),
         "look_at": rendered.camera.look_at.to_array(),

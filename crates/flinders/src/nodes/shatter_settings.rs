@@ -198,11 +198,29 @@ fn given_sites(cook: &mut Cook, mesh: &Mesh) -> Result<Vec<DVec3>> {
         let to_scene = mesh.space.unwrap_or_default().inward();
         sites.extend(flinders_io::read_sites(path)?.into_iter().map(|site| to_scene.transform_point3(site)));
     }
-    sites.extend(params.vectors("points"));
+    sites.extend(listed_points(cook, mesh));
     if sites.is_empty() {
         bail!("the pattern `points` needs `points` or a file of `sites`");
     }
     Ok(sites)
+}
+
+/// The sites of `points`. Like any vector they are in metres with Y up. But people copy them from the model's own file, so
+/// they get its unit and axes if that puts more of them within the model.
+fn listed_points(cook: &Cook, mesh: &Mesh) -> Vec<DVec3> {
+    let as_given: Vec<DVec3> = cook.params.vectors("points").collect();
+    let to_scene = mesh.space.unwrap_or_default().inward();
+    let converted: Vec<DVec3> = as_given.iter().map(|&point| to_scene.transform_point3(point)).collect();
+    let bounds = mesh.bounds();
+    let count_within = |points: &[DVec3]| points.iter().filter(|&&point| bounds.holds(point)).count();
+    if count_within(&converted) <= count_within(&as_given) {
+        return as_given;
+    }
+    cook.context.note(
+        "points_converted",
+        "took `points` to be in the model's own unit and axes, since they lie outside it in metres with Y up",
+    );
+    converted
 }
 
 fn mask(cook: &mut Cook, params: &Params) -> Result<Option<Mask>> {

@@ -21,7 +21,7 @@ pub(crate) mod particle_data;
 pub(crate) mod smash;
 
 use flinders_graph::{Cook, Param, Type};
-use flinders_job::text::suggestion;
+use flinders_job::text::{rejoined, suggestion};
 use flinders_job::{Result, bail};
 use flinders_mesh::Object;
 use flinders_sim::{Placement, Props};
@@ -87,6 +87,7 @@ fn props(cook: &Cook, param: &str) -> Result<Vec<Props>> {
 /// Those of `objects` whose names match any of `patterns`. A pattern that matches nothing is an error, in which `noun`
 /// says what was looked for.
 fn named(mut objects: Vec<Object>, patterns: &[String], noun: &str) -> Result<Vec<Object>> {
+    let patterns = rejoined(patterns, objects.iter().map(|object| &object.name));
     let matchers: Vec<WildMatch> = patterns.iter().map(|pattern| WildMatch::new(pattern)).collect();
     for (pattern, matcher) in patterns.iter().zip(&matchers) {
         if objects.iter().any(|object| matcher.matches(&object.name)) {

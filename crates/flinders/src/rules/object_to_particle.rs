@@ -1,7 +1,7 @@
 //! Declares Object to Particle, which brings a mesh into the simulation, and picks the parts that enter.
 
 use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
-use flinders_job::text::suggestion;
+use flinders_job::text::{rejoined, suggestion};
 use flinders_job::{Result, bail};
 use flinders_mesh::{Mesh, names};
 use flinders_sim::Rule;
@@ -84,7 +84,7 @@ fn only_parts(mesh: Mesh, patterns: &[String]) -> Result<Mesh> {
         return Ok(mesh);
     }
     let mut is_wanted = vec![false; mesh.parts.len()];
-    for pattern in patterns {
+    for pattern in &rejoined(patterns, mesh.parts.iter()) {
         let matcher = WildMatch::new(pattern);
         let mut has_match = false;
         for (part, name) in mesh.parts.iter().enumerate() {

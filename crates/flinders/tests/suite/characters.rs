@@ -231,10 +231,7 @@ fn each_joint_is_a_selection_that_can_break_off() {
     assert_near(selected(&job.mesh(), "fore").bounds().min.y, 1.0, 1e-9);
     let job = job.fragment("type=faces; apply_to=fore");
     assert_eq!(job.births().len(), 4 * 8 + 2);
-    assert_says(
-        &job.set("break", "apply_to=fire").clip().summary().unwrap_err().to_string(),
-        &["no selection `fire`"],
-    );
+    assert_says(&job.set("break", "apply_to=fire").error(), &["no selection `fire`"]);
 }
 
 #[test]

@@ -70,7 +70,11 @@ fn convert_points(reader: &ValueReader, param: &Param, text: &str) -> Toml {
 /// A curve, a literal or an expression, whichever `text` is. Text that is none of them is left for the check to refuse.
 fn convert_number(reader: &ValueReader, param: &Param, text: &str) -> Toml {
     if let Some(keys) = curve_keys(text) {
-        return Form::Curve.holding(keys);
+        let curve = Form::Curve.holding(keys);
+        // A name such as `2=wet` only looks like one.
+        if !param.takes_names || reader.read(param, &curve).is_ok() {
+            return curve;
+        }
     }
     let has_operator = text.contains(['(', '*', '<', '>']);
     let compiles = || reader.numbers.expression(param, text).is_ok();

@@ -1,11 +1,10 @@
-//! Reads FBX through `ufbx`. Each node with a mesh is a part.
+//! FBX. It is read through `ufbx`, and written in its binary form.
 
-mod animation;
-mod convert;
-mod geometry;
-mod load;
-mod material;
 mod read;
-mod rig;
+mod write;
 
 pub(crate) use read::read;
+pub(crate) use write::{DEFAULT_SPACE, write_clip, write_still};
+
+/// What our files give as their creator.
+const CREATOR: &str = "flinders";

@@ -12,8 +12,6 @@ use crate::reading::Reading;
 use crate::scan::{self, Words};
 use crate::{images, textures};
 
-const ALPHA_CHANNEL: usize = 3;
-
 /// The materials of all the MTL files of a model. Textures are only read for those that it uses.
 #[derive(Default)]
 pub(super) struct Library {
@@ -76,14 +74,21 @@ impl Library {
             return Ok(Arc::new(Material::plain(name)));
         };
         let mut material = definition.material.clone();
+        for keyword in &definition.other_maps {
+            reading.ignored.add(format!("the texture of `{keyword}`"));
+        }
         for line in &definition.maps {
             let key = (definition.folder.clone(), line.file.clone());
             if !self.images.contains_key(&key) {
                 self.images.insert(key.clone(), reading.texture(&definition.folder, &line.file)?);
             }
             let Some(image) = self.images[&key].clone() else { continue };
+            if line.may_be_heights && images::is_grey(&image) {
+                reading.ignored.add("bump maps, which hold heights and not normals");
+                continue;
+            }
             let is_in_alpha = line.slot == Slot::Opacity && images::has_alpha(&image);
-            let channel = is_in_alpha.then_some(ALPHA_CHANNEL);
+            let channel = is_in_alpha.then_some(images::ALPHA_CHANNEL);
             let map = Map { channel, transform: line.transform, wrap: [line.wrap; 2], ..Map::new(image) };
             material.maps.push((line.slot, map));
             definition.reset_factor(line.slot, &mut material);
@@ -123,6 +128,8 @@ struct Definition {
     /// That of its MTL file.
     folder: PathBuf,
     maps: Vec<MapLine>,
+    /// The keywords of its textures that a material has no slot for.
+    other_maps: Vec<&'static str>,
     given: Given,
 }
 
@@ -141,17 +148,29 @@ impl Definition {
             material: Material::plain(name),
             folder: folder.to_owned(),
             maps: Vec::new(),
+            other_maps: Vec::new(),
             given: Given::default(),
         }
     }
 
     /// Takes one statement. `keyword` is in lower case.
     fn apply(&mut self, keyword: &str, words: Words) -> Result<()> {
+        const OTHER_MAPS: [&str; 11] = [
+            "map_Ka", "map_Ks", "map_Ns", "map_Tr", "map_Ps", "map_refl", "map_disp", "disp", "decal",
+            "refl", "map_ao",
+        ];
         if let Some(slot) = slot_of_keyword(keyword) {
-            self.maps.retain(|map| map.slot != slot);
-            self.maps.push(MapLine::parse(slot, words));
+            // `norm` is surely a normal map, so it outranks a bump map.
+            let may_be_heights = keyword.ends_with("bump");
+            self.maps.retain(|map| map.slot != slot || (may_be_heights && !map.may_be_heights));
+            if self.maps.iter().any(|map| map.slot == slot) {
+                self.other_maps.push("bump");
+            } else {
+                self.maps.push(MapLine { may_be_heights, ..MapLine::parse(slot, words) });
+            }
             return Ok(());
         }
+        self.other_maps.extend(OTHER_MAPS.iter().find(|other| other.eq_ignore_ascii_case(keyword)));
         let is_rgb = !matches!(words.clone().next(), Some(b"spectral" | b"xyz"));
         let material = &mut self.material;
         match keyword {
@@ -238,6 +257,8 @@ struct MapLine {
     file: String,
     transform: DAffine2,
     wrap: Wrap,
+    /// A bump map is meant to hold heights, but most programs put a normal map there.
+    may_be_heights: bool,
 }
 
 impl MapLine {
@@ -262,7 +283,7 @@ impl MapLine {
         // V runs up in MTL, and down here.
         let translation = DVec2::new(offset.x, 1.0 - scale.y - offset.y);
         let transform = DAffine2::from_scale_angle_translation(scale, 0.0, translation);
-        Self { slot, file: words.name(), transform, wrap }
+        Self { slot, file: words.name(), transform, wrap, may_be_heights: false }
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flinders_job::Result;
-use flinders_mesh::{Image, Map, Material, Slot, Wrap};
+use flinders_mesh::{Material, Slot, Wrap};
 
 use crate::exporter::Exporter;
 use crate::images;
@@ -43,7 +43,7 @@ pub(super) fn write(
         _ = writeln!(text, "\nnewmtl {name}");
         push_values(material, &mut text);
         push_maps(material, model, exporter, &mut text)?;
-        lose_gltf_features(material, exporter);
+        exporter.lose_gltf_features(material);
         material_names.push(name);
     }
     let file_name = format!("{}.mtl", as_word(&model.file_stem().unwrap_or_default().to_string_lossy()));
@@ -86,34 +86,10 @@ fn push_maps(material: &Material, model: &Path, exporter: &mut Exporter, text: &
             Slot::Emission => ("map_Ke", "emission"),
             Slot::Normal => ("map_Bump", "normal"),
         };
-        if let Some(file) = exporter.texture(model, &unpacked_image(map, purpose))? {
+        if let Some(file) = exporter.texture(model, &images::unpacked(map, purpose))? {
             let options = if map.wrap == [Wrap::Clamp; 2] { "-clamp on " } else { "" };
             _ = writeln!(text, "{keyword} {options}{file}");
         }
     }
     Ok(())
-}
-
-/// The image of a map. If the map is one channel of it, that channel becomes an image of its own, named for its
-/// `purpose`, because other programs would read the packed image's brightness.
-fn unpacked_image(map: &Map, purpose: &str) -> Arc<Image> {
-    if map.channel.is_some()
-        && let Some(channel) = images::grey(map)
-    {
-        return Arc::new(images::png(&format!("{}_{purpose}", map.image.name), &channel.into()));
-    }
-    map.image.clone()
-}
-
-/// Records as lost what only a material from glTF has.
-fn lose_gltf_features(material: &Material, exporter: &mut Exporter) {
-    let Some(native) = &material.native else { return };
-    if !native.json["occlusionTexture"].is_null() {
-        exporter.lost.add("occlusion maps");
-    }
-    if let Some(extensions) = native.json["extensions"].as_object() {
-        for name in extensions.keys() {
-            exporter.lost.add(name);
-        }
-    }
 }

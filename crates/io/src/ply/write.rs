@@ -3,6 +3,7 @@
 //! It is binary unless the faces differ in size, since readers built on numpy, trimesh among them, take such faces
 //! only from ASCII.
 
+use std::collections::BTreeSet;
 use std::fmt::{Debug, Write as _};
 use std::io::{self, Write};
 use std::path::Path;
@@ -12,13 +13,13 @@ use flinders_geom::Groups;
 use flinders_job::{Context, Result};
 use flinders_mesh::{Attribute, Domain, Meaning, Mesh, Slot, Values, names, tabulate};
 use flinders_value::srgb_from_linear;
-use glam::{DVec3, DVec4};
+use glam::DVec3;
 
 use crate::exporter::Exporter;
 use crate::parallel::write_in_parallel;
 use crate::pattern::safe_name;
 use crate::precision::{keep_points_apart, needs_doubles};
-use crate::vertices::{Channel, material_of, per_corner, texture_uvs, vertices};
+use crate::vertices::{Channel, texture_uvs, tinted_colors, vertices};
 
 pub(crate) fn write(mut mesh: Mesh, path: &Path, exporter: &mut Exporter) -> Result<()> {
     let context = exporter.context;
@@ -110,19 +111,6 @@ fn convert_materials(mesh: &mut Mesh, path: &Path, exporter: &mut Exporter) -> R
     Ok(textures)
 }
 
-/// The colour of each corner, or white, times that of its material.
-fn tinted_colors(mesh: &Mesh) -> Attribute {
-    let colors = mesh.attribute(&names::color(0));
-    let material_of = material_of(mesh);
-    let template =
-        Attribute::new(names::color(0), Domain::Corner, Meaning::Color, 4, Values::Float(Arc::default()));
-    per_corner(mesh, &template, |face, corner| {
-        let tint = material_of(face)
-            .map_or(DVec4::ONE, |material| DVec3::from(material.color).extend(material.opacity));
-        tint * colors.map_or(DVec4::ONE, |colors| colors.at_corner(&mesh.topology, face, corner))
-    })
-}
-
 /// The file's vertices, in the order of their points.
 struct Vertices {
     count: usize,
@@ -184,15 +172,11 @@ impl File<'_> {
         for axis in ["x", "y", "z"] {
             _ = writeln!(header, "property {coordinate_type} {axis}");
         }
-        for attribute in &self.vertex_attributes {
-            declare(attribute, &mut header);
-        }
+        declare(&self.vertex_attributes, &["x", "y", "z"], &mut header);
         _ = writeln!(header, "element face {}", self.mesh.face_count());
         let length_type = if self.has_long_faces { "uint" } else { "uchar" };
         _ = writeln!(header, "property list {length_type} int vertex_indices");
-        for attribute in &self.face_attributes {
-            declare(attribute, &mut header);
-        }
+        declare(&self.face_attributes, &["vertex_indices"], &mut header);
         header + "end_header\n"
     }
 
@@ -259,10 +243,34 @@ impl File<'_> {
     }
 }
 
-/// Appends a `property` line for each lane of an attribute.
-fn declare(attribute: &Attribute, header: &mut String) {
+/// Appends a `property` line for each lane of `attributes`. A custom name gets underscores until it is neither one of the
+/// element's `others`, nor one that readers know.
+fn declare(attributes: &[&Attribute], others: &[&str], header: &mut String) {
+    let is_custom = |attribute: &Attribute| matches!(attribute.meaning, Meaning::Plain | Meaning::Category);
+    let known = attributes
+        .iter()
+        .filter(|attribute| !is_custom(attribute))
+        .flat_map(|attribute| lane_names(attribute));
+    let mut taken: BTreeSet<String> = others.iter().map(|&name| name.to_owned()).chain(known).collect();
+    for attribute in attributes {
+        let stored_type = match attribute.values {
+            Values::Int(_) => "int",
+            Values::Float(_) => "float",
+            Values::Double(_) => "double",
+        };
+        let written_type = if attribute.meaning == Meaning::Color { "uchar" } else { stored_type };
+        for mut name in lane_names(attribute) {
+            while is_custom(attribute) && !taken.insert(name.to_lowercase()) {
+                name.push('_');
+            }
+            _ = writeln!(header, "property {written_type} {name}");
+        }
+    }
+}
+
+fn lane_names(attribute: &Attribute) -> Vec<String> {
     let name = safe_name(&attribute.name, "value");
-    let properties: Vec<String> = match attribute.meaning {
+    match attribute.meaning {
         Meaning::Normal => ["nx", "ny", "nz"].map(String::from).into(),
         Meaning::Color => ["red", "green", "blue", "alpha"].map(String::from).into(),
         // The set `uv1` becomes `s1` and `t1`.
@@ -271,15 +279,6 @@ fn declare(attribute: &Attribute, header: &mut String) {
         Meaning::Plain | Meaning::Category | Meaning::Tangent => {
             (0..attribute.width).map(|lane| format!("{name}_{lane}")).collect()
         }
-    };
-    let stored_type = match attribute.values {
-        Values::Int(_) => "int",
-        Values::Float(_) => "float",
-        Values::Double(_) => "double",
-    };
-    let written_type = if attribute.meaning == Meaning::Color { "uchar" } else { stored_type };
-    for property in properties {
-        _ = writeln!(header, "property {written_type} {property}");
     }
 }
 

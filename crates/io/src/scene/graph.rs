@@ -5,7 +5,7 @@ use std::sync::Arc;
 use flinders_job::{Context, Result};
 use flinders_mesh::rig::{Binding, Bone, Morph, RigClip};
 use flinders_mesh::{Mesh, Mover, Object};
-use glam::DAffine3;
+use glam::{DAffine3, DMat3};
 
 use super::joints::{JointPose, Joints};
 use crate::reading::Reading;
@@ -41,8 +41,9 @@ impl Scene {
     pub fn into_mesh(self, reading: &mut Reading) -> Result<Mesh> {
         let context = reading.context;
         let poses = self.joints.pose(None);
-        let visible: Vec<&Placed> =
-            self.placed.iter().filter(|placed| poses[placed.joint].is_visible).collect();
+        // A scale of zero is another way to hide an object.
+        let shows = |pose: &JointPose| pose.is_visible && pose.to_world.matrix3 != DMat3::ZERO;
+        let visible: Vec<&Placed> = self.placed.iter().filter(|placed| shows(&poses[placed.joint])).collect();
         context.limits.check_faces(visible.iter().map(|placed| placed.mesh.face_count()).sum())?;
         reading.ignored.count(self.placed.len() - visible.len(), "hidden object");
 

@@ -34,6 +34,8 @@ pub(crate) struct Joint {
     /// Whether it is hidden at rest, with everything below it.
     pub is_hidden: bool,
     pub visibility_keys: Vec<VisibilityKey>,
+    /// For a joint without a parent: an earlier joint with which it is hidden all the same.
+    pub hidden_with: Option<usize>,
     pub light: Option<Light>,
 }
 
@@ -111,12 +113,24 @@ impl Joints {
         let mut poses: Vec<JointPose> = Vec::with_capacity(self.as_slice().len());
         for joint in self.as_slice() {
             let parent = joint.parent.map_or(WORLD, |parent| poses[parent]);
+            let is_above_visible =
+                joint.hidden_with.map_or(parent.is_visible, |other| poses[other].is_visible);
             poses.push(JointPose {
                 to_world: parent.to_world * joint.local_matrix(time),
-                is_visible: parent.is_visible && joint.is_visible(time),
+                is_visible: is_above_visible && joint.is_visible(time),
             });
         }
         poses
+    }
+
+    /// Makes `seconds` the new time 0.
+    pub fn start_at(&mut self, seconds: f64) {
+        for joint in &mut self.0 {
+            let transform_times = joint.transform_keys.iter_mut().map(|key| &mut key.time);
+            for time in transform_times.chain(joint.visibility_keys.iter_mut().map(|key| &mut key.time)) {
+                *time -= seconds;
+            }
+        }
     }
 
     /// The time of the last key, if anything is animated.

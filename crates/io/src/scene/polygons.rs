@@ -24,9 +24,11 @@ pub(crate) struct Polygons {
 }
 
 impl Polygons {
-    /// `runs` gives the corners of each face. Points and lines are left out, and counted as ignored.
+    /// `runs` gives the corners of each face. Points and lines are left out, and counted as ignored, and so are the faces
+    /// that are only there to mark a hole.
     pub fn new(
         runs: impl Iterator<Item = Range<u32>>,
+        is_hole: impl Fn(usize) -> bool,
         winding: Winding,
         reading: &mut Reading,
     ) -> Result<Self> {
@@ -35,6 +37,10 @@ impl Polygons {
             reading.context.check_at(face)?;
             if run.len() < 3 {
                 reading.ignored.count(1, "line or point");
+                continue;
+            }
+            if is_hole(face) {
+                reading.ignored.count(1, "hole face");
                 continue;
             }
             polygons.faces.push(face as u32);

@@ -1,9 +1,12 @@
 //! 3MF, with its production and materials extensions: a ZIP archive of XML model files and textures. Each placement of
 //! a mesh object is a part.
 
+mod attributes;
 mod model;
 mod package;
+mod paint;
 mod parse;
+mod project;
 mod read;
 mod units;
 mod write;

@@ -12,6 +12,8 @@ pub(super) struct ResourceId(pub u32);
 impl ResourceId {
     /// The property group of a triangle that has none. It saves the space of an `Option` in each triangle.
     pub const NONE: Self = Self(u32::MAX);
+    /// That of a triangle which a slicer has painted. Its indices are its filament.
+    pub const PAINT: Self = Self(u32::MAX - 1);
 }
 
 impl std::fmt::Display for ResourceId {
@@ -32,6 +34,7 @@ pub(super) struct Model {
     /// The objects that are to be built.
     pub build_items: Vec<Placement>,
     pub has_beam_lattice: bool,
+    pub has_split_paint: bool,
 }
 
 /// A build item or a component: an object, and where it goes.

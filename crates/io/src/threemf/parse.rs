@@ -1,15 +1,15 @@
 //! Parses one model file of a 3MF archive. It streams the XML as that is unpacked, and builds no tree.
 
 use std::io::{BufReader, Read};
-use std::str::FromStr;
 
 use flinders_job::{Context, Error, Limits, Result, bail};
-use flinders_mesh::Wrap;
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 use quick_xml::events::{BytesStart, Event};
 
-use super::model::{BaseMaterial, Model, Object, Placement, Resource, ResourceId, Srgba, TriangleProperties};
-use super::units;
+use super::attributes::Attributes;
+use super::model::{BaseMaterial, Model, Object, Resource, ResourceId, TriangleProperties};
+use super::package::SCHEMAS_3MF;
+use super::{paint, units};
 
 /// The most bytes of one tag or text, so that none takes memory without end.
 const LONGEST_EVENT: u64 = 64 << 20;
@@ -46,6 +46,8 @@ struct Parser<'a> {
     /// The property group of the current object's triangles that name none, and their index in it.
     default_group: ResourceId,
     default_index: u32,
+    /// That of the `model` element. Extensions have elements with the same names under other prefixes.
+    core_prefix: String,
     triangle_count: usize,
     depth: usize,
     is_finished: bool,
@@ -60,6 +62,7 @@ impl<'a> Parser<'a> {
             current: ResourceId::default(),
             default_group: ResourceId::NONE,
             default_index: 0,
+            core_prefix: String::new(),
             triangle_count: 0,
             depth: 0,
             is_finished: false,
@@ -88,7 +91,11 @@ impl<'a> Parser<'a> {
         self.attributes.read(tag)?;
         let name = tag.local_name();
         let name: &str = name.as_ref();
+        let whole_name = tag.name();
+        let whole_name: &str = whole_name.as_ref();
+        let prefix = &whole_name[..whole_name.len() - name.len()];
         match name {
+            "vertex" | "triangle" | "component" | "item" | "object" if prefix != self.core_prefix => {}
             "vertex" => self.add_vertex()?,
             "triangle" => self.add_triangle()?,
             "base" | "color" | "tex2coord" => self.add_property(name)?,
@@ -116,8 +123,23 @@ impl<'a> Parser<'a> {
                 let unit = self.attributes.text("unit").unwrap_or("millimeter");
                 let Some(length) = units::length_of(unit) else { bail!("`{unit}` is not a unit of 3MF") };
                 self.model.unit = Some(length);
+                self.core_prefix = prefix.to_owned();
+                self.check_required_extensions()?;
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    /// The `model` element lists their prefixes, and declares the namespace of each.
+    fn check_required_extensions(&self) -> Result<()> {
+        const KNOWN: [&str; 4] = ["core", "material", "production", "trianglesets"];
+        for prefix in self.attributes.text("requiredextensions").unwrap_or_default().split_whitespace() {
+            let namespace = self.attributes.text(prefix).unwrap_or_default();
+            let extension = namespace.strip_prefix(SCHEMAS_3MF).and_then(|rest| rest.split('/').nth(1));
+            if !extension.is_some_and(|extension| KNOWN.contains(&extension)) {
+                bail!("it requires the extension `{prefix}` ({namespace}), which flinders does not read");
+            }
         }
         Ok(())
     }
@@ -163,7 +185,12 @@ impl<'a> Parser<'a> {
         let first = attributes.optional_number("p1")?.unwrap_or(self.default_index);
         let second = attributes.optional_number("p2")?.unwrap_or(first);
         let third = attributes.optional_number("p3")?.unwrap_or(first);
-        object.triangle_properties.push(TriangleProperties { group, indices: [first, second, third] });
+        let paint = paint::ATTRIBUTES.iter().find_map(|name| attributes.text(name)).unwrap_or_default();
+        self.model.has_split_paint |= paint::is_split(paint);
+        object.triangle_properties.push(match paint::main_filament(paint) {
+            Some(filament) => TriangleProperties { group: ResourceId::PAINT, indices: [filament; 3] },
+            None => TriangleProperties { group, indices: [first, second, third] },
+        });
         self.triangle_count += 1;
         self.limits.check_faces(self.triangle_count)
     }
@@ -189,88 +216,5 @@ impl<'a> Parser<'a> {
             | Resource::Mixed => {}
         }
         Ok(())
-    }
-}
-
-/// The XML attributes of an element. Their strings are used again for the next, which saves millions of allocations.
-#[derive(Default)]
-struct Attributes {
-    slots: Vec<XmlAttribute>,
-    /// How many slots are the current element's.
-    count: usize,
-}
-
-#[derive(Default)]
-struct XmlAttribute {
-    /// Without its namespace prefix.
-    name: String,
-    value: String,
-}
-
-impl Attributes {
-    fn read(&mut self, tag: &BytesStart) -> Result<()> {
-        self.count = 0;
-        for attribute in tag.attributes().with_checks(false) {
-            let attribute = attribute.map_err(|error| Error::new(error.to_string()))?;
-            if self.count == self.slots.len() {
-                self.slots.push(XmlAttribute::default());
-            }
-            let slot = &mut self.slots[self.count];
-            slot.name.clear();
-            slot.name.push_str(attribute.key.local_name().as_ref());
-            slot.value.clear();
-            // A bare `&` in a name is common, and is kept as it is.
-            let unescaped = quick_xml::escape::unescape(&attribute.value);
-            slot.value.push_str(unescaped.as_deref().unwrap_or(&attribute.value));
-            self.count += 1;
-        }
-        Ok(())
-    }
-
-    fn text(&self, name: &str) -> Option<&str> {
-        let attribute = self.slots[..self.count].iter().find(|attribute| attribute.name == name)?;
-        Some(attribute.value.trim())
-    }
-
-    fn optional_number<T: FromStr>(&self, name: &str) -> Result<Option<T>> {
-        let Some(text) = self.text(name) else { return Ok(None) };
-        let Ok(number) = text.parse() else {
-            let hint = if text.contains(',') { "; it has a decimal comma" } else { "" };
-            bail!("`{name}` is `{text}`, which is not such a number{hint}");
-        };
-        Ok(Some(number))
-    }
-
-    fn number<T: FromStr>(&self, name: &str) -> Result<T> {
-        self.optional_number(name)?.ok_or_else(|| Error::new(format!("`{name}` is missing")))
-    }
-
-    /// `#RRGGBB` or `#RRGGBBAA`. A channel that is missing or malformed is 1.
-    fn color(&self, name: &str) -> Srgba {
-        let digits = self.text(name).unwrap_or_default().trim_start_matches('#');
-        let byte = |channel: usize| u8::from_str_radix(digits.get(2 * channel..2 * channel + 2)?, 16).ok();
-        std::array::from_fn(|channel| byte(channel).map_or(1.0, |level| f64::from(level) / 255.0))
-    }
-
-    fn wrap(&self, name: &str) -> Wrap {
-        match self.text(name) {
-            Some("mirror") => Wrap::Mirror,
-            Some("clamp" | "none") => Wrap::Clamp,
-            _ => Wrap::Repeat,
-        }
-    }
-
-    fn placement(&self) -> Result<Placement> {
-        const IDENTITY: &str = "1 0 0 0 1 0 0 0 1 0 0 0";
-        let text = self.text("transform").unwrap_or(IDENTITY);
-        let numbers: Option<Vec<f64>> = text.split_whitespace().map(|word| word.parse().ok()).collect();
-        let Some(Ok(columns)) = numbers.map(<[f64; 12]>::try_from) else {
-            bail!("the transform `{text}` is not twelve numbers")
-        };
-        Ok(Placement {
-            object: ResourceId(self.number("objectid")?),
-            path: self.text("path").map(str::to_owned),
-            matrix: DAffine3::from_cols_array(&columns),
-        })
     }
 }

@@ -14,17 +14,23 @@ use glam::DAffine3;
 
 use super::model::{Model, Object, Placement, Resource, ResourceId, Srgba};
 use super::package::root_model_path;
+use super::paint;
 use super::parse::parse;
+use super::project::{ObjectSettings, Project};
 use super::units::DEFAULT_SPACE;
 use crate::archive::Archive;
 use crate::reading::Reading;
 use crate::scene::{Joint, Placed, Scene, check_finite};
 
+const HELPERS: &str = "the slicer's modifiers, negative volumes and support volumes";
+
 pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
     let context = reading.context;
     let mut archive = Archive::open(bytes, &context.limits)?;
     let root = root_model_path(&mut archive, context)?;
+    let project = Project::read(&mut archive, context)?;
     let mut reader = Reader {
+        project,
         archive,
         reading,
         models: BTreeMap::new(),
@@ -37,11 +43,15 @@ pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
     let size = reader.total_size(&root, &model.build_items, 1)?;
     context.limits.check_faces(size.triangles.max(size.objects))?;
     for item in &model.build_items {
-        reader.place(&root, item, DAffine3::IDENTITY, None)?;
+        let settings = reader.project.objects.get(&item.object).cloned().unwrap_or_default();
+        reader.place(&root, item, DAffine3::IDENTITY, settings.name.as_deref(), &settings)?;
     }
     reader.reading.stated = model.unit.map(|unit| Space { unit, ..DEFAULT_SPACE });
     if reader.models.values().any(|model| model.has_beam_lattice) {
         reader.reading.ignored.add("beam lattices");
+    }
+    if reader.models.values().any(|model| model.has_split_paint) {
+        reader.reading.ignored.add("the edges of paint within triangles");
     }
     Ok(reader.scene)
 }
@@ -88,6 +98,7 @@ struct MaterialKey {
 /// The scene so far, and all that is worked out only once.
 struct Reader<'a, 'b> {
     archive: Archive<'a>,
+    project: Project,
     reading: &'a mut Reading<'b>,
     models: BTreeMap<String, Arc<Model>>,
     sizes: BTreeMap<Address, Counting>,
@@ -142,27 +153,39 @@ impl Reader<'_, '_> {
         Ok(total)
     }
 
-    /// Adds an object and its components to the scene. One without a name has that of its parent.
+    /// Adds an object and its components to the scene. One without a name has that of its parent. `settings`
+    /// are those of the build item.
     fn place(
         &mut self,
         file: &str,
         placement: &Placement,
         parent_matrix: DAffine3,
         parent_name: Option<&str>,
+        settings: &ObjectSettings,
     ) -> Result<()> {
         let (address, model) = self.resolve(file, placement)?;
         let object = &model.objects[&address.id];
         let matrix = parent_matrix * placement.matrix;
         let name = object.name.as_deref().filter(|name| !name.is_empty()).or(parent_name);
         if !object.corners.is_empty() {
-            let mesh = self.mesh(&address, &model)?;
+            let mut mesh = self.mesh(&address, &model)?;
+            if !settings.helper_triangles.is_empty() {
+                let is_kept = |face: usize| !settings.helper_triangles.iter().any(|run| run.contains(&face));
+                mesh = Arc::new(mesh.filter(is_kept).without_loose_points());
+                self.reading.ignored.add(HELPERS);
+            }
             let joint = self.scene.joints.0.len();
             self.scene.placed.push(Placed { joint, matrix: DAffine3::IDENTITY, mesh, deformer: None });
             let name = name.map_or_else(|| format!("object_{}", address.id), str::to_owned);
             self.scene.joints.0.push(Joint { name, rest: matrix, ..Joint::default() });
         }
         for component in &object.components {
-            self.place(&address.file, component, matrix, name)?;
+            if settings.helper_components.contains(&component.object) {
+                self.reading.ignored.add(HELPERS);
+                continue;
+            }
+            let own_name = settings.component_names.get(&component.object).map(String::as_str);
+            self.place(&address.file, component, matrix, own_name.or(name), settings)?;
         }
         Ok(())
     }
@@ -185,7 +208,8 @@ impl Reader<'_, '_> {
         for (triangle, properties) in object.triangle_properties.iter().enumerate() {
             context.check_at(triangle)?;
             let group = properties.group;
-            let is_base_material = matches!(model.resources.get(&group), Some(Resource::BaseMaterials(_)));
+            let is_base_material = group == ResourceId::PAINT
+                || matches!(model.resources.get(&group), Some(Resource::BaseMaterials(_)));
             let [first_index, ..] = properties.indices;
             let key = MaterialKey { group, index: if is_base_material { first_index } else { 0 } };
             let label = match label_of_key.get(&key) {
@@ -229,6 +253,11 @@ impl Reader<'_, '_> {
             return Ok(Some(material.clone()));
         }
         let material = Arc::new(match model.resources.get(&key.group) {
+            // A file can name that group too.
+            _ if key.group == ResourceId::PAINT && key.index > 0 => Material {
+                color: self.project.filament_color(key.index),
+                ..Material::plain(paint::material_name(key.index))
+            },
             Some(Resource::BaseMaterials(materials)) => {
                 let Some(base) = materials.get(key.index as usize) else {
                     bail!("the index of material {} is out of range", key.index)

@@ -7,17 +7,17 @@ use std::fmt::Write as _;
 use std::path::Path;
 use std::sync::Arc;
 
-use flinders_geom::each_triangle;
-use flinders_job::text::printable;
+use flinders_geom::{EdgeCounts, each_triangle};
+use flinders_job::text::{counted, printable};
 use flinders_job::{Context, Error, Result};
-use flinders_mesh::{Alpha, Attribute, Image, Mesh, Slot, names};
+use flinders_mesh::{Alpha, Attribute, Image, Mesh, Slot, Wrap, names};
 use flinders_value::srgb_from_linear;
 use glam::{DVec3, DVec4};
 use quick_xml::escape::escape;
 use rustc_hash::FxHashMap;
 
 use super::package::{SCHEMAS_3MF, XML_DECLARATION, pack, texture_path};
-use super::units;
+use super::{paint, units};
 use crate::exporter::Exporter;
 use crate::images;
 use crate::objects::{object_name, objects};
@@ -51,6 +51,14 @@ pub(crate) fn write(mut mesh: Mesh, unit: f64, path: &Path, exporter: &mut Expor
     if mesh.materials.iter().flat_map(|material| &material.maps).any(|(slot, _)| *slot != Slot::Color) {
         exporter.lost.add("maps other than colour");
     }
+    let open_edges = EdgeCounts::try_of(&mesh, context)?.open;
+    if open_edges > 0 {
+        let text = format!(
+            "the model has {}, and 3MF is for closed ones; `flinders convert --fuse` closes it",
+            counted(open_edges, "open edge")
+        );
+        context.note("open_model", text);
+    }
     let mut properties = Properties::new(&mesh, context)?;
     let model = model_xml(&mesh, unit_name, &mut properties, context)?;
     exporter.staging.write(path, |out| out.write_all(&pack(&model, &properties.textures, context)?))
@@ -83,8 +91,11 @@ fn model_xml(mesh: &Mesh, unit_name: &str, properties: &mut Properties, context:
         _ = write!(items_xml, r#"<item objectid="{id}"/>"#);
     }
 
-    let namespaces =
+    let mut namespaces =
         format!(r#"xmlns="{SCHEMAS_3MF}/core/2015/02" xmlns:m="{SCHEMAS_3MF}/material/2015/02""#);
+    if properties.paint_of_material.iter().any(Option::is_some) {
+        _ = write!(namespaces, r#" xmlns:slic3rpe="{}""#, paint::PRUSA_NAMESPACE);
+    }
     let mut xml = format!(r#"{XML_DECLARATION}<model unit="{unit_name}" {namespaces}><resources>"#);
     properties.push_to(&mut xml);
     _ = writeln!(xml, "{objects_xml}</resources><build>{items_xml}</build></model>");
@@ -164,6 +175,10 @@ struct Properties<'a> {
     textures: Vec<Arc<Image>>,
     /// For each material, the index of its colour texture.
     texture_of_material: Vec<Option<usize>>,
+    /// For each material that stands for a filament, its paint.
+    paint_of_material: Vec<Option<String>>,
+    /// For each texture, what lies past its edges.
+    wraps: Vec<[Wrap; 2]>,
     color_group: PropertyGroup,
     /// One for each texture.
     uv_groups: Vec<PropertyGroup>,
@@ -189,10 +204,12 @@ impl<'a> Properties<'a> {
     fn new(mesh: &'a Mesh, context: &Context) -> Result<Self> {
         let mut textures = Vec::new();
         let mut texture_of_material = Vec::new();
+        let mut wraps = Vec::new();
         for material in mesh.materials.iter() {
             context.check()?;
-            match material.map(Slot::Color).and_then(|map| images::portable(&map.image)) {
-                Some(image) => {
+            match material.map(Slot::Color).and_then(|map| Some((images::portable(&map.image)?, map.wrap))) {
+                Some((image, wrap)) => {
+                    wraps.push(wrap);
                     texture_of_material.push(Some(textures.len()));
                     textures.push(image);
                 }
@@ -203,6 +220,12 @@ impl<'a> Properties<'a> {
             mesh,
             colors: mesh.attribute(&names::color(0)),
             uvs: texture_uvs(mesh),
+            paint_of_material: mesh
+                .materials
+                .iter()
+                .map(|material| paint::of_material(&material.name))
+                .collect(),
+            wraps,
             color_group: PropertyGroup::default(),
             uv_groups: vec![PropertyGroup::default(); textures.len()],
             textures,
@@ -220,6 +243,10 @@ impl<'a> Properties<'a> {
         let mesh = self.mesh;
         let material = mesh.labels(names::MATERIAL).and_then(|labels| usize::try_from(labels[face]).ok());
         let texture = material.and_then(|material| self.texture_of_material[material]);
+        if let Some(paint) = material.and_then(|material| self.paint_of_material[material].as_ref()) {
+            let [bambu, prusa] = paint::ATTRIBUTES;
+            _ = write!(xml, r#" {bambu}="{paint}" slic3rpe:{prusa}="{paint}""#);
+        }
         if let Some(texture) = texture
             && let Some(uvs) = &self.uvs
         {
@@ -268,7 +295,15 @@ impl<'a> Properties<'a> {
             let id = texture_id(texture);
             let path = texture_path(texture, image);
             let content_type = images::mime_type(image.format);
-            _ = write!(xml, r#"<m:texture2d id="{id}" path="/{path}" contenttype="{content_type}"/>"#);
+            _ = write!(xml, r#"<m:texture2d id="{id}" path="/{path}" contenttype="{content_type}""#);
+            for (name, wrap) in ["tilestyleu", "tilestylev"].into_iter().zip(self.wraps[texture]) {
+                match wrap {
+                    Wrap::Repeat => {}
+                    Wrap::Clamp => _ = write!(xml, r#" {name}="clamp""#),
+                    Wrap::Mirror => _ = write!(xml, r#" {name}="mirror""#),
+                }
+            }
+            xml.push_str("/>");
             _ = write!(xml, r#"<m:texture2dgroup id="{}" texid="{id}">"#, uvs_id(texture));
             _ = writeln!(xml, "{}</m:texture2dgroup>", group.elements_xml);
         }

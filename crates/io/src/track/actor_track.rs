@@ -1,10 +1,11 @@
 //! The motion and the visibility of one actor over a whole clip.
 
 use flinders_job::{Context, Result};
-use flinders_mesh::{Actor, Assembly, Mesh, Pose};
+use flinders_mesh::{Actor, Assembly, Bounds, Mesh, Pose};
 use glam::{DQuat, DVec3};
 
 use super::keys::{Curve, Keyframe};
+use crate::precision::is_far;
 
 /// Between keys, no point strays from the simulation by more than this share of its shape's radius.
 const TOLERANCE: f64 = 1e-3;
@@ -46,6 +47,19 @@ impl Track {
 
     fn is_shown(&self) -> bool {
         self.toggles.len() % 2 == 1
+    }
+
+    pub fn is_shown_in(&self, frame: u32) -> bool {
+        self.toggles.partition_point(|&toggle| toggle <= frame) % 2 == 1
+    }
+
+    /// Where its keys put it in a frame, whether it shows or not.
+    pub fn pose_in(&self, frame: u32) -> Pose {
+        Pose {
+            position: self.positions.at(frame, DVec3::lerp),
+            rotation: self.rotations.at(frame, DQuat::slerp),
+            scale: self.scales.at(frame, DVec3::lerp).x,
+        }
     }
 
     /// Whether it has faces and shows in any frame.
@@ -90,6 +104,20 @@ impl Track {
         self.rotations.finish();
         self.scales.finish();
     }
+}
+
+/// If the tracks start so far from the origin that keys of 32 bits would move in steps, measures them from their middle
+/// instead. Returns that point, or else zero.
+pub(crate) fn recentre(tracks: &mut [Track]) -> DVec3 {
+    let start_of = |track: &Track| Bounds::of([track.positions.keys[0].value]).grown(track.radius);
+    let bounds = Bounds::around(tracks.iter().map(start_of));
+    if bounds.is_empty() || !is_far(&bounds, DVec3::ZERO) {
+        return DVec3::ZERO;
+    }
+    for key in tracks.iter_mut().flat_map(|track| &mut track.positions.keys) {
+        key.value -= bounds.centre();
+    }
+    bounds.centre()
 }
 
 /// How many faces it takes to give each track a copy of its shape.

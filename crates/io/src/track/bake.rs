@@ -54,7 +54,8 @@ pub(crate) fn bake_watched(
     if needs_keys {
         let actors = tracks.iter().map(|track| &track.actor).filter(|actor| !actor.is_in_swarm());
         let colliders = exporter.options.colliders.as_ref();
-        exporter.extras = extras::of_fragments(actors, &clip.summary()?.births, colliders, context)?;
+        exporter.extras =
+            extras::of_fragments(actors, &clip.summary()?.births, colliders, colliders.is_some(), context)?;
     }
     Ok(tracks)
 }

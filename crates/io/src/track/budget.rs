@@ -17,18 +17,20 @@ pub(crate) enum Target {
     GltfTextures,
     UsdText,
     UsdBinary,
+    Fbx,
+    Alembic,
 }
 
 impl Target {
     /// How many particles one actor counts as.
     ///
-    /// A small shape in a short clip takes 2 to 3 kB in any layout of glTF, 5 kB in USD text and 21 kB in binary
+    /// A small shape in a short clip takes 2 to 3 kB in any layout of glTF, 5 kB in USD text, FBX or Alembic, and 21 kB in binary
     /// USD. With these weights, each form takes about 5 GB at the default limit, and glTF takes a million
     /// fragments together with their slabs.
     fn weight(self) -> usize {
         match self {
             Self::GltfNodes | Self::GltfSkin | Self::GltfTextures => 4,
-            Self::UsdText => 10,
+            Self::UsdText | Self::Fbx | Self::Alembic => 10,
             Self::UsdBinary => 50,
         }
     }
@@ -46,6 +48,8 @@ impl Target {
             Self::GltfTextures => "vertex-animation textures",
             Self::UsdText => "USD text",
             Self::UsdBinary => "binary USD",
+            Self::Fbx => "FBX",
+            Self::Alembic => "Alembic",
         }
     }
 
@@ -75,7 +79,7 @@ impl Target {
     fn cheaper_output(self, actors: usize, limits: &Limits) -> Option<&'static str> {
         match self {
             Self::GltfNodes | Self::GltfSkin | Self::GltfTextures => None,
-            Self::UsdText | Self::UsdBinary => {
+            Self::UsdText | Self::UsdBinary | Self::Fbx | Self::Alembic => {
                 (actors <= Self::GltfNodes.max_actors(limits)).then_some("write .glb")
             }
         }

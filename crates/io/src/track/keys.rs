@@ -113,6 +113,18 @@ impl<T: Interpolated> Curve<T> {
         self.is_moving = is_moving;
     }
 
+    /// The value in any frame, which `blend` finds between two keys.
+    pub(super) fn at(&self, frame: u32, blend: impl Fn(T, T, f64) -> T) -> T {
+        let next = self.keys.partition_point(|key| key.frame <= frame);
+        let from = self.keys[next.saturating_sub(1)];
+        match self.keys.get(next) {
+            Some(to) if from.frame < frame && from.value != to.value => {
+                blend(from.value, to.value, f64::from(frame - from.frame) / f64::from(to.frame - from.frame))
+            }
+            _ => from.value,
+        }
+    }
+
     pub(super) fn latest_value(&self) -> Option<T> {
         self.latest.or(self.keys.last().copied()).map(|sample| sample.value)
     }

@@ -3,13 +3,15 @@
 mod actor_track;
 mod bake;
 mod budget;
+mod joint_copies;
 mod keys;
 mod performance;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use actor_track::{Track, rest_mesh, total_faces};
+pub(crate) use actor_track::{Track, recentre, rest_mesh, total_faces};
 pub(crate) use bake::{bake, bake_watched};
 pub(crate) use budget::{MAX_JOINTS, Target};
+pub(crate) use joint_copies::{JointCopies, bones_of};
 pub(crate) use keys::Keyframe;
 pub(crate) use performance::{Performance, Performances};

@@ -14,3 +14,6 @@ pub(super) const INPUTS: [(Slot, &str); 6] = [
 
 /// The output of a UsdUVTexture for each channel of its image.
 pub(super) const CHANNEL_OUTPUTS: [&str; 4] = ["r", "g", "b", "a"];
+
+/// The primvar that colours a mesh which has no material.
+pub(super) const DISPLAY_COLOR: &str = "displayColor";

@@ -1,10 +1,9 @@
 //! Decodes meshopt and Draco data into buffers of their own, after which the file reads like any other.
 
 use flinders_job::{Error, Result, bail, guarded};
-use meshopt_rs::index::buffer::decode_index_buffer;
-use meshopt_rs::index::sequence::decode_index_sequence;
-use meshopt_rs::vertex::buffer::decode_vertex_buffer;
-use meshopt_rs::vertex::filter;
+use optimesh::indexcodec::{decode_index_buffer, decode_index_sequence};
+use optimesh::vertexcodec::decode_vertex_buffer;
+use optimesh::vertexfilter as filter;
 
 use super::accessor::{element_width, full_scale};
 use super::file::File;
@@ -96,40 +95,21 @@ fn decode_indices(meshopt: &Meshopt, encoded: &[u8]) -> Result<Vec<u8>> {
     Ok(indices.into_iter().flat_map(|index| index.to_le_bytes().into_iter().take(stride)).collect())
 }
 
-fn decode_elements<const WIDTH: usize>(words: &mut [u32], encoded: &[u8]) -> Result<()> {
-    let (elements, _) = words.as_chunks_mut::<WIDTH>();
-    decode_vertex_buffer(elements, encoded).map_err(damaged)
-}
-
 fn decode_attributes(meshopt: &Meshopt, encoded: &[u8]) -> Result<Vec<u8>> {
+    use bytemuck::cast_slice_mut;
     let stride = meshopt.byte_stride;
-    // The library needs the size of an element at compile time.
-    let decode = match stride {
-        4 => decode_elements::<1>,
-        8 => decode_elements::<2>,
-        12 => decode_elements::<3>,
-        16 => decode_elements::<4>,
-        20 => decode_elements::<5>,
-        24 => decode_elements::<6>,
-        28 => decode_elements::<7>,
-        32 => decode_elements::<8>,
-        36 => decode_elements::<9>,
-        40 => decode_elements::<10>,
-        44 => decode_elements::<11>,
-        48 => decode_elements::<12>,
-        52 => decode_elements::<13>,
-        56 => decode_elements::<14>,
-        60 => decode_elements::<15>,
-        64 => decode_elements::<16>,
-        _ => bail!("its stride of {stride} is not 4, 8 and so on up to 64"),
-    };
+    if !(4..=256).contains(&stride) || !stride.is_multiple_of(4) {
+        bail!("its stride of {stride} is not 4, 8 and so on up to 256");
+    }
     let mut words = vec![0u32; meshopt.count * stride / 4];
-    decode(&mut words, encoded)?;
+    decode_vertex_buffer(cast_slice_mut(&mut words), meshopt.count, stride, encoded).map_err(damaged)?;
     match (meshopt.filter.as_str(), stride) {
         ("" | "NONE", _) => {}
-        ("OCTAHEDRAL", 4) => filter::decode_filter_oct_8(bytemuck::cast_slice_mut(&mut words)),
-        ("OCTAHEDRAL", 8) => filter::decode_filter_oct_16(bytemuck::cast_slice_mut(&mut words)),
-        ("QUATERNION", 8) => filter::decode_filter_quat(bytemuck::cast_slice_mut(&mut words)),
+        ("OCTAHEDRAL", 4) => filter::decode_filter_oct8(cast_slice_mut(&mut words)),
+        ("OCTAHEDRAL", 8) => filter::decode_filter_oct16(cast_slice_mut(&mut words)),
+        ("QUATERNION", 8) => filter::decode_filter_quat(cast_slice_mut(&mut words)),
+        ("COLOR", 4) => filter::decode_filter_color8(cast_slice_mut(&mut words)),
+        ("COLOR", 8) => filter::decode_filter_color16(cast_slice_mut(&mut words)),
         ("EXPONENTIAL", _) => filter::decode_filter_exp(&mut words),
         (other, _) => bail!("the filter {other} is unknown, or does not suit its stride"),
     }

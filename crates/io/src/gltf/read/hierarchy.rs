@@ -30,6 +30,8 @@ pub(super) struct Hierarchy {
     pub world_matrices: Vec<DAffine3>,
     /// The nodes of the scene that a viewer shows, in depth-first order.
     pub scene_nodes: Vec<usize>,
+    /// For each node: whether KHR_node_visibility hides it, or a node above it.
+    pub is_hidden: Vec<bool>,
 }
 
 impl Hierarchy {
@@ -40,7 +42,17 @@ impl Hierarchy {
             Some(scene) => &item(&document.scenes, scene, "scene")?.nodes,
             None => document.scenes.first().map_or(&roots, |scene| &scene.nodes),
         };
-        Ok(Self { world_matrices, scene_nodes: depth_first(&document.nodes, scene_roots)? })
+        let scene_nodes = depth_first(&document.nodes, scene_roots)?;
+        let mut is_hidden = vec![false; document.nodes.len()];
+        for &index in &scene_nodes {
+            let node = &document.nodes[index];
+            is_hidden[index] |=
+                node.extensions.visibility.as_ref().is_some_and(|own| own.visible == Some(false));
+            for &child in &node.children {
+                is_hidden[child] = is_hidden[index];
+            }
+        }
+        Ok(Self { world_matrices, scene_nodes, is_hidden })
     }
 
     /// Every node of the document, each after its parent.

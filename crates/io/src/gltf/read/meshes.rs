@@ -21,10 +21,15 @@ pub(super) struct MeshNode {
     pub mesh: usize,
 }
 
-/// Each node of the scene that has a mesh, and is no collider.
+/// Each node of the scene that has a mesh, and is neither hidden nor a collider.
 pub(super) fn mesh_nodes(document: &Document, hierarchy: &Hierarchy) -> Vec<MeshNode> {
     let with_mesh = |&node: &usize| Some(MeshNode { node, mesh: document.nodes[node].mesh? });
-    hierarchy.scene_nodes.iter().filter(|&&node| !is_collider(document, node)).filter_map(with_mesh).collect()
+    hierarchy
+        .scene_nodes
+        .iter()
+        .filter(|&&node| !hierarchy.is_hidden[node] && !is_collider(document, node))
+        .filter_map(with_mesh)
+        .collect()
 }
 
 /// Whether a node is a collider that flinders has written. Those of other programs are read like any mesh.

@@ -28,8 +28,11 @@ pub(crate) fn read(bytes: &[u8], format: Format, with_objects: bool, reading: &m
     let document = &file.document;
     let hierarchy = Hierarchy::of(document, file.context)?;
     let mut visible = mesh_nodes(document, &hierarchy);
-    let in_scene = visible.len();
-    // glTF hides a node by a scale of zero.
+    let is_hidden_mesh = |&node: &usize| {
+        hierarchy.is_hidden[node] && document.nodes[node].mesh.is_some() && !is_collider(document, node)
+    };
+    let in_scene = visible.len() + (0..document.nodes.len()).filter(is_hidden_mesh).count();
+    // glTF also hides a node by a scale of zero.
     visible.retain(|mesh_node| hierarchy.mesh_matrix(document, mesh_node.node).matrix3 != DMat3::ZERO);
     check_face_count(&file, &visible)?;
 

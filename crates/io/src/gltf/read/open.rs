@@ -1,6 +1,7 @@
 //! Opens a glTF or GLB file: parses its JSON, loads its buffers, and decompresses them.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use flinders_job::text::grouped;
 use flinders_job::{Context, Error, Result, bail};
@@ -29,12 +30,17 @@ pub(super) fn open<'a, 'job: 'a>(
         check_extension(name)?;
     }
 
+    let fallbacks = fallback_buffers(&document);
     let mut buffers = Vec::new();
     for (index, buffer) in document.buffers.iter().enumerate() {
         reading.context.check()?;
         // Only the first buffer can be the binary chunk.
         let chunk = if index == 0 { chunks.binary } else { None };
-        let bytes = load_buffer(buffer, chunk, reading);
+        let bytes = if fallbacks.contains(&index) {
+            Ok(Cow::Borrowed(&[][..]))
+        } else {
+            load_buffer(buffer, chunk, reading)
+        };
         buffers.push(bytes.map_err(|error| error.about(format_args!("buffer {index}")))?);
     }
     let mut file = File { document, buffers, bytes, context: reading.context };
@@ -62,8 +68,10 @@ fn parse_document(bytes: &[u8], context: &Context) -> Result<Document> {
 }
 
 fn check_extension(name: &str) -> Result<()> {
-    const KNOWN: [&str; 9] = [
+    const KNOWN: [&str; 11] = [
         MESHOPT,
+        "KHR_meshopt_compression",
+        "KHR_node_visibility",
         "KHR_draco_mesh_compression",
         "KHR_mesh_quantization",
         "KHR_texture_transform",
@@ -80,11 +88,18 @@ fn check_extension(name: &str) -> Result<()> {
     Ok(())
 }
 
-fn load_buffer<'a>(buffer: &Buffer, chunk: Option<&'a [u8]>, reading: &mut Reading) -> Result<Cow<'a, [u8]>> {
-    // A fallback buffer only stands for the data that compressed views decode to.
-    if buffer.extensions[MESHOPT]["fallback"] == true {
-        return Ok(Cow::Borrowed(&[]));
+/// The buffers that only stand for what compressed views decode to. They need not exist, nor be tagged as such.
+fn fallback_buffers(document: &Document) -> BTreeSet<usize> {
+    let views = &document.buffer_views;
+    let mut fallbacks: BTreeSet<usize> =
+        views.iter().filter(|view| view.extensions.meshopt.is_some()).map(|view| view.buffer).collect();
+    for view in views {
+        fallbacks.remove(&view.extensions.meshopt.as_ref().map_or(view.buffer, |meshopt| meshopt.buffer));
     }
+    fallbacks
+}
+
+fn load_buffer<'a>(buffer: &Buffer, chunk: Option<&'a [u8]>, reading: &mut Reading) -> Result<Cow<'a, [u8]>> {
     let bytes = match &buffer.uri {
         None => Cow::Borrowed(chunk.unwrap_or_default()),
         Some(uri) => Cow::Owned(uri::read_buffer(uri, reading)?),

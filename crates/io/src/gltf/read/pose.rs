@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use flinders_job::{Result, bail};
-use flinders_mesh::{Mesh, names, tabulate};
+use flinders_mesh::{DirectionMap, Mesh, names, tabulate};
 use glam::{DAffine3, DMat4, Mat4, Vec3};
 
 use super::accessor::Elements;
@@ -75,8 +75,7 @@ pub(super) fn skin(
     for attribute in vertices.attributes.iter_mut().filter(|attribute| attribute.meaning.is_direction()) {
         file.context.check()?;
         *attribute = attribute.with_rows(count, |vertex| {
-            let old = attribute.row(vertex);
-            blends[vertex].matrix().transform_vector3(old.truncate()).extend(old.w)
+            DirectionMap::new(blends[vertex].matrix().matrix3).apply(attribute.meaning, attribute.row(vertex))
         });
     }
     Ok(())

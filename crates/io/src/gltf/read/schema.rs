@@ -134,6 +134,13 @@ pub(super) struct NodeExtensions {
     pub instancing: Option<Instancing>,
     #[serde(rename = "KHR_lights_punctual")]
     pub light: Option<NodeLight>,
+    #[serde(rename = "KHR_node_visibility")]
+    pub visibility: Option<NodeVisibility>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct NodeVisibility {
+    pub visible: Option<bool>,
 }
 
 /// The index of each attribute's accessor, by the attribute's name.
@@ -171,7 +178,7 @@ pub(super) struct Primitive {
 pub(super) struct Compression {
     #[serde(rename = "KHR_draco_mesh_compression")]
     pub draco: Option<Box<Draco>>,
-    #[serde(rename = "EXT_meshopt_compression")]
+    #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
     pub meshopt: Option<Box<Meshopt>>,
 }
 
@@ -237,7 +244,6 @@ pub(super) struct View {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Buffer {
-    pub extensions: Value,
     pub uri: Option<String>,
     pub byte_length: usize,
 }

@@ -7,8 +7,9 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use flinders_geom::Groups;
 use flinders_job::{Context, Error, Result};
-use flinders_mesh::{Actor, Attribute, Clip, Shapes, Space, names};
+use flinders_mesh::{Actor, Attribute, Clip, Space, names};
 use glam::{DAffine3, DMat4, DVec3};
 
 use super::animation::{Animation, NodeContents};
@@ -20,8 +21,8 @@ use super::json::{Floats, JsonArray};
 use super::material::Materials;
 use super::skinned::add_skin;
 use super::stage::stage;
-use crate::precision::keep_points_apart;
-use crate::track::{MAX_JOINTS, Performances, Target, Track, bake_watched, rest_mesh};
+use crate::objects::keep_apart_in_objects;
+use crate::track::{MAX_JOINTS, Performances, Target, Track, bake_watched, recentre, rest_mesh};
 use crate::{Exporter, Format, Layout};
 
 pub(crate) fn write_clip(
@@ -36,6 +37,7 @@ pub(crate) fn write_clip(
     let target = if is_skin { Target::GltfSkin } else { Target::GltfNodes };
     let mut performances = Performances::default();
     let mut tracks = bake_watched(clip, target, exporter, &mut |frame| performances.record(frame))?;
+    let origin = recentre(&mut tracks);
     let deforming: Vec<Track> = tracks.extract_if(.., |track| track.actor.deformation.is_some()).collect();
     // The tracks of each skin come together, after those that have meshes of their own.
     let skin_of = |track: &Track| {
@@ -96,12 +98,12 @@ pub(crate) fn write_clip(
         top_nodes.push(format_args!("{parent}"));
     }
 
-    // The tracks are in our space, so another space needs a root that converts them. A skin's joints always need one.
-    let needs_root = !top_nodes.is_empty() && (is_skin || space != Space::default());
-    if needs_root {
-        add_common_root(&top_nodes, space, &mut document);
+    // The tracks are in our space, so another space or origin needs a root that converts them. A skin's joints always need one.
+    let outward = space.outward() * DAffine3::from_translation(origin);
+    if !top_nodes.is_empty() && (is_skin || outward != DAffine3::IDENTITY) {
+        add_common_root(&top_nodes, outward, &mut document);
     } else {
-        document.roots = top_nodes;
+        document.roots.append(top_nodes);
     }
     let mut first = own_count;
     for skin in skins {
@@ -109,6 +111,7 @@ pub(crate) fn write_clip(
         add_rigid_skin(
             name,
             skin,
+            origin,
             &joints[first..first + skin.len()],
             &mut document,
             &mut materials,
@@ -119,26 +122,27 @@ pub(crate) fn write_clip(
     stage(document, path, format, exporter.staging, context)
 }
 
-fn add_common_root(children: &JsonArray, space: Space, document: &mut Document) {
+fn add_common_root(children: &JsonArray, outward: DAffine3, document: &mut Document) {
     let mut matrix = String::new();
-    if space != Space::default() {
-        matrix = format!(r#","matrix":[{}]"#, Floats(&DMat4::from(space.outward()).to_cols_array()));
+    if outward != DAffine3::IDENTITY {
+        matrix = format!(r#","matrix":[{}]"#, Floats(&DMat4::from(outward).to_cols_array()));
     }
     let root =
         document.add_node(format_args!(r#"{{"name":"root"{matrix},"children":[{}]}}"#, children.text()));
     document.add_root(root);
 }
 
-/// Adds one mesh of all the tracks' shapes, each where it lay on its source and bound to its own joint.
+/// Adds one mesh of all the tracks' shapes, each where it lay on its source, as seen from `origin`, and bound to its own joint.
 fn add_rigid_skin(
     name: &str,
     tracks: &[Track],
+    origin: DVec3,
     joints: &[NodeId],
     document: &mut Document,
     materials: &mut Materials,
     context: &Context,
 ) -> Result<()> {
-    let pivots: Vec<DVec3> = tracks.iter().map(|track| track.actor.shape.pivot()).collect();
+    let pivots: Vec<DVec3> = tracks.iter().map(|track| track.actor.shape.pivot() - origin).collect();
     let at_origin = rest_mesh(tracks, context)?;
     let track_of_face = at_origin.labels(names::PART).cloned().unwrap_or_default();
     let to_pivots: Vec<DAffine3> = pivots.iter().copied().map(DAffine3::from_translation).collect();
@@ -204,28 +208,12 @@ fn add_shapes_of_one_set(
     context: &Context,
 ) -> Result<MeshId> {
     let set = &actors[0].shape.set;
-    let shape_of_point = shape_of_each_point(set);
     let mut mesh = set.mesh.clone();
-    keep_points_apart(&mut mesh, |point| {
-        let shape = shape_of_point[point];
-        (shape, set.pivots[shape as usize])
-    });
+    keep_apart_in_objects(&mut mesh, &Groups::runs(set.offsets.clone()), &set.pivots);
     let all_faces: Vec<u32> = (0..mesh.face_count() as u32).collect();
     let object = |index: usize| {
         let actor = actors[index];
         Object { name: actor.name(), faces: &all_faces[actor.shape.faces()], pivot: actor.shape.pivot() }
     };
     Geometry::new(&mesh, context)?.add_meshes(actors.len(), object, document, materials)
-}
-
-fn shape_of_each_point(set: &Shapes) -> Vec<u32> {
-    let topology = &set.mesh.topology;
-    let mut shape_of_point = vec![0; set.mesh.positions.len()];
-    for shape in 0..set.pivots.len() {
-        let faces = set.faces(shape);
-        for &point in &topology.corners()[topology.start(faces.start)..topology.start(faces.end)] {
-            shape_of_point[point as usize] = shape as u32;
-        }
-    }
-    shape_of_point
 }

@@ -2,10 +2,8 @@
 //!
 //! Only directions are rounded. All else is lossless, except that a triangle may start at another corner.
 
-use meshopt_rs::index::IndexEncodingVersion;
-use meshopt_rs::index::buffer::{encode_index_buffer, encode_index_buffer_bound};
-use meshopt_rs::vertex::VertexEncodingVersion;
-use meshopt_rs::vertex::buffer::{encode_vertex_buffer, encode_vertex_buffer_bound};
+use optimesh::indexcodec::{encode_index_buffer, encode_index_buffer_bound};
+use optimesh::vertexcodec::{encode_vertex_buffer_bound, encode_vertex_buffer_level};
 
 use super::usage::Usage;
 
@@ -25,33 +23,30 @@ pub(super) fn quantize_directions(values: &[f32]) -> Vec<f32> {
 
 /// Compresses a view, or gives `None` if it must stay as it is. Indices must have 32 bits.
 pub(super) fn compress(usage: Usage, bytes: &[u8]) -> Option<Compressed> {
-    let words = || -> Vec<u32> {
-        let (words, _) = bytes.as_chunks();
-        words.iter().map(|&word| u32::from_le_bytes(word)).collect()
-    };
     match usage {
         Usage::Image => None,
-        Usage::Indices => compress_triangles(&words()),
-        Usage::Vertices { width: 2 } => compress_elements::<2>(&words()),
-        Usage::Vertices { width: 3 } | Usage::Keys { width: 3 } => compress_elements::<3>(&words()),
-        Usage::Vertices { width: 4 } | Usage::Keys { width: 4 } => compress_elements::<4>(&words()),
-        Usage::Vertices { .. } | Usage::Keys { .. } => compress_elements::<1>(&words()),
+        Usage::Indices => compress_triangles(&bytemuck::pod_collect_to_vec(bytes)),
+        Usage::Vertices { width: width @ 2..=4 } | Usage::Keys { width: width @ 3..=4 } => {
+            compress_elements(bytes, 4 * width)
+        }
+        Usage::Vertices { .. } | Usage::Keys { .. } => compress_elements(bytes, 4),
     }
 }
 
 fn compress_triangles(indices: &[u32]) -> Option<Compressed> {
     let vertex_count = *indices.iter().max()? as usize + 1;
     let mut bytes = vec![0; encode_index_buffer_bound(indices.len(), vertex_count)];
-    let length = encode_index_buffer(&mut bytes, indices, IndexEncodingVersion::V1)?;
+    let length = encode_index_buffer(&mut bytes, indices);
     bytes.truncate(length);
-    Some(Compressed { bytes, stride: 4, mode: "TRIANGLES" })
+    (length > 0).then_some(Compressed { bytes, stride: 4, mode: "TRIANGLES" })
 }
 
-fn compress_elements<const WIDTH: usize>(words: &[u32]) -> Option<Compressed> {
-    let (elements, _) = words.as_chunks::<WIDTH>();
-    let stride = 4 * WIDTH;
-    let mut bytes = vec![0; encode_vertex_buffer_bound(elements.len(), stride)];
-    let length = encode_vertex_buffer(&mut bytes, elements, VertexEncodingVersion::V0)?;
+fn compress_elements(elements: &[u8], stride: usize) -> Option<Compressed> {
+    /// The extension has only the first version of the codec, to which levels make no difference.
+    const VERSION: i32 = 0;
+    let count = elements.len() / stride;
+    let mut bytes = vec![0; encode_vertex_buffer_bound(count, stride)];
+    let length = encode_vertex_buffer_level(&mut bytes, elements, count, stride, 0, VERSION);
     bytes.truncate(length);
-    Some(Compressed { bytes, stride, mode: "ATTRIBUTES" })
+    (length > 0).then_some(Compressed { bytes, stride, mode: "ATTRIBUTES" })
 }

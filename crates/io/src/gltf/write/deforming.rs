@@ -1,15 +1,12 @@
 //! Writes the actors of a clip that deform, as skinned meshes.
 //!
-//! A skin can't hide some of its faces. So each actor gets its own copies of the joints that move it, under its own node,
-//! and vanishes when that node shrinks to nothing. All the copies of one joint share their keys.
+//! Each actor's [copies of the joints](JointCopies) lie under its own node. All the copies of one joint share their keys.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use flinders_geom::weld::unweld;
 use flinders_job::{Context, Result};
-use flinders_mesh::Mesh;
-use flinders_mesh::rig::{Binding, Influence, Trs};
+use flinders_mesh::rig::{Binding, Trs};
 use flinders_value::Timeline;
 use glam::DAffine3;
 
@@ -20,8 +17,7 @@ use super::geometry::Geometry;
 use super::json::{Floats, quoted};
 use super::material::Materials;
 use super::skinned::{Skin, Target, add_skin};
-use crate::rigging::{bind_numbered, number_points};
-use crate::track::{MAX_JOINTS, Performance, Track};
+use crate::track::{JointCopies, MAX_JOINTS, Performance, Track, bones_of};
 
 /// The keys of one bone, which all its copies use.
 struct BoneMotion {
@@ -44,10 +40,8 @@ pub(super) struct DeformingWriter<'a> {
 /// Tracks of one set of shapes that become one skinned mesh.
 #[derive(Default)]
 struct Batch<'a> {
-    tracks: Vec<&'a Track>,
+    copies: JointCopies<'a>,
     joints: Vec<(NodeId, DAffine3)>,
-    /// For each track, the joint that stands for each bone. That of `None` holds what does not bend.
-    joint_of_bone: Vec<BTreeMap<Option<u32>, u32>>,
 }
 
 impl<'a> DeformingWriter<'a> {
@@ -74,11 +68,11 @@ impl<'a> DeformingWriter<'a> {
             for track in of_one_set {
                 self.context.check()?;
                 let bones = bones_of(track, &deformation.binding);
-                if batch.joints.len() + bones.len() > MAX_JOINTS && !batch.tracks.is_empty() {
+                if batch.joints.len() + bones.len() > MAX_JOINTS && !batch.copies.tracks.is_empty() {
                     self.add_mesh(&std::mem::take(&mut batch), &deformation.binding)?;
                 }
                 nodes.push(self.add_nodes(track, &bones, &mut batch));
-                batch.tracks.push(track);
+                batch.copies.tracks.push(track);
             }
             self.add_mesh(&batch, &deformation.binding)?;
         }
@@ -105,7 +99,7 @@ impl<'a> DeformingWriter<'a> {
             joint_of_bone.insert(None, batch.joints.len() as u32);
             batch.joints.push((axes, DAffine3::IDENTITY));
         }
-        batch.joint_of_bone.push(joint_of_bone);
+        batch.copies.joint_of_bone.push(joint_of_bone);
         let contents = NodeContents { mesh: None, extras_member: String::new(), children: vec![axes] };
         self.animation.add_track(track, &name, &contents, self.document).outer
     }
@@ -132,7 +126,7 @@ impl<'a> DeformingWriter<'a> {
 
     /// `binding` is that of the tracks' whole set of shapes.
     fn add_mesh(&mut self, batch: &Batch, binding: &Binding) -> Result<()> {
-        let (mesh, own_binding) = batch.mesh(binding, self.context)?;
+        let (mesh, own_binding) = batch.copies.mesh(binding, self.context)?;
         let Performance { rig, poses } = self.performance;
         let morphs: Vec<u32> =
             own_binding.morphs().into_iter().filter(|&morph| self.performance.uses_morph(morph)).collect();
@@ -143,8 +137,8 @@ impl<'a> DeformingWriter<'a> {
         };
         let skin = Skin::new(own_binding, morphs.iter().map(target).collect(), self.context);
 
-        let first = &batch.tracks[0].actor;
-        let name = if batch.tracks.len() == 1 {
+        let first = &batch.copies.tracks[0].actor;
+        let name = if batch.copies.tracks.len() == 1 {
             format!("{}_skin", first.name())
         } else {
             format!("{}s_{}", first.kind, first.id)
@@ -169,55 +163,5 @@ impl<'a> DeformingWriter<'a> {
             );
         }
         Ok(())
-    }
-}
-
-/// The bones that move a track's shape, and `None` if some point has none.
-fn bones_of(track: &Track, binding: &Binding) -> BTreeSet<Option<u32>> {
-    let shape = &track.actor.shape;
-    let mut bones = BTreeSet::new();
-    for &point in shape.faces().flat_map(|face| shape.set.mesh.topology.face(face)) {
-        match binding.influences(point as usize) {
-            [] => bones.extend([None]),
-            influences => bones.extend(influences.iter().map(|influence| Some(influence.bone))),
-        }
-    }
-    bones
-}
-
-impl Batch<'_> {
-    /// The faces of all its tracks, each with points of its own, which are bound to its own joints.
-    fn mesh(&self, binding: &Binding, context: &Context) -> Result<(Mesh, Binding)> {
-        let mut faces = Vec::new();
-        let mut track_of_face = Vec::new();
-        for (index, track) in self.tracks.iter().enumerate() {
-            faces.extend(track.actor.shape.faces().map(|face| face as u32));
-            track_of_face.resize(faces.len(), index as i32);
-        }
-        let mut set = self.tracks[0].actor.shape.set.mesh.clone();
-        set.take_rig();
-        set.selections = Default::default();
-        number_points(&mut set, 0);
-        let mut mesh = unweld(&set.subset(faces), &track_of_face, context)?;
-        let by_bones = bind_numbered(&mut mesh, |point| binding.of_point(point));
-
-        let mut track_of_point = vec![0; mesh.positions.len()];
-        for (face, &track) in track_of_face.iter().enumerate() {
-            for &point in mesh.topology.face(face) {
-                track_of_point[point as usize] = track as usize;
-            }
-        }
-        let by_joints = track_of_point.iter().enumerate().map(|(point, &track)| {
-            let joint_of_bone = &self.joint_of_bone[track];
-            let mut own = by_bones.of_point(point);
-            for influence in &mut own.influences {
-                influence.bone = joint_of_bone[&Some(influence.bone)];
-            }
-            if own.influences.is_empty() {
-                own.influences.push(Influence { bone: joint_of_bone[&None], weight: 1.0 });
-            }
-            own
-        });
-        Ok((mesh, by_joints.collect()))
     }
 }

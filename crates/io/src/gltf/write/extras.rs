@@ -10,7 +10,7 @@ use super::geometry::Geometry;
 use super::json::quoted;
 use super::material::Materials;
 use crate::Exporter;
-use crate::extras::ExtrasByName;
+use crate::extras::{Engine, ExtrasByName};
 
 /// The member `extras` of the node that has this `name`.
 pub(super) fn extras_member(name: &str, by_name: &ExtrasByName) -> String {
@@ -36,7 +36,7 @@ pub(super) fn add_colliders(name: &str, exporter: &Exporter, document: &mut Docu
     let Some(colliders) = &exporter.options.colliders else { return Ok(nodes) };
     let Some(extras) = exporter.extras.get(name) else { return Ok(nodes) };
     for (index, hull) in extras.colliders.iter().enumerate() {
-        let name = colliders.engine.collider_name(name, index);
+        let name = colliders.engine.unwrap_or(Engine::Godot).collider_name(name, index);
         let geometry = Geometry::new(hull, exporter.context)?;
         let mesh = geometry.add_whole(&name, document, &mut Materials::default())?;
         nodes.push(document.add_node(format_args!(r#"{{"name":{},"mesh":{mesh}}}"#, quoted(&name))));

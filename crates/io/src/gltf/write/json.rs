@@ -20,6 +20,14 @@ impl JsonArray {
         self.count - 1
     }
 
+    pub fn append(&mut self, others: Self) {
+        if self.count > 0 && others.count > 0 {
+            self.text.push(',');
+        }
+        self.text += &others.text;
+        self.count += others.count;
+    }
+
     pub fn of_strings<'a>(strings: impl IntoIterator<Item = &'a String>) -> Self {
         let mut array = Self::default();
         for string in strings {

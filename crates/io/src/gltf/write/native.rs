@@ -83,10 +83,16 @@ fn packed_map(material: &Material, base: Option<&Map>, slots: &[(usize, Slot)]) 
 fn add_texture(map: &Map, textures: &mut Vec<NativeTexture>) -> Value {
     let mut reference = json!({ "index": textures.len(), "texCoord": map.uv_set });
     if map.transform != DAffine2::IDENTITY {
-        // Other formats scale and move a map, but do not rotate it.
-        let scale = map.transform.matrix2.diagonal().to_array();
-        let offset = map.transform.translation.to_array();
-        reference["extensions"] = json!({ "KHR_texture_transform": { "scale": scale, "offset": offset } });
+        let DAffine2 { matrix2, translation } = map.transform;
+        let mut extension =
+            json!({ "scale": matrix2.diagonal().to_array(), "offset": translation.to_array() });
+        if matrix2.x_axis.y != 0.0 || matrix2.y_axis.x != 0.0 {
+            // The extension's angle is counterclockwise on the image, where V runs down.
+            let axis = matrix2.x_axis.normalize_or(-matrix2.y_axis.perp().normalize_or_zero());
+            extension["rotation"] = (-axis.to_angle()).into();
+            extension["scale"] = json!([matrix2.x_axis.dot(axis), matrix2.y_axis.dot(axis.perp())]);
+        }
+        reference["extensions"] = json!({ "KHR_texture_transform": extension });
     }
     let [wrap_s, wrap_t] = map.wrap.map(|wrap| match wrap {
         Wrap::Repeat => REPEAT,

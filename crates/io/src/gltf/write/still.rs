@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use flinders_geom::Groups;
 use flinders_job::Result;
-use flinders_mesh::{Assembly, Mesh, by_chunks};
+use flinders_mesh::{Assembly, by_chunks};
 use glam::DVec3;
 
 use super::document::{Document, children_member};
@@ -13,8 +12,7 @@ use super::geometry::{Geometry, Object};
 use super::json::{Floats, quoted};
 use super::material::Materials;
 use super::stage::stage;
-use crate::objects::{object_name, objects, pivots_of};
-use crate::precision::keep_points_apart;
+use crate::objects::{keep_apart_in_objects, object_name, objects, pivots_of};
 use crate::{Exporter, Format};
 
 pub(crate) fn write_still(
@@ -28,13 +26,7 @@ pub(crate) fn write_still(
     let pivots = pivots_of(&assembly, &groups, &parts);
     let mut mesh = assembly.mesh;
     context.check()?;
-    if mesh.made_solid {
-        let object_of_point = object_of_each_point(&mesh, &groups);
-        keep_points_apart(&mut mesh, |point| {
-            let object = object_of_point[point];
-            (object, pivots[object as usize])
-        });
-    }
+    keep_apart_in_objects(&mut mesh, &groups, &pivots);
 
     let name = |index: usize| object_name(&mesh, parts[index]);
     let object = |index: usize| Object {
@@ -65,18 +57,6 @@ pub(crate) fn write_still(
         document.add_root(node);
     }
     stage(document, path, format, exporter.staging, context)
-}
-
-fn object_of_each_point(mesh: &Mesh, objects: &Groups) -> Vec<u32> {
-    let mut object_of_point = vec![0; mesh.positions.len()];
-    for (object, faces) in objects.iter().enumerate() {
-        for &face in faces {
-            for &point in mesh.topology.face(face as usize) {
-                object_of_point[point as usize] = object as u32;
-            }
-        }
-    }
-    object_of_point
 }
 
 fn translation_member(translation: DVec3) -> String {

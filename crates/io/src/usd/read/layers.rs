@@ -11,20 +11,39 @@ use flinders_job::{Context, Error, Result};
 use openusd::ar::{Asset, ResolvedPath, Resolver};
 
 use super::audit::audit;
+use super::text;
 use crate::archive::Archive;
 use crate::reading::Reading;
 use crate::usd::crate_format::MAGIC;
-use crate::{Stamp, decode_name, decode_text, read_file};
+use crate::{Stamp, read_file};
 
 /// What the resolver shares with the reader, since the stage takes the resolver itself.
 #[derive(Default)]
 pub(super) struct Assets {
     /// The root layer, or else the files of a package under the paths that they would have in a folder.
     pub in_memory: BTreeMap<PathBuf, Vec<u8>>,
+    unpacked_size: usize,
+    /// The root layer of each package that a layer has referred to.
+    package_roots: BTreeMap<PathBuf, PathBuf>,
     /// The layers that were read from disk.
     pub stamps: Vec<Stamp>,
     /// Why a layer could not be opened. The library would go on without it.
     pub error: Option<Error>,
+}
+
+impl Assets {
+    /// A file of a package. Its name may differ in letter case, as it does on the systems that ignore that.
+    pub fn packaged(&self, path: &Path) -> Option<Vec<u8>> {
+        let in_any_case =
+            || self.in_memory.iter().find(|(own, _)| own.as_os_str().eq_ignore_ascii_case(path));
+        self.in_memory.get_key_value(path).or_else(in_any_case).map(|(_, bytes)| bytes.clone())
+    }
+
+    /// Why the layer `root` can't be parsed, if it is text and can't.
+    pub fn syntax_error(&self, root: &Path, context: &Context) -> Option<Error> {
+        let bytes = self.in_memory.get(root).filter(|bytes| !bytes.starts_with(MAGIC))?;
+        text::syntax_error(&text::prepare(bytes, context).ok()?)
+    }
 }
 
 pub(super) struct Layers {
@@ -55,6 +74,26 @@ impl Layers {
         Ok(Self { assets: Rc::new(RefCell::new(assets)), root, model, context: reading.context.clone() })
     }
 
+    /// Unpacks a package that a layer refers to, once. Returns its root layer, unless there is no such file.
+    fn open_package(&self, path: &Path) -> Result<Option<PathBuf>> {
+        let mut assets = self.assets.borrow_mut();
+        if let Some(root) = assets.package_roots.get(path) {
+            return Ok(Some(root.clone()));
+        }
+        let bytes = match assets.in_memory.get(path) {
+            Some(bytes) => bytes.clone(),
+            None if is_local(&path.to_string_lossy()) && path.is_file() => {
+                self.context.paths.check_companion(&self.model, path)?;
+                assets.stamps.push(Stamp::of(path));
+                read_file(path)?
+            }
+            None => return Ok(None),
+        };
+        let root = unpack(&bytes, path, &mut assets, &self.context)?;
+        assets.package_roots.insert(path.to_owned(), root.clone());
+        Ok(Some(root))
+    }
+
     fn load(&self, path: &Path) -> Result<Vec<u8>> {
         self.context.check()?;
         let mut assets = self.assets.borrow_mut();
@@ -70,15 +109,25 @@ impl Layers {
 impl Resolver for Layers {
     fn create_identifier(&self, name: &str, anchor: Option<&ResolvedPath>) -> String {
         let anchor: &Path = anchor.map_or(&self.model, |anchor| anchor);
-        resolve_beside(anchor, name).to_string_lossy().into_owned()
+        // `a.usdz[b.usdc]` is a layer within a package.
+        let (outer, inner) =
+            name.strip_suffix(']').and_then(|name| name.split_once('[')).unwrap_or((name, ""));
+        let mut path = resolve_beside(anchor, outer);
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("usdz")) {
+            match self.open_package(&path) {
+                Ok(Some(root)) if inner.is_empty() => path = root,
+                Ok(Some(_)) => path = resolve_beside(&package_anchor(&path), inner),
+                Ok(None) => {}
+                Err(error) => self.assets.borrow_mut().error = Some(error.in_file(&path)),
+            }
+        }
+        path.to_string_lossy().into_owned()
     }
 
     fn resolve(&self, name: &str) -> Option<ResolvedPath> {
         let path = Path::new(name);
-        // Two slashes start a network path, which Windows would go and fetch.
-        let is_local = !name.starts_with("//") && !name.starts_with("\\\\");
         let is_in_memory = self.assets.borrow().in_memory.contains_key(path);
-        let exists = is_in_memory || (is_local && is_layer(path) && path.is_file());
+        let exists = is_in_memory || (is_local(name) && is_layer(path) && path.is_file());
         exists.then(|| ResolvedPath::new(path))
     }
 
@@ -97,10 +146,20 @@ impl Resolver for Layers {
     }
 }
 
+/// Two slashes start a network path, which Windows would go and fetch.
+fn is_local(name: &str) -> bool {
+    !name.starts_with("//") && !name.starts_with("\\\\")
+}
+
+/// A path at the top of the folder that stands for a package.
+fn package_anchor(package: &Path) -> PathBuf {
+    package.with_extension("unpacked").join("_")
+}
+
 /// Puts the files of a package in `assets`, as if they lay in a folder beside `model`. Returns the root layer.
 fn unpack(package: &[u8], model: &Path, assets: &mut Assets, context: &Context) -> Result<PathBuf> {
     let mut archive = Archive::open(package, &context.limits)?;
-    let anchor = model.with_extension("unpacked").join("_");
+    let anchor = package_anchor(model);
     let mut root = None;
     for name in archive.names() {
         context.check()?;
@@ -108,7 +167,11 @@ fn unpack(package: &[u8], model: &Path, assets: &mut Assets, context: &Context) 
         if root.is_none() && is_layer(&path) {
             root = Some(path.clone());
         }
-        assets.in_memory.insert(path, archive.read(&name)?);
+        let bytes = archive.read(&name)?;
+        // Packages can hold packages, so the limit is on them all.
+        assets.unpacked_size += bytes.len();
+        context.limits.check_unpacked(assets.unpacked_size)?;
+        assets.in_memory.insert(path, bytes);
     }
     root.ok_or_else(|| Error::new("its archive holds no USD layer"))
 }
@@ -131,44 +194,11 @@ fn is_layer(path: &Path) -> bool {
     ["usd", "usda", "usdc"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-/// Checks a layer, and puts a text layer in the only form that the parser takes: UTF-8 with line feeds, and a header
-/// of two words in lower case.
+/// Checks a layer, and gives it as the library takes it.
 fn prepare(bytes: Vec<u8>, context: &Context) -> Result<Vec<u8>> {
     if bytes.starts_with(MAGIC) {
         audit(&bytes, context)?;
         return Ok(bytes);
     }
-    let text = decode_name(&decode_text(&bytes)).replace("\r\n", "\n").replace('\r', "\n");
-    // The parser recurses once for each level of brackets.
-    context.limits.check_nesting(bracket_depth(&text))?;
-    context.check()?;
-    let (header, body) = text.trim_start().split_once('\n').unwrap_or((&text, ""));
-    let header = header.to_lowercase().split_whitespace().take(2).collect::<Vec<_>>().join(" ");
-    let body = body.trim_end_matches(['\0', '\x1a']);
-    Ok(format!("{header}\n{body}").into_bytes())
-}
-
-/// How deep the brackets of a text go, outside its strings, asset paths and comments.
-fn bracket_depth(text: &str) -> usize {
-    let mut depth = 0usize;
-    let mut max_depth = 0;
-    // Within a string, an asset path or a comment, this is the byte that ends it. So does the end of the line.
-    let mut terminator = None;
-    for byte in text.bytes() {
-        if terminator.is_some() {
-            if terminator == Some(byte) || byte == b'\n' {
-                terminator = None;
-            }
-            continue;
-        }
-        match byte {
-            b'"' | b'@' | b'\'' => terminator = Some(byte),
-            b'#' => terminator = Some(b'\n'),
-            b'{' | b'[' | b'(' => depth += 1,
-            b'}' | b']' | b')' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        max_depth = max_depth.max(depth);
-    }
-    max_depth
+    text::prepare(&bytes, context).map(String::into_bytes)
 }

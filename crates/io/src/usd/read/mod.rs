@@ -1,6 +1,7 @@
 //! Reads USD. `openusd` composes the layers into a stage, and a walk over that builds a scene.
 
 mod audit;
+mod bindings;
 mod error;
 mod geometry;
 mod instancer;
@@ -8,7 +9,10 @@ mod layers;
 mod material;
 mod paths;
 mod skel;
+mod spline;
 mod stage;
+mod surface;
+mod text;
 mod transform;
 mod values;
 mod walk;

@@ -32,7 +32,11 @@ fn read_stage(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
     let stage = match Stage::builder().resolver(layers).open(&root) {
         Ok(stage) => stage,
         // The resolver's own error says more than what the library makes of it.
-        Err(error) => return Err(assets.take().error.unwrap_or_else(|| invalid(error))),
+        Err(error) => {
+            let mut assets = assets.take();
+            let cause = assets.error.take().or_else(|| assets.syntax_error(root.as_ref(), reading.context));
+            return Err(cause.unwrap_or_else(|| invalid(error)));
+        }
     };
 
     let space = stated_space(&stage)?;
@@ -41,8 +45,12 @@ fn read_stage(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
         bail!("its metersPerUnit or its timeCodesPerSecond is out of range");
     }
     reading.stated = Some(space);
-    let time =
-        reading.options.readers_pose().map_or(stage.start_time_code(), |seconds| seconds * codes_per_second);
+    // Programs count frames from 0 or from 1. A shot that starts later, as at 1001, has its time 0 there.
+    let origin = Some(stage.start_time_code()).filter(|&start| start > 1.0).unwrap_or(0.0);
+    let time = reading
+        .options
+        .readers_pose()
+        .map_or(stage.start_time_code(), |seconds| origin + seconds * codes_per_second);
 
     let mut scene = Scene::default();
     let mut walk = Walk::new(reading, &assets, codes_per_second);
@@ -53,6 +61,7 @@ fn read_stage(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
     let skels = walk.skels;
     let range = [stage.start_time_code(), stage.end_time_code()];
     skels.add_to(&mut scene, range, codes_per_second, reading)?;
+    scene.joints.start_at(origin / codes_per_second);
     qualify_repeated_names(scene.joints.as_mut_slice());
 
     let Assets { stamps, error, .. } = assets.take();

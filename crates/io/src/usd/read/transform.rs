@@ -1,10 +1,12 @@
 //! Reads a prim's transform and visibility as a joint. A transform in USD is a product of named operations
 //! ("xformOps"), each of which is an attribute that may be animated.
 
-use flinders_job::{Context, Result, bail};
+use flinders_job::{Result, bail};
 use glam::{DAffine3, DMat4, DVec3};
 
-use super::values::PrimAtTime;
+use super::spline::Spline;
+use super::values::{Numbers, PrimAtTime};
+use crate::reading::Reading;
 use crate::scene::{Joint, TransformKey, VisibilityKey};
 
 /// The operation by which a prim leaves out the transforms of its ancestors.
@@ -12,15 +14,36 @@ const RESET: &str = "!resetXformStack!";
 /// The prefix of an operation that applies the inverse of its attribute.
 const INVERT: &str = "!invert!";
 
+struct Op {
+    attribute: String,
+    is_inverted: bool,
+    spline: Option<Spline>,
+}
+
 /// The joint of a prim. It is at rest at the time of `at`.
 pub(super) fn read_joint(
     at: &PrimAtTime,
     parent: Option<usize>,
     codes_per_second: f64,
-    context: &Context,
+    reading: &mut Reading,
 ) -> Result<Joint> {
-    // The outermost comes first.
-    let ops = at.texts("xformOpOrder")?;
+    let context = reading.context;
+    // The outermost comes first. A Scope, or a prim without a type, has no transform.
+    let mut names = if ["Scope", ""].contains(&at.type_name()?.as_str()) {
+        Vec::new()
+    } else {
+        at.texts("xformOpOrder")?
+    };
+    let reset = names.iter().rposition(|name| name == RESET);
+    let mut ops = Vec::new();
+    for name in names.split_off(reset.map_or(0, |reset| reset + 1)) {
+        let attribute = name.trim_start_matches(INVERT).to_owned();
+        let spline = Spline::of(at, &attribute)?;
+        if spline.as_ref().is_some_and(|spline| spline.is_extended) {
+            reading.ignored.add("the loops and the extrapolation of splines");
+        }
+        ops.push(Op { attribute, is_inverted: name.starts_with(INVERT), spline });
+    }
     let key_times = key_times(at, &ops)?;
     let rest = local_matrix(at, &ops)?;
     let mut transform_keys = Vec::with_capacity(key_times.len());
@@ -39,7 +62,8 @@ pub(super) fn read_joint(
     }
     Ok(Joint {
         name: at.prim.path().name().unwrap_or_default().to_owned(),
-        parent: if ops.iter().any(|op| op == RESET) { None } else { parent },
+        parent: if reset.is_some() { None } else { parent },
+        hidden_with: reset.and(parent),
         rest,
         transform_keys,
         is_hidden,
@@ -53,11 +77,12 @@ fn is_visible(at: &PrimAtTime) -> Result<bool> {
 }
 
 /// The time codes at which the transform needs a key. There are none if it does not move.
-fn key_times(at: &PrimAtTime, ops: &[String]) -> Result<Vec<f64>> {
+fn key_times(at: &PrimAtTime, ops: &[Op]) -> Result<Vec<f64>> {
     const MAX_SUBDIVISIONS: f64 = 240.0;
     let mut samples = Vec::new();
     for op in ops {
-        samples.extend(at.sample_times(op.trim_start_matches(INVERT))?);
+        samples.extend(at.sample_times(&op.attribute)?);
+        samples.extend(op.spline.iter().flat_map(Spline::times));
     }
     samples.sort_by(f64::total_cmp);
     samples.dedup();
@@ -66,8 +91,8 @@ fn key_times(at: &PrimAtTime, ops: &[String]) -> Result<Vec<f64>> {
     }
 
     // An angle may run through more than half a turn between two samples, which a blend of two matrices can't. So
-    // with angles, there is a key at about every time code.
-    let has_angles = ops.iter().any(|op| op.contains("rotate"));
+    // with angles, as with splines, there is a key at about every time code.
+    let has_angles = ops.iter().any(|op| op.attribute.contains("rotate") || op.spline.is_some());
     let mut times = Vec::new();
     for (&start, &end) in samples.iter().zip(&samples[1..]) {
         let span = end - start;
@@ -78,18 +103,21 @@ fn key_times(at: &PrimAtTime, ops: &[String]) -> Result<Vec<f64>> {
     Ok(times)
 }
 
-fn local_matrix(at: &PrimAtTime, ops: &[String]) -> Result<DAffine3> {
+fn local_matrix(at: &PrimAtTime, ops: &[Op]) -> Result<DAffine3> {
     let mut matrix = DAffine3::IDENTITY;
-    for op in ops.iter().filter(|op| *op != RESET) {
-        let op_matrix = op_matrix(at, op.trim_start_matches(INVERT))?;
-        matrix *= if op.starts_with(INVERT) { op_matrix.inverse() } else { op_matrix };
+    for op in ops {
+        let numbers = match &op.spline {
+            Some(spline) => Numbers { values: vec![spline.at(at.time)], width: 1 },
+            None => at.numbers(&op.attribute)?,
+        };
+        let op_matrix = op_matrix(&op.attribute, &numbers)?;
+        matrix *= if op.is_inverted { op_matrix.inverse() } else { op_matrix };
     }
     Ok(matrix)
 }
 
 /// The matrix of the attribute `name`, such as `xformOp:rotateXYZ:pivot`. Without a value it is the identity.
-fn op_matrix(at: &PrimAtTime, name: &str) -> Result<DAffine3> {
-    let numbers = at.numbers(name)?;
+fn op_matrix(name: &str, numbers: &Numbers) -> Result<DAffine3> {
     let op_type = name.split(':').nth(1).unwrap_or_default();
     let action = op_type.trim_end_matches(['X', 'Y', 'Z']);
     // An operation with a single value ends in the letter of its axis.

@@ -30,6 +30,8 @@ impl Numbers {
             Value::Float(one) => Self::scalars([one]),
             Value::Double(one) => Self::scalars([one]),
             Value::Int(one) => Self::scalars([one]),
+            Value::Int64(one) => Self::scalars([one as f64]),
+            Value::Bool(one) => Self::scalars([one]),
             Value::FloatVec(many) => Self::scalars(many),
             Value::DoubleVec(many) => Self::scalars(many),
             Value::IntVec(many) => Self::scalars(many),
@@ -162,6 +164,16 @@ impl PrimAtTime {
     pub fn targets(&self, name: &str) -> Result<Vec<Self>> {
         let paths = self.prim.relationship(name).targets().map_err(invalid)?;
         Ok(paths.into_iter().map(|path| self.with_prim(self.prim.stage().prim(path))).collect())
+    }
+
+    /// The names of the prim's attributes and relationships.
+    pub fn property_names(&self) -> Result<Vec<String>> {
+        Ok(self.prim.property_names().map_err(invalid)?.iter().map(ToString::to_string).collect())
+    }
+
+    /// A field of one of the prim's attributes or relationships, such as `interpolation`.
+    pub fn metadata(&self, property: &str, key: &str) -> Result<Option<Value>> {
+        self.prim.attribute(property).get_metadata(key).map_err(invalid)
     }
 
     /// The name of the prim's schema, such as `Mesh`. It is empty if it has none.

@@ -4,18 +4,20 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use flinders_geom::primitives;
 use flinders_job::{Error, Result};
-use flinders_mesh::{Material, Mesh};
-use glam::{DAffine3, DVec3};
+use flinders_mesh::Mesh;
+use glam::DAffine3;
+use openusd::sdf::Specifier;
 use openusd::usd::Prim;
 
+use super::bindings::MaterialBindings;
 use super::error::invalid;
-use super::geometry::{Geometry, read_geometry};
+use super::geometry::InheritedPrimvars;
 use super::instancer::{Instancer, Prototype};
 use super::layers::Assets;
 use super::material::Materials;
 use super::skel::{SkelBindings, Skels};
+use super::surface::{Surface, SurfaceKind};
 use super::transform::read_joint;
 use super::values::PrimAtTime;
 use crate::reading::Reading;
@@ -25,35 +27,28 @@ use crate::scene::{Placed, Scene};
 #[derive(Clone, Default)]
 pub(super) struct Inherited {
     joint: Option<usize>,
-    material: Option<Arc<Material>>,
+    bindings: MaterialBindings,
+    primvars: InheritedPrimvars,
     skel: SkelBindings,
     is_in_prototype: bool,
     depth: usize,
 }
 
-/// Instances share a mesh if it is the same prim of their prototype, and they inherit the same material.
+/// Instances share a mesh if it is the same prim of their prototype, and they have their material and their
+/// inherited primvars from the same prims.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct InstanceKey {
     prototype_path: String,
-    material_address: Option<usize>,
+    sources: Vec<String>,
 }
 
 /// The layer and the path of each spec that a prim is composed of. References to one prim have the same.
 type PrimStack = Vec<(String, openusd::sdf::Path)>;
 
-/// The types of prim that have faces.
-#[derive(Clone, Copy)]
-enum Surface {
-    Mesh,
-    Cube,
-    Sphere,
-}
-
 pub(super) struct Walk<'a, 'job> {
     reading: &'a mut Reading<'job>,
-    assets: &'a RefCell<Assets>,
     codes_per_second: f64,
-    materials: Materials,
+    materials: Materials<'a>,
     instance_meshes: BTreeMap<InstanceKey, Arc<Mesh>>,
     /// The results of [`Self::estimate_faces`].
     estimates: BTreeMap<PrimStack, usize>,
@@ -66,9 +61,8 @@ impl<'a, 'job> Walk<'a, 'job> {
     pub fn new(reading: &'a mut Reading<'job>, assets: &'a RefCell<Assets>, codes_per_second: f64) -> Self {
         Self {
             reading,
-            assets,
             codes_per_second,
-            materials: Materials::default(),
+            materials: Materials::new(assets),
             instance_meshes: BTreeMap::new(),
             estimates: BTreeMap::new(),
             face_count: 0,
@@ -97,22 +91,29 @@ impl<'a, 'job> Walk<'a, 'job> {
         }
 
         let about_prim = |error: Error| error.about(at.prim.path().as_str());
-        let material = self.bound_material(at)?.or(inherited.material.clone());
-        let joint = read_joint(at, inherited.joint, self.codes_per_second, context).map_err(about_prim)?;
+        let properties = at.property_names()?;
+        let joint =
+            read_joint(at, inherited.joint, self.codes_per_second, self.reading).map_err(about_prim)?;
         let joint = scene.joints.add(joint);
         let skel = inherited.skel.below(at)?;
-        let for_children =
-            Inherited { joint: Some(joint), material, skel, depth: inherited.depth + 1, ..*inherited };
+        let for_children = Inherited {
+            joint: Some(joint),
+            bindings: inherited.bindings.below(at, &properties)?,
+            primvars: inherited.primvars.below(at, &properties)?,
+            skel,
+            is_in_prototype: inherited.is_in_prototype,
+            depth: inherited.depth + 1,
+        };
         if !inherited.is_in_prototype {
             self.skels.meet(at, &type_name, &for_children.skel, joint, scene.placed.len());
         }
 
-        let surface = match type_name.as_str() {
+        let kind = match type_name.as_str() {
             // Its children are its prototypes, which show only through its instances.
             "PointInstancer" => return self.expand_instancer(at, &for_children, joint, scene),
-            "Mesh" => Some(Surface::Mesh),
-            "Cube" => Some(Surface::Cube),
-            "Sphere" => Some(Surface::Sphere),
+            "Mesh" => Some(SurfaceKind::Mesh),
+            "Cube" => Some(SurfaceKind::Cube),
+            "Sphere" => Some(SurfaceKind::Sphere),
             "" | "Xform" | "Scope" | "SkelRoot" => None,
             "Skeleton" | "SkelAnimation" | "BlendShape" if self.reading.options.reads_rig() => None,
             other => {
@@ -120,13 +121,13 @@ impl<'a, 'job> Walk<'a, 'job> {
                 None
             }
         };
-        if let Some(surface) = surface {
-            let key = instance_key(&at.prim, inherited)?;
+        if let Some(kind) = kind {
+            let surface =
+                Surface { at, kind, bindings: &for_children.bindings, primvars: &inherited.primvars };
+            let key = instance_key(&surface)?;
             let mesh = match key.as_ref().and_then(|key| self.instance_meshes.get(key)) {
                 Some(known) => known.clone(),
-                None => {
-                    Arc::new(self.read_mesh(at, surface, for_children.material.clone()).map_err(about_prim)?)
-                }
+                None => Arc::new(surface.read(&mut self.materials, self.reading).map_err(about_prim)?),
             };
             if let Some(key) = key {
                 self.instance_meshes.insert(key, mesh.clone());
@@ -163,62 +164,6 @@ impl<'a, 'job> Walk<'a, 'job> {
         Ok(*self.estimates.entry(stack).or_insert(faces))
     }
 
-    fn bound_material(&mut self, at: &PrimAtTime) -> Result<Option<Arc<Material>>> {
-        self.materials.bound_to(at, &self.assets.borrow(), self.reading)
-    }
-
-    /// `material` is for the faces that no subset gives another.
-    fn read_mesh(
-        &mut self,
-        at: &PrimAtTime,
-        surface: Surface,
-        material: Option<Arc<Material>>,
-    ) -> Result<Mesh> {
-        const SPHERE_SEGMENTS: usize = 32;
-        const SPHERE_RINGS: usize = 16;
-        let generated = |mesh| Geometry { mesh, file_faces: Vec::new() };
-        let mut geometry = match surface {
-            Surface::Mesh => read_geometry(at, self.reading)?,
-            Surface::Cube => {
-                let size = at.numbers("size")?.first().unwrap_or(2.0);
-                generated(primitives::cuboid(DVec3::splat(size), 1))
-            }
-            Surface::Sphere => {
-                let radius = at.numbers("radius")?.first().unwrap_or(1.0);
-                generated(primitives::sphere(radius, SPHERE_SEGMENTS, SPHERE_RINGS))
-            }
-        };
-        if let Some(material) = material {
-            geometry.mesh.set_material(material);
-        }
-        self.assign_subset_materials(at, &mut geometry)?;
-        Ok(geometry.mesh)
-    }
-
-    /// Gives the faces of each GeomSubset below a mesh the material that the subset is bound to.
-    fn assign_subset_materials(&mut self, at: &PrimAtTime, geometry: &mut Geometry) -> Result<()> {
-        let Geometry { mesh, file_faces } = geometry;
-        let file_face_count = file_faces.last().map_or(0, |&last| last as usize + 1);
-        let mut material_of_file_face = vec![None; file_face_count];
-        for subset in at.children()? {
-            self.reading.context.check()?;
-            if subset.type_name()? != "GeomSubset" {
-                continue;
-            }
-            let Some(material) = self.bound_material(&subset)? else { continue };
-            let material = mesh.add_material(material);
-            for face in subset.numbers("indices")?.indices() {
-                if let Some(assigned) = material_of_file_face.get_mut(face as usize) {
-                    *assigned = Some(material);
-                }
-            }
-        }
-        if material_of_file_face.iter().any(Option::is_some) {
-            mesh.assign_materials(|face| material_of_file_face[file_faces[face] as usize]);
-        }
-        Ok(())
-    }
-
     fn expand_instancer(
         &mut self,
         at: &PrimAtTime,
@@ -234,24 +179,31 @@ impl<'a, 'job> Walk<'a, 'job> {
             self.visit(&root, &for_prototypes, &mut prototype)?;
             prototypes.push(Prototype::new(prototype));
         }
-        let instancer = Instancer::read(at, prototypes)?;
+        let instancer = Instancer::read(at, prototypes, self.codes_per_second, self.reading.context)?;
         self.add_faces(instancer.face_count())?;
         instancer.place(joint, scene, self.reading.context)
     }
 }
 
-/// Whether a prim is active and defined, and not only an override or a class.
+/// Whether a prim is active and defined, and not only an override or a class. Its ancestors are not looked at, since an
+/// instancer's prototypes are often kept out of the scene under an override.
 fn is_in_scene(prim: &Prim) -> Result<bool> {
-    Ok(prim.is_active().map_err(invalid)?
-        && prim.is_defined().map_err(invalid)?
-        && !prim.is_abstract().map_err(invalid)?)
+    Ok(prim.is_active().map_err(invalid)? && prim.specifier().map_err(invalid)? == Some(Specifier::Def))
 }
 
 /// Gives `None` for a prim that is not part of an instance.
-fn instance_key(prim: &Prim, inherited: &Inherited) -> Result<Option<InstanceKey>> {
+fn instance_key(surface: &Surface) -> Result<Option<InstanceKey>> {
+    let prim = &surface.at.prim;
     let Some(original) = prim.prim_in_prototype().map_err(invalid)? else { return Ok(None) };
+    // What lies within the instance is the same for all, so it goes by its path in the prototype.
+    let shared_path = |prim: &Prim| -> Result<String> {
+        let in_prototype = prim.prim_in_prototype().map_err(invalid)?;
+        Ok(in_prototype.as_ref().unwrap_or(prim).path().as_str().to_owned())
+    };
+    let material = surface.bindings.material_of(prim.path()).map(|path| prim.stage().prim(path.clone()));
+    let sources = material.iter().chain(surface.primvars.0.values().map(|owner| &owner.prim));
     Ok(Some(InstanceKey {
         prototype_path: original.path().as_str().to_owned(),
-        material_address: inherited.material.as_ref().map(|material| Arc::as_ptr(material).addr()),
+        sources: sources.map(shared_path).collect::<Result<_>>()?,
     }))
 }

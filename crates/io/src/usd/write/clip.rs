@@ -55,6 +55,7 @@ pub(crate) fn write_clip(
             mesh,
             pivot: actor.shape.pivot(),
             placement: motion(track, timeline.first),
+            is_animated: true,
             skin,
         })
     };

@@ -11,6 +11,8 @@ use glam::{DVec3, DVec4};
 
 use super::material::{Materials, uv_primvar};
 use super::text::{array, floats, identifier, line_to};
+use crate::usd::preview_surface::DISPLAY_COLOR;
+use crate::vertices::tinted_colors;
 
 /// The metadata of a prim that may bind a material.
 pub(super) const BINDING_METADATA: &str = "(\nprepend apiSchemas = [\"MaterialBindingAPI\"]\n)";
@@ -56,7 +58,7 @@ impl Primvar {
             Meaning::Normal => Self { name: "normals".into(), type_name: "normal3f", width: 3 },
             Meaning::Uv => Self { name: uv_primvar(name), type_name: "texCoord2f", width: 2 },
             Meaning::Color if name == "color" => {
-                Self { name: "displayColor".into(), type_name: "color3f", width: 3 }
+                Self { name: DISPLAY_COLOR.into(), type_name: "color3f", width: 3 }
             }
             Meaning::Category => Self { name: identifier(name), type_name: "int", width: 1 },
             Meaning::Color | Meaning::Plain => {
@@ -68,6 +70,10 @@ impl Primvar {
 
     fn write(&self, text: &mut String, attribute: &Attribute, mesh: &Mesh, context: &Context) -> Result<()> {
         let face_of_corner = mesh.topology.corner_faces();
+        // A material reads the colours in place of its own, so that goes into them.
+        let is_tinted =
+            self.name == DISPLAY_COLOR && mesh.materials.iter().any(|material| material.color != [1.0; 3]);
+        let attribute = if is_tinted { &tinted_colors(mesh) } else { attribute };
         let spell = |element: usize| {
             let value = attribute.get(element);
             match attribute.meaning {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flinders_job::{Context, Error, Result, guarded};
-use flinders_mesh::{Image, Meaning, Space, Up};
+use flinders_mesh::{Image, Meaning, Slot, Space, Up, names};
 use rayon::prelude::*;
 
 use super::binary::{LibraryError, to_binary};
@@ -68,13 +68,17 @@ impl Layer {
         for run in objects.chunk_by(|a, b| Arc::ptr_eq(&a.mesh.materials, &b.mesh.materials)) {
             let mesh = &run[0].mesh;
             exporter.lose_attributes(mesh, |attribute| attribute.meaning != Meaning::Tangent);
+            let has_colors = mesh.attribute(&names::color(0)).is_some();
+            if has_colors && mesh.materials.iter().any(|material| material.map(Slot::Color).is_some()) {
+                exporter.lost.add("the tint of vertex colours on a texture");
+            }
             let mut store_image = |image: &Arc<Image>| match &mut package {
                 Some(package) => Ok(package.add_image(image)),
                 None => exporter.texture(path, image),
             };
             for material in mesh.materials.iter() {
                 context.check()?;
-                materials.add(material, &mut store_image)?;
+                materials.add(material, has_colors, &mut store_image)?;
             }
         }
         Ok(materials)

@@ -10,7 +10,7 @@ use flinders_mesh::{Alpha, Image, Map, Material, Slot, Wrap, names};
 use glam::DAffine2;
 
 use super::text::{SiblingNames, float, floats, line_to};
-use crate::usd::preview_surface::{CHANNEL_OUTPUTS, INPUTS};
+use crate::usd::preview_surface::{CHANNEL_OUTPUTS, DISPLAY_COLOR, INPUTS};
 
 /// Stores an image beside the layer or in its package, and gives its relative path, unless it can't be written.
 pub(super) type StoreImage<'a> = &'a mut dyn FnMut(&Arc<Image>) -> Result<Option<String>>;
@@ -25,8 +25,9 @@ pub(super) struct Materials {
 }
 
 impl Materials {
-    /// Adds a prim for `material`, unless it has one.
-    pub fn add(&mut self, material: &Arc<Material>, store_image: StoreImage) -> Result<()> {
+    /// Adds a prim for `material`, unless it has one. With `has_colors`, it takes its colour from those of the mesh, unless
+    /// it has a texture for that.
+    pub fn add(&mut self, material: &Arc<Material>, has_colors: bool, store_image: StoreImage) -> Result<()> {
         let address = Arc::as_ptr(material).addr();
         if self.path_by_address.contains_key(&address) {
             return Ok(());
@@ -34,7 +35,7 @@ impl Materials {
         let name = self.names.claim(&material.name);
         let path = format!("/World/Materials/{name}");
         line_to!(self.text, "def Material \"{name}\"\n{{");
-        write_network(&mut self.text, material, &path, store_image)?;
+        write_network(&mut self.text, material, has_colors, &path, store_image)?;
         line_to!(self.text, "}}");
         self.path_by_address.insert(address, path);
         Ok(())
@@ -120,7 +121,13 @@ struct Sampling {
 }
 
 /// Writes the contents of the Material prim at `path`.
-fn write_network(text: &mut String, material: &Material, path: &str, store_image: StoreImage) -> Result<()> {
+fn write_network(
+    text: &mut String,
+    material: &Material,
+    has_colors: bool,
+    path: &str,
+    store_image: StoreImage,
+) -> Result<()> {
     line_to!(text, "token outputs:surface.connect = <{path}/surface.outputs:surface>");
     open_shader(text, "surface", "UsdPreviewSurface");
     line_to!(text, "token outputs:surface");
@@ -138,6 +145,12 @@ fn write_network(text: &mut String, material: &Material, path: &str, store_image
             line_to!(text, "{type_name} inputs:{name}.connect = <{path}/{name}.outputs:{}>", sampling.output);
             let uv_source = write_uv_shaders(&mut map_shaders, name, map, path);
             write_texture_shader(&mut map_shaders, name, map, &file, &uv_source, &sampling);
+        } else if slot == Slot::Color && has_colors {
+            line_to!(text, "{type_name} inputs:{name}.connect = <{path}/{name}.outputs:result>");
+            open_shader(&mut map_shaders, name, "UsdPrimvarReader_float3");
+            line_to!(map_shaders, r#"string inputs:varname = "{DISPLAY_COLOR}""#);
+            line_to!(map_shaders, "float3 inputs:fallback = {}", floats(&material.color));
+            line_to!(map_shaders, "float3 outputs:result\n}}");
         } else if let Some(constant) = input.constant() {
             line_to!(text, "{type_name} inputs:{name} = {constant}");
         }

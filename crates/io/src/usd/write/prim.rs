@@ -19,6 +19,8 @@ pub(super) struct Object {
     pub pivot: DVec3,
     /// The lines that give the prim's transform and visibility.
     pub placement: String,
+    /// Its keys move it, and so no simulator may.
+    pub is_animated: bool,
     /// For what deforms.
     pub skin: Option<Skin>,
 }
@@ -56,7 +58,16 @@ impl Object {
         if colliders.is_empty() {
             text += &open_mesh;
         } else {
-            line_to!(text, "def Xform \"{prim_name}\"\n{{");
+            line_to!(text, "def Xform \"{prim_name}\" (");
+            line_to!(text, r#"prepend apiSchemas = ["PhysicsRigidBodyAPI", "PhysicsMassAPI"]"#);
+            line_to!(text, ")\n{{");
+            line_to!(text, "bool physics:kinematicEnabled = {}", u8::from(self.is_animated));
+            // A mass of 0 leaves it to the simulator.
+            line_to!(
+                text,
+                "float physics:mass = {}",
+                float(extras.and_then(|extras| extras.mass).unwrap_or(0.0))
+            );
         }
         text += &self.placement;
         if let Some(extras) = extras {

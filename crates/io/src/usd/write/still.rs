@@ -32,6 +32,7 @@ pub(crate) fn write_still(
             mesh: assembly.mesh.subset(faces.to_vec()),
             pivot: pivots[index],
             placement,
+            is_animated: false,
             skin: None,
         })
     });

@@ -105,6 +105,7 @@ impl Swarm {
             mesh: shape.mesh(),
             pivot: shape.pivot(),
             placement: String::new(),
+            is_animated: false,
             skin: None,
         };
         let prototypes: Vec<Object> = shapes.into_iter().enumerate().map(prototype).collect();

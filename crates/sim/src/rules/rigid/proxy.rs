@@ -237,6 +237,8 @@ impl Proxy {
             motion.pose.position + motion.pose.rotation * from_rapier(body.local_center_of_mass());
         body.set_linvel(to_rapier(motion.velocity_at(centre_of_mass)), wakes);
         body.set_angvel(to_rapier(motion.spin), wakes);
+        // The library lets a body turn 45° in a step. That calms slivers in a pile, but must not slow a spin that was given.
+        body.set_allow_fast_rotation(motion.spin.length() * seconds > std::f64::consts::FRAC_PI_4);
     }
 
     fn copy_acceleration(&mut self, acceleration: DVec3, scene: &mut Scene) {

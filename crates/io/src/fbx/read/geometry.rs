@@ -20,7 +20,12 @@ pub(super) fn read_mesh(
 ) -> Result<Mesh> {
     let context = reading.context;
     let runs = source.faces.iter().map(|face| face.index_begin..face.index_begin + face.num_indices);
-    let polygons = Polygons::new(runs, Winding::Counterclockwise, reading)?;
+    let polygons = Polygons::new(
+        runs,
+        |face| source.face_hole.get(face) == Some(&true),
+        Winding::Counterclockwise,
+        reading,
+    )?;
     let points = &source.skinned_position;
     let point_of = |corner: usize| points.indices.get(corner).copied();
     let corners = polygons.checked_rows("points", points.values.len(), point_of, context)?;

@@ -19,6 +19,8 @@ pub(super) fn affine(m: &ufbx::Matrix) -> DAffine3 {
 pub(super) fn invalid(error: ufbx::Error) -> Error {
     let cause = if error.type_ == ufbx::ErrorType::Unknown {
         "it is truncated, or a count or an index in it is wrong".into()
+    } else if matches!(error.type_, ufbx::ErrorType::TruncatedFile | ufbx::ErrorType::EmptyFile) {
+        "it is truncated".into()
     } else {
         format!("{} {}", error.description.to_lowercase(), error.info())
     };

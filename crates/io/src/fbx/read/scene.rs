@@ -10,12 +10,14 @@ use flinders_value::Color;
 use glam::DVec3;
 use ufbx::{CoordinateAxis, LightType};
 
-use super::animation::bake_keys;
+use super::animation::{bake_keys, playing_takes};
 use super::convert::{affine, vector};
 use super::geometry::read_mesh;
 use super::load::load;
 use super::material::read_materials;
 use super::rig::{RigReader, list_clips};
+use crate::extras::Engine;
+use crate::fbx::CREATOR;
 use crate::reading::Reading;
 use crate::scene::{Joint, Placed, Scene};
 
@@ -25,7 +27,8 @@ pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
     reading.stated = Some(space);
     let face_count = file.nodes.iter().filter_map(|node| node.mesh.as_ref()).map(|mesh| mesh.num_faces).sum();
     reading.context.limits.check_faces(face_count)?;
-    let mut keys = bake_keys(&file, reading.context)?;
+    let takes = playing_takes(&file);
+    let mut keys = bake_keys(&file, &takes, reading.context)?;
     let mut meshes = Meshes { materials: read_materials(&file, reading)?, known: BTreeMap::new() };
 
     // `ufbx` has converted the scene to our space, but a reader's result must be in the file's. So a root joint
@@ -38,15 +41,22 @@ pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
     let rig = reading.options.reads_rig().then(|| RigReader::new(&file, root + 1));
     for node in &file.nodes {
         reading.context.check()?;
+        let own_keys = keys.remove(&node.element.element_id).unwrap_or_default();
         let joint = scene.joints.add(Joint {
             name: node.element.name.to_string(),
             parent: Some(node.parent.as_deref().map_or(root, joint_of)),
             rest: affine(&node.node_to_parent),
-            transform_keys: keys.remove(&node.element.typed_id).unwrap_or_default(),
+            transform_keys: own_keys.transform,
+            is_hidden: !node.visible || is_coarser_level(node),
+            visibility_keys: own_keys.visibility,
             light: node.light.as_deref().map(convert_light),
             ..Joint::default()
         });
         let Some(mesh) = &node.mesh else { continue };
+        if file.metadata.creator == CREATOR && Engine::is_collider_name(&node.element.name) {
+            reading.ignored.count(1, "collider");
+            continue;
+        }
         let matrix = if mesh.skinned_is_local {
             affine(&node.geometry_to_node)
         } else {
@@ -62,12 +72,19 @@ pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
         scene.morphs = rig.morphs();
         scene.clips = rig.clips(reading.context)?;
     } else {
+        reading.ignored.count(reading.clips.len().saturating_sub(takes.len()), "further take");
         reading.ignored.count(file.skin_deformers.len(), "skin");
         reading.ignored.count(file.blend_deformers.len(), "blend shape");
     }
     reading.ignored.count(file.nurbs_surfaces.len(), "NURBS surface");
     reading.ignored.count(file.nurbs_curves.len() + file.line_curves.len(), "curve");
     Ok(scene)
+}
+
+/// Whether a node is a level of detail after the first, which is the finest.
+fn is_coarser_level(node: &ufbx::Node) -> bool {
+    let group = node.parent.as_ref().filter(|parent| parent.attrib_type == ufbx::ElementType::LodGroup);
+    group.is_some_and(|group| group.children[0].element.element_id != node.element.element_id)
 }
 
 fn stated_space(file: &ufbx::Scene) -> Space {
