@@ -23,6 +23,8 @@ def three(path, frames):
 
 def autodesk(path, frames):
     """The FBX SDK, by way of a converter that samples each frame."""
+    # The package comes without the permission to run it.
+    AUTODESK.chmod(0o755)
     subprocess.run([AUTODESK, "--binary", "--input", path, "--output", f"{path}.glb"], check=True, capture_output=True)
     return three(f"{path}.glb", frames)
 

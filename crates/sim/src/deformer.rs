@@ -14,10 +14,16 @@ use crate::motion::Motion;
 /// It holds only caches besides the rig, so all the runs of a simulation share it. No lock is held while it works.
 pub(crate) struct Deformer {
     pub binder: Binder,
-    /// By the address of each set of shapes. The weak reference keeps that from being used again.
-    bindings: Mutex<HashMap<usize, (Weak<Shapes>, Arc<Binding>)>>,
+    /// By the address of each set of shapes.
+    bindings: Mutex<HashMap<usize, BoundSet>>,
     /// The last poses that were asked for, by their times in the clip.
     poses: Mutex<Vec<(f64, Arc<RigPose>)>>,
+}
+
+struct BoundSet {
+    /// This keeps its address from being used again.
+    set: Weak<Shapes>,
+    binding: Arc<Binding>,
 }
 
 impl Deformer {
@@ -50,13 +56,13 @@ impl Deformer {
 
     pub fn binding_of(&self, set: &Arc<Shapes>, context: &Context) -> Result<Arc<Binding>> {
         let address = Arc::as_ptr(set).addr();
-        if let Some((_, known)) = locked(&self.bindings).get(&address) {
-            return Ok(known.clone());
+        if let Some(known) = locked(&self.bindings).get(&address) {
+            return Ok(known.binding.clone());
         }
         let binding = Arc::new(self.binder.bind(&set.mesh, context)?);
         let mut bindings = locked(&self.bindings);
-        bindings.retain(|_, (set, _)| set.strong_count() > 0);
-        bindings.insert(address, (Arc::downgrade(set), binding.clone()));
+        bindings.retain(|_, known| known.set.strong_count() > 0);
+        bindings.insert(address, BoundSet { set: Arc::downgrade(set), binding: binding.clone() });
         Ok(binding)
     }
 

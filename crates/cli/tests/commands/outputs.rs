@@ -78,3 +78,34 @@ fn a_model_pulls_in_no_pipe_and_no_link_out_of_its_folder() {
     let ran = desk.shell("mkdir in && $0 convert wall.glb -o in/b.gltf && mv in/b.bin . && ln -s ../b.bin in && $0 info in/b.gltf");
     assert!(ran.code == 1 && ran.err.contains("outside the model's folder"), "{}", ran.err);
 }
+
+#[cfg(unix)]
+#[test]
+fn passing_the_limit_on_a_files_size_is_an_error_that_leaves_nothing() {
+    let desk = Desk::new();
+    let before = desk.names();
+    let mut limited = std::process::Command::new("sh");
+    limited.args([
+        "-c",
+        r#"ulimit -f 8 && exec "$0" convert wall.glb -o a.abc"#,
+        env!("CARGO_BIN_EXE_flinders"),
+    ]);
+    let output = limited.current_dir(desk.path("")).output().unwrap();
+    assert!(
+        output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("too large"),
+        "{output:?}"
+    );
+    assert_eq!(desk.names(), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_movie_is_refused_if_ffmpeg_has_no_h264() {
+    let desk = Desk::new();
+    std::os::unix::fs::symlink("/bin/echo", desk.path("ffmpeg")).unwrap();
+    let output = desk.command("render wall.glb -o a.mp4").env("PATH", desk.path("")).output().unwrap();
+    assert!(
+        output.status.code() == Some(1)
+            && String::from_utf8_lossy(&output.stderr).contains("no H.264 encoder")
+    );
+}

@@ -10,6 +10,7 @@ use serde_json::json;
 
 use crate::gltf::Gltf;
 use crate::job::*;
+use crate::watch::shown;
 
 const HALF_WIDTH: f64 = 0.1;
 const RINGS: usize = 9;
@@ -238,7 +239,7 @@ fn each_joint_is_a_selection_that_can_break_off() {
 fn a_deforming_mesh_emits_from_where_it_is_and_pushes_bodies() {
     let job = arm().playing("clip=Bend; loop=false").add("sim", "simulation", "");
     let job = job.add("spray", "emitter", "type=surface; mesh=shape; rate=200; speed=0; on=0s=0,1s=0,1s=1");
-    let places = non_empty(job.births().into_iter().map(|birth| birth.centre));
+    let places = non_empty(shown(&job.frames()[48]).map(|actor| actor.pose.position));
     assert!(places.iter().all(|place| place.y < 1.15) && places.iter().any(|place| place.x < -0.8));
 
     let pushed = |clip: &str| {
@@ -257,7 +258,9 @@ fn every_moving_format_plays_it_with_no_jump_at_a_birth() {
         .playing("clip=Bend; loop=false")
         .fragment("count=24; thickness=1cm; speed=0; threshold=0s=1,1s=0")
         .set("", "frames=0..24");
-    for (name, settings) in [("a.glb", ""), ("b.glb", "layout=skin"), ("a.usdc", "")] {
+    for (name, settings) in
+        [("a.glb", ""), ("b.glb", "layout=skin"), ("a.usdc", ""), ("a.fbx", ""), ("b.fbx", "layout=skin")]
+    {
         job.export(name, settings);
         for frame in [0, 7, 12, 19] {
             let played = job.read_with(name, &format!("clip=0; pose={frame}f"));

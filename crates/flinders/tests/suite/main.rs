@@ -11,6 +11,8 @@ mod damage;
 mod engines;
 mod examples;
 mod exploded;
+mod faithful_in;
+mod faithful_out;
 mod files_in;
 mod files_out;
 mod forces;

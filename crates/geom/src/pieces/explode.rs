@@ -186,7 +186,7 @@ impl Explosion {
             let direction = arms[group].normalize_or(DVec3::Y);
             let Bounds { min, max } = bounds_of(group);
             let mut offset = DVec3::ZERO;
-            while !is_fixed[group] {
+            loop {
                 context.check()?;
                 let [low, high] = [min + offset - gap, max + offset + gap];
                 // How far it must slide to be past `other`, along the axis by which that comes soonest.
@@ -200,8 +200,12 @@ impl Explosion {
                 };
                 let near =
                     placed.locate_in_envelope_intersecting(AABB::from_corners(low.into(), high.into()));
-                let Some(slide) = near.map(slide_past).reduce(f64::max) else { break };
-                offset += direction * slide.max(1e-9 * (self.size + gap + offset.length()));
+                match near.map(slide_past).reduce(f64::max) {
+                    Some(slide) if !is_fixed[group] => {
+                        offset += direction * slide.max(1e-9 * (self.size + gap + offset.length()))
+                    }
+                    _ => break,
+                }
             }
             placed.insert(Rectangle::from_corners((min + offset).into(), (max + offset).into()));
             offsets[group] = offset;

@@ -9,6 +9,7 @@ use crate::place::PerNode;
 
 /// What travels along a wire between nodes.
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each node, and most are meshes")]
 pub enum Data {
     Mesh(Mesh),
     Clip(Arc<dyn Clip>),

@@ -13,7 +13,7 @@ use flinders_value::Timeline;
 use glam::DVec3;
 
 use super::{Target, bake};
-use crate::{Colliders, Engine, ExportOptions, Exporter, ImportOptions, Layout, Playback, Staging, import};
+use crate::{Colliders, ExportOptions, Exporter, ImportOptions, Layout, Playback, Staging, import};
 
 thread_local! {
     /// How many frames this thread's test has played.
@@ -133,12 +133,10 @@ fn writing_textures_can_be_cancelled_in_either_play() {
 #[test]
 fn making_colliders_can_be_cancelled_at_any_object() {
     let clip = FallingCubes::new(50, 0);
-    let colliders = Colliders {
-        make: Arc::new(|mesh: &Mesh, _: &Context| Ok(vec![mesh.clone()])),
-        engine: Engine::Godot,
-    };
+    let colliders =
+        Colliders { make: Arc::new(|mesh: &Mesh, _: &Context| Ok(vec![mesh.clone()])), engine: None };
     assert_cancellable(50, |context| {
-        crate::extras::of_fragments(clip.cubes.iter(), &[], Some(&colliders), context)
+        crate::extras::of_fragments(clip.cubes.iter(), &[], Some(&colliders), true, context)
     });
     assert_cancellable(50, |context| {
         crate::extras::add_colliders(

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use flinders_job::Result;
 use flinders_mesh::{Beam, Light, Material, Mesh, Space, Up};
 use flinders_value::Color;
-use glam::DVec3;
+use glam::{DAffine3, DMat3, DVec3};
 use ufbx::{CoordinateAxis, LightType};
 
 use super::animation::{bake_keys, playing_takes};
@@ -17,7 +17,7 @@ use super::load::load;
 use super::material::read_materials;
 use super::rig::{RigReader, list_clips};
 use crate::extras::Engine;
-use crate::fbx::CREATOR;
+use crate::fbx::{CREATOR, HIDDEN_SCALE};
 use crate::reading::Reading;
 use crate::scene::{Joint, Placed, Scene};
 
@@ -45,7 +45,7 @@ pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
         let joint = scene.joints.add(Joint {
             name: node.element.name.to_string(),
             parent: Some(node.parent.as_deref().map_or(root, joint_of)),
-            rest: affine(&node.node_to_parent),
+            rest: rest_matrix(node, &file),
             transform_keys: own_keys.transform,
             is_hidden: !node.visible || is_coarser_level(node),
             visibility_keys: own_keys.visibility,
@@ -79,6 +79,14 @@ pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Scene> {
     reading.ignored.count(file.nurbs_surfaces.len(), "NURBS surface");
     reading.ignored.count(file.nurbs_curves.len() + file.line_curves.len(), "curve");
     Ok(scene)
+}
+
+/// What we have shrunk to hide it gets no size at all, which hides it here too.
+fn rest_matrix(node: &ufbx::Node, file: &ufbx::Scene) -> DAffine3 {
+    let is_shrunk = file.metadata.creator == CREATOR
+        && vector(node.local_transform.scale).max_element() < 2.0 * HIDDEN_SCALE;
+    let matrix = affine(&node.node_to_parent);
+    if is_shrunk && node.mesh.is_some() { DAffine3 { matrix3: DMat3::ZERO, ..matrix } } else { matrix }
 }
 
 /// Whether a node is a level of detail after the first, which is the finest.

@@ -118,6 +118,8 @@ fn add_node_properties(node: &Node, properties: &mut Records) {
     let Trs { translation, rotation, scale } = node.transform;
     properties.property(["InheritType", "enum", "", ""], &[Int(INHERIT_RSRS)]);
     properties.property(["DefaultAttributeIndex", "int", "Integer", ""], &[Int(0)]);
+    // Blender hides a node for good if this is 0, so only its curve ever is.
+    properties.property(["Visibility", "Visibility", "", "A"], &[Double(1.0)]);
     let angles = euler_degrees(rotation, DVec3::ZERO);
     for (name, value) in [("Lcl Translation", translation), ("Lcl Rotation", angles), ("Lcl Scaling", scale)]
     {

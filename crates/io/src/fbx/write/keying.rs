@@ -8,6 +8,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use super::animation::{Curves, Motion};
 use super::document::{Id, Node, Section};
 use super::skin::BoundJoint;
+use crate::fbx::HIDDEN_SCALE;
 use crate::track::{Keyframe, Track};
 
 /// Makes the keys of nodes, in the file's space.
@@ -65,7 +66,7 @@ impl Keying {
 
         let first = self.timeline.first;
         let scale_in =
-            |frame: u32| DVec3::splat(track.pose_in(frame).scale * f64::from(track.is_shown_in(frame)));
+            |frame: u32| DVec3::splat(scale_if(track.is_shown_in(frame), track.pose_in(frame).scale));
         let mut frames: Vec<u32> =
             track.scales.keys.iter().map(|own| own.frame).chain([first, self.timeline.last]).collect();
         motion.visibility.push(Key { time: key(first), value: track.is_shown_in(first) });
@@ -90,7 +91,7 @@ impl Keying {
         let transform_in = |frame: u32, is_shown: bool| {
             let pose = track.pose_in(frame);
             let own = bone(frame);
-            let scale = pose.scale * f64::from(is_shown);
+            let scale = scale_if(is_shown, pose.scale);
             self.converted(Trs {
                 translation: pose.position
                     + pose.rotation * (own.translation - track.actor.shape.pivot()) * scale,
@@ -128,4 +129,8 @@ impl Keying {
         Curves { layer: self.layer, section }.add_motion(id, &bind, motion);
         BoundJoint { node: id, bind: bind.matrix() }
     }
+}
+
+fn scale_if(is_shown: bool, scale: f64) -> f64 {
+    if is_shown { scale.max(HIDDEN_SCALE) } else { HIDDEN_SCALE }
 }

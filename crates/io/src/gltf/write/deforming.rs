@@ -68,7 +68,7 @@ impl<'a> DeformingWriter<'a> {
             for track in of_one_set {
                 self.context.check()?;
                 let bones = bones_of(track, &deformation.binding);
-                if batch.joints.len() + bones.len() > MAX_JOINTS && !batch.copies.tracks.is_empty() {
+                if batch.joints.len() + bones.len() >= MAX_JOINTS && !batch.copies.tracks.is_empty() {
                     self.add_mesh(&std::mem::take(&mut batch), &deformation.binding)?;
                 }
                 nodes.push(self.add_nodes(track, &bones, &mut batch));
@@ -95,10 +95,9 @@ impl<'a> DeformingWriter<'a> {
             Floats(&(-track.actor.shape.pivot()).to_array()),
             children_member(&copies)
         ));
-        if bones.contains(&None) {
-            joint_of_bone.insert(None, batch.joints.len() as u32);
-            batch.joints.push((axes, DAffine3::IDENTITY));
-        }
+        // It is a joint even if it holds no point, since Blender finds a joint's bind pose only from a parent that is one.
+        joint_of_bone.insert(None, batch.joints.len() as u32);
+        batch.joints.push((axes, DAffine3::IDENTITY));
         batch.copies.joint_of_bone.push(joint_of_bone);
         let contents = NodeContents { mesh: None, extras_member: String::new(), children: vec![axes] };
         self.animation.add_track(track, &name, &contents, self.document).outer

@@ -2,6 +2,7 @@
 //!
 //! - A prim's children and the times of samples must be vectors, not arrays.
 //! - A sample of visibility must be a token, not a string.
+//! - A primvar's `elementSize` must have 32 bits.
 //! - A short array must not be compressed.
 //!
 //! Nothing in the file moves. A value that grows is appended, and so is a new table of fields that points to it.
@@ -40,6 +41,12 @@ pub(super) fn to_binary(text: &str, context: &Context) -> Result<Vec<u8>, Librar
         match file.tokens[field.token_index].as_str() {
             "primChildren" | "properties" => rep = ValueRep::at_offset(types::TOKEN_VECTOR, rep.payload()),
             "timeSamples" => patched.fix_time_samples(rep.payload(), &file.strings),
+            "elementSize" => {
+                let Value::Int64(size) = file.value(field.value_rep)? else {
+                    return Err("it has a wrong size".into());
+                };
+                rep = ValueRep::inline(types::INT, size as usize);
+            }
             _ if rep.is_compressed() && patched.word(rep.payload()) < MIN_COMPRESSED => {
                 let Value::IntVec(items) = file.value(field.value_rep)? else {
                     return Err("it has packed floats".into());
