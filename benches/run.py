@@ -11,6 +11,7 @@ from functools import partial
 import colliders
 import editor
 import growth
+import motion
 import races
 import report
 import structures
@@ -35,6 +36,8 @@ def main() -> None:
     jobs: dict[str, Callable[[], Iterable[Result]]] = {one.job: partial(race, one.job) for one in races.RACES}
     jobs["stress"] = lambda: structures.stress(FOLDER)
     jobs["smash"] = lambda: structures.smash(FOLDER)
+    jobs["skin"] = lambda: motion.skin(FOLDER, options.blender)
+    jobs["write"] = lambda: motion.write(FOLDER, options.blender)
     jobs["scale"] = lambda: growth.scale(FOLDER, options.scale)
     jobs["threads"] = lambda: growth.threads(FOLDER)
     jobs["million"] = lambda: growth.million(FOLDER)

@@ -27,6 +27,15 @@ def faces(*paths):
     return [sum(mesh[2] for mesh in shown(Usd.Stage.Open(path), 0)) for path in paths]
 
 
+def measures(*paths):
+    def measure(path):
+        meshes = list(shown(Usd.Stage.Open(path), 0))
+        lanes = list(zip(*(point for _, points, _ in meshes for point in points), strict=True))
+        return {"faces": sum(mesh[2] for mesh in meshes), "min": list(map(min, lanes)), "max": list(map(max, lanes))}
+
+    return [measure(path) for path in paths]
+
+
 def boxes(path, *frames):
     stage = Usd.Stage.Open(path)
 

@@ -46,7 +46,9 @@ def triangles(path, *frames):
     """Writes the corners of all that is visible in each frame at 24 fps to `FILE.FRAME.bin`."""
     top = Abc.IArchive(path).getTop()
     for frame in frames:
-        np.array(list(triangles_below(top, np.eye(4), Abc.ISampleSelector(int(frame) / 24)))).tofile(f"{path}.{frame}.bin")
+        np.array(list(triangles_below(top, np.eye(4), Abc.ISampleSelector(int(frame) / 24)))).tofile(
+            f"{path}.{frame}.bin"
+        )
 
 
 def contents(path, frame):
@@ -59,7 +61,9 @@ def contents(path, frame):
                 "face_sets": list(schema.getFaceSetNames()),
                 "corners": len(schema.getValue(when).getFaceIndices()),
                 "normals": len(schema.getNormalsParam().getExpandedValue(when).getVals()),
-                "uvs": len(schema.getUVsParam().getExpandedValue(when).getVals()) if schema.getUVsParam().valid() else 0,
+                "uvs": len(schema.getUVsParam().getExpandedValue(when).getVals())
+                if schema.getUVsParam().valid()
+                else 0,
             }
         elif AbcGeom.IPoints.matches(own.getMetaData()):
             schema = AbcGeom.IPoints(own.getParent(), own.getName()).getSchema()

@@ -8,3 +8,4 @@ sweep() { target/python/bin/pytest -q --numprocesses 2 --dist worksteal "$@"; }
 FLINDERS_SEEDS=5 sweep checks/test_shatter.py
 FLINDERS_SEEDS=3 FLINDERS_SWEEP=1 sweep checks/test_substances.py
 FLINDERS_SWEEP=1 sweep checks/test_smash.py
+FLINDERS_SWEEP=1 sweep checks/test_studios.py

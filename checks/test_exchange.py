@@ -1,6 +1,8 @@
 """USD, 3MF, FBX and compressed glTF, to and from the programs that define them."""
 
+import json
 import subprocess
+import sys
 from pathlib import Path
 
 import bpy
@@ -21,6 +23,15 @@ def assert_same_model(path, original, tolerance=1e-5, keys=("triangles", "parts"
         assert found["bounds"][corner] == pytest.approx(expected["bounds"][corner], abs=10 * tolerance)
 
 
+def assert_measures(paths, measures):
+    """Another library's count of faces and box, for each file."""
+    for path, theirs in zip(paths, measures, strict=True):
+        ours = flinders("info", path)
+        box = ours["bounds"]["min"] + ours["bounds"]["max"]
+        assert theirs["faces"] == ours["faces"], path
+        assert theirs["min"] + theirs["max"] == pytest.approx(box, abs=1e-5 * max(map(abs, box))), path
+
+
 def test_pixar_validates_the_corpus_as_we_write_it_and_finds_every_face():
     assert NAMES
     paths = [f"{at}.{('usda', 'usdc', 'usdz')[at % 3]}" for at in range(len(NAMES))]
@@ -28,6 +39,17 @@ def test_pixar_validates_the_corpus_as_we_write_it_and_finds_every_face():
         flinders("convert", CORPUS / name, "-o", path)
     assert pixar("validate", *paths) == []
     assert pixar("faces", *paths) == [EXPECTED[name]["faces"] for name in NAMES]
+    assert_measures(paths, pixar("measures", *paths))
+
+
+def test_ufbx_agrees_on_the_corpus_as_it_comes_and_as_we_write_it():
+    written = [f"{at}.fbx" for at in range(len(NAMES))]
+    for name, path in zip(NAMES, written, strict=True):
+        flinders("convert", CORPUS / name, "-o", path)
+    given = [CORPUS / name for name in NAMES if name.endswith(".fbx")]
+    assert len(given) >= 10
+    found = json.loads(subprocess.check_output([sys.executable, HERE / "read_ufbx.py", *given, *written]))
+    assert_measures(given + [CORPUS / name for name in NAMES], found)
 
 
 def test_pixar_validates_animations_pieces_and_colliders():
@@ -69,7 +91,7 @@ def test_what_blender_writes_is_read_with_its_texture(out):
     assert [list(image.size) for image in bpy.data.images] == [[2048, 2048]]
 
 
-@pytest.mark.parametrize("flags", ["-c", "-cc", "-c -noq"])
+@pytest.mark.parametrize("flags", ["-c", "-cc", "-c -noq", "-cc -ce khr"])
 def test_what_gltfpack_writes_is_read(flags):
     packer = HERE / "node_modules/.bin/gltfpack"
     subprocess.run([packer, "-i", SAMPLES / "train.glb", "-o", "a.glb", "-kn", *flags.split()], check=True)

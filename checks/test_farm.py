@@ -14,6 +14,7 @@ import jsonschema
 import pytest
 import tomllib
 from conftest import BINARY, EXAMPLES, SAMPLES, flinders
+from distributed import LocalCluster
 
 BIN = Path(sys.executable).parent
 
@@ -27,10 +28,10 @@ def graph(in_scratch_folder):
     Path("in/corrupt.glb").write_bytes(Path("a.glb").read_bytes()[:999])
 
 
-def batch(folder, *flags):
+def batch(folder, *flags, stderr=None):
     line = [BINARY, "batch", "a.toml", "--each", "model.path=in/*.glb", "-o", f"{folder}/{{name}}.glb", "--json"]
     settings = os.environ | {"FLINDERS_PYTHON": sys.executable}
-    return subprocess.Popen([*line, "--sheet=false", *flags], stdout=subprocess.PIPE, env=settings)
+    return subprocess.Popen([*line, "--sheet=false", *flags], stdout=subprocess.PIPE, stderr=stderr, env=settings)
 
 
 def outputs(folder):
@@ -70,6 +71,14 @@ def test_dask_gives_the_local_bytes_though_a_worker_is_killed():
     assert [job["values"] for job in failed] == [{"model.path": "in/corrupt.glb"}] and "truncated" in failed[0]["error"]
 
 
+def test_a_scheduler_with_no_workers_is_named():
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        with batch("far", "--scheduler", cluster.scheduler_address, stderr=subprocess.PIPE) as running:
+            said = running.stderr.readline()
+            running.terminate()
+    assert b"has no workers" in said
+
+
 def test_a_scheduler_that_is_not_there_is_named():
     with socket.socket() as own:
         own.bind(("127.0.0.1", 0))
@@ -81,6 +90,9 @@ def test_openjd_takes_the_template_and_runs_a_task():
     axes = ["--each", "model.path=in/*.glb", "--wedge", "break.seed=1..3"]
     assert flinders("batch", "a.toml", *axes, "-o", "out/{name}_{seed}.glb", "--openjd", "job.json")["jobs"] == 120
     subprocess.run([BIN / "openjd", "check", "job.json"], check=True)
+    space = json.loads(Path("job.json").read_text())["steps"][0]["parameterSpace"]["taskParameterDefinitions"]
+    paths = [own for own in space if str(Path.cwd()) in str(own["range"])]
+    assert len(paths) >= 3 and all(own["type"] == "PATH" for own in paths)
     task = ["--step", "Run", "--maximum-tasks", "1", "-p", f"Command={BINARY}"]
     subprocess.run([BIN / "openjd", "run", "job.json", *task], check=True)
     flinders("run", "a.toml", "--set", "model.path=in/0.glb", "--set", "break.seed=1", "-o", "b.glb")

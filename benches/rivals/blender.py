@@ -81,7 +81,41 @@ def read(trial: Trial) -> Answer:
 def fragment(trial: Trial) -> Answer:
     bpy = start()
     bpy.ops.wm.ply_import(filepath=str(trial.model))
-    add = bpy.context.object.modifiers.new
+    return crumble(bpy, bpy.context.object, trial)
+
+
+def skin(trial: Trial) -> Answer:
+    bpy = start()
+    bpy.ops.import_scene.gltf(filepath=str(trial.model), disable_bone_shape=True)
+    return crumble(bpy, next(own for own in bpy.data.objects if own.type == "MESH"), trial)
+
+
+def imported_animation(trial: Trial) -> Any:
+    bpy = start()
+    bpy.ops.import_scene.gltf(filepath=str(trial.model))
+    bpy.context.scene.frame_start, bpy.context.scene.frame_end = 0, FRAMES - 1
+    return bpy
+
+
+def fbx(trial: Trial) -> Answer:
+    bpy = imported_animation(trial)
+    # By default it writes a take for each action on each object, which takes far longer.
+    one_take = {"bake_anim_use_all_actions": False, "bake_anim_use_nla_strips": False}
+    with trial.clock():
+        bpy.ops.export_scene.fbx(filepath=str(trial.folder / "theirs.fbx"), **one_take)
+    return {}
+
+
+def abc(trial: Trial) -> Answer:
+    bpy = imported_animation(trial)
+    with trial.clock():
+        bpy.ops.wm.alembic_export(filepath=str(trial.folder / "theirs.abc"), as_background_job=False)
+    return {}
+
+
+def crumble(bpy: Any, model: Any, trial: Trial) -> Answer:
+    """Evaluates Explode and Solidify in each frame, after the modifiers that `model` has."""
+    add = model.modifiers.new
     system = add("carriers", "PARTICLE_SYSTEM").particle_system.settings
     births = {"count": trial.count, "frame_start": 1, "frame_end": FRAMES // 2, "lifetime": FRAMES, "normal_factor": 2}
     spin = {"use_rotations": True, "use_dynamic_rotation": True, "angular_velocity_mode": "RAND"}

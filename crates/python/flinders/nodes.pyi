@@ -8,6 +8,7 @@ from .mesh import Mesh
 __all__ = [
     "load",
     "separate_pieces",
+    "explode",
     "shatter",
     "slice",
     "fuse",
@@ -37,6 +38,11 @@ def load(
     up: Value = None,
     weld: Value = None,
     pose: Value = None,
+    clip: Value = None,
+    loop: Value = None,
+    clip_speed: Value = None,
+    clip_start: Value = None,
+    keep_rig: Value = None,
 ) -> Mesh:
     """Reads a glTF, OBJ, PLY, STL, FBX, 3MF or USD file as one mesh, in metres with Y up.
 
@@ -45,6 +51,11 @@ def load(
     weld: Which of a part's vertices are one point. auto is exact for glTF, PLY and STL, and none for the rest
         [default: auto]
     pose: The time of the file's animation at which to read it. Without it, at rest
+    clip: The clip that plays its skins and morph targets: a name, or a number from 0
+    loop: Repeat the clip, instead of holding its last pose [default: true]
+    clip_speed: How fast the clip plays. Below 0 it runs backwards [default: 1]
+    clip_start: The time in the clip that shows at frame 0 [default: 0s]
+    keep_rig: Carry the skeleton, weights, morph targets and clips into the output [default: false]
     """
 
 def separate_pieces(
@@ -72,6 +83,32 @@ def separate_pieces(
     min_faces: Drop pieces with fewer faces [default: 0]
     min_area: Drop pieces with less area [default: 0]
     min_size: Drop pieces whose box has a shorter diagonal [default: 0]
+    """
+
+def explode(
+    mesh: Mesh,
+    *,
+    mode: Value = None,
+    distance: Value = None,
+    axis: Value = None,
+    fixed: Value = None,
+    animate: Value = None,
+    stagger: Value = None,
+    hold: Value = None,
+    reassemble: Value = None,
+) -> Mesh | Clip:
+    """Moves the pieces of a mesh apart, or makes an animation in which they part and close again.
+
+    mode: How pieces move: all equally far, in proportion to their distance from the centre, along one axis, or
+        until no two boxes overlap [distance, scale, axis, clear; default: distance]
+    distance: How far the furthest piece moves, or with clear the gap between the boxes. auto is 25%, or a gap of
+        2% [default: auto]
+    axis: The direction. auto is the axis along which the pieces are spread most [default: auto]
+    fixed: The selections or parts whose pieces stay. Without it, a selection named fixed
+    animate: Make an animation, in which the pieces take this long to part
+    stagger: How long after the outermost piece the innermost starts [default: 20%]
+    hold: How long they stay apart [default: 0s]
+    reassemble: Bring them back after that [default: false]
     """
 
 def shatter(
@@ -454,6 +491,9 @@ def fragment(
     parts: Value = None,
     each: Value = None,
     follow: Value = None,
+    travel: Value = None,
+    substance: Value = None,
+    real_size: Value = None,
     type: Value = None,
     count: Value = None,
     clean_edges: Value = None,
@@ -462,6 +502,7 @@ def fragment(
     visible_edges_only: Value = None,
     seed: Value = None,
     threshold: Value = None,
+    apply_to: Value = None,
     from_to: Value = None,
     mask_on: Value = None,
     mask: Value = None,
@@ -538,6 +579,11 @@ def fragment(
     each: What becomes a particle of its own [whole, part, piece; default: whole]
     follow: While true, it keeps to its file's animation, and to a position or rotation that changes over time
         [default: true]
+    travel: A velocity that carries it along while it follows, for a clip that runs on the spot
+    substance: What it is made of, or a .toml file. brick,Window=glass gives a material or a selection its own. It
+        implies fuse [or concrete, stone, brick, plaster, ceramic, glass, tempered_glass, wood, ice]
+    real_size: The height that the model stands for. Bricks and textures follow it, and so do its weight and its
+        fall in a simulation
     type: Where it breaks: each triangle, patches up to creases, a count of patches, or the mesh's own pieces
         [faces, smooth, count, pieces; default: count]
     count: How many fragments, shared among the loose pieces by area [when type is count; default: 100]
@@ -551,6 +597,7 @@ def fragment(
     seed: Drives all of the rule's randomness [default: 0]
     threshold: A fragment breaks off once a sensor value on it is above this, and at 0 all do. auto is 1 with
         lights or helpers, and otherwise 0 [or auto; default: 0s=1,2s=0]
+    apply_to: The selections that can break off, such as a joint of a character. Empty means every face
     from_to: The sensor value is 1 at the first side, and 0 at the other [bottom_top, top_bottom, back_front,
         front_back, left_right, right_left; when mask_on is false; default: top_bottom]
     mask_on: Take the sensor values from the mask [implied by mask]

@@ -87,7 +87,7 @@ fn passing_the_limit_on_a_files_size_is_an_error_that_leaves_nothing() {
     let mut limited = std::process::Command::new("sh");
     limited.args([
         "-c",
-        r#"ulimit -f 8 && exec "$0" convert wall.glb -o a.abc"#,
+        r#"ulimit -f 4 && exec "$0" convert vase.glb -o a.abc"#,
         env!("CARGO_BIN_EXE_flinders"),
     ]);
     let output = limited.current_dir(desk.path("")).output().unwrap();

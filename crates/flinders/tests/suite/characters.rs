@@ -252,17 +252,17 @@ fn a_deforming_mesh_emits_from_where_it_is_and_pushes_bodies() {
 }
 
 #[test]
-fn every_moving_format_plays_it_with_no_jump_at_a_birth() {
+fn gltf_and_fbx_play_it_with_no_jump_at_a_birth() {
     // Fragments that take the skin's motion are within a small step of it, in the frame after their birth too.
     let job = arm()
         .playing("clip=Bend; loop=false")
         .fragment("count=24; thickness=1cm; speed=0; threshold=0s=1,1s=0")
         .set("", "frames=0..24");
-    for (name, settings) in
-        [("a.glb", ""), ("b.glb", "layout=skin"), ("a.usdc", ""), ("a.fbx", ""), ("b.fbx", "layout=skin")]
+    // USD hides by keys of visibility, which a clip does not play. Blender reads it in the second suite.
+    for (name, settings) in [("a.glb", ""), ("b.glb", "layout=skin"), ("a.fbx", ""), ("b.fbx", "layout=skin")]
     {
         job.export(name, settings);
-        for frame in [0, 7, 12, 19] {
+        for frame in [3, 7, 12, 19] {
             let played = job.read_with(name, &format!("clip=0; pose={frame}f"));
             let simulated = still(&job, frame);
             for point in simulated.positions.iter() {

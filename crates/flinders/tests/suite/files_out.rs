@@ -88,6 +88,8 @@ fn material_values_and_maps_carry_over_from_obj_to_gltf_to_usd_and_back() {
     for (_, key, level) in maps {
         job.file(&format!("{key}.png"), png([level; 4]));
     }
+    // A grey image would be taken for heights. This blue is as bright as a grey of 60.
+    job.file("Bump.png", png([50, 50, 189, 255]));
     job.file(
         "a.mtl",
         "newmtl m\nKd 0.5 0.25 1\nKe 0 1 0\nd 0.75\nPm 0.5\nPr 0.25\n".to_owned()

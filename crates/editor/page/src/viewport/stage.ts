@@ -71,7 +71,7 @@ export class Stage {
   dispose(): void {
     this.sizer.disconnect();
     this.orbit.dispose();
-    this.batches.show([], []);
+    this.batches.show([], { rows: [], bends: [] });
     this.renderer.dispose();
   }
 

@@ -42,6 +42,17 @@ pub(super) struct Spline {
 }
 
 impl Spline {
+    /// Straight lines through the time samples of a single number. `openusd` takes a sample that is spelled
+    /// without a decimal point for an integer, and holds it.
+    pub fn through_samples(at: &PrimAtTime, attribute: &str) -> Result<Option<Self>> {
+        let mut knots = Vec::new();
+        for time in at.sample_times(attribute)? {
+            let &[value] = at.with_time(time).numbers(attribute)?.row(0) else { return Ok(None) };
+            knots.push(Knot { point: dvec2(time, value), handles: [DVec2::ZERO; 2], mode: "linear".into() });
+        }
+        Ok((!knots.is_empty()).then_some(Self { knots, is_extended: false }))
+    }
+
     pub fn of(at: &PrimAtTime, attribute: &str) -> Result<Option<Self>> {
         let Some(Value::Dictionary(fields)) = at.metadata(attribute, "spline")? else { return Ok(None) };
         let Some(Value::ValueVec(knots)) = fields.get("knots") else { return Ok(None) };

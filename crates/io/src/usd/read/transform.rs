@@ -42,6 +42,7 @@ pub(super) fn read_joint(
         if spline.as_ref().is_some_and(|spline| spline.is_extended) {
             reading.ignored.add("the loops and the extrapolation of splines");
         }
+        let spline = if spline.is_some() { spline } else { Spline::through_samples(at, &attribute)? };
         ops.push(Op { attribute, is_inverted: name.starts_with(INVERT), spline });
     }
     let key_times = key_times(at, &ops)?;
