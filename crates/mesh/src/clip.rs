@@ -259,6 +259,13 @@ pub trait Frame {
     }
 }
 
+impl Deformation {
+    /// See [`Binding::rigid_fit`](crate::rig::Binding::rigid_fit).
+    pub fn rigid_fit(&self, shape: &Shape) -> DAffine3 {
+        self.binding.rigid_fit(&shape.set.mesh, shape.faces(), &self.pose)
+    }
+}
+
 /// Yields its frames on demand, so that memory does not grow with their number.
 pub trait Clip: Send + Sync {
     fn timeline(&self) -> Timeline;

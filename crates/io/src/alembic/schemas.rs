@@ -130,7 +130,7 @@ pub(super) fn lose_unwritable(mesh: &Mesh, exporter: &mut Exporter) {
     let is_label = |name: &str| [names::PIECE, names::CLUSTER].contains(&name);
     exporter.lose_attributes(mesh, |attribute| Layers::holds(attribute) || is_label(&attribute.name));
     if !mesh.materials.is_empty() {
-        exporter.lost.add("materials, other than their names");
+        exporter.lost.add("materials (their names are kept)");
     }
 }
 

@@ -8,8 +8,12 @@ mod binding;
 mod character;
 mod keys;
 mod playing;
+mod rest_point;
+mod skinning;
 
-pub use binding::{Binding, Deformation, Delta, Influence, PointBinding};
+pub use binding::{Binding, Delta, Influence, PointBinding};
 pub use character::{Bone, Character, ClipInfo, Joint, JointTrack, Morph, MorphTrack, RigClip};
 pub use keys::{Key, Trs};
-pub use playing::{Playing, RestPoint, Rig, RigPose};
+pub use playing::{Playing, Rig, RigPose};
+pub use rest_point::RestPoint;
+pub use skinning::Deformation;

@@ -9,7 +9,7 @@ use flinders_mesh::math::with_v_flipped;
 use flinders_mesh::{Alpha, Image, Map, Material, Slot, Wrap};
 use glam::DAffine2;
 
-use crate::fbx::CREATOR;
+use crate::fbx::conventions::CREATOR;
 use crate::images::{self, ALPHA_CHANNEL};
 use crate::reading::Reading;
 

@@ -17,7 +17,7 @@ use super::load::load;
 use super::material::read_materials;
 use super::rig::{RigReader, list_clips};
 use crate::extras::Engine;
-use crate::fbx::{CREATOR, HIDDEN_SCALE};
+use crate::fbx::conventions::{CREATOR, HIDDEN_SCALE};
 use crate::reading::Reading;
 use crate::scene::{Joint, Placed, Scene};
 

@@ -11,12 +11,12 @@ use flinders_value::Timeline;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::animation::{euler_degrees, ticks};
 use super::record::Value::{Bool, Bytes, Double, Int, Long, Text};
 use super::record::{File, Records, VERSION};
+use super::units::{euler_degrees, ticks};
 use crate::Exporter;
 use crate::extras::Extras;
-use crate::fbx::CREATOR;
+use crate::fbx::conventions::CREATOR;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Id(pub i64);

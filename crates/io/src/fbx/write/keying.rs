@@ -8,7 +8,7 @@ use glam::{DAffine3, DQuat, DVec3};
 use super::animation::{Curves, Motion};
 use super::document::{Id, Node, Section};
 use super::skin::BoundJoint;
-use crate::fbx::HIDDEN_SCALE;
+use crate::fbx::conventions::HIDDEN_SCALE;
 use crate::track::{Keyframe, Track};
 
 /// Makes the keys of nodes, in the file's space.

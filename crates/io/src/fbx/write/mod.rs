@@ -10,6 +10,7 @@ mod record;
 mod rigged;
 mod skin;
 mod still;
+mod units;
 
 use flinders_mesh::{Space, Up};
 

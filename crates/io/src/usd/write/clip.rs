@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::layer::Layer;
 use super::prim::{Object, OtherPrim};
-use super::skel::{Skin, animation_prim};
+use super::skel::{Skin, animation_properties};
 use super::swarms::Swarm;
 use super::text::{double3, floats, line_to, matrix4d, quatf};
 use crate::track::{Performances, Target, Track, bake_watched, total_faces};
@@ -37,7 +37,12 @@ pub(crate) fn write_clip(
     let mut others: Vec<OtherPrim> =
         swarms.iter().filter_map(|swarm| swarm.prim(context).transpose()).collect::<Result<_>>()?;
     for (index, performance) in performances.0.iter().enumerate() {
-        others.push(animation_prim(index, performance, context)?);
+        others.push(OtherPrim {
+            type_name: "SkelAnimation",
+            name: format!("motion_{index}"),
+            properties: animation_properties(performance, context)?,
+            prototypes: Vec::new(),
+        });
     }
     // Each prim has its own copy of its shape.
     context.limits.check_faces(total_faces(&tracks))?;

@@ -11,7 +11,6 @@ use flinders_mesh::rig::{Binding, Influence, Rig, Trs};
 use flinders_mesh::{Actor, Mesh};
 use glam::{DAffine3, DVec3};
 
-use super::prim::OtherPrim;
 use super::text::{array, double3, float, floats, identifier, line_to, matrix4d, quatf};
 use crate::track::Performance;
 
@@ -27,12 +26,8 @@ fn morph_name(rig: &Rig, morph: u32) -> String {
     format!("{}_{morph}", identifier(&rig.character.morphs[morph as usize].name))
 }
 
-/// The SkelAnimation of the performance with this index.
-pub(super) fn animation_prim(
-    index: usize,
-    performance: &Performance,
-    context: &Context,
-) -> Result<OtherPrim> {
+/// The properties of the SkelAnimation of a performance.
+pub(super) fn animation_properties(performance: &Performance, context: &Context) -> Result<String> {
     let Performance { rig, poses } = performance;
     let bones = 0..rig.character.bones.len();
     let keys: Vec<Vec<Trs>> = bones.clone().map(|bone| performance.bone_keys(bone, context)).collect();
@@ -65,12 +60,7 @@ pub(super) fn animation_prim(
         let names = morphs.iter().map(|&morph| format!("\"{}\"", morph_name(rig, morph)));
         line_to!(text, "uniform token[] blendShapes = {}", array(names, context)?);
     }
-    Ok(OtherPrim {
-        type_name: "SkelAnimation",
-        name: format!("motion_{index}"),
-        properties: text,
-        prototypes: Vec::new(),
-    })
+    Ok(text)
 }
 
 /// What binds one actor's mesh.
