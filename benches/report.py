@@ -24,8 +24,10 @@ def speed_up(race: Result) -> float:
 def race_cells(race: Result) -> list[str]:
     ours, theirs, ratio = race["ours"], race["theirs"], speed_up(race)
     over = "over " if theirs.get("stopped") else ""
-    cost = f"{ours['seconds'] / ours['floor']:,.0f} floors" if "floor" in ours else megabytes(ours["bytes"])
-    times = [f"{seconds(ours['seconds'])}; {cost}", f"{theirs['peer']}: {over}{seconds(theirs['seconds'])}"]
+    cost = f"; {megabytes(ours['bytes'])}" if "bytes" in ours else ""
+    if "floor" in ours:
+        cost = f"; {ours['seconds'] / ours['floor']:,.0f} floors"
+    times = [f"{seconds(ours['seconds'])}{cost}", f"{theirs['peer']}: {over}{seconds(theirs['seconds'])}"]
     if "moving" in ours:
         rests = (f"; {side['below_floor']} sunk, {side['moving']} moving" for side in (ours, theirs))
         times = [time + rest for time, rest in zip(times, rests, strict=True)]

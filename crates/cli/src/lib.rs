@@ -94,18 +94,23 @@ pub fn answer(arguments: &[String]) -> Value {
     json
 }
 
-/// The graph that the command `name`, `fragment` or `smash`, builds for these flags. It has the nodes `model`, `sim`
-/// and `out`.
-pub fn motion_graph(name: &str, flags: &[String], runner: &Runner) -> Result<(Graph, Notes)> {
-    let mut arguments = [name, "model.glb", "--out=out.glb"].map(String::from).to_vec();
-    arguments.extend_from_slice(flags);
-    let matches = parse(&arguments)?;
-    let matches = matches.subcommand_matches(name).unwrap_or(&matches);
-    if name == commands::smash::COMMAND.name {
-        commands::smash::graph(matches, runner)
-    } else {
-        commands::fragment::graph(matches, runner)
+/// The graph that a subcommand builds for its flags, without running it. It has the nodes `model` and `out`, and for
+/// `fragment` and `smash` the node `sim`.
+pub fn command_graph(arguments: &[String], runner: &Runner) -> Result<(Graph, Notes)> {
+    match parse(arguments)?.subcommand() {
+        Some(("smash", matches)) => commands::smash::graph(matches, runner),
+        Some(("fragment", matches)) => commands::fragment::graph(matches, runner),
+        Some(("separate", matches)) => commands::separate::graph(matches),
+        Some(("shatter", matches)) => Ok((commands::shatter::graph(matches)?, Notes::default())),
+        Some(("slice", matches)) => Ok((commands::slice::graph(matches)?, Notes::default())),
+        _ => Err(Error::new("that command builds no graph").usage()),
     }
+}
+
+/// [`command_graph`] for a model that the runner is given in memory.
+pub fn motion_graph(name: &str, flags: &[String], runner: &Runner) -> Result<(Graph, Notes)> {
+    let start = [name, "model.glb", "--out=out.glb"].map(String::from);
+    command_graph(&[&start, flags].concat(), runner)
 }
 
 /// The name and the help of each flag that shapes the effect of the command `name`.
@@ -139,7 +144,11 @@ fn run(matches: &ArgMatches, progress: Arc<dyn Progress>) -> Result<Outcome> {
     if flags::is_set(matches, "timings") {
         runner.timings = Some(Arc::default());
     }
-    let invocation = Invocation { matches, runner: &runner, program: Program { declare: command, answer } };
+    let invocation = Invocation {
+        matches,
+        runner: &runner,
+        program: Program { declare: command, answer, graph: command_graph },
+    };
     // The job runs inside the pool, so that its many small parallel steps need not wake it each time.
     let pool = thread_pool(global_flags::threads(matches))?;
     let mut outcome = pool.install(|| (subcommand.run)(invocation))?;

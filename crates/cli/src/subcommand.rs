@@ -1,6 +1,7 @@
 //! What a subcommand is, and what it is given when it runs.
 
 use clap::{ArgMatches, Command};
+use flinders_editor::CommandGraph;
 use flinders_graph::Runner;
 use flinders_job::Result;
 use serde_json::Value;
@@ -28,6 +29,7 @@ pub struct Program {
     pub declare: fn() -> Command,
     /// Runs a subcommand with its flags, and gives its JSON.
     pub answer: fn(&[String]) -> Value,
+    pub graph: CommandGraph,
 }
 
 /// The end of a command's help.

@@ -1,6 +1,6 @@
 //! The commands that the page posts, and what each does to the state.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use flinders_graph::{Edit, Pick};
@@ -8,8 +8,10 @@ use flinders_job::{Result, bail};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::document::{Document, draft_path};
+use crate::document::Document;
+use crate::draft::draft_path;
 use crate::session::Session;
+use crate::shot::Shot;
 use crate::state::State;
 use crate::{export, folder, starters};
 
@@ -19,6 +21,8 @@ pub(crate) struct Request {
     command: Command,
     /// The node to show. Without one, the graph's result shows.
     viewed: Option<String>,
+    /// The browser's tab that sends it.
+    tab: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -26,6 +30,8 @@ pub(crate) struct Request {
 enum Command {
     /// Changes only which node is shown.
     View,
+    /// Makes its tab the one that edits. The commands of others are refused from then on.
+    Attend,
     /// Makes all of the edits, or none. Those of one `gesture`, such as a drag, are one step to undo.
     Edit {
         edits: Vec<Edit>,
@@ -42,12 +48,18 @@ enum Command {
     /// Runs one end of the graph, or each Export node.
     Export {
         id: Option<String>,
+        /// If that would replace files which this graph has not just written, only list those.
+        #[serde(default)]
+        asks: bool,
     },
     /// Stops the export, or puts its report away.
     Dismiss,
     /// Opens a graph in the folder, or an empty one.
     Open {
         path: Option<String>,
+        /// The path is from the open graph's folder, not from the first one.
+        #[serde(default)]
+        is_beside: bool,
     },
     /// Opens a copy of an example.
     Example {
@@ -56,7 +68,11 @@ enum Command {
     /// Fills an empty graph with nodes for a model.
     Start {
         model: String,
+        /// Open a new graph for it, even if one is open.
+        #[serde(default)]
+        is_new: bool,
     },
+    Shot(Shot),
 }
 
 /// All in the state that the result of a cook depends on.
@@ -78,11 +94,25 @@ impl CookInputs {
 impl Request {
     /// Carries out the command, and asks for a new cook if that can give another result.
     pub fn carry_out(self, session: &Arc<Session>) -> Result<()> {
+        let shot_text = match &self.command {
+            Command::Shot(shot) => shot.graph_text(session)?,
+            _ => String::new(),
+        };
         session.update(|state| {
+            if matches!(self.command, Command::Attend) {
+                state.tab = self.tab;
+            } else if self.tab.is_some() && self.tab != state.tab {
+                bail!("another tab has taken over, so nothing was changed");
+            }
             let before = CookInputs::of(state);
             state.viewed = self.viewed;
-            let result = self.command.carry_out(state, session);
-            if CookInputs::of(state) != before {
+            let result = self.command.carry_out(state, session, &shot_text);
+            let after = CookInputs::of(state);
+            if after.outline != before.outline {
+                // What an export asked or failed at was about the old graph.
+                state.export.take_if(|export| export.error.is_some() || !export.existing.is_empty());
+            }
+            if after != before {
                 state.outdate();
             }
             result
@@ -91,32 +121,28 @@ impl Request {
 }
 
 impl Command {
-    fn carry_out(self, state: &mut State, session: &Arc<Session>) -> Result<()> {
+    fn carry_out(self, state: &mut State, session: &Arc<Session>, shot_text: &str) -> Result<()> {
         match self {
-            Self::View => {}
-            Self::Edit { edits, gesture } => apply_edits(state, &edits, gesture)?,
+            Self::View | Self::Attend => {}
+            Self::Edit { edits, gesture } => state.document.edit(&edits, gesture)?,
             Self::Undo => state.document.undo()?,
             Self::Redo => state.document.redo()?,
             Self::Revert => state.document.revert()?,
             Self::Save { name: None } => state.document.save(None)?,
             Self::Save { name: Some(name) } => save_as(state, &name)?,
-            Self::Export { id } => export::start(session, state, id)?,
+            Self::Export { id, asks } => export::start(session, state, id, asks)?,
             Self::Dismiss => export::dismiss(state),
-            Self::Open { path: Some(path) } => open_graph(state, &session.root, &path)?,
-            Self::Open { path: None } => open_empty(state, &session.root)?,
+            Self::Open { path: Some(path), is_beside } => {
+                let folder = if is_beside { state.document.folder() } else { &session.root }.to_owned();
+                open_graph(state, &folder, &path)?;
+            }
+            Self::Open { path: None, .. } => open_empty(state, &session.root)?,
             Self::Example { name } => open_example(state, &session.root, &name)?,
-            Self::Start { model } => start_from_model(state, session, &model)?,
+            Self::Start { model, is_new } => start_from_model(state, session, &model, is_new)?,
+            Self::Shot(_) => state.document.change(shot_text, None)?,
         }
         Ok(())
     }
-}
-
-fn apply_edits(state: &mut State, edits: &[Edit], gesture: Option<String>) -> Result<()> {
-    let mut graph = state.document.graph.clone();
-    for edit in edits {
-        graph.apply(edit)?;
-    }
-    state.document.change(&graph.text(), gesture)
 }
 
 fn save_as(state: &mut State, name: &str) -> Result<()> {
@@ -140,10 +166,7 @@ fn open_graph(state: &mut State, root: &Path, relative_path: &str) -> Result<()>
 }
 
 fn open_empty(state: &mut State, root: &Path) -> Result<()> {
-    // A name that has a draft would open as that draft.
-    let is_unused = |path: &PathBuf| folder::is_free(path) && !draft_path(path).exists();
-    let path = folder::candidates(root, "untitled.toml").find(is_unused).unwrap_or_default();
-    state.open(Document::open(path, starters::EMPTY)?);
+    state.open(Document::open(folder::unused_graph_path(root, "untitled.toml"), starters::EMPTY)?);
     Ok(())
 }
 
@@ -153,16 +176,13 @@ fn open_example(state: &mut State, root: &Path, name: &str) -> Result<()> {
     Ok(())
 }
 
-fn start_from_model(state: &mut State, session: &Session, model: &str) -> Result<()> {
+fn start_from_model(state: &mut State, session: &Session, model: &str, is_new: bool) -> Result<()> {
     let folder = state.document.folder().to_owned();
-    if state.open_count == 0 {
-        let stem = Path::new(model).file_stem().unwrap_or_default().to_string_lossy();
-        state.open(Document::open(folder::new_graph_path(&folder, &stem), starters::EMPTY)?);
+    if is_new || state.open_count == 0 {
+        state.open(starters::for_model(&folder, model, &session.import_settings)?);
+    } else if state.document.graph.node_ids(|_| true).is_empty() {
+        let text = starters::separate(&state.document.text, &folder, model, &session.import_settings)?;
+        state.document.change(&text, None)?;
     }
-    if !state.document.graph.node_ids(|_| true).is_empty() {
-        return Ok(());
-    }
-    let mut graph = state.document.graph.clone();
-    starters::separate(&mut graph, &folder, model, &session.import_settings)?;
-    state.document.change(&graph.text(), None)
+    Ok(())
 }

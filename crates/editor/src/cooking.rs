@@ -5,9 +5,9 @@
 use std::sync::Arc;
 
 use flinders_graph::{Data, Graph, Runner, Survey, Work};
-use flinders_io::{Stamp, rig_clip};
-use flinders_job::{Key, Result, guarded};
-use flinders_mesh::{Clip, names};
+use flinders_io::{Stamp, folder_of, rig_clip};
+use flinders_job::{Error, Key, Result, guarded};
+use flinders_mesh::{Clip, Material, Mesh, names};
 
 use crate::cancellation::Cancellation;
 use crate::scene::{FrameCache, Scene};
@@ -75,6 +75,16 @@ fn keep_frames(state: &mut State, scene: Option<&Scene>) {
     }
 }
 
+/// `mesh` with the faces of a selection in orange.
+fn highlighted(mesh: &Mesh, selection: String) -> Result<Mesh> {
+    let faces = mesh.select(&[selection])?;
+    let mut mesh = mesh.clone();
+    let orange = Material { color: [1.0, 0.3, 0.02], emission: [0.3, 0.08, 0.0], ..Material::plain("") };
+    let orange = mesh.add_material(Arc::new(orange));
+    mesh.assign_materials(|face| faces.contains(face).then_some(orange));
+    Ok(mesh)
+}
+
 impl<'a> Job<'a> {
     /// Waits for a revision after `cooked`, and registers a job for it.
     fn next(session: &'a Arc<Session>, cooked: u64) -> Self {
@@ -100,6 +110,7 @@ impl<'a> Job<'a> {
     fn run(&self) -> Result<()> {
         // Files are stamped before they are read, so that a change during the cook is not missed.
         let mut stamps: Vec<Stamp> = self.graph.files_read().iter().map(|file| Stamp::of(file)).collect();
+        let folder_stamps: Vec<Stamp> = stamps.iter().map(|file| Stamp::of(folder_of(&file.path))).collect();
 
         let viewed = self.viewed.as_deref().unwrap_or_default();
         let in_view = self.runner.survey(&self.graph, Some(viewed))?;
@@ -112,6 +123,10 @@ impl<'a> Job<'a> {
 
         let whole = self.runner.survey(&self.graph, None)?;
         stamps.extend(whole.files.iter().map(|file| Stamp::of(file)));
+        // A model that can't be read may lack a file beside it.
+        if whole.errors.iter().any(Error::has_file) {
+            stamps.extend(folder_stamps);
+        }
         let complete = CookResult::new(self.revision, self.viewed.clone(), &whole, scene.clone());
         self.publish(|state| {
             state.result = Some(complete);
@@ -130,6 +145,15 @@ impl<'a> Job<'a> {
         let finding = self.viewed.as_ref().and_then(|id| survey.nodes.get(id));
         let Some((data, key)) = finding.and_then(|finding| finding.result.as_ref()) else { return Ok(None) };
         if let Data::Mesh(mesh) = data
+            && let Some(name) = self.selection_in_view()
+        {
+            return Ok(Some(Scene::still(
+                &highlighted(mesh, name)?,
+                &self.session.blobs,
+                &self.runner.context,
+            )?));
+        }
+        if let Data::Mesh(mesh) = data
             && mesh.labels(names::PIECE).is_none()
             && let Some(clip) = rig_clip(mesh, survey.timeline, &self.runner.context)?
         {
@@ -140,6 +164,16 @@ impl<'a> Job<'a> {
             Data::Clip(clip) if clip.is_rigid() => Some(Scene::Animated(self.frame_cache(clip, *key))),
             Data::Clip(_) => None,
         })
+    }
+
+    /// The name that the node in view gives its faces, if it is a Selection at work.
+    fn selection_in_view(&self) -> Option<String> {
+        let outline = self.graph.outline();
+        let node =
+            outline["nodes"].as_array()?.iter().find(|node| node["id"].as_str() == self.viewed.as_deref())?;
+        let values = &node["values"];
+        let is_at_work = node["kind"] == "selection" && values["bypass"] != true;
+        is_at_work.then(|| values["name"].as_str().unwrap_or("selection").to_owned())
     }
 
     /// The frames of this same simulation from an earlier cook, or else an empty cache for them.

@@ -5,7 +5,7 @@ use flinders_io::Format;
 use flinders_value::Unit;
 use serde_json::{Map, Value, json};
 
-use crate::{embedded, starters};
+use crate::{embedded, folder, starters};
 
 /// The symbols in which the page may show an amount.
 const SYMBOLS: &str = "m um mm cm km in ft m2 cm2 mm2 m3 cm3 s ms min deg rad turn m/s cm/s km/h m/s2 deg/s rpm kg g kg/m3 g/cm3 Ns";
@@ -18,12 +18,15 @@ pub(crate) fn to_json() -> Value {
     let examples: Vec<Value> = embedded::examples()
         .map(|example| json!({ "name": example.name, "about": starters::about(example.text) }))
         .collect();
+    let readable = Format::ALL.into_iter().filter(|&format| format != Format::Abc);
+    let models: Vec<String> = readable.map(|format| format.name().to_lowercase()).collect();
     json!({
         "kinds": kinds,
         "timeline": timeline,
         "units": units,
         "examples": examples,
-        "models": Format::ALL.map(|format| format.name().to_lowercase()),
+        "other_files": folder::other_extensions(),
+        "models": models,
     })
 }
 

@@ -3,33 +3,29 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use flinders_graph::Graph;
+use flinders_graph::{Edit, Graph, edited};
 use flinders_io::{Stamp, folder_of, read_file, read_text, write_file};
-use flinders_job::{Error, Result};
-use serde::{Deserialize, Serialize};
+use flinders_job::{Error, Result, bail};
 use serde_json::{Value, json};
 
-const MOST_UNDO_STEPS: usize = 1000;
+use crate::draft::{Draft, DraftFile};
+use crate::folder::unused_graph_path;
+use crate::spelling::spelled_like;
 
-/// What is kept beside the graph's file while it has unsaved work.
-#[derive(Serialize, Deserialize)]
-struct Draft {
-    text: String,
-    /// The file's text on which that work was based.
-    saved: Option<String>,
-}
+const MOST_UNDO_STEPS: usize = 1000;
 
 pub(crate) struct Document {
     pub path: PathBuf,
     pub graph: Graph,
-    /// The graph as it writes itself.
-    text: String,
+    /// The graph as it was typed, with plain line ends.
+    pub text: String,
     /// The file's text when it was last read or written, if there is a file.
     saved: Option<String>,
     /// What `text` is when nothing needs saving. It differs from `saved` in line endings, and for a new graph.
     clean: String,
     /// The file as it was last seen.
     stamp: Stamp,
+    draft_file: DraftFile,
     undo_texts: VecDeque<String>,
     redo_texts: Vec<String>,
     /// The gesture that made the latest change.
@@ -46,32 +42,18 @@ fn read_if_exists(path: &Path) -> Result<Option<String>> {
     if path.exists() { Ok(Some(read_text(path)?)) } else { Ok(None) }
 }
 
-/// Where the draft of the graph at `path` is kept.
-pub(crate) fn draft_path(path: &Path) -> PathBuf {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    path.with_file_name(format!(".{name}.draft"))
-}
-
-fn read_draft(graph_path: &Path) -> Option<Draft> {
-    let path = draft_path(graph_path);
-    // A link could lead out of the folder.
-    if path.is_symlink() {
-        return None;
-    }
-    serde_json::from_slice(&read_file(&path).ok()?).ok()
-}
-
 impl Document {
     /// Opens the graph at `path`, or its draft if it has one. With neither, it begins as the text `fresh`.
     pub fn open(path: PathBuf, fresh: &str) -> Result<Self> {
         let stamp = Stamp::of(&path);
         let on_disk = read_if_exists(&path)?;
-        let draft = read_draft(&path);
+        let draft = Draft::read(&path);
         let saved = match &draft {
             Some(draft) => draft.saved.clone(),
             None => on_disk.clone(),
         };
         let mut document = Self {
+            draft_file: DraftFile::new(path.clone(), draft.clone()),
             path,
             graph: Graph::new(flinders::KINDS),
             text: String::new(),
@@ -106,25 +88,38 @@ impl Document {
     fn set_text(&mut self, text: &str) -> Result<()> {
         let parsed = Graph::parse(text, self.folder(), flinders::KINDS);
         self.graph = parsed.map_err(|error| error.in_file(&self.path))?;
-        self.text = self.graph.text();
+        self.text = edited(text, &[])?;
         Ok(())
     }
 
     /// Writes the draft if there is unsaved work, and removes it if there is none.
     fn update_draft(&mut self) {
-        let path = draft_path(&self.path);
         self.trouble = None;
-        // A link in its place could lead out of the folder.
-        if !self.is_dirty() || path.is_symlink() {
-            _ = std::fs::remove_file(&path);
-        }
         if !self.is_dirty() {
-            return;
+            return self.draft_file.remove();
         }
-        let draft = json!(Draft { text: self.text.clone(), saved: self.saved.clone() });
-        if let Err(error) = write_file(&path, draft.to_string().as_bytes()) {
+        if self.draft_file.is_taken_by_another() {
+            self.draft_file = DraftFile::new(unused_graph_path(self.folder(), &self.name()), None);
+        }
+        if let Err(error) =
+            self.draft_file.write(Draft { text: self.text.clone(), saved: self.saved.clone() })
+        {
             self.trouble = Some(format!("Unsaved work can't be kept safe: {}", error.cause()));
+        } else if self.draft_file.graph != self.path {
+            let name = self.draft_file.graph.file_name().unwrap_or_default().display();
+            self.trouble = Some(format!(
+                "Another editor has changed this graph too. Your unsaved work is kept as {name}"
+            ));
         }
+    }
+
+    fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Makes all of the edits, or none.
+    pub fn edit(&mut self, edits: &[Edit], gesture: Option<String>) -> Result<()> {
+        self.change(&edited(&self.text, edits)?, gesture)
     }
 
     /// Makes `text` the graph, as a step to undo. Changes with one `gesture` are one step.
@@ -168,16 +163,15 @@ impl Document {
 
     /// Takes the file as it is on disk. That can be undone.
     pub fn revert(&mut self) -> Result<()> {
-        let on_disk = read_if_exists(&self.path)?;
-        let text = on_disk.as_ref().unwrap_or(&self.clean).clone();
+        let Some(text) = read_if_exists(&self.path)? else { bail!("{} has never been saved", self.name()) };
         self.change(&text, None)?;
-        self.mark_clean(on_disk);
+        self.mark_clean(text);
         Ok(())
     }
 
     /// Records that the graph agrees with its file, whose text is `saved`.
-    fn mark_clean(&mut self, saved: Option<String>) {
-        self.saved = saved;
+    fn mark_clean(&mut self, saved: String) {
+        self.saved = Some(saved);
         self.clean = self.text.clone();
         self.stamp = Stamp::of(&self.path);
         self.is_restored = false;
@@ -197,12 +191,11 @@ impl Document {
             self.has_conflict = true;
             return Err(Error::new("it has changed on disk, so it was not written over").in_file(&path));
         }
-        let uses_crlf = self.saved.as_ref().is_some_and(|saved| saved.contains("\r\n"));
-        let text = if uses_crlf { self.text.replace('\n', "\r\n") } else { self.text.clone() };
-        write_file(&path, text.as_bytes())?;
-        _ = std::fs::remove_file(draft_path(&self.path));
+        write_file(&path, &spelled_like(&self.text, &read_file(&self.path).unwrap_or_default()))?;
+        self.draft_file.remove();
+        self.draft_file = DraftFile::new(path.clone(), None);
         self.path = path;
-        self.mark_clean(Some(text));
+        self.mark_clean(read_text(&self.path)?);
         Ok(())
     }
 
@@ -224,7 +217,8 @@ impl Document {
 
     pub fn to_json(&self) -> Value {
         let mut json = Value::Object(self.graph.outline());
-        json["name"] = json!(self.path.file_name().unwrap_or_default().to_string_lossy());
+        json["name"] = json!(self.name());
+        json["has_file"] = json!(self.path.exists());
         json["is_dirty"] = json!(self.is_dirty() || self.saved.is_none());
         json["is_restored"] = json!(self.is_restored);
         json["has_conflict"] = json!(self.has_conflict);

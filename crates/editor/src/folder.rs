@@ -9,6 +9,8 @@ use flinders_io::{Format, safe_name, temporary_in};
 use flinders_job::{Error, PathPolicy, Result, bail};
 use tempfile::NamedTempFile;
 
+use crate::draft::{draft_path, graph_of_draft};
+
 const IMAGE_EXTENSIONS: [&str; 8] = ["png", "jpg", "jpeg", "webp", "tga", "tif", "tiff", "bmp"];
 /// Those of the other files that models refer to.
 const COMPANION_EXTENSIONS: [&str; 5] = ["mtl", "bin", "gif", "ktx2", "avif"];
@@ -22,6 +24,11 @@ pub(crate) fn purpose_of(path: &Path) -> Option<Pick> {
         extension if IMAGE_EXTENSIONS.contains(&extension) => Some(Pick::Images),
         _ => Format::of_path(path).filter(|&format| format != Format::Abc).map(|_| Pick::Models),
     }
+}
+
+/// Those of all the files that can be dropped, but for models.
+pub(crate) fn other_extensions() -> Vec<&'static str> {
+    [&["toml", "csv"][..], &IMAGE_EXTENSIONS, &COMPANION_EXTENSIONS].concat()
 }
 
 /// `path` from `folder`, with forward slashes, as a graph has it.
@@ -39,8 +46,20 @@ pub(crate) fn is_plain_name(name: &str) -> bool {
     !name.starts_with('.') && !name.contains(['/', '\\', ':'])
 }
 
-/// The files for `wanted` in `folder` and three levels below it, by breadth-first search. Links are not followed.
+/// The files that a picker offers.
 pub(crate) fn list(folder: &Path, wanted: Pick) -> Vec<String> {
+    let files = files_below(folder).into_iter().filter(|path| is_offered(path, wanted));
+    files.map(|path| relative(&path, folder)).collect()
+}
+
+/// The graphs that have unsaved work.
+pub(crate) fn list_drafts(folder: &Path) -> Vec<String> {
+    let graphs = files_below(folder).into_iter().filter_map(|path| graph_of_draft(&path));
+    graphs.map(|path| relative(&path, folder)).collect()
+}
+
+/// The files in `folder` and three levels below it, by breadth-first search. Links are not followed.
+fn files_below(folder: &Path) -> Vec<PathBuf> {
     const LEVELS: usize = 4;
     const MOST_ENTRIES: usize = 20_000;
     const SKIPPED: [&str; 2] = ["node_modules", "target"];
@@ -53,15 +72,11 @@ pub(crate) fn list(folder: &Path, wanted: Pick) -> Vec<String> {
         for entry in level.into_iter().flat_map(readable_entries).take(MOST_ENTRIES - seen) {
             seen += 1;
             let name = entry.file_name().to_string_lossy().into_owned();
-            if name.starts_with('.') || SKIPPED.contains(&name.as_str()) {
-                continue;
-            }
             let Ok(file_type) = entry.file_type() else { continue };
-            let path = entry.path();
-            if file_type.is_dir() {
-                folders.push(path);
-            } else if file_type.is_file() && is_offered(&path, wanted) {
-                found.push(relative(&path, folder));
+            if file_type.is_file() {
+                found.push(entry.path());
+            } else if file_type.is_dir() && !name.starts_with('.') && !SKIPPED.contains(&name.as_str()) {
+                folders.push(entry.path());
             }
         }
     }
@@ -74,7 +89,8 @@ fn readable_entries(folder: PathBuf) -> impl Iterator<Item = DirEntry> {
 }
 
 fn is_offered(path: &Path, wanted: Pick) -> bool {
-    purpose_of(path) == Some(wanted) && (wanted != Pick::Graphs || has_nodes(path))
+    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    !is_hidden && purpose_of(path) == Some(wanted) && (wanted != Pick::Graphs || has_nodes(path))
 }
 
 /// Tells a graph from other TOML files.
@@ -103,6 +119,11 @@ pub(crate) fn free_path(folder: &Path, name: &str) -> PathBuf {
 /// Where a new graph goes. A name that has only a draft counts as free, and that draft is then taken up again.
 pub(crate) fn new_graph_path(folder: &Path, stem: &str) -> PathBuf {
     free_path(folder, &format!("{stem}.toml"))
+}
+
+/// A path that has neither a graph nor a draft.
+pub(crate) fn unused_graph_path(folder: &Path, name: &str) -> PathBuf {
+    candidates(folder, name).find(|path| is_free(path) && is_free(&draft_path(path))).unwrap_or_default()
 }
 
 /// A name for a new folder that holds `model` and its companions.
@@ -141,7 +162,10 @@ impl IncomingFile {
 
     /// Gives it the first name that is free, unless a file with the same bytes comes before that. Returns the path.
     pub fn finish(self) -> Result<PathBuf> {
-        let fits = |path: &PathBuf| is_free(path) || have_same_bytes(path, self.temporary.path());
+        // A graph whose name has a draft would open as that draft.
+        let fits = |path: &PathBuf| {
+            is_free(&draft_path(path)) && (is_free(path) || have_same_bytes(path, self.temporary.path()))
+        };
         let path = candidates(&self.folder, &self.name).find(fits).unwrap_or_default();
         if !path.exists() {
             let persisted = self.temporary.persist_noclobber(&path);

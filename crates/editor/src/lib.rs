@@ -10,6 +10,7 @@ mod command;
 mod cooking;
 mod declarations;
 mod document;
+mod draft;
 mod embedded;
 mod export;
 mod folder;
@@ -18,6 +19,8 @@ mod options;
 mod scene;
 mod server;
 mod session;
+mod shot;
+mod spelling;
 mod starters;
 mod state;
 mod status;
@@ -30,7 +33,7 @@ use std::sync::Arc;
 pub use declarations::unit_name;
 pub use embedded::check_page;
 use flinders_job::{Error, Result};
-pub use options::Options;
+pub use options::{CommandGraph, Options};
 use session::Session;
 
 /// An editor that is listening.

@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use flinders_graph::{Graph, Pick, Runner};
 use flinders_io::folder_of;
-use flinders_job::{Error, Result};
+use flinders_job::{Error, Notes, Result};
 
 use crate::document::Document;
 use crate::{folder, starters};
+
+/// Gives the graph that a subcommand builds for its flags.
+pub type CommandGraph = fn(&[String], &Runner) -> Result<(Graph, Notes)>;
 
 #[derive(Default)]
 pub struct Options {
@@ -19,6 +22,8 @@ pub struct Options {
     pub allowed: Vec<PathBuf>,
     /// Keys and values for the Import node that reads a model.
     pub reading: Vec<(&'static str, String)>,
+    /// Without it, the page can't start a shot.
+    pub command_graph: Option<CommandGraph>,
     pub runner: Runner,
     /// How many threads cook, or 0 for one for each core.
     pub threads: usize,
@@ -50,10 +55,7 @@ impl Options {
         if !real_path(file)?.is_file() {
             return Err(Error::new("it is not a graph or a model").in_file(file));
         }
-        let mut graph = Graph::new(flinders::KINDS);
-        starters::separate(&mut graph, &folder, &name.to_string_lossy(), &self.reading)?;
-        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-        let document = Document::open(folder::new_graph_path(&folder, &stem), &graph.text())?;
+        let document = starters::for_model(&folder, &name.to_string_lossy(), &self.reading)?;
         Ok(FirstDocument { document, named_files: vec![folder.join(name)] })
     }
 

@@ -9,8 +9,8 @@ use serde_json::Value;
 use tokio::sync::watch;
 
 use crate::cancellation::Cancellation;
-use crate::document::draft_path;
-use crate::options::{FirstDocument, Options};
+use crate::draft::draft_path;
+use crate::options::{CommandGraph, FirstDocument, Options};
 use crate::scene::BlobStore;
 use crate::state::{State, Task};
 
@@ -31,6 +31,7 @@ pub(crate) struct Session {
     pub root: PathBuf,
     /// Keys and values for the Import node of a model that the page starts from.
     pub import_settings: Vec<(&'static str, String)>,
+    pub command_graph: Option<CommandGraph>,
 }
 
 impl Session {
@@ -56,6 +57,7 @@ impl Session {
             runner: options.runner,
             root,
             import_settings: options.reading,
+            command_graph: options.command_graph,
         })
     }
 

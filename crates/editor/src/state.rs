@@ -1,5 +1,6 @@
 //! All that changes while the editor runs. The session keeps it behind one lock.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use flinders_graph::Survey;
@@ -31,6 +32,17 @@ pub(crate) struct Export {
     pub files: Vec<String>,
     pub notes: Vec<String>,
     pub error: Option<String>,
+    /// The files that it would replace. While there are any, it waits to be asked for again.
+    pub existing: Vec<String>,
+    /// The one end that it runs, if not each Export node.
+    pub id: Option<String>,
+}
+
+/// The files that the open graph has exported, as they were then, and the inputs that it had.
+#[derive(Default)]
+pub(crate) struct Written {
+    pub files: Vec<Stamp>,
+    pub inputs: Vec<PathBuf>,
 }
 
 pub(crate) struct State {
@@ -53,6 +65,9 @@ pub(crate) struct State {
     /// The frames of the latest simulation that was looked at.
     pub frame_cache: Option<Arc<FrameCache>>,
     pub export: Option<Export>,
+    pub written: Written,
+    /// The browser's tab that edits.
+    pub tab: Option<String>,
 }
 
 impl State {
@@ -70,6 +85,8 @@ impl State {
             stamps: Vec::new(),
             frame_cache: None,
             export: None,
+            written: Written::default(),
+            tab: None,
         }
     }
 
@@ -92,6 +109,7 @@ impl State {
         self.open_count += 1;
         self.viewed = None;
         self.result = None;
+        self.written = Written::default();
     }
 
     /// The state as the page reads it. `serial` is the session's count of changes.
@@ -105,6 +123,7 @@ impl State {
             "viewed": self.viewed,
             "asked": self.revision,
             "result": self.result.as_ref().map(|result| result.to_json(self.document.folder())),
+            "tab": self.tab,
             "task": self.task,
             "export": self.export,
         })

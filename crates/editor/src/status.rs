@@ -100,8 +100,7 @@ impl CookResult {
             Some(id) if scene.is_none() => Some(obstacle_to(id, survey)),
             _ => None,
         };
-        let timeline =
-            scene.as_ref().and_then(Scene::frame_cache).map_or(survey.timeline, |frames| frames.timeline());
+        let timeline = survey.timeline;
         Self { revision, viewed, timeline, statuses, is_partial: false, obstacle, scene }
     }
 
@@ -148,7 +147,7 @@ impl CookResult {
         let statuses: Map<String, Value> =
             statuses.into_iter().map(|(id, status)| (id, status.to_json(folder))).collect();
         let scene = if obstacle.is_some() { None } else { self.scene.as_ref().map(Scene::to_json) };
-        let Timeline { fps, first, last, .. } = self.timeline;
+        let Timeline { fps, first, last, .. } = frames.map_or(self.timeline, |frames| frames.timeline());
         json!({
             "asked": self.revision,
             "viewed": self.viewed,

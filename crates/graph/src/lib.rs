@@ -28,7 +28,7 @@ pub use declare::param::{Param, TIMELINE};
 pub use declare::params::Params;
 pub use declare::registry::Registry;
 pub use declare::types::{Pick, Sort, Type};
-pub use file::edit::Edit;
+pub use file::edit::{Edit, edited};
 pub use file::graph::Graph;
 pub use file::schema::schema;
 pub use read::preset::read_preset;

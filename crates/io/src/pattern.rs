@@ -40,7 +40,7 @@ impl Pattern<'_> {
     }
 
     /// The files on disk that it stands for, in order. There are none unless it has a placeholder.
-    pub(crate) fn existing_files(&self) -> Vec<PathBuf> {
+    pub fn existing_files(&self) -> Vec<PathBuf> {
         let whole = self.path().to_string_lossy();
         let name_start = whole.len().saturating_sub(self.file_name().len());
         let start = whole.find(PIECE).or(self.frame_placeholder().map(|run| name_start + run.start));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use flinders_job::Result;
 use flinders_mesh::Image;
 
+use crate::files::Stamp;
 use crate::images;
 use crate::reading::Reading;
 
@@ -60,6 +61,7 @@ impl Reading<'_> {
     pub fn texture(&mut self, folder: &Path, name: &str) -> Result<Option<Arc<Image>>> {
         self.context.check()?;
         let Some(path) = find(folder, name) else {
+            self.await_file(folder, name);
             self.note_missing_texture(format!("the texture `{name}` was not found; went on without it"));
             return Ok(None);
         };
@@ -89,6 +91,18 @@ impl Reading<'_> {
             ));
         }
         Ok(image.map(Arc::new))
+    }
+
+    /// Records the likely places of a file that was not found, so that the model is read again once it is there.
+    pub fn await_file(&mut self, folder: &Path, name: &str) {
+        let name = name.trim().trim_matches('"').replace('\\', "/");
+        let components: Vec<&str> = name.split('/').filter(|component| !component.contains(':')).collect();
+        let Some(file_name) = components.last().filter(|last| !last.trim_matches('.').is_empty()) else {
+            return;
+        };
+        let as_named = components.iter().fold(folder.to_owned(), |path, component| path.join(component));
+        let places = [as_named, folder.join(file_name), folder.join("textures").join(file_name)];
+        self.files.extend(places.iter().filter(|place| !place.exists()).map(|place| Stamp::of(place)));
     }
 
     fn note_missing_texture(&self, text: String) {

@@ -13,6 +13,7 @@ mod ids;
 mod input;
 mod island_frame;
 mod level;
+mod live_shot;
 mod motion;
 mod particles;
 mod patches;

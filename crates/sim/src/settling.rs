@@ -2,7 +2,7 @@
 //!
 //! It goes by how far things have moved, since a chip that is squeezed in a pile has a speed and goes nowhere.
 
-use flinders_mesh::Pose;
+use flinders_mesh::{Pose, Summary};
 
 use crate::world::World;
 
@@ -17,6 +17,12 @@ const STRAGGLERS: f64 = 0.02;
 const FASTEST_STRAGGLER: f64 = 4.0;
 /// The dust has thinned at this share of the most that there was.
 const THIN: f64 = 0.1;
+
+pub(crate) fn note_unsettled(summary: &mut Summary, last_frame: u32) {
+    let text =
+        format!("things still move at frame {last_frame}, where the shot ends; give --frames for more");
+    summary.notes.add("still_moving", text);
+}
 
 #[derive(Default)]
 pub(crate) struct Settling {

@@ -9,7 +9,8 @@ use flinders_mesh::rig::Deformation;
 use flinders_mesh::{Actor, Assembly, Attachment, BondLine, Clip, Frame, Pose, Puff, Summary};
 use flinders_value::Timeline;
 
-use crate::settling::Settling;
+use crate::live_shot::LiveShot;
+use crate::settling::{Settling, note_unsettled};
 use crate::setup::Entry;
 use crate::simulation::Simulation;
 use crate::timing::Timing;
@@ -48,7 +49,12 @@ pub fn simulation_clip(
     if timeline.still || !(timing.runs_until_rest || timing.is_reversed) {
         return Ok(Arc::new(simulation));
     }
-    let settling = (finds_length && slow_scale.is_none()).then(Settling::default);
+    let settles = finds_length && slow_scale.is_none();
+    // A viewport keeps the frames itself, and shows each as it comes.
+    if simulation.setup.context.draft && !timing.is_reversed {
+        return Ok(if settles { Arc::new(LiveShot::new(simulation)) } else { Arc::new(simulation) });
+    }
+    let settling = settles.then(Settling::default);
     Ok(Arc::new(Take::record(simulation, settling, timing.is_reversed)?))
 }
 
@@ -115,11 +121,7 @@ impl Take {
 
         let timeline = Timeline { last: setup.timeline.first + frames.len() as u32 - 1, ..setup.timeline };
         if settling.is_some() && !has_settled {
-            let text = format!(
-                "things still move at frame {}, where the shot ends; give --frames for more",
-                timeline.last
-            );
-            summary.notes.add("still_moving", text);
+            note_unsettled(&mut summary, timeline.last);
         }
         if is_reversed {
             reverse(&mut summary, &timeline);

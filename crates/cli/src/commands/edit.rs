@@ -42,7 +42,7 @@ fn declare() -> Command {
         ]))
 }
 
-fn run(Invocation { matches, runner, .. }: Invocation) -> Result<Outcome> {
+fn run(Invocation { matches, runner, program }: Invocation) -> Result<Outcome> {
     flinders_editor::check_page()?;
     let mut reading = Vec::new();
     for flag in Flag::reading() {
@@ -55,6 +55,7 @@ fn run(Invocation { matches, runner, .. }: Invocation) -> Result<Outcome> {
         port: matches.get_one("port").copied().unwrap_or(0),
         allowed: matches.get_many::<PathBuf>("allow").unwrap_or_default().cloned().collect(),
         reading,
+        command_graph: Some(program.graph),
         runner: runner.clone(),
         threads: rayon::current_num_threads(),
     })?;

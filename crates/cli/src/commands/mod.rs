@@ -12,9 +12,9 @@ mod nodes;
 mod pieces;
 mod render;
 mod run;
-mod separate;
-mod shatter;
-mod slice;
+pub mod separate;
+pub mod shatter;
+pub mod slice;
 pub mod smash;
 
 use crate::subcommand::Subcommand;

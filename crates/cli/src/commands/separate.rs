@@ -5,10 +5,10 @@ use flinders_graph::Graph;
 use flinders_job::{Notes, Result};
 
 use super::motion;
-use super::pieces::{outcome_of, write_pieces};
+use super::pieces::{add_ends, write_pieces};
 use crate::arguments::{MESH_OUTPUT, check_output, model_arg, writing_args};
 use crate::flags::{self, Flag};
-use crate::graphs::{MODEL, apply_timing, reading, run_and_save};
+use crate::graphs::{MODEL, apply_timing, reading};
 use crate::outcome::Outcome;
 use crate::preview;
 use crate::subcommand::{Invocation, Subcommand, examples};
@@ -51,29 +51,37 @@ fn declare() -> Command {
 
 fn run(invocation: Invocation) -> Result<Outcome> {
     let matches = invocation.matches;
-    let mut notes = Notes::default();
-    let mut outcome = if matches.contains_id("animate") {
+    if matches.contains_id("animate") {
         motion::check(matches)?;
-        let (mut graph, last) = graph(matches)?;
-        motion::add_ends(&mut graph, last, &Flag::writing(), matches, &mut notes)?;
-        outcome_of(run_and_save(&graph, matches, invocation.runner)?, PIECES)
     } else {
         preview::refuse_idle_flags(matches)?;
         check_output(matches, None)?;
-        if !matches.contains_id("preview") {
-            for flag in flags::given(&Flag::timing(), matches) {
-                notes.add("no_effect", format!("--{} has no effect without --animate", flag.long()));
-            }
-        }
-        let (graph, last) = graph(matches)?;
-        write_pieces(graph, last, PIECES, invocation)?
-    };
+    }
+    let (graph, notes) = graph(matches)?;
+    let mut outcome = write_pieces(&graph, PIECES, invocation)?;
     outcome.notes.extend(&notes);
     Ok(outcome)
 }
 
-/// The graph without its ends, and the ID of its last node.
-fn graph(matches: &ArgMatches) -> Result<(Graph, &'static str)> {
+/// The job's graph, and notes on its flags.
+pub fn graph(matches: &ArgMatches) -> Result<(Graph, Notes)> {
+    let mut notes = Notes::default();
+    let (mut graph, last) = graph_without_ends(matches)?;
+    if matches.contains_id("animate") {
+        motion::add_ends(&mut graph, last, &Flag::writing(), matches, &mut notes)?;
+        return Ok((graph, notes));
+    }
+    if !matches.contains_id("preview") {
+        for flag in flags::given(&Flag::timing(), matches) {
+            notes.add("no_effect", format!("--{} has no effect without --animate", flag.long()));
+        }
+    }
+    add_ends(&mut graph, last, matches)?;
+    Ok((graph, notes))
+}
+
+/// Also gives the ID of its last node.
+fn graph_without_ends(matches: &ArgMatches) -> Result<(Graph, &'static str)> {
     let mut graph = reading("import", matches)?;
     apply_timing(&Flag::timing(), &mut graph, matches)?;
     graph.add(PIECES, "separate_pieces");

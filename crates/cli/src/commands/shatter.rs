@@ -1,9 +1,10 @@
 //! `flinders shatter`: cuts a model through its volume.
 
 use clap::{ArgMatches, Command};
+use flinders_graph::Graph;
 use flinders_job::Result;
 
-use super::pieces::{explode_flags, write_cut_pieces};
+use super::pieces::{add_ends_of_cut, explode_flags, write_pieces};
 use crate::arguments::{MESH_OUTPUT, check_output, model_arg, writing_args};
 use crate::flags::{self, Flag};
 use crate::graphs::{MODEL, reading};
@@ -52,8 +53,11 @@ fn implied_pattern(matches: &ArgMatches) -> Option<&'static str> {
 }
 
 fn run(invocation: Invocation) -> Result<Outcome> {
-    let matches = invocation.matches;
-    check_output(matches, None)?;
+    check_output(invocation.matches, None)?;
+    write_pieces(&graph(invocation.matches)?, SHATTER, invocation)
+}
+
+pub fn graph(matches: &ArgMatches) -> Result<Graph> {
     let mut graph = reading("import", matches)?;
     graph.add(SHATTER, "shatter");
     graph.preset(SHATTER, "input", MODEL)?;
@@ -61,5 +65,6 @@ fn run(invocation: Invocation) -> Result<Outcome> {
         graph.preset(SHATTER, "pattern", pattern)?;
     }
     flags::apply(&shatter_flags(), matches, &mut graph, SHATTER)?;
-    write_cut_pieces(graph, SHATTER, invocation)
+    add_ends_of_cut(&mut graph, SHATTER, matches)?;
+    Ok(graph)
 }

@@ -1,9 +1,10 @@
 //! `flinders slice`: cuts a model where it is told.
 
-use clap::Command;
+use clap::{ArgMatches, Command};
+use flinders_graph::Graph;
 use flinders_job::Result;
 
-use super::pieces::{explode_flags, write_cut_pieces};
+use super::pieces::{add_ends_of_cut, explode_flags, write_pieces};
 use crate::arguments::{MESH_OUTPUT, check_output, model_arg, writing_args};
 use crate::flags::{self, Flag};
 use crate::graphs::{MODEL, reading};
@@ -36,11 +37,15 @@ fn declare() -> Command {
 }
 
 fn run(invocation: Invocation) -> Result<Outcome> {
-    let matches = invocation.matches;
-    check_output(matches, None)?;
+    check_output(invocation.matches, None)?;
+    write_pieces(&graph(invocation.matches)?, SLICE, invocation)
+}
+
+pub fn graph(matches: &ArgMatches) -> Result<Graph> {
     let mut graph = reading("import", matches)?;
     graph.add(SLICE, "slice");
     graph.preset(SLICE, "input", MODEL)?;
     flags::apply(&slice_flags(), matches, &mut graph, SLICE)?;
-    write_cut_pieces(graph, SLICE, invocation)
+    add_ends_of_cut(&mut graph, SLICE, matches)?;
+    Ok(graph)
 }

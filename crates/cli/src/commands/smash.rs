@@ -31,6 +31,9 @@ const BODIES: &str = "collide";
 /// The group of the model.
 const WHOLE: &str = "whole";
 
+/// A model that is larger or smaller than this, in metres, is more likely in the wrong unit than truly so.
+const USUAL_SIZES: std::ops::RangeInclusive<f64> = 0.1..=60.0;
+
 fn with_presets(flags: Vec<Flag>, presets: &[(&str, &'static str)]) -> Vec<Flag> {
     let preset_of =
         |flag: &Flag| presets.iter().find(|(name, _)| *name == flag.name).map(|&(_, preset)| preset);
@@ -124,7 +127,7 @@ pub fn graph(matches: &ArgMatches, runner: &Runner) -> Result<(Graph, Notes)> {
     apply_timing(&Flag::timing(), &mut graph, matches)?;
     add_shatter(&mut graph, &model, matches, &mut notes)?;
     add_simulation(&mut graph, matches, &mut notes)?;
-    if !matches.contains_id("rate") && is_building(&graph, runner)? {
+    if !matches.contains_id("rate") && is_building(&graph, &model, matches, runner)? {
         graph.preset(SIM, "rate", "60")?;
     }
     motion::add_ends(&mut graph, SIM, &export_flags(), matches, &mut notes)?;
@@ -133,8 +136,11 @@ pub fn graph(matches: &ArgMatches, runner: &Runner) -> Result<(Graph, Notes)> {
 
 /// Whether the pieces stand for something so large, and so slow to fall, that half as many ticks serve. Times go with
 /// the root of the size, so this is four times the size that the usual rate suits.
-fn is_building(graph: &Graph, runner: &Runner) -> Result<bool> {
+fn is_building(graph: &Graph, model: &Mesh, matches: &ArgMatches, runner: &Runner) -> Result<bool> {
     const LEAST_SIZE: f64 = 10.0;
+    if !matches.contains_id("real_size") {
+        return Ok((LEAST_SIZE..=*USUAL_SIZES.end()).contains(&model.bounds().size()));
+    }
     let Data::Mesh(pieces) = runner.cook(graph, SHATTER)?.0 else { return Ok(false) };
     Ok(pieces.bounds().size() * pieces.true_scale.unwrap_or(1.0) >= LEAST_SIZE)
 }
@@ -150,8 +156,6 @@ fn word(matches: &ArgMatches, name: &str) -> Option<String> {
 }
 
 fn add_shatter(graph: &mut Graph, model: &Mesh, matches: &ArgMatches, notes: &mut Notes) -> Result<()> {
-    /// A model that is larger or smaller than this, in metres, is more likely in the wrong unit than truly so.
-    const USUAL_SIZES: std::ops::RangeInclusive<f64> = 0.1..=60.0;
     const REFERENCE_SIZE: f64 = 2.0;
     graph.add(SHATTER, "shatter");
     graph.preset(SHATTER, "input", MODEL)?;

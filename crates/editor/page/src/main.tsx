@@ -6,7 +6,9 @@ import { createRoot } from "react-dom/client";
 
 import { connect } from "./model/server";
 import { App } from "./shell/App";
+import { guideFocus } from "./shell/keys";
 
 const root = document.getElementById("root");
 if (root) createRoot(root).render(<App />);
+guideFocus();
 void connect();

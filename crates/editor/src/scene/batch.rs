@@ -98,8 +98,8 @@ impl Builder<'_> {
     fn material(&mut self, material: &Material) -> Value {
         /// The page blends whatever has an opacity below 1.
         const MOST_BLENDED_OPACITY: f64 = 0.999;
-        /// The page has no reflections by which clearer glass would show.
-        const LEAST_GLASS_OPACITY: f64 = 0.6;
+        /// The page adds reflections at a slant, but has no refraction by which clearer glass would show.
+        const LEAST_GLASS_OPACITY: f64 = 0.25;
 
         let color_map = material.map(Slot::Color);
         let mut image_number = None;
@@ -121,6 +121,7 @@ impl Builder<'_> {
             "emission": emission,
             "opacity": if is_blended { material.plain_opacity().clamp(least_opacity, MOST_BLENDED_OPACITY) } else { 1.0 },
             "cutoff": if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { 0.0 },
+            "is_glass": material.transmission.is_some(),
             "metal": metal,
             "roughness": material.roughness,
             "image": image_number,

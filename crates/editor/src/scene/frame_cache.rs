@@ -157,13 +157,14 @@ impl FrameCache {
 
     pub fn to_json(&self) -> Value {
         let played = locked(&self.played);
-        let levels = if let Some(Ok(summary)) = &played.ending { Some(&summary.levels) } else { None };
+        let summary = played.ending.as_ref().and_then(|ending| ending.as_ref().ok());
         let mut scene = played.scene.clone();
         scene["reel"] = json!({
             "id": self.id,
             "played": played.frame_count,
             "cached": played.frames.len(),
-            "levels": levels,
+            "levels": summary.map(|summary| &summary.levels),
+            "floor": summary.and_then(|summary| summary.floor),
         });
         scene
     }

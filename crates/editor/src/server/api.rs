@@ -167,6 +167,11 @@ pub(super) async fn names(
         .await
 }
 
+/// The graphs that have unsaved work.
+pub(super) async fn drafts(State(session): Shared) -> Answer<Json<Vec<String>>> {
+    run_blocking(session, |session| Ok(Json(folder::list_drafts(&session.root)))).await
+}
+
 #[derive(Deserialize)]
 pub(super) struct FileQuery {
     name: String,

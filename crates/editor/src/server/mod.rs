@@ -51,6 +51,7 @@ fn routes(token: &str, session: Arc<Session>) -> Router {
         .route(&at("/api/frame"), get(api::frame))
         .route(&at("/api/bonds"), get(api::bonds))
         .route(&at("/api/names"), get(api::names))
+        .route(&at("/api/drafts"), get(api::drafts))
         .route(&at("/api/folder"), get(api::free_folder))
         .route(&at("/api/file"), put(api::upload))
         .fallback(StatusCode::NOT_FOUND)

@@ -102,3 +102,26 @@ fn a_new_server_takes_up_unsaved_work_and_knows_what_it_was_based_on() {
     assert!(client.send(json!({ "do": "save" })).is_err());
     assert_eq!(size_in(&client.send(json!({ "do": "revert" })).unwrap()), "7m");
 }
+
+#[test]
+fn two_editors_of_one_graph_keep_both_drafts() {
+    let mut client = Client::new(GRAPH);
+    let first = (client.host.clone(), client.token.clone());
+    client.start();
+    client.edit(&[put("small", "size", 3)]);
+    (client.host, client.token) = first;
+    client.edit(&[put("small", "size", 4)]);
+    assert_eq!(client.get("drafts"), json!(["a-2.toml", "a.toml"]));
+    client.send(json!({ "do": "undo" })).unwrap();
+    assert_eq!(client.get("drafts"), json!(["a.toml"]));
+    assert!(client.text(".a.toml.draft").contains("size = 3"));
+}
+
+#[test]
+fn a_graph_that_was_never_saved_has_nothing_to_go_back_to() {
+    let client = Client::new(GRAPH);
+    client.send(json!({ "do": "open" })).unwrap();
+    client.edit(&[json!({ "op": "add", "id": "ball", "kind": "sphere" })]);
+    assert!(client.send(json!({ "do": "revert" })).unwrap_err().contains("never been saved"));
+    assert!(client.text(".untitled.toml.draft").contains("sphere"));
+}

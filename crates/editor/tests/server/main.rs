@@ -4,3 +4,4 @@ mod client;
 mod cooking;
 mod files;
 mod guards;
+mod spelling;

@@ -1,5 +1,6 @@
 //! The Material node, which assigns a material to faces, and can colour them by an attribute.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use flinders_graph::{Cook, Data, Kind, Param, Params, Pick, Type, Work};
@@ -55,7 +56,11 @@ pub(crate) static KIND: Kind = Kind {
             "",
             "An attribute, such as piece or part. Each of its values gets a vertex colour of its own",
         ),
-        level("metal", "Metal", "0 or 1. Without it, 0"),
+        level(
+            "metal",
+            "Metal",
+            "0 or 1. Without it, 0. With no name or colour, this and those below change the faces' own materials",
+        ),
         level("roughness", "Roughness", "0 is a mirror. Without it, 0.7"),
         level("opacity", "Opacity", "0 is invisible. Without it, 1"),
         image("color_image", "Colour image", "An image that the colour is multiplied by"),
@@ -81,11 +86,17 @@ fn cook(cook: &mut Cook) -> Result<Data> {
     }
 
     let name = params.text("name");
+    let has_text = |key: &&str| !params.text(key).is_empty();
+    let is_new = ["name", "color", "color_by"].iter().any(has_text) || params.is_given("color_image");
+    if !is_new && (has_any_value(params) || !maps.is_empty()) {
+        adjust_materials(&mut mesh, &faces, params, &maps);
+        return Ok(Data::Mesh(mesh));
+    }
     let has_only_name = !name.is_empty() && maps.is_empty() && !has_any_value(params);
     let material = if has_only_name {
         find_material(&mesh, name)?
     } else {
-        mesh.add_material(Arc::new(new_material(params, maps)?))
+        mesh.add_material(Arc::new(new_material(params, &maps)?))
     };
     let color_by = params.text("color_by");
     if !color_by.is_empty() {
@@ -126,30 +137,51 @@ fn find_material(mesh: &Mesh, name: &str) -> Result<i32> {
     bail!("the mesh has no material `{name}`, and no `color` is given to make one{hint}")
 }
 
-fn new_material(params: &Params, maps: Vec<(Slot, Map)>) -> Result<Material> {
+fn new_material(params: &Params, maps: &[(Slot, Map)]) -> Result<Material> {
     let name = ["name", "color", "color_by"].iter().map(|key| params.text(key)).find(|text| !text.is_empty());
-    let plain = Material::plain(name.unwrap_or("material"));
-    let has_map = |wanted: Slot| maps.iter().any(|(slot, _)| *slot == wanted);
-
+    let mut material = adjusted(Material::plain(name.unwrap_or("material")), params, maps);
     // A factor multiplies its image and the vertex colours. With those, its default is 1, which leaves them as they are.
-    let color = if !params.text("color").is_empty() {
-        Color::parse(params.text("color"))?.linear()
-    } else if has_map(Slot::Color) || !params.text("color_by").is_empty() {
-        [1.0; 3]
-    } else {
-        plain.color
-    };
-    let default_roughness = if has_map(Slot::Roughness) { 1.0 } else { plain.roughness };
-    let opacity = params.optional_number("opacity").unwrap_or(1.0);
-    Ok(Material {
-        color,
-        opacity,
-        alpha: if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque },
-        metal: params.number("metal"),
-        roughness: params.optional_number("roughness").unwrap_or(default_roughness),
-        maps,
-        ..plain
-    })
+    if !params.text("color").is_empty() {
+        material.color = Color::parse(params.text("color"))?.linear();
+    } else if material.map(Slot::Color).is_some() || !params.text("color_by").is_empty() {
+        material.color = [1.0; 3];
+    }
+    Ok(material)
+}
+
+/// `material` with the levels that are given, and with `maps`.
+fn adjusted(mut material: Material, params: &Params, maps: &[(Slot, Map)]) -> Material {
+    let has_map = |wanted: Slot| maps.iter().any(|(slot, _)| *slot == wanted);
+    material.maps.retain(|(slot, _)| !has_map(*slot));
+    material.maps.extend_from_slice(maps);
+    if let Some(opacity) = params.optional_number("opacity") {
+        material.opacity = opacity;
+        if opacity < 1.0 {
+            material.alpha = Alpha::Blend;
+        }
+    }
+    let default_roughness = if has_map(Slot::Roughness) { 1.0 } else { material.roughness };
+    material.roughness = params.optional_number("roughness").unwrap_or(default_roughness);
+    material.metal = params.optional_number("metal").unwrap_or(material.metal);
+    material
+}
+
+/// Gives each of `faces` an [`adjusted`] copy of its own material.
+fn adjust_materials(mesh: &mut Mesh, faces: &FaceSet, params: &Params, maps: &[(Slot, Map)]) {
+    let labels = mesh.labels(names::MATERIAL).cloned();
+    let label_of = |face: usize| labels.as_ref().map_or(-1, |labels| labels[face]);
+    let mut copies = BTreeMap::new();
+    for face in faces.ones() {
+        copies.entry(label_of(face)).or_insert_with_key(|&label| {
+            let own = match mesh.materials.get(label as usize) {
+                // The original from glTF would be written in its place.
+                Some(own) => Material { native: None, ..Material::clone(own) },
+                None => Material::plain("material"),
+            };
+            mesh.add_material(Arc::new(adjusted(own, params, maps)))
+        });
+    }
+    mesh.assign_materials(|face| faces.contains(face).then(|| copies[&label_of(face)]));
 }
 
 /// Gives each of `faces` a colour for its value of the attribute `name`. Other faces keep theirs, or are white.

@@ -1,16 +1,16 @@
-//! The edits that the editor makes to a graph.
+//! The edits that the editor makes to a graph's text.
 //!
-//! They keep the file's comments and order, and check nothing but the structure: a wrong value is stored, and shows as
-//! an error when the graph is cooked.
+//! They leave the rest of the text as it is, and check nothing but the structure: a wrong value is stored, and shows as
+//! an error when the graph is cooked. A simulation's rules may be `[[node.rule]]` tables or a list with a rule on each
+//! line, and stay so.
 
 use flinders_job::{Result, bail};
 use serde::Deserialize;
-use serde_json::Value as Json;
-use toml_edit::{InlineTable, Item, RawString, Table, Value as Toml};
+use serde_json::{Value as Json, json};
+use toml_edit::{ArrayOfTables, InlineTable, Item, Table};
 
-use super::graph::Graph;
-use super::tables::{all_tables, append, list_holding, string, table_at_mut};
-use crate::place::Place;
+use super::splice::{self, has_comment};
+use crate::read::syntax::{parse_toml, with_plain_line_ends};
 
 /// One change to a graph.
 #[derive(Debug, Deserialize)]
@@ -28,37 +28,36 @@ pub enum Edit {
     Shift { id: String, later: bool },
 }
 
-impl Graph {
-    pub fn apply(&mut self, edit: &Edit) -> Result<()> {
-        let top = self.document.as_table_mut();
-        match edit {
-            Edit::Add { id, kind, owner } => {
-                if place_of(top, id).is_ok() {
+/// The `text` of a graph after `edits`, with plain line ends.
+pub fn edited(text: &str, edits: &[Edit]) -> Result<String> {
+    let text = with_plain_line_ends(text);
+    let mut document = parse_toml(&text)?.into_mut();
+    for edit in edits {
+        edit.apply(document.as_item_mut())?;
+    }
+    Ok(document.to_string())
+}
+
+impl Edit {
+    fn apply(&self, top: &mut Item) -> Result<()> {
+        match self {
+            Self::Add { id, kind, owner } => {
+                if id.is_empty() || entry_of(top, id).is_ok() {
                     bail!("the ID `{id}` is taken");
                 }
-                let owner = place_of(top, owner.as_deref().unwrap_or(""))?;
-                append(top, owner, id, kind);
+                let owner = owner.as_deref().unwrap_or("");
+                append(table_of(top, owner)?, if owner.is_empty() { "node" } else { "rule" }, id, kind);
             }
-            Edit::Put { id, key, value } => {
-                let value = if value.is_null() { None } else { Some(to_toml(value)?) };
-                let place = place_of(top, id)?;
-                if let Some(table) = table_at_mut(top, place) {
-                    put(table, key, value);
-                }
-            }
-            Edit::Remove { id } => {
-                let place = place_of(top, id)?;
-                if let Some((list, index)) = list_holding(top, place) {
-                    list.remove(index);
-                }
-            }
-            Edit::Place { id, at } => set_layout(top, id, *at),
-            Edit::Shift { id, later } => {
-                if let Place::Rule { node, rule } = place_of(top, id)? {
-                    let first_of_pair = if *later { Some(rule) } else { rule.checked_sub(1) };
-                    if let Some(rule) = first_of_pair {
-                        swap_with_next(top, Place::Rule { node, rule });
-                    }
+            Self::Put { id, key, value } => splice::put(table_of(top, id)?, key, value)?,
+            Self::Remove { id } => match entry_of(top, id)? {
+                Entry { list: Item::ArrayOfTables(tables), index } => _ = tables.remove(index),
+                Entry { list, index } => splice::remove_item(list, index),
+            },
+            Self::Place { id, at } => set_layout(top, id, *at)?,
+            Self::Shift { id, later } => {
+                let Entry { list, index } = entry_of(top, id)?;
+                if let Some(first_of_pair) = if *later { Some(index) } else { index.checked_sub(1) } {
+                    swap_with_next(list, first_of_pair);
                 }
             }
         }
@@ -66,71 +65,79 @@ impl Graph {
     }
 }
 
-/// The first table with this ID, whatever its kind. The top has no ID, so an empty one finds it.
-fn place_of(top: &Table, id: &str) -> Result<Place> {
-    match all_tables(top).find(|(_, table)| string(table, "id").unwrap_or_default() == id) {
-        Some((place, _)) => Ok(place),
-        None => bail!("the graph has no node or rule `{id}`"),
-    }
+/// A node or a rule, in the list that holds it.
+struct Entry<'a> {
+    list: &'a mut Item,
+    index: usize,
 }
 
-/// Sets or removes a key. A value that is replaced keeps the comments above it and after it.
-fn put(table: &mut Table, key: &str, value: Option<Toml>) {
-    let Some(mut value) = value else {
-        table.remove(key);
-        return;
+fn members<'a>(owner: &'a Item, key: &'a str) -> impl Iterator<Item = &'a Item> {
+    (0..).map_while(move |index: usize| owner.get(key)?.get(index))
+}
+
+/// The first node or rule with this ID, whatever its kind.
+fn entry_of<'a>(top: &'a mut Item, id: &str) -> Result<Entry<'a>> {
+    let has_id = |member: &Item| member.get("id").and_then(Item::as_str) == Some(id);
+    let holds_it = |node: &Item| has_id(node) || members(node, "rule").any(has_id);
+    let Some(node) = members(top, "node").position(holds_it) else {
+        bail!("the graph has no node or rule `{id}`")
     };
-    if let Some(old) = table.get_mut(key).and_then(Item::as_value_mut) {
-        *value.decor_mut() = old.decor().clone();
-        *old = value;
-    } else {
-        table.insert(key, Item::Value(value));
+    let nodes = &mut top["node"];
+    let rule = members(&nodes[node], "rule").position(has_id);
+    Ok(match rule {
+        Some(index) if !has_id(&nodes[node]) => Entry { list: &mut nodes[node]["rule"], index },
+        _ => Entry { list: nodes, index: node },
+    })
+}
+
+/// The top has no ID, so an empty one finds it.
+fn table_of<'a>(top: &'a mut Item, id: &str) -> Result<&'a mut Item> {
+    if id.is_empty() {
+        return Ok(top);
+    }
+    let Entry { list, index } = entry_of(top, id)?;
+    Ok(&mut list[index])
+}
+
+fn append(owner: &mut Item, key: &str, id: &str, kind: &str) {
+    let Some(owner) = owner.as_table_mut() else { return };
+    let entries = [("id", id), ("kind", kind)];
+    match owner.entry(key).or_insert(Item::ArrayOfTables(ArrayOfTables::new())) {
+        Item::ArrayOfTables(tables) => tables.push(Table::from_iter(entries)),
+        list => splice::insert_item(list, usize::MAX, InlineTable::from_iter(entries).into()),
     }
 }
 
-fn set_layout(top: &mut Table, id: &str, position: Option<[i64; 2]>) {
+fn set_layout(top: &mut Item, id: &str, position: Option<[i64; 2]>) -> Result<()> {
     /// Tables are written in the order of their positions, and the layout comes last.
     const END_OF_FILE: isize = isize::MAX;
-    let Some(layout) = top.entry("layout").or_insert_with(toml_edit::table).as_table_mut() else { return };
-    put(layout, id, position.map(Toml::from_iter));
-    // An implicit table without keys is not written.
-    let has_comment = layout.decor().prefix().is_some_and(|prefix| !is_blank(prefix));
-    layout.set_implicit(layout.is_empty() && !has_comment);
-    if layout.position().is_none() {
-        layout.set_position(Some(END_OF_FILE));
-    }
-}
-
-fn is_blank(text: &RawString) -> bool {
-    text.as_str().is_some_and(|text| text.trim().is_empty())
-}
-
-fn swap_with_next(top: &mut Table, place: Place) {
-    let Some((list, index)) = list_holding(top, place) else { return };
-    let mut tables = list.iter_mut().skip(index);
-    let Some(first) = tables.next() else { return };
-    let Some(second) = tables.next() else { return };
-    // A table carries its position in the file, which must stay behind.
-    let first_position = first.position();
-    let second_position = second.position();
-    std::mem::swap(first, second);
-    first.set_position(first_position);
-    second.set_position(second_position);
-}
-
-fn to_toml(value: &Json) -> Result<Toml> {
-    Ok(match value {
-        Json::Null => bail!("a value can't hold null"),
-        Json::Bool(switch) => (*switch).into(),
-        Json::Number(number) => match number.as_i64() {
-            Some(integer) => integer.into(),
-            None => number.as_f64().unwrap_or(0.0).into(),
-        },
-        Json::String(text) => text.into(),
-        Json::Array(items) => items.iter().map(to_toml).collect::<Result<_>>()?,
-        Json::Object(members) => {
-            let entries = members.iter().map(|(key, value)| Ok((key, to_toml(value)?)));
-            entries.collect::<Result<InlineTable>>()?.into()
+    let layout = top["layout"].or_insert(toml_edit::table());
+    splice::put(layout, id, &json!(position))?;
+    if let Some(layout) = layout.as_table_mut() {
+        // An implicit table without keys is not written.
+        let decor = layout.decor();
+        layout
+            .set_implicit(layout.is_empty() && !has_comment(decor.prefix()) && !has_comment(decor.suffix()));
+        if layout.position().is_none() {
+            layout.set_position(Some(END_OF_FILE));
         }
-    })
+    }
+    Ok(())
+}
+
+fn swap_with_next(list: &mut Item, index: usize) {
+    let Some([first, second]) =
+        list.get(index).cloned().zip(list.get(index + 1).cloned()).map(<[Item; 2]>::from)
+    else {
+        return;
+    };
+    for (place, mut newcomer) in [(index, second), (index + 1, first)] {
+        // A table carries its position in the file, and a list's item its indent. Those must stay behind.
+        match (&list[place], &mut newcomer) {
+            (Item::Table(old), Item::Table(new)) => new.set_position(old.position()),
+            (Item::Value(old), Item::Value(new)) => *new.decor_mut() = old.decor().clone(),
+            _ => {}
+        }
+        list[place] = newcomer;
+    }
 }

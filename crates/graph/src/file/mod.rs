@@ -6,4 +6,5 @@ pub(crate) mod graph;
 mod outline;
 mod save;
 pub(crate) mod schema;
+mod splice;
 pub(crate) mod tables;

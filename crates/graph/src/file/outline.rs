@@ -54,7 +54,7 @@ fn values_except(table: &Table, left_out: &[&str]) -> Map<String, Json> {
     values
 }
 
-fn to_json(value: &Toml) -> Json {
+pub(super) fn to_json(value: &Toml) -> Json {
     match value {
         Toml::String(text) => json!(text.value()),
         Toml::Integer(number) => json!(number.value()),

@@ -49,7 +49,7 @@ pub(crate) fn table_at_mut(top: &mut Table, place: Place) -> Option<&mut Table> 
 }
 
 /// The list that holds the node or rule at `place`, and its index there.
-pub(crate) fn list_holding(top: &mut Table, place: Place) -> Option<(&mut ArrayOfTables, usize)> {
+fn list_holding(top: &mut Table, place: Place) -> Option<(&mut ArrayOfTables, usize)> {
     match place {
         Place::Top => None,
         Place::Node(NodeIndex(node)) => Some((top.get_mut("node")?.as_array_of_tables_mut()?, node)),

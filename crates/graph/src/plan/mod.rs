@@ -17,6 +17,7 @@ use self::checker::{Checker, read_timeline};
 use self::groups::check_groups;
 use self::listing::Listing;
 use self::member::Member;
+use crate::declare::kind::Kind;
 use crate::file::graph::Graph;
 use crate::place::{NodeIndex, PerNode, Place};
 
@@ -117,5 +118,12 @@ impl Graph {
     pub fn files_read(&self) -> Vec<PathBuf> {
         let Ok(plan) = Plan::with_faults(self, &Context::default()) else { return Vec::new() };
         plan.nodes.values().flat_map(Member::files_read).cloned().collect()
+    }
+
+    /// The outputs that are named by the ends for whose ID and kind `is_wanted` holds. They may be patterns.
+    pub fn files_written(&self, is_wanted: impl Fn(&str, &Kind) -> bool) -> Vec<PathBuf> {
+        let Ok(plan) = Plan::with_faults(self, &Context::default()) else { return Vec::new() };
+        let ends = plan.nodes.values().filter(|node| !node.is_bypassed && is_wanted(&node.id, node.kind));
+        ends.flat_map(Member::files_written).cloned().collect()
     }
 }

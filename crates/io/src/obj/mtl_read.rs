@@ -29,6 +29,7 @@ impl Library {
             reading.context.check()?;
             let paths = find_files(line, reading);
             if paths.is_empty() {
+                reading.await_file(reading.folder(), line);
                 let text = format!("the material file `{line}` was not found; its materials are plain");
                 reading.context.note("missing_mtl", text);
                 library.has_missing_file = true;

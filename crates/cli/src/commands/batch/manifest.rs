@@ -65,7 +65,8 @@ impl Manifest {
     }
 
     fn is_unchanged(&self, name: &str, recorded: &Value) -> bool {
-        Stamp::of(&self.folder.join(name)).text().is_some_and(|current| *recorded == current)
+        // A texture that was missing has no stamp, and must still be missing.
+        *recorded == Value::from(Stamp::of(&self.folder.join(name)).text())
     }
 
     /// Why the job failed, if it did.

@@ -4,26 +4,42 @@ import { Background, type Edge, type Node, ReactFlow, useReactFlow } from "@xyfl
 import { Ban, ChevronRight, Copy, Maximize, Network, Plus, Trash2 } from "lucide-react";
 import { type ReactElement, useEffect, useMemo, useRef, useState } from "react";
 
-import { add, duplicate, layOut, remove, settled, toggleBypass, togglePin } from "../model/actions";
+import { duplicate, layOut, remove, settled, toggleBypass, togglePin } from "../model/actions";
+import { add, crumbling } from "../model/adding";
 import { ownerOf } from "../model/outline";
 import type { Edit, Point } from "../model/protocol";
-import { edit } from "../model/server";
+import { complain, edit } from "../model/server";
 import { get, set, useStore } from "../model/store";
 import { IconButton } from "../shell/IconButton";
 import { useKeys } from "../shell/keys";
-import { below, openMenu } from "../shell/Menu";
-import { connect, cut, meanings } from "./connect";
-import { placesOf } from "./layout";
+import { below, type Item, openMenu } from "../shell/Menu";
+import { connect, cut, meanings, refusal } from "./connect";
+import { placesOf, WIDTH } from "./layout";
 import { linksIn } from "./links";
 import { NodeCard } from "./NodeCard";
+import { type Box, Wire } from "./Wire";
 
 const NODE_TYPES = { card: NodeCard };
+const EDGE_TYPES = { wire: Wire };
+const BREAKING = ["break", "crumble", "disintegrate", "destroy"];
 const FIT = { padding: "20px", maxZoom: 1 } as const;
 
 function search(at: Point, place: Point | null): void {
-  const { declarations, scope } = get();
-  const kinds = declarations.kinds.filter((kind) => kind.rule === (scope !== null));
-  const items = kinds.map((kind) => ({ label: kind.label, detail: kind.help, run: () => add(kind, place) }));
+  const { graph, scope } = get();
+  const kinds = [...graph.kinds.values()].filter((kind) => kind.rule === (scope !== null));
+  const items = kinds.map(
+    (kind): Item => ({
+      label: kind.label,
+      detail: kind.help,
+      synonyms: kind.kind === "fragment" ? BREAKING : [],
+      run: () => add(kind, place),
+    }),
+  );
+  const simulation = kinds.find((kind) => kind.kind === "simulation");
+  if (simulation) {
+    const detail = "A Simulation in which the model crumbles to a floor";
+    items.push({ label: "Fragment", detail, synonyms: BREAKING, run: () => add(simulation, place, {}, crumbling) });
+  }
   openMenu(at, items, scope === null ? "Search nodes" : "Search rules");
 }
 
@@ -50,15 +66,28 @@ export function GraphPane({ tabs }: { tabs: ReactElement }): ReactElement {
       return { id, type: "card", data: {}, selected: selected.includes(id), ...place };
     });
   }, [places, live, selected, graph, scope]);
-  const edges = useMemo(
-    () =>
-      links.map(({ source, output, target, input, type }): Edge => {
-        const id = JSON.stringify([source, output, target, input]);
-        const ends = { source, sourceHandle: output, target, targetHandle: input };
-        return { id, ...ends, className: `type-${type}`, selected: chosenLinks.includes(id) };
+  const edges = useMemo(() => {
+    const boxes = nodes.map(
+      ({ position: { x, y }, measured }): Box => ({
+        left: x,
+        right: x + WIDTH,
+        top: y,
+        bottom: y + (measured?.height ?? 0),
       }),
-    [links, chosenLinks],
-  );
+    );
+    return links.map(({ source, output, target, input, type }): Edge => {
+      const id = JSON.stringify([source, output, target, input]);
+      const ends = { source, sourceHandle: output, target, targetHandle: input };
+      return {
+        id,
+        ...ends,
+        type: "wire",
+        data: { boxes },
+        className: `type-${type}`,
+        selected: chosenLinks.includes(id),
+      };
+    });
+  }, [nodes, links, chosenLinks]);
 
   const isLaidOut = [...places.keys()].every((id) => !graph.layout[id] || ownerOf(graph, id) !== scope);
   const isMeasured = nodes.every((node) => node.measured);
@@ -86,10 +115,11 @@ export function GraphPane({ tabs }: { tabs: ReactElement }): ReactElement {
     if (selected.length) remove();
     else cut(links.filter((_, index) => edges[index]?.selected));
   };
+  const eraseByKey = () => get().keyOwner === null && erase();
   useKeys({
     a: () => searchHere(pointer.current),
-    delete: erase,
-    backspace: erase,
+    delete: eraseByKey,
+    backspace: eraseByKey,
     "mod+d": duplicate,
     b: () => toggleBypass(),
     p: () => togglePin(),
@@ -130,6 +160,7 @@ export function GraphPane({ tabs }: { tabs: ReactElement }): ReactElement {
           nodes={nodes}
           edges={edges}
           nodeTypes={NODE_TYPES}
+          edgeTypes={EDGE_TYPES}
           minZoom={0.2}
           maxZoom={1.5}
           deleteKeyCode={null}
@@ -169,6 +200,11 @@ export function GraphPane({ tabs }: { tabs: ReactElement }): ReactElement {
             graph.members.get(id)?.kind === "simulation" && set({ scope: id, selected: [] })
           }
           isValidConnection={(drawn) => meanings(drawn).length > 0}
+          onConnectEnd={(_, { isValid, fromHandle: from, toHandle: to }) => {
+            if (isValid || !from || !to || from.type === to.type) return;
+            const [source, target] = from.type === "source" ? [from, to] : [to, from];
+            complain(refusal({ source: source.nodeId, target: target.nodeId }));
+          }}
           onConnect={(drawn) => connect(drawn, pointer.current)}
         >
           <Background gap={20} size={1.2} />

@@ -1,6 +1,8 @@
 // What drawing and cutting links does to the graph.
 
-import { add, put, settled, wire, withoutWire } from "../model/actions";
+import { settled, wire, withoutWire } from "../model/actions";
+import { add } from "../model/adding";
+import { groupsValue, put } from "../model/changes";
 import { canReach, fits, groupOf, isNumeric, kindOf, namesIn } from "../model/outline";
 import type { Member, Param, Point } from "../model/protocol";
 import { edit } from "../model/server";
@@ -37,12 +39,21 @@ export function meanings({ source, sourceHandle, target, targetHandle }: Drawn):
   const accepts = (param: Param) =>
     output ? fits(param, output) && (kind.rule || !isNumeric(param.type)) : param.type === "particles";
   const join = (param: Param) => {
-    const names = [...new Set([...namesIn(holder.values[param.key]), groupOf(graph, from) ?? ""])];
-    edit([...settled(), put(holder.id, param.key, { group: names.length > 1 ? names : names.join() })]);
+    const names = [...namesIn(holder.values[param.key]), groupOf(graph, from) ?? ""];
+    edit([...settled(), put(holder.id, param.key, groupsValue(names))]);
   };
   return kind.params
     .filter((param) => (targetHandle === ANY || param.key === (ruleKey ?? targetHandle)) && accepts(param))
     .map((param) => ({ label: param.label, run: () => (output ? wire(holder, param, end) : join(param)) }));
+}
+
+/** Why a link that has no meaning has none. */
+export function refusal({ source, target }: Drawn): string {
+  const { graph } = get();
+  const [from, to] = [graph.members.get(source), graph.members.get(target)];
+  return from && to && !canReach(graph, from, to)
+    ? `That wire would make a loop: ${source} already depends on ${target}`
+    : `${target} can't take there what ${source} gives`;
 }
 
 export function connect(drawn: Drawn, at: Point): void {
@@ -56,7 +67,7 @@ export function cut(links: Link[]): void {
   const edits = links.map(({ holder, key, end, output }) => {
     const now = holders.get(holder.id) ?? holder;
     const groups = namesIn(now.values[key]).filter((name) => name !== end);
-    const value = output !== GROUP ? withoutWire(now, key, end) : groups.length ? { group: groups } : null;
+    const value = output !== GROUP ? withoutWire(now, key, end) : groupsValue(groups);
     holders.set(holder.id, { ...now, values: { ...now.values, [key]: value ?? undefined } });
     return put(holder.id, key, value);
   });

@@ -1,28 +1,26 @@
 // What the artist does to a graph, each as one step to undo.
 
-import { freeSpot, placesOf } from "../graph/layout";
+import { placesOf, spotBelow } from "../graph/layout";
+import { put, regrouped } from "./changes";
 import {
   endsIn,
   formOf,
-  type Graph,
   groupOf,
   idOf,
   isBypassed,
-  isWire,
   kindOf,
   listOf,
   membersIn,
+  namesIn,
   ownerOf,
-  sourcesFor,
   takesSeveral,
 } from "./outline";
-import type { Edit, Kind, Member, Param, Point, Value, Values } from "./protocol";
-import { complain, edit, send } from "./server";
+import type { Edit, Member, Param, Value } from "./protocol";
+import { complain, edit } from "./server";
 import { get, set } from "./store";
+import { itemsOf } from "./values";
 
-export const put = (id: string, key: string, value: Value | null): Edit => ({ op: "put", id, key, value });
-
-function freeId(wanted: string, taken: Set<string>): string {
+export function freeId(wanted: string, taken: Set<string>): string {
   const stem = wanted.replace(/_\d+$/, "");
   let id = stem;
   for (let copy = 2; taken.has(id); copy++) id = `${stem}_${copy}`;
@@ -44,53 +42,8 @@ function chosen(): Member[] {
   return membersIn(graph, scope).filter((member) => selected.includes(member.id));
 }
 
-/** What a new member's required input starts with: the selected node, or else the last that fits. */
-function firstInput(graph: Graph, member: Member, param: Param): Value | null {
-  const { scope, selected } = get();
-  const preferred = <T>(items: T[], id: (item: T) => string) =>
-    items.find((it) => selected.includes(id(it))) ?? items.at(-1);
-  if (param.type === "particles") {
-    const rule = preferred(
-      membersIn(graph, scope).filter((rule) => groupOf(graph, rule)),
-      (rule) => rule.id,
-    );
-    return rule ? { group: groupOf(graph, rule) ?? "" } : null;
-  }
-  const nodes =
-    scope === null ? graph.nodes : graph.nodes.map((it) => (it.id === scope ? { ...it, rules: [member] } : it));
-  const from = preferred(sourcesFor({ ...graph, nodes }, member, param), idOf);
-  return from === undefined ? null : takesSeveral(param) ? [{ from }] : { from };
-}
-
-export function add(kind: Kind, at: Point | null, values: Values = {}): string {
-  const { graph, scope } = get();
-  const member = {
-    id: freeId(kind.kind, new Set(graph.members.keys())),
-    kind: kind.kind,
-    values: { ...values },
-    rules: [],
-  };
-  const { id } = member;
-  for (const param of kind.params.filter((param) => isWire(param) && param.default === null)) {
-    member.values[param.key] ??= firstInput(graph, member, param) ?? undefined;
-  }
-  if (kind.kind === "export" || kind.kind === "render") {
-    const stem = get().state?.document.name.replace(/\.toml$/, "") ?? "untitled";
-    member.values.path ??= `${stem}-${id}.${kind.kind === "export" ? "glb" : "png"}`;
-  }
-  const { group } = formOf(member.values.particle);
-  const beside = membersIn(graph, scope).find((rule) => groupOf(graph, rule) === group)?.id ?? get().selected.at(-1);
-  const owner = kind.rule ? scope : null;
-  const isInView = kind.rule || scope === null;
-  const place: Edit[] = isInView ? [...settled(), { op: "place", id, at: at ?? freeSpot(graph, scope, beside) }] : [];
-  const puts = Object.entries(member.values).map(([key, value]) => put(id, key, value ?? null));
-  edit([{ op: "add", id, kind: kind.kind, owner }, ...puts, ...place]);
-  if (isInView) set({ selected: [id] });
-  return id;
-}
-
 /** The value with each wire's end replaced. Where there is none, the wire goes. */
-function rewired(value: Value, replace: (end: string) => string | null): Value | null {
+export function rewired(value: Value, replace: (end: string) => string | null): Value | null {
   if (!endsIn(value).length) return value;
   const items = listOf(value).flatMap<Value>((item) => {
     const end = formOf(item).from;
@@ -107,6 +60,19 @@ function rewireAll(members: Member[], replace: (end: string) => string | null): 
       return value === undefined || JSON.stringify(value) === JSON.stringify(old) ? [] : [put(id, key, value)];
     }),
   );
+}
+
+/** What ran on a group that nothing fills any more runs on the groups that its deleted rule ran on. */
+function healedGroups(gone: Member[]): Edit[] {
+  const { graph, scope } = get();
+  const rest = membersIn(graph, scope).filter((rule) => !gone.includes(rule));
+  const heal = (group: string, seen: Member[] = []): string[] => {
+    const fillers = gone.filter((rule) => groupOf(graph, rule) === group);
+    if (!fillers.length || rest.some((rule) => groupOf(graph, rule) === group)) return [group];
+    const inputs = fillers.filter((rule) => !seen.includes(rule)).flatMap((rule) => namesIn(rule.values.particle));
+    return inputs.flatMap((input) => heal(input, [...seen, ...fillers]));
+  };
+  return regrouped(graph, rest, (group) => heal(group));
 }
 
 /** What a deleted node fed is fed by its input instead. */
@@ -129,7 +95,7 @@ export function remove(): void {
   const rest = [...graph.members.values()].filter((member) => !gone.has(member.id));
   const removals = chosen().map(({ id }): Edit => ({ op: "remove", id }));
   const places = [...gone.keys()].map((id): Edit => ({ op: "place", id, at: null }));
-  if (gone.size) edit([...settled(), ...rewireAll(rest, heal), ...removals, ...places]);
+  if (gone.size) edit([...settled(), ...rewireAll(rest, heal), ...healedGroups(chosen()), ...removals, ...places]);
 }
 
 export function duplicate(): void {
@@ -145,7 +111,7 @@ export function duplicate(): void {
     return [
       { op: "add", id, kind: member.kind, owner: owner && copied(owner) },
       ...values.map(([key, value]) => put(id, key, value === undefined ? null : rewired(value, copied))),
-      { op: "place", id, at: at ? [at[0] + 30, at[1] + 110] : (graph.layout[member.id] ?? null) },
+      { op: "place", id, at: at ? spotBelow(graph, places, member, id, at) : (graph.layout[member.id] ?? null) },
     ];
   });
   if (!edits.length) return;
@@ -174,9 +140,9 @@ export function togglePin(id = get().scope ?? get().selected.at(-1) ?? null): vo
 }
 
 export function wire(target: Member, param: Param, from: string): void {
-  const old = listOf(target.values[param.key]);
-  const isOnePoint = param.type === "points" && typeof old[0] === "number";
-  const value = takesSeveral(param) ? [...(isOnePoint ? [old] : old), { from }] : { from };
+  const old = target.values[param.key];
+  if (endsIn(old).includes(from)) return complain(`${from} is wired to ${target.id} already`);
+  const value = takesSeveral(param) ? [...itemsOf(param, old), { from }] : { from };
   edit([...settled(), put(target.id, param.key, value)]);
 }
 
@@ -187,14 +153,6 @@ export function withoutWire(target: Member, key: string, gone: string): Value | 
 export function layOut(): void {
   const { graph, scope } = get();
   edit(membersIn(graph, scope).map(({ id }) => ({ op: "place", id, at: null })));
-}
-
-/** Runs the graph's Export nodes, after adding one for what is in view if it has none. */
-export function exportAll(): void {
-  const { graph, state } = get();
-  const [kind, from] = [graph.kinds.get("export"), state?.result?.viewed];
-  if (kind && from && !graph.nodes.some((node) => node.kind === "export")) add(kind, null, { input: { from } });
-  send({ do: "export", id: null });
 }
 
 /** The parameter that a click on a piece sets: that of the selected node, or else of the one in view. */

@@ -61,7 +61,9 @@ export interface Declarations {
   /** The size of each symbol of each unit. */
   units: Record<string, Record<string, number>>;
   examples: { name: string; about: string }[];
+  /** The extensions of models, and of the other files that can be dropped. */
   models: string[];
+  other_files: string[];
 }
 
 /** A node or a rule. */
@@ -83,6 +85,7 @@ export interface Document extends Outline {
   /** It rises when another graph is opened. */
   opening: number;
   is_chosen: boolean;
+  has_file: boolean;
   is_dirty: boolean;
   is_restored: boolean;
   has_conflict: boolean;
@@ -103,6 +106,7 @@ export interface Paint {
   emission: Vector;
   opacity: number;
   cutoff: number;
+  is_glass: boolean;
   metal: number;
   roughness: number;
   image: number | null;
@@ -129,7 +133,7 @@ export interface Scene {
   /** For a mesh. */
   still: { rows: number; faces: number; has_pieces: boolean } | null;
   /** For a simulation. */
-  reel: { id: number; played: number; cached: number; levels: number[] | null } | null;
+  reel: { id: number; played: number; cached: number; levels: number[] | null; floor: number | null } | null;
 }
 
 export interface Timeline {
@@ -159,9 +163,14 @@ export interface Export {
   files: string[];
   notes: string[];
   error: string | null;
+  /** The files that it would replace, if it waits for leave to do so. */
+  existing: string[];
+  id: string | null;
 }
 
 export interface State {
+  /** The browser's tab that edits. */
+  tab: string | null;
   serial: number;
   document: Document;
   viewed: string | null;
@@ -181,9 +190,10 @@ export type Edit =
 
 export type Command =
   | { do: "edit"; edits: Edit[]; gesture: string | null }
-  | { do: "undo" | "redo" | "view" | "revert" | "dismiss" }
+  | { do: "undo" | "redo" | "view" | "revert" | "dismiss" | "attend" }
   | { do: "save"; name: string | null }
-  | { do: "export"; id: string | null }
-  | { do: "open"; path: string | null }
+  | { do: "export"; id: string | null; asks: boolean }
+  | { do: "open"; path: string | null; is_beside?: boolean }
   | { do: "example"; name: string }
-  | { do: "start"; model: string };
+  | { do: "start"; model: string; is_new: boolean }
+  | { do: "shot"; command: string; model: string; out: string; flags: Record<string, string> };

@@ -1,10 +1,16 @@
 // Talks to the server. Addresses are relative, so each carries the token that is in the page's own.
 
 import type { Command, Declarations, Edit, State } from "./protocol";
-import { get, set, update, useStore, wantedView } from "./store";
+import { get, set, type Store, update, useStore, wantedView } from "./store";
 
 /** How long a drag waits for its last step to be drawn before it outdates it, in ms. */
 const PATIENCE = 250;
+
+/** Only one tab edits at a time, and that is the one which was opened last. */
+const TAB = crypto.randomUUID();
+
+export const isElsewhere = ({ state, queue }: Store): boolean =>
+  Boolean(state?.tab) && state?.tab !== TAB && !queue.some((command) => command.do === "attend");
 
 export async function request(path: string, init?: RequestInit): Promise<Response> {
   const response = await fetch(`api/${path}`, init);
@@ -30,15 +36,17 @@ const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 /** Follows the server's state for as long as the page lives. */
 export async function connect(): Promise<void> {
   useStore.subscribe((store) => {
-    const isBehind = store.state && store.state.viewed !== wantedView(store);
+    const isBehind = store.state?.tab === TAB && store.state.viewed !== wantedView(store);
     if (isBehind && !store.queue.length && !store.isLost) send({ do: "view" });
   });
   for (;;) {
     try {
-      if (!get().state) set({ declarations: await ask<Declarations>("declarations") });
+      const isFirst = !get().state;
+      if (isFirst) set({ declarations: await ask<Declarations>("declarations") });
       const state = await ask<State>(`state?after=${get().isLost ? 0 : (get().state?.serial ?? 0)}`);
       if (get().isLost) set({ isLost: false });
       update(newer(state) ?? state, get().queue);
+      if (isFirst) send({ do: "attend" });
       await pause(20);
     } catch {
       set({ isLost: true });
@@ -53,7 +61,9 @@ let isDraining = false;
 /** Commands go one at a time, in order. Steps of one gesture that are still waiting give way to the latest. */
 export function send(command: Command): void {
   const { state, queue } = get();
-  if (!state) return;
+  if (!state || (isElsewhere(get()) && command.do !== "attend")) return;
+  // What was said about the graph as it was no longer holds.
+  if (command.do !== "view") set({ complaint: null, question: null });
   const last = queue.at(-1);
   const gesture = (one?: Command) => (one?.do === "edit" ? one.gesture : null);
   const replaces = gesture(command) !== null && gesture(command) === gesture(last) && last !== sending;
@@ -69,7 +79,7 @@ async function drain(): Promise<void> {
     const command = sending;
     let answer: State | null = null;
     try {
-      const body = JSON.stringify({ ...command, viewed: wantedView(get()) });
+      const body = JSON.stringify({ ...command, viewed: wantedView(get()), tab: TAB });
       answer = await ask<State>("command", { method: "POST", headers: { "content-type": "application/json" }, body });
     } catch (error) {
       if (error instanceof TypeError) set({ isLost: true });

@@ -1,6 +1,7 @@
 // Reads and writes the values of parameters: amounts with units, vectors and keys.
 
-import { formOf, listOf } from "./outline";
+import { clamp } from "./numbers";
+import { formOf, listOf, takesSeveral } from "./outline";
 import type { Kind, Param, Value, Values } from "./protocol";
 import { get, timelineOf } from "./store";
 
@@ -95,15 +96,36 @@ export const curveOf = (keys: Key[]): Value => ({ keys: keys.map((key) => [key.a
 
 export function keyAtFrame(frame: number, value: Value): Key {
   const time = frame / timelineOf(get()).fps;
-  return { time, at: `${rounded(time, 6)}s`, value };
+  return { time, at: `${rounded(time, 7)}s`, value };
 }
 
 export const isAtFrame = (key: Key, frame: number): boolean =>
   Math.abs(key.time * timelineOf(get()).fps - frame) < 0.01;
 
 export function withKey(keys: Key[], frame: number, value: Value): Value {
+  const old = keys.find((key) => isAtFrame(key, frame));
+  const others = keys.filter((key) => key !== old);
+  return curveOf([...others, old ? { ...old, value } : keyAtFrame(frame, value)].sort((a, b) => a.time - b.time));
+}
+
+/** Without its last key, a curve is that key's value. */
+export function withoutKey(keys: Key[], frame: number): Value {
   const others = keys.filter((key) => !isAtFrame(key, frame));
-  return curveOf([...others, keyAtFrame(frame, value)].sort((a, b) => a.time - b.time));
+  return others.length ? curveOf(others) : (keys[0]?.value ?? 0);
+}
+
+export function withKeyMoved(keys: Key[], from: number, to: number): Value {
+  const moved = keys.map((key) => (isAtFrame(key, from) && from !== to ? keyAtFrame(to, key.value) : key));
+  return curveOf(moved.sort((a, b) => a.time - b.time));
+}
+
+export const frameOfKey = (key: Key): number => Math.round(1000 * key.time * timelineOf(get()).fps) / 1000;
+
+/** The whole frame nearest to `wanted` to which the key at `from` can be dragged without meeting another. */
+export function freeFrame(frames: number[], from: number, wanted: number): number {
+  const least = Math.floor(Math.max(...frames.filter((frame) => frame < from))) + 1;
+  const most = Math.ceil(Math.min(...frames.filter((frame) => frame > from))) - 1;
+  return least > most ? from : clamp(Math.round(wanted), least, most);
 }
 
 /** A curve's value at a frame. Switches and choices jump; amounts run in a line. */
@@ -135,4 +157,16 @@ export function sliderRange(param: Param, symbol: string, current: number): [num
   while (most < Math.abs(current) && !isBounded) most *= 2;
   const least = param.min === null ? (current < 0 ? -most : 0) : isShare ? 0 : param.min / size;
   return [Math.abs(least) < most / 1000 && param.type !== "integer" ? 0 : least, most];
+}
+
+const isNumber = (value: Value) => parseAmount(value) !== null;
+export const isPoint = (value: Value): boolean => lanesOf(value).length === 3 && lanesOf(value).every(isNumber);
+
+/** The items of a list of meshes, points or lights. Points may also be one run of numbers. */
+export function itemsOf(param: Param, value: Value | undefined): Value[] {
+  if (value === undefined || value === "" || !takesSeveral(param)) return [];
+  const lanes = lanesOf(value);
+  if (param.type !== "points" || lanes.length % 3 || !lanes.every((lane) => !Array.isArray(lane) && isNumber(lane)))
+    return listOf(value);
+  return Array.from({ length: lanes.length / 3 }, (_, point) => lanes.slice(3 * point, 3 * point + 3));
 }

@@ -6,10 +6,12 @@ import { type PointerEvent, type ReactElement, useRef, useState } from "react";
 import { clamp } from "../model/numbers";
 import type { Param, Value } from "../model/protocol";
 import { newGesture } from "../model/server";
-import { frameOf, set, timelineOf, useStore } from "../model/store";
+import { chooseKey, keyFrameOf, timelineOf, useStore } from "../model/store";
+import { typedFrame } from "../model/typed";
 import * as values from "../model/values";
 import { IconButton } from "../shell/IconButton";
-import { drag, placeIn } from "../shell/pointer";
+import { useDeleteKey } from "../shell/keys";
+import { nudge, placeIn } from "../shell/pointer";
 import { type Control, TextField } from "./fields";
 
 const [WIDTH, HEIGHT] = [270, 84];
@@ -34,15 +36,15 @@ function atHeight(param: Param, value: Value, lane: number, wanted: number, span
 }
 
 export function CurveEditor({ param, value, onChange }: Control): ReactElement {
-  const { fps, first, last } = useStore(timelineOf);
-  const frame = useStore(frameOf);
+  const { first, last } = useStore(timelineOf);
+  const frame = useStore(keyFrameOf);
   const [held, setHeld] = useState<[number, number] | null>(null);
   const plot = useRef<SVGSVGElement>(null);
   const keys = values.keysOf(value);
   const all = keys.flatMap((key) => heights(param, key.value));
   const [least, most] = [Math.min(0, ...all), Math.max(0, ...all)];
   const [low, high] = held ?? [least, most > least ? most : least + 1];
-  const frames = keys.map((key) => key.time * fps);
+  const frames = keys.map(values.frameOfKey);
   const [start, end] = [Math.min(first, ...frames), Math.max(last, first + 1, ...frames)];
   const x = (frame: number) => (WIDTH * (frame - start)) / (end - start);
   const y = (height: number) => (HEIGHT * (high - height)) / (high - low);
@@ -50,20 +52,21 @@ export function CurveEditor({ param, value, onChange }: Control): ReactElement {
   const isStepped = /switch|choice/.test(param.type);
 
   const grab = (event: PointerEvent, key: values.Key, lane: number) => {
-    const [gesture, index] = [newGesture(), keys.indexOf(key)];
+    const gesture = newGesture();
+    const from = values.frameOfKey(key);
+    const height = heights(param, key.value)[lane] ?? 0;
     const move = (across: number, down: number) => {
-      const [before = -Infinity, after = Infinity] = [frames[index - 1], frames[index + 1]];
-      const to = clamp(frameAt(across), before, after);
-      const moved = atHeight(param, key.value, lane, high - down * (high - low), high - low);
-      onChange(values.curveOf(keys.with(index, values.keyAtFrame(to, moved))), gesture);
-      set({ frame: Math.round(to) });
+      const to = across ? values.freeFrame(frames, from, clamp(from + across * (end - start), start, end)) : from;
+      const value = down ? atHeight(param, key.value, lane, height - down * (high - low), high - low) : key.value;
+      onChange(values.withKeyMoved(keys.with(keys.indexOf(key), { ...key, value }), from, to), gesture);
+      chooseKey(to);
     };
-    set({ frame: Math.round(key.time * fps) });
+    chooseKey(from);
     setHeld([low, high]);
-    if (plot.current) drag(event, plot.current, move, () => setHeld(null));
+    if (plot.current) nudge(event, plot.current, move, () => setHeld(null));
   };
   const line = (lane: number) => {
-    const points = keys.map((key) => [x(key.time * fps), y(heights(param, key.value)[lane] ?? 0)]);
+    const points = keys.map((key) => [x(values.frameOfKey(key)), y(heights(param, key.value)[lane] ?? 0)]);
     const steps = points.map(([x, y]) => (isStepped ? `H${x} V${y}` : `L${x} ${y}`));
     return `M0 ${points[0]?.[1] ?? 0} ${steps.join(" ")} H${WIDTH}`;
   };
@@ -72,19 +75,21 @@ export function CurveEditor({ param, value, onChange }: Control): ReactElement {
   );
   const current = keys.find((key) => values.isAtFrame(key, frame));
   const retime = (text: string) => {
-    const to = Number(text);
-    if (!current || !Number.isFinite(to)) return;
-    onChange(
-      values.withKey(
-        keys.filter((key) => key !== current),
-        to,
-        current.value,
-      ),
-    );
-    set({ frame: Math.round(to) });
+    const to = typedFrame(text);
+    if (keys.some((key) => key !== current && values.isAtFrame(key, to)))
+      throw new Error(`Frame ${to} has a key already`);
+    onChange(values.withKeyMoved(keys, frame, to));
+    chooseKey(to);
   };
+  const erase = () => current && onChange(values.withoutKey(keys, frame));
+  const ownsDelete = useDeleteKey(erase);
+  const symbol = values.shownAmount(param, values.lanesOf(keys[0]?.value)[0])?.symbol ?? "";
+  const heightText = (height: number) =>
+    param.type === "switch"
+      ? ["off", "on"][height]
+      : (param.choices[height]?.label ?? `${values.rounded(height / values.sizeOf(param.unit, symbol), 3)} ${symbol}`);
   return (
-    <div className="curve">
+    <div className="curve" {...ownsDelete}>
       <svg
         ref={plot}
         viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
@@ -92,10 +97,21 @@ export function CurveEditor({ param, value, onChange }: Control): ReactElement {
         onDoubleClick={(event) => {
           const to = frameAt(placeIn(event, event.currentTarget)[0]);
           onChange(values.withKey(keys, to, values.sample(param, keys, to)));
-          set({ frame: to });
+          chooseKey(to);
         }}
       >
         <path className="rule" d={`M0 0H${WIDTH} M0 ${HEIGHT / 2}H${WIDTH} M0 ${HEIGHT}H${WIDTH}`} />
+        <text y={-5} x={WIDTH} textAnchor="end">
+          {heightText(high)}
+        </text>
+        <text y={HEIGHT - 5} x={WIDTH} textAnchor="end">
+          {heightText(low)}
+        </text>
+        {(["start", "middle", "end"] as const).map((anchor, half) => (
+          <text key={anchor} x={(half * WIDTH) / 2} y={HEIGHT + 15} textAnchor={anchor}>
+            {values.rounded(start + (half * (end - start)) / 2)}
+          </text>
+        ))}
         <path className="now" d={`M${x(frame)} -6V${HEIGHT + 6}`} />
         {lanes.map((name, lane) => (
           <g key={name} className={name}>
@@ -104,7 +120,7 @@ export function CurveEditor({ param, value, onChange }: Control): ReactElement {
               <circle
                 key={index}
                 className={key === current ? "current" : undefined}
-                cx={x(key.time * fps)}
+                cx={x(values.frameOfKey(key))}
                 cy={y(heights(param, key.value)[lane] ?? 0)}
                 r={4.5}
                 onPointerDown={(event) => grab(event, key, lane)}
@@ -119,13 +135,7 @@ export function CurveEditor({ param, value, onChange }: Control): ReactElement {
             <small>Key at frame</small>
             <TextField label="Frame of the key" className="amount" text={String(frame)} onEnter={retime} />
             <span className="spring" />
-            <IconButton
-              icon={Trash2}
-              label="Delete the key"
-              onClick={() =>
-                onChange(keys.length > 1 ? values.curveOf(keys.filter((key) => key !== current)) : current.value)
-              }
-            />
+            <IconButton icon={Trash2} label="Delete the key" onClick={erase} />
           </>
         ) : (
           <small>Change the value to set a key at frame {frame}</small>

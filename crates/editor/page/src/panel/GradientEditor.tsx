@@ -9,7 +9,8 @@ import type { Value } from "../model/protocol";
 import { newGesture } from "../model/server";
 import { parseAmount, rounded, textOf } from "../model/values";
 import { IconButton } from "../shell/IconButton";
-import { drag, placeIn } from "../shell/pointer";
+import { useDeleteKey } from "../shell/keys";
+import { nudge, placeIn } from "../shell/pointer";
 import { AmountField, type Control } from "./fields";
 
 type Stop = [place: number, level: number];
@@ -49,11 +50,12 @@ export function GradientEditor({ param, value, onChange }: Control): ReactElemen
 
   const grab = (event: PointerEvent, stops: Stop[], index: number, gesture: string) => {
     const [least = 0, most = 1] = [stops[index - 1]?.[0], stops[index + 1]?.[0]];
+    const [from = 0, level = 0] = stops[index] ?? [];
     const move = (across: number) =>
-      write(stops.with(index, [snapped(clamp(across, least, most)), stops[index]?.[1] ?? 0]), gesture);
+      write(stops.with(index, [across ? snapped(clamp(from + across, least, most)) : from, level]), gesture);
     event.stopPropagation();
     choose(index);
-    if (bar.current) drag(event, bar.current, move);
+    if (bar.current) nudge(event, bar.current, move);
   };
   const insert = (event: PointerEvent) => {
     const at = snapped(placeIn(event, event.currentTarget)[0]);
@@ -64,9 +66,17 @@ export function GradientEditor({ param, value, onChange }: Control): ReactElemen
     write(more, gesture);
     grab(event, more, index, gesture);
   };
+  const setLevel = (typed: Value | null, gesture?: string) => {
+    if (typed === null) return;
+    if (!parseAmount(typed) && !CSS.supports("color", textOf(typed)))
+      throw new Error("A level is a number from 0 to 1");
+    write(stops.with(chosen, [place, shareOf(textOf(typed))]), gesture);
+  };
+  const erase = () => stops.length > 1 && write(stops.toSpliced(chosen, 1));
+  const ownsDelete = useDeleteKey(erase);
   const ramp = stops.map(([place, level]) => `${grey(level)} ${100 * place}%`);
   return (
-    <div className="gradient">
+    <div className="gradient" {...ownsDelete}>
       <div
         className="ramp"
         ref={bar}
@@ -88,19 +98,14 @@ export function GradientEditor({ param, value, onChange }: Control): ReactElemen
         <AmountField
           param={{ ...param, label: "Level of the stop", type: "number", default: "0", min: 0, max: 1 }}
           value={level}
-          onChange={(level, gesture) => write(stops.with(chosen, [place, shareOf(textOf(level ?? 0))]), gesture)}
+          onChange={setLevel}
         />
         <IconButton
           icon={ArrowLeftRight}
           label="Reverse"
           onClick={() => write(stops.map(([at, level]): Stop => [rounded(1 - at), level]).reverse())}
         />
-        <IconButton
-          icon={Trash2}
-          label="Delete the stop"
-          disabled={stops.length < 2}
-          onClick={() => write(stops.toSpliced(chosen, 1))}
-        />
+        <IconButton icon={Trash2} label="Delete the stop" disabled={stops.length < 2} onClick={erase} />
       </div>
     </div>
   );

@@ -1,17 +1,19 @@
 // The parameters of the selected node or rule, made from its declaration.
 
-import { ArrowDown, ArrowUp, ChevronRight } from "lucide-react";
-import { type ReactElement, useState } from "react";
+import { ArrowDown, ArrowUp } from "lucide-react";
+import type { ReactElement } from "react";
 
 import { rename } from "../model/actions";
+import { write } from "../model/exporting";
 import { messagesOf } from "../model/health";
 import { kindOf, membersIn, ownerOf } from "../model/outline";
 import type { Kind, Member, Param } from "../model/protocol";
-import { edit, send } from "../model/server";
+import { edit } from "../model/server";
 import { useStore } from "../model/store";
 import { isShown } from "../model/values";
 import { IconButton } from "../shell/IconButton";
 import { TextField } from "./fields";
+import { Aside, Fold, Messages } from "./parts";
 import { Row } from "./Row";
 
 function sectionsOf(kind: Kind, member: Member): { heading: string | null; params: Param[] }[] {
@@ -51,8 +53,6 @@ export function Panel(): ReactElement {
   const result = useStore((store) => store.state?.result);
   const timeline = useStore((store) => store.declarations.timeline);
   const chosen = useStore((store) => store.graph.members.get(store.selected.at(-1) ?? store.scope ?? ""));
-  const [help, setHelp] = useState<string>();
-  const [closed, setClosed] = useState<string[]>([]);
 
   const member = chosen ?? { id: "", kind: "", values: graph.values, rules: [] };
   const ofGraph = {
@@ -67,9 +67,8 @@ export function Panel(): ReactElement {
   const messages = messagesOf(graph, result, member);
   const facts = result?.statuses[member.id]?.facts ?? {};
   const sections = sectionsOf(kind, member);
-  const shownKeys = sections
-    .filter((it) => !closed.includes(it.heading ?? ""))
-    .flatMap((it) => it.params.map((param) => param.key));
+  const shownKeys = sections.flatMap((section) => section.params.map((param) => param.key));
+  const isWrong = ({ key }: Param) => messages.some((message) => message.key === key && message.level === "error");
   const hasStatusRow = sections.some((section) => section.params.some((param) => param.runs_over));
   const isEnd = chosen && !kind.rule && !kind.outputs.length;
   const writes = isEnd && kind.params.some((param) => param.type === "path");
@@ -77,11 +76,7 @@ export function Panel(): ReactElement {
     (key) => messages.some((it) => it.key === key) && !kind.params.some((it) => it.key === key),
   );
   return (
-    <aside
-      className="panel"
-      onPointerOver={(event) => setHelp((event.target as Element).closest<HTMLElement>("[data-help]")?.dataset.help)}
-      onPointerLeave={() => setHelp(undefined)}
-    >
+    <Aside help={kind.help}>
       <header>
         <h2>{kind.label}</h2>
         {chosen && (
@@ -95,24 +90,15 @@ export function Panel(): ReactElement {
         )}
         {kind.rule && <Order id={member.id} />}
       </header>
+      <Messages messages={messages.filter((message) => !shownKeys.includes(message.key))} />
       <div className="rows" key={member.id}>
-        {sections.map(({ heading, params }) => {
-          const isClosed = closed.includes(heading ?? "");
-          const toggle = () => setClosed(isClosed ? closed.filter((it) => it !== heading) : [...closed, heading ?? ""]);
-          return (
-            <section key={heading}>
-              {heading && (
-                <button className="heading" aria-expanded={!isClosed} onClick={toggle}>
-                  <ChevronRight /> {heading}
-                </button>
-              )}
-              {!isClosed &&
-                params.map((param) => (
-                  <Row key={param.key} isRule={kind.rule} {...{ member, param, messages, facts }} />
-                ))}
-            </section>
-          );
-        })}
+        {sections.map(({ heading, params }) => (
+          <Fold key={heading} heading={heading} startsOpen hasError={params.some(isWrong)}>
+            {params.map((param) => (
+              <Row key={param.key} isRule={kind.rule} {...{ member, param, messages, facts }} />
+            ))}
+          </Fold>
+        ))}
         {!hasStatusRow && typeof facts.status === "string" && <p className="status">{facts.status}</p>}
         {isEnd && (
           <dl>
@@ -125,7 +111,7 @@ export function Panel(): ReactElement {
           </dl>
         )}
         {writes && (
-          <button className="solid" onClick={() => send({ do: "export", id: member.id })}>
+          <button className="solid" onClick={() => write(member.id)}>
             Write this file
           </button>
         )}
@@ -135,16 +121,6 @@ export function Panel(): ReactElement {
           </button>
         ))}
       </div>
-      <div className="messages">
-        {messages
-          .filter((message) => !shownKeys.includes(message.key))
-          .map(({ text, level }) => (
-            <p key={text} className={`message ${level}`}>
-              {text}
-            </p>
-          ))}
-      </div>
-      <footer>{help ?? kind.help}</footer>
-    </aside>
+    </Aside>
   );
 }

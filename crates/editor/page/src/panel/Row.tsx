@@ -1,34 +1,26 @@
 // One parameter: its label, the control that suits its declaration and its value, and its menu.
 
-import { Diamond, EllipsisVertical } from "lucide-react";
+import { EllipsisVertical } from "lucide-react";
 import type { MouseEvent, ReactElement } from "react";
 
-import { put } from "../model/actions";
+import { changed } from "../model/changes";
 import type { Message } from "../model/health";
+import { valueInForce } from "../model/inForce";
 import { formOf, isNumeric, isWire, takesSeveral } from "../model/outline";
-import type { Member, Param, Value } from "../model/protocol";
+import type { Member, Param } from "../model/protocol";
 import { edit } from "../model/server";
-import { frameOf, useStore } from "../model/store";
-import {
-  curveOf,
-  isAtFrame,
-  isPreset,
-  keysOf,
-  lanesOf,
-  parseAmount,
-  sample,
-  textOf,
-  valueOf,
-  withKey,
-} from "../model/values";
+import { set } from "../model/store";
+import { isPreset, keysOf, lanesOf, textOf, valueOf } from "../model/values";
 import { IconButton } from "../shell/IconButton";
 import { below, type Item, openMenu } from "../shell/Menu";
 import { CurveEditor } from "./CurveEditor";
 import { AmountField, type Change, ChoiceField, ColorField, SwitchField, TextField, VectorField } from "./fields";
 import { GradientEditor } from "./GradientEditor";
-import { ListField, NameField, type Picker, SourceField, wireItems } from "./pickers";
+import { KeyButton, useValueNow } from "./keying";
+import { ListField } from "./ListField";
+import { NameField, type Picker, SourceField, wireItems } from "./pickers";
 
-function Field({ count, ...picker }: Picker & { count?: number }): ReactElement | null {
+function Field({ count, isRule, ...picker }: Picker & { count?: number; isRule: boolean }): ReactElement | null {
   const { param, value, onChange } = picker;
   const { expr, from } = formOf(value);
   if (isPreset(picker.member.values, param))
@@ -37,7 +29,7 @@ function Field({ count, ...picker }: Picker & { count?: number }): ReactElement 
         <small>set by {param.preset_by}</small>
       </button>
     );
-  if (takesSeveral(param)) return <ListField {...picker} />;
+  if (takesSeveral(param)) return <ListField {...picker} canVary={isRule} />;
   if (isWire(param) || from !== undefined) return <SourceField {...picker} />;
   if (expr !== undefined || param.type === "expression") {
     const enter = (text: string) => onChange(text ? (param.type === "expression" ? text : { expr: text }) : null);
@@ -57,12 +49,6 @@ function Field({ count, ...picker }: Picker & { count?: number }): ReactElement 
   return <TextField label={param.label} text={textOf(value)} hint="none" onEnter={(text) => onChange(text || null)} />;
 }
 
-/** A value to key or to start an expression from, where the parameter holds a word or nothing. */
-function plainValue(param: Param, value: Value): Value {
-  if (/switch|choice/.test(param.type)) return param.words.includes(textOf(value)) ? false : value;
-  return lanesOf(value).every(parseAmount) ? value : param.type === "vector" ? [0, 0, 0] : 1;
-}
-
 interface Props {
   member: Member;
   param: Param;
@@ -73,29 +59,25 @@ interface Props {
 
 export function Row({ member, param, isRule, messages, facts }: Props): ReactElement {
   const written = valueOf(member.values, param);
-  const keys = param.type === "gradient" || takesSeveral(param) ? [] : keysOf(written);
+  const hasKeys = param.type !== "gradient" && !takesSeveral(param) && keysOf(written).length > 0;
   const canVary = (isRule || param.takes_curves) && isNumeric(param.type);
-  const frame = useStore((store) => (canVary ? frameOf(store) : 0));
-  const write: Change = (value, gesture) => edit([put(member.id, param.key, value)], gesture);
-  const value = keys.length ? sample(param, keys, frame) : written;
-  const change: Change = (value, gesture) =>
-    write(keys.length && value !== null && !formOf(value).expr ? withKey(keys, frame, value) : value, gesture);
-  const picker = { member, param, value, onChange: change };
-  const isKeyed = keys.some((key) => isAtFrame(key, frame));
-  const toggleKey = () => {
-    const others = keys.filter((key) => !isAtFrame(key, frame));
-    write(!isKeyed ? withKey(keys, frame, plainValue(param, value)) : others.length ? curveOf(others) : value);
-  };
+  const write: Change = (value, gesture) => edit(changed(member, param, value), gesture);
+  const whole = { param, value: written, onChange: write };
+  const now = useValueNow({ ...whole, value: takesSeveral(param) ? "" : written });
+  const picker = { member, ...(hasKeys ? now : whole) };
+  const { value } = picker;
+  const inForce = () => valueInForce(member, param, value);
 
   const openOptions = (event: MouseEvent) => {
-    const [at, plain] = [below(event), plainValue(param, value)];
+    const at = below(event);
+    const plain = inForce() ?? { vector: [0, 0, 0], switch: false, choice: param.choices[0]?.name }[param.type] ?? 1;
     const isVector = lanesOf(plain).length === 3;
     const expr =
       param.type === "choice" ? "0" : isVector ? `(${lanesOf(plain).map(textOf).join(", ")})` : textOf(plain);
     const wires = isRule && !isWire(param) && !takesSeveral(param) ? wireItems(picker, write) : [];
     const when = (holds: unknown, label: string, run: () => void): Item[] => (holds ? [{ label, run }] : []);
     openMenu(at, [
-      ...when(isNumeric(param.type) && (keys.length || plain !== value), "A constant", () => write(plain)),
+      ...when(isNumeric(param.type) && (hasKeys || plain !== value), "A constant", () => write(plain)),
       ...when(/^(number_or_vector|value)$/.test(param.type) && !isVector, "A vector", () =>
         write([plain, plain, plain]),
       ),
@@ -110,22 +92,21 @@ export function Row({ member, param, isRule, messages, facts }: Props): ReactEle
   const own = messages.filter((message) => message.key === param.key);
   const classes = ["row", member.values[param.key] !== undefined && "given", own[0]?.level];
   return (
-    <div className={classes.filter(Boolean).join(" ")} data-key={param.key} data-help={param.help}>
+    <div
+      className={classes.filter(Boolean).join(" ")}
+      data-key={param.key}
+      data-help={param.help}
+      onFocus={() => hasKeys && set({ isPlaying: false })}
+    >
       <span className="label" title={param.help}>
         {param.label}
       </span>
       <div className="control">
-        <Field {...picker} count={typeof count === "number" ? count : undefined} />
+        <Field {...picker} isRule={isRule} count={typeof count === "number" ? count : undefined} />
       </div>
-      {canVary ? (
-        <span className={keys.length ? "key keyed" : "key"}>
-          <IconButton icon={Diamond} label={`Key ${param.label}`} isOn={isKeyed} onClick={toggleKey} />
-        </span>
-      ) : (
-        <span />
-      )}
+      {canVary ? <KeyButton written={whole} inForce={inForce} /> : <span />}
       <IconButton icon={EllipsisVertical} label={`Options of ${param.label}`} onClick={openOptions} />
-      {keys.length > 0 && <CurveEditor param={param} value={written} onChange={write} />}
+      {hasKeys && <CurveEditor {...whole} />}
       {param.type === "gradient" && !formOf(written).from && <GradientEditor {...picker} />}
       {param.runs_over && typeof facts.status === "string" && <p className="status">{facts.status}</p>}
       {own.map(({ text, level }) => (

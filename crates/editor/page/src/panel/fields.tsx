@@ -4,8 +4,10 @@ import { type ReactElement, useRef, useState } from "react";
 
 import { clamp } from "../model/numbers";
 import type { Param, Value } from "../model/protocol";
-import { newGesture } from "../model/server";
+import { complain, newGesture } from "../model/server";
+import { isFormula, typedAmount, typedValue } from "../model/typed";
 import {
+  type Amount,
   baseSymbol,
   choiceOf,
   isOn,
@@ -35,12 +37,16 @@ interface TextProps {
   onEnter: (text: string) => void;
 }
 
-/** Text counts once it is entered or left. Escape takes it back. */
+/** Text counts once it is entered or left. Escape takes it back. What `onEnter` throws is shown. */
 export function TextField({ label, text, hint, className, onEnter }: TextProps): ReactElement {
   const [typed, setTyped] = useState<string | null>(null);
   const enter = () => {
-    if (typed !== null && typed.trim() !== text) onEnter(typed.trim());
     setTyped(null);
+    try {
+      if (typed !== null && typed.trim() !== text) onEnter(typed.trim());
+    } catch (error) {
+      complain(error);
+    }
   };
   return (
     <input
@@ -49,6 +55,7 @@ export function TextField({ label, text, hint, className, onEnter }: TextProps):
       className={className}
       spellCheck={false}
       placeholder={hint}
+      title={text.length > 10 ? text : undefined}
       value={typed ?? text}
       onChange={(event) => setTyped(event.target.value)}
       onFocus={(event) => className?.includes("amount") && event.target.select()}
@@ -61,12 +68,7 @@ export function TextField({ label, text, hint, className, onEnter }: TextProps):
   );
 }
 
-/** A number that is typed without a unit is in the unit that shows. */
-function typedAmount(text: string, symbol: string): Value | null {
-  const amount = parseAmount(text);
-  if (amount) return spell({ ...amount, symbol: amount.symbol || symbol });
-  return /[(*+<>]|\s[-/]\s/.test(text) ? { expr: text } : text || null;
-}
+const shownText = ({ number, symbol }: Amount) => `${number}${/^%?$/.test(symbol) ? "" : " "}${symbol}`;
 
 /** `count` is how many things it can number, where that is known. */
 export function AmountField({ param, value, onChange, count }: Control & { count?: number }): ReactElement {
@@ -99,34 +101,59 @@ export function AmountField({ param, value, onChange, count }: Control & { count
         label={param.label}
         className="amount"
         hint="none"
-        text={amount ? `${amount.number}${/^%?$/.test(symbol) ? "" : " "}${symbol}` : textOf(value)}
-        onEnter={(text) => onChange(typedAmount(text, symbol))}
+        text={amount ? shownText(amount) : textOf(value)}
+        onEnter={(text) => onChange(typedValue(param, text, symbol))}
       />
     </div>
   );
 }
 
+/** A lane is in the unit that `old` shows in. It stays a bare number where that means the same. */
+function typedLane(param: Param, text: string, old: Value): Value {
+  const amount = typedAmount(text);
+  if (!amount) return text;
+  const shown = shownAmount(param, old)?.symbol ?? "";
+  const isBare = shown === baseSymbol(param.unit) && !parseAmount(old)?.symbol;
+  return spell({ ...amount, symbol: amount.symbol || (isBare ? "" : shown) });
+}
+
+/** One lane that is a formula makes an expression of them all. */
+function vectorOf(lanes: Value[]): Value {
+  const hasFormula = lanes.some((lane) => !parseAmount(lane) && isFormula(textOf(lane)));
+  return hasFormula ? { expr: `(${lanes.map(textOf).join(", ")})` } : lanes;
+}
+
 export function VectorField({ param, value, onChange }: Control): ReactElement {
-  const given = lanesOf(value);
-  if (given.length !== 3) {
-    const enter = (text: string) => onChange(text.includes("(") ? { expr: text } : (typedAmount(text, "") ?? null));
-    return <TextField label={param.label} text={textOf(value)} hint="x, y, z" onEnter={enter} />;
+  const lanes = lanesOf(value);
+  const whole = (text: string): Value | null => {
+    const parts = text.split(/\s*[,;]\s*|\s+(?=[-\d.])/);
+    if (text.includes("(")) return { expr: text };
+    if (parts.length === 3) return vectorOf(parts.map((part) => typedLane(param, part, 0)));
+    return text ? typedLane(param, text, 0) : null;
+  };
+  if (lanes.length !== 3) {
+    const hint = `x, y, z${param.shown_in ? ` in ${param.shown_in}` : ""}`;
+    return <TextField label={param.label} text={textOf(value)} hint={hint} onEnter={(text) => onChange(whole(text))} />;
   }
-  const lanes = given.map((lane) => typedAmount(textOf(lane).trim(), "") ?? 0);
+  const enter = (index: number, text: string) => {
+    const isWhole = param.words.includes(text) || /^[^,(]+,[^,]+,[^,]+$/.test(text);
+    if (isWhole) onChange(whole(text));
+    else if (text) onChange(vectorOf(lanes.with(index, typedLane(param, text, lanes[index] ?? 0))));
+  };
   return (
     <div className="lanes">
-      {["x", "y", "z"].map((axis, index) => (
-        <TextField
-          key={axis}
-          label={`${param.label} ${axis}`}
-          className={`amount axis-${axis}`}
-          text={textOf(lanes[index])}
-          onEnter={(text) => {
-            const amount = parseAmount(text || "0");
-            onChange(lanes.with(index, amount ? spell(amount) : text));
-          }}
-        />
-      ))}
+      {["x", "y", "z"].map((axis, index) => {
+        const amount = shownAmount(param, lanes[index]);
+        return (
+          <TextField
+            key={axis}
+            label={`${param.label} ${axis}`}
+            className={`amount axis-${axis}`}
+            text={amount ? shownText(amount) : textOf(lanes[index])}
+            onEnter={(text) => enter(index, text)}
+          />
+        );
+      })}
     </div>
   );
 }

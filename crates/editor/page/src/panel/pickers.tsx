@@ -1,27 +1,18 @@
 // Controls that choose among things that exist: files, selections, groups, lights, helpers and wires.
 
-import { ChevronDown, Plus, X } from "lucide-react";
+import { ChevronDown } from "lucide-react";
 import type { MouseEvent, ReactElement } from "react";
 
+import { groupsValue } from "../model/changes";
 import { browse, upload } from "../model/drop";
-import {
-  endsIn,
-  formOf,
-  groupOf,
-  listOf,
-  membersIn,
-  namesIn,
-  ownerOf,
-  sourcesFor,
-  takesSeveral,
-} from "../model/outline";
+import { endsIn, groupOf, membersIn, namesIn, ownerOf, sourcesFor } from "../model/outline";
 import type { Member, Param, Value } from "../model/protocol";
 import { ask, complain } from "../model/server";
 import { get } from "../model/store";
-import { lanesOf, parseAmount, textOf } from "../model/values";
+import { textOf } from "../model/values";
 import { IconButton } from "../shell/IconButton";
 import { below, type Item, openMenu } from "../shell/Menu";
-import { type Control, TextField, VectorField } from "./fields";
+import { type Control, TextField } from "./fields";
 
 export interface Picker extends Control {
   member: Member;
@@ -38,7 +29,12 @@ async function namesFor(member: Member, param: Param): Promise<string[]> {
 }
 
 /** Opens a menu of the names that `param` can take, after `others`. */
-function offer(event: MouseEvent, { member, param }: Picker, others: Item[], item: (name: string) => Item): void {
+export function offer(
+  event: MouseEvent,
+  { member, param }: Picker,
+  others: Item[],
+  item: (name: string) => Item,
+): void {
   const at = below(event);
   namesFor(member, param).then(
     (names) => openMenu(at, [...others, ...names.map(item)], `Search ${param.picks ?? "here"}`),
@@ -53,7 +49,7 @@ export function wireItems({ member, param, value }: Picker, take: (wire: Value) 
     label: from,
     detail: "wire",
     isOn: wired.includes(from),
-    run: () => take({ from }),
+    run: () => wired.includes(from) || take({ from }),
   }));
 }
 
@@ -64,7 +60,7 @@ export function NameField(picker: Picker): ReactElement {
   const toggled = (name: string) =>
     (names.includes(name) ? names.filter((it) => it !== name) : [...names, name]).join(", ");
   const choose = (name: string) => onChange((param.type === "names" ? toggled(name) : name) || null);
-  const fromComputer = () => browse(([file]) => file && void upload(file).then(onChange, complain));
+  const fromComputer = () => browse(([one]) => one && void upload(one.file).then(onChange, complain));
   const words = param.words.map((word) => ({ label: word, isOn: word === value, run: () => onChange(word) }));
   const isFile = param.picks === "models" || param.picks === "images";
   const others = [...(isFile ? [{ label: "From this computer…", run: fromComputer }] : []), ...words];
@@ -90,73 +86,28 @@ export function NameField(picker: Picker): ReactElement {
 export function SourceField(picker: Picker): ReactElement {
   const { param, value, onChange } = picker;
   const groups = param.type === "particles" ? namesIn(value) : [];
-  const item = (group: string) => ({
+  const item = (group: string, filled: string[]) => ({
     label: group,
-    detail: "group",
+    detail: filled.includes(group) ? "group" : "no rule fills this group",
     isOn: groups.includes(group),
-    run: () => onChange({ group }),
+    run: () => onChange(groupsValue(groups.includes(group) ? groups.filter((it) => it !== group) : [...groups, group])),
   });
   const open = (event: MouseEvent) => {
     const wires = wireItems(picker, onChange);
     if (param.type !== "particles") return openMenu(below(event), wires, "Wire from");
     const at = below(event);
     void namesFor(picker.member, param).then((names) =>
-      openMenu(at, [...names.map(item), ...wires], "A group or a stream"),
+      openMenu(
+        at,
+        [...[...new Set([...names, ...groups])].map((name) => item(name, names)), ...wires],
+        "Groups, or a stream",
+      ),
     );
   };
   const text = [...endsIn(value), ...groups].join(", ");
   return (
     <button className={`origin type-${groups.length ? "group" : param.type}`} aria-label={param.label} onClick={open}>
-      {text ? <span>{text}</span> : <small>none</small>} <ChevronDown />
+      {text ? <span>{text}</span> : <small>{param.default === null ? "none" : "not set"}</small>} <ChevronDown />
     </button>
-  );
-}
-
-const isPoint = (value: Value) => lanesOf(value).length === 3 && lanesOf(value).every(parseAmount);
-
-/** The items of a list of meshes, points or lights. One point may stand for the list. */
-export function itemsOf(param: Param, value: Value | undefined): Value[] {
-  if (value === undefined || value === "" || !takesSeveral(param)) return [];
-  return param.type === "points" && isPoint(value) ? [value] : listOf(value);
-}
-
-export function ListField(picker: Picker): ReactElement {
-  const { param, value, onChange } = picker;
-  const items = itemsOf(param, value);
-  const append = (item: Value) => onChange([...items, item]);
-  const point = param.type === "points" ? [{ label: "A point", run: () => append([0, 0, 0]) }] : [];
-  const others = () => [...point, ...wireItems(picker, append)];
-  const describe = (item: Value) =>
-    formOf(item).from ?? formOf(item).expr ?? (formOf(item).keys ? "keyframed point" : textOf(item));
-  return (
-    <div className="list">
-      {items.map((item, index) => (
-        <div className="picked" key={index}>
-          {isPoint(item) ? (
-            <VectorField
-              param={param}
-              value={item}
-              onChange={(point) => onChange(items.with(index, point ?? [0, 0, 0]))}
-            />
-          ) : (
-            <span className="chip">{describe(item)}</span>
-          )}
-          <IconButton
-            icon={X}
-            label={`Remove from ${param.label}`}
-            onClick={() => onChange(items.length > 1 ? items.toSpliced(index, 1) : null)}
-          />
-        </div>
-      ))}
-      <button
-        className="plain"
-        aria-label={`Add to ${param.label}`}
-        onClick={(event) =>
-          offer(event, picker, others(), (name) => ({ label: name, detail: "from a file", run: () => append(name) }))
-        }
-      >
-        <Plus /> Add
-      </button>
-    </div>
   );
 }

@@ -4,22 +4,26 @@ import { ReactFlowProvider } from "@xyflow/react";
 import { type ReactElement, useState } from "react";
 
 import { GraphPane } from "../graph/GraphPane";
-import { drop } from "../model/drop";
+import { drop, filesIn } from "../model/drop";
 import { clamp } from "../model/numbers";
+import { isShotInHand } from "../model/shots";
 import { useStore } from "../model/store";
 import { Panel } from "../panel/Panel";
+import { ShotPanel } from "../panel/ShotPanel";
 import { Table } from "../viewport/Table";
 import { Timeline } from "../viewport/Timeline";
 import { Viewport } from "../viewport/Viewport";
 import { Menu } from "./Menu";
-import { Notices } from "./Notices";
+import { Elsewhere, Notices } from "./Notices";
 import { drag } from "./pointer";
+import { ShotBar } from "./ShotBar";
 import { Start } from "./Start";
 import { TopBar } from "./TopBar";
 
 function Workspace(): ReactElement {
-  const [share, setShare] = useState(0.6);
+  const [share, setShare] = useState(0.68);
   const [tab, setTab] = useState("Graph");
+  const isShot = useStore(isShotInHand);
   const tabs = (
     <div className="tabs" role="tablist">
       {["Graph", "Table"].map((name) => (
@@ -33,6 +37,7 @@ function Workspace(): ReactElement {
     <div className="workspace">
       <main style={{ gridTemplateRows: `${100 * share}% 1px minmax(0, 1fr)` }}>
         <div className="upper">
+          <ShotBar />
           <Viewport />
           <Timeline />
         </div>
@@ -51,7 +56,7 @@ function Workspace(): ReactElement {
           </ReactFlowProvider>
         )}
       </main>
-      <Panel />
+      {isShot ? <ShotPanel /> : <Panel />}
     </div>
   );
 }
@@ -69,7 +74,7 @@ export function App(): ReactElement {
         event.preventDefault();
         setIsOver(false);
         setIsStarting(false);
-        void drop([...event.dataTransfer.files]);
+        void drop(filesIn(event.dataTransfer), isStarting);
       }}
     >
       <TopBar isStarting={isStarting || !isChosen} onOpen={() => setIsStarting(!isStarting)} />
@@ -77,6 +82,7 @@ export function App(): ReactElement {
         (isStarting || !isChosen ? <Start onDone={() => setIsStarting(false)} /> : <Workspace />)}
       <Notices />
       <Menu />
+      <Elsewhere />
     </div>
   );
 }

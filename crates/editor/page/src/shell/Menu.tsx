@@ -10,6 +10,8 @@ import { clamp } from "../model/numbers";
 export interface Item {
   label: string;
   detail?: string;
+  /** Other names that it is searched by. */
+  synonyms?: string[];
   isOn?: boolean;
   run: () => void;
 }
@@ -38,11 +40,12 @@ export function below(event: MouseEvent): Point {
 
 function matching(items: Item[], text: string): Item[] {
   const wanted = text.trim().toLowerCase();
-  const rank = ({ label, detail = "" }: Item) => {
+  const rank = ({ label, detail = "", synonyms = [] }: Item) => {
     const name = label.toLowerCase();
     return [
       name === wanted,
       name.startsWith(wanted),
+      synonyms.some((synonym) => synonym.startsWith(wanted)),
       name.includes(wanted),
       detail.toLowerCase().includes(wanted),
     ].indexOf(true);

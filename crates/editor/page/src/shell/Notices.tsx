@@ -3,9 +3,10 @@
 import { X } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
 
+import { advised } from "../model/health";
 import type { Export } from "../model/protocol";
-import { send } from "../model/server";
-import { set, useStore } from "../model/store";
+import { isElsewhere, send } from "../model/server";
+import { get, type Question, set, useStore } from "../model/store";
 import { IconButton } from "./IconButton";
 import { below } from "./Menu";
 import { saveAs } from "./TopBar";
@@ -27,8 +28,32 @@ function Notice({
   );
 }
 
-function Exported({ task, files, notes, error }: Export): ReactElement {
+function Asking({ text, answers, onClose }: Question & { onClose: () => void }): ReactElement {
+  return (
+    <Notice level="note" onClose={onClose}>
+      <p>{text}</p>
+      {answers.map(({ label, run }) => (
+        <button key={label} className="solid" onClick={() => (onClose(), run())}>
+          {label}
+        </button>
+      ))}
+    </Notice>
+  );
+}
+
+const listed = (files: string[]) => (files.length > 3 ? `${files.length} files, from ${files[0]}` : files.join(", "));
+
+function Exported({ task, files, notes, error, existing, id }: Export): ReactElement {
   const dismiss = () => send({ do: "dismiss" });
+  const { graph } = get();
+  if (existing.length) {
+    const end = id ?? graph.nodes.find((node) => node.kind === "export")?.id ?? "";
+    const answers = [
+      { label: "Replace", run: () => send({ do: "export", id, asks: false }) },
+      { label: "Choose another name", run: () => set({ scope: null, selected: [end] }) },
+    ];
+    return <Asking text={`Export would replace ${listed(existing)}.`} answers={answers} onClose={dismiss} />;
+  }
   if (task) {
     return (
       <Notice level="busy">
@@ -40,12 +65,11 @@ function Exported({ task, files, notes, error }: Export): ReactElement {
       </Notice>
     );
   }
-  const written = files.length > 3 ? `${files.length} files, from ${files[0]}` : files.join(", ");
   return (
     <Notice level={error ? "error" : notes.length ? "note" : "done"} onClose={dismiss}>
-      <p>{error ?? `Wrote ${written || "nothing"}`}</p>
+      <p>{error ? advised(graph, error) : `Wrote ${listed(files) || "nothing"}`}</p>
       {notes.map((note) => (
-        <small key={note}>{note}</small>
+        <small key={note}>{advised(graph, note)}</small>
       ))}
     </Notice>
   );
@@ -56,9 +80,11 @@ export function Notices(): ReactElement {
   const exported = useStore((store) => store.state?.export);
   const isLost = useStore((store) => store.isLost);
   const complaint = useStore((store) => store.complaint);
+  const remark = useStore((store) => store.remark);
+  const question = useStore((store) => store.question);
   const uploading = useStore((store) => store.uploading);
   const [seenOpening, setSeenOpening] = useState<number>();
-  const revert = (
+  const revert = document?.has_file && (
     <button className="solid" onClick={() => send({ do: "revert" })}>
       Load the saved graph
     </button>
@@ -97,11 +123,30 @@ export function Notices(): ReactElement {
         </Notice>
       )}
       {exported && <Exported {...exported} />}
-      {complaint && (
-        <Notice level="error" onClose={() => set({ complaint: null })}>
-          <p>{complaint}</p>
+      {question && <Asking {...question} onClose={() => set({ question: null })} />}
+      {remark && (
+        <Notice level="done" onClose={() => set({ remark: null })}>
+          <p>{remark}</p>
         </Notice>
       )}
+      {complaint && (
+        <Notice level="error" onClose={() => set({ complaint: null })}>
+          <p>{advised(get().graph, complaint)}</p>
+        </Notice>
+      )}
+    </div>
+  );
+}
+
+/** Covers a tab that another has taken over from. */
+export function Elsewhere(): ReactElement | null {
+  if (!useStore(isElsewhere)) return null;
+  return (
+    <div className="veil elsewhere" role="dialog">
+      <p>This editor is open in another tab.</p>
+      <button className="solid primary" onClick={() => send({ do: "attend" })}>
+        Use it here
+      </button>
     </div>
   );
 }

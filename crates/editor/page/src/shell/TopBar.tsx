@@ -3,7 +3,7 @@
 import { ChevronDown, Download, FolderOpen, Redo2, Undo2 } from "lucide-react";
 import { type ReactElement, useEffect } from "react";
 
-import { exportAll } from "../model/actions";
+import { exportAll } from "../model/exporting";
 import type { Point } from "../model/protocol";
 import { send } from "../model/server";
 import { useStore } from "../model/store";

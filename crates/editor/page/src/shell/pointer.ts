@@ -18,6 +18,26 @@ export function drag(
   }
 }
 
+/** Calls `move` with how far the pointer has come, in sizes of `element`. A slip of a few pixels counts as none. */
+export function nudge(
+  start: ReactPointerEvent,
+  element: Element,
+  move: (across: number, down: number) => void,
+  end?: () => void,
+): void {
+  const SLIP = 4;
+  const [startX, startY] = placeIn(start, element);
+  const { width, height } = element.getBoundingClientRect();
+  let hasMoved = false;
+  const follow = (x: number, y: number) => {
+    const across = Math.abs(x - startX) * width < SLIP ? 0 : x - startX;
+    const down = Math.abs(y - startY) * height < SLIP ? 0 : y - startY;
+    hasMoved ||= across !== 0 || down !== 0;
+    if (hasMoved) move(across, down);
+  };
+  drag(start, element, follow, end);
+}
+
 export function placeIn(
   { clientX, clientY }: { clientX: number; clientY: number },
   element: Element,

@@ -3,28 +3,40 @@
 import { Pause, Play, Repeat, SkipBack } from "lucide-react";
 import { type PointerEvent, type ReactElement, useEffect, useState } from "react";
 
-import { clamp } from "../model/numbers";
-import { frameOf, get, set, timelineOf, useStore } from "../model/store";
-import { keysOf } from "../model/values";
+import { put } from "../model/changes";
+import { edit } from "../model/server";
+import { frameOf, get, goTo, set, timelineOf, useStore } from "../model/store";
+import { typedAmount, typedFrame } from "../model/typed";
 import { TextField } from "../panel/fields";
 import { IconButton } from "../shell/IconButton";
 import { useKeys } from "../shell/keys";
 import { drag, placeIn } from "../shell/pointer";
+import { TimelineKeys } from "./TimelineKeys";
 
 /** Moves on by the clock. It skips frames that take too long to draw, and waits for those not yet simulated. */
-function play(loops: boolean, onEnd: () => void): () => void {
-  let [due, waiting] = [performance.now(), 0];
+function play(loops: boolean): () => void {
+  let due = performance.now();
+  let waiting = 0;
+  let reelId = get().state?.result?.scene?.reel?.id;
   const tick = (now: number) => {
     waiting = requestAnimationFrame(tick);
     const store = get();
-    const [{ fps, first, last }, frame] = [timelineOf(store), frameOf(store)];
+    const { fps, first, last } = timelineOf(store);
+    const frame = frameOf(store);
+    const reel = store.state?.result?.scene?.reel;
+    // A changed simulation starts again, so its first frames are the first that can be shown.
+    if (reel && reel.id !== reelId) {
+      reelId = reel.id;
+      due = now;
+      return goTo(first);
+    }
     const steps = Math.floor(((now - due) * fps) / 1000);
-    if (!store.isDrawn || steps < 1) return;
-    const ready = first + (store.state?.result?.scene?.reel?.played ?? 0);
+    if (!store.isDrawn || !reel || steps < 1) return;
+    const ready = first + reel.played - 1;
     due = frame + steps > ready ? now : due + (1000 * steps) / fps;
-    if (frame < last) set({ frame: Math.min(frame + steps, ready, last) });
-    else if (loops) set({ frame: first });
-    else onEnd();
+    if (frame < last) goTo(Math.max(frame, Math.min(frame + steps, ready)));
+    else if (loops) goTo(first);
+    else set({ isPlaying: false });
   };
   waiting = requestAnimationFrame(tick);
   return () => cancelAnimationFrame(waiting);
@@ -38,49 +50,67 @@ function ticksOf(first: number, last: number): number[] {
   return Array.from({ length: Math.floor((last - step / 4) / step) - start + 1 }, (_, index) => (start + index) * step);
 }
 
+/** The range and the rate of the frames, which belong to the graph as a whole. */
+function Range(): ReactElement {
+  const { fps, first, last } = useStore(timelineOf);
+  const setFrames = (text: string) => {
+    const ends = text
+      .split(/\s*(?:\.\.|(?<=\S)\s*[-–])\s*/)
+      .filter(Boolean)
+      .map((end) => Math.round(typedFrame(end)));
+    edit([put("", "frames", ends.length ? [first, ...ends].slice(-2).join("..") : null)]);
+  };
+  const setRate = (text: string) => edit([put("", "fps", typedAmount(text)?.number ?? (text || null))]);
+  return (
+    <>
+      <TextField label="Frame range" className="amount range" text={`${first}..${last}`} onEnter={setFrames} />
+      <TextField label="Frame rate" className="amount range" text={`${fps} fps`} onEnter={setRate} />
+    </>
+  );
+}
+
 function Track(): ReactElement {
   const reel = useStore((store) => store.state?.result?.scene?.reel);
-  const { fps, first, last } = useStore(timelineOf);
+  const { first, last } = useStore(timelineOf);
   const frame = useStore(frameOf);
-  const member = useStore((store) => store.graph.members.get(store.selected.at(-1) ?? ""));
-  const [isPlaying, setIsPlaying] = useState(false);
+  const isPlaying = useStore((store) => store.isPlaying);
   const [loops, setLoops] = useState(true);
-  useEffect(() => (isPlaying ? play(loops, () => setIsPlaying(false)) : undefined), [isPlaying, loops]);
-  const go = (to: number) => set({ frame: clamp(Math.round(to), first, last) });
+  useEffect(() => (isPlaying ? play(loops) : undefined), [isPlaying, loops]);
   const toggle = () => {
-    if (!isPlaying && frame === last) go(first);
-    setIsPlaying(!isPlaying);
+    if (!isPlaying && frame === last) goTo(first);
+    set({ isPlaying: !isPlaying });
   };
   useKeys({
     " ": toggle,
-    arrowleft: () => go(frame - 1),
-    arrowright: () => go(frame + 1),
-    home: () => go(first),
-    end: () => go(last),
+    arrowleft: () => goTo(frame - 1),
+    arrowright: () => goTo(frame + 1),
+    home: () => goTo(first),
+    end: () => goTo(last),
   });
 
   const span = Math.max(last - first, 1);
   const x = (frame: number) => `${(100 * (frame - first)) / span}%`;
   const scrub = (event: PointerEvent) => {
-    setIsPlaying(false);
-    go(first + span * placeIn(event, event.currentTarget)[0]);
-    drag(event, event.currentTarget, (across) => go(first + span * across));
+    set({ isPlaying: false });
+    goTo(first + span * placeIn(event, event.currentTarget)[0]);
+    drag(event, event.currentTarget, (across) => goTo(first + span * across));
   };
-  const keyed = Object.values(member?.values ?? {}).flatMap((value) => keysOf(value).map((key) => key.time * fps));
   const levels = reel?.levels ?? [];
   const level = levels[frame - first];
   const line = levels.map((level, index) => `${index},${1 - level}`).join(" ");
   return (
     <div className="timeline" data-cached={reel?.cached ?? 0}>
-      <IconButton icon={SkipBack} label="To the start" keys="Home" onClick={() => go(first)} />
+      <IconButton icon={SkipBack} label="To the start" keys="Home" onClick={() => goTo(first)} />
       <IconButton icon={isPlaying ? Pause : Play} label={isPlaying ? "Pause" : "Play"} keys="Space" onClick={toggle} />
       <IconButton icon={Repeat} label="Loop" isOn={loops} onClick={() => setLoops(!loops)} />
-      <TextField
-        label="Current frame"
-        className="amount"
-        text={String(frame)}
-        onEnter={(text) => go(Number(text) || 0)}
-      />
+      <span onFocus={() => set({ isPlaying: false })}>
+        <TextField
+          label="Current frame"
+          className="amount"
+          text={String(frame)}
+          onEnter={(text) => goTo(typedFrame(text))}
+        />
+      </span>
       <div className="track" onPointerDown={scrub}>
         <svg viewBox={`0 0 ${span} 1`} preserveAspectRatio="none" aria-label="Level">
           {line && <polygon points={`0,1 ${line} ${span},1`} />}
@@ -96,23 +126,25 @@ function Track(): ReactElement {
           title="Cached frames"
           style={{ width: x(first + Math.max((reel?.cached ?? 0) - 1, 0)) }}
         />
-        {[...new Set(keyed)]
-          .filter((at) => at >= first && at <= last)
-          .map((at) => (
-            <i key={at} className="keyframe" style={{ left: x(at) }} />
-          ))}
         <i className="head" style={{ left: x(frame) }} />
+        <TimelineKeys />
       </div>
       <span className="level" title="The share of the sources that is still attached">
-        level <b>{level === undefined ? "…" : `${Math.round(100 * level)}%`}</b>
+        {level !== undefined && (
+          <>
+            level <b>{Math.round(100 * level)}%</b>
+          </>
+        )}
       </span>
+      <Range />
     </div>
   );
 }
 
 export function Timeline(): ReactElement | null {
-  const isSimulation = useStore(
-    (store) => store.graph.members.get(store.state?.result?.viewed ?? "")?.kind === "simulation",
+  const isMoving = useStore(
+    ({ graph, state }) =>
+      Boolean(state?.result?.scene?.reel) || graph.members.get(state?.result?.viewed ?? "")?.kind === "simulation",
   );
-  return isSimulation ? <Track /> : null;
+  return isMoving ? <Track /> : null;
 }

@@ -1,13 +1,16 @@
 // The 3D view, with its tools and what it says of the thing under the pointer.
 
-import { Focus, Grid3x3, Image, Pin, Waypoints } from "lucide-react";
+import { Anchor, Focus, Grid3x3, Image, Pin, Waypoints } from "lucide-react";
 import { type PointerEvent, type ReactElement, useEffect, useRef, useState } from "react";
 
 import { pieceSetter } from "../model/actions";
+import { advised } from "../model/health";
 import type { Point } from "../model/protocol";
-import { type ColorBy, set, useStore } from "../model/store";
+import { aiming } from "../model/shots";
+import { type ColorBy, get, set, useStore } from "../model/store";
 import { IconButton } from "../shell/IconButton";
 import { useKeys } from "../shell/keys";
+import { aimAt } from "./aim";
 import { showBonds } from "./bonds";
 import { counted, factsOf, length, useMeasures } from "./facts";
 import { follow, useShown } from "./follow";
@@ -51,6 +54,24 @@ function Caption(): ReactElement {
   );
 }
 
+function Spread(): ReactElement | null {
+  const spread = useStore((store) => store.spread);
+  if (!useShown((shown) => shown.scene?.still?.has_pieces)) return null;
+  return (
+    <label className="spread" title="Moves the pieces apart in the viewport alone. The file has them in their places">
+      Peek inside
+      <input
+        type="range"
+        max={1}
+        step={0.01}
+        value={spread}
+        style={{ backgroundSize: `${100 * spread}% 3px, 100% 3px` }}
+        onChange={(event) => set({ spread: event.target.valueAsNumber })}
+      />
+    </label>
+  );
+}
+
 export function Viewport(): ReactElement {
   const canvas = useRef<HTMLCanvasElement>(null);
   const pressed = useRef<Point>([0, 0]);
@@ -63,6 +84,9 @@ export function Viewport(): ReactElement {
   const isDrawn = useStore((store) => store.isDrawn);
   const obstacle = useStore((store) => store.state?.result?.obstacle);
   const isMoving = useShown((shown) => Boolean(shown.scene?.reel));
+  const canAim = useStore((store) => aiming(store) !== null);
+  const hasAnchors = useStore(({ graph }) => [...graph.members.values()].some((rule) => rule.kind === "bonds"));
+  const showsAnchors = useStore((store) => store.showsAnchors);
   const { stage, handles } = typeof parts === "object" ? parts : {};
   const colorBy = isValue(wantedColor) && !isMoving ? "material" : wantedColor;
 
@@ -94,19 +118,23 @@ export function Viewport(): ReactElement {
 
   const placeOf = ({ nativeEvent }: PointerEvent): Point => [nativeEvent.offsetX, nativeEvent.offsetY];
   const move = (event: PointerEvent) => {
-    const hit = isDrawn && !event.buttons && !handles?.isBusy ? stage?.pick(...placeOf(event)) : null;
+    const hit =
+      isDrawn && !canAim && !get().isPlaying && !event.buttons && !handles?.isBusy
+        ? stage?.pick(...placeOf(event))
+        : null;
     setHover(hit ? { at: placeOf(event), hit } : null);
   };
   const release = (event: PointerEvent) => {
     const [x, y] = placeOf(event);
     if (event.button !== 0 || Math.hypot(x - pressed.current[0], y - pressed.current[1]) > 4 || handles?.click(x, y))
       return;
+    if (stage && canAim) return void aimAt(stage, [x, y]);
     const [hit, shown] = [isDrawn ? stage?.pick(x, y) : null, useShown.getState()];
     const piece = hit && shown.scene?.still ? factsOf(shown, null, ...hit).id : -1;
     if (piece >= 0) pieceSetter()?.(piece);
   };
   return (
-    <div className="viewport" data-current={isDrawn}>
+    <div className={canAim ? "viewport aiming" : "viewport"} data-current={isDrawn}>
       <canvas
         ref={canvas}
         onPointerDown={(event) => (pressed.current = placeOf(event))}
@@ -115,6 +143,7 @@ export function Viewport(): ReactElement {
         onPointerLeave={() => setHover(null)}
       />
       <Caption />
+      <Spread />
       <div className="tools">
         <div className="tabs" role="radiogroup" aria-label="Colour by">
           {(Object.entries(COLORS) as [ColorBy, string][]).map(([name, label]) => (
@@ -134,6 +163,14 @@ export function Viewport(): ReactElement {
         {isMoving && (
           <IconButton icon={Waypoints} label="Bonds" isOn={hasBonds} onClick={() => setHasBonds(!hasBonds)} />
         )}
+        {isMoving && hasAnchors && (
+          <IconButton
+            icon={Anchor}
+            label="Choose anchors"
+            isOn={showsAnchors}
+            onClick={() => set({ showsAnchors: !showsAnchors })}
+          />
+        )}
         <IconButton icon={Focus} label="Frame" keys="F" onClick={() => stage?.frame()} />
       </div>
       {isValue(colorBy) && (
@@ -144,7 +181,7 @@ export function Viewport(): ReactElement {
       {parts === "no WebGL" ? (
         <p className="hint">This browser has no WebGL 2, which the viewport needs</p>
       ) : (
-        obstacle && <p className="hint">{obstacle}</p>
+        obstacle && <p className="hint">{advised(get().graph, obstacle)}</p>
       )}
       {hover && <Tip {...hover} />}
     </div>

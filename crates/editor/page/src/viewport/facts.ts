@@ -4,9 +4,7 @@ import { useEffect, useState } from "react";
 
 import { rounded } from "../model/values";
 import { measuresOf, type Shown, useShown } from "./follow";
-import { Column, ROW } from "./shading";
-
-const MEASURES = 5;
+import { Column, MEASURES, ROW } from "./shading";
 
 export interface Facts {
   id: number;

@@ -2,19 +2,21 @@
 
 import { create } from "zustand";
 
-import type { Batch, Scene } from "../model/protocol";
+import type { Batch, Scene, Vector } from "../model/protocol";
 import { fetchBlobs, request } from "../model/server";
 import { frameOf, get, isCooked, set, type Store, timelineOf, useStore } from "../model/store";
 import type { Frame } from "./batches";
+import { MEASURES, ROW } from "./shading";
 import type { Stage } from "./stage";
 
 /** What the viewport holds, for the table and the pointer. */
 export interface Shown {
   scene: Scene | null;
   rows: Float32Array[];
+  frame: number;
 }
 
-export const useShown = create<Shown>(() => ({ scene: null, rows: [] }));
+export const useShown = create<Shown>(() => ({ scene: null, rows: [], frame: 0 }));
 
 /** A frame is the rows of each batch, and then their bends if any has some. */
 function split(bytes: ArrayBuffer): Frame {
@@ -35,10 +37,23 @@ async function fetchFrame({ still, reel }: Scene, frame: number): Promise<Frame>
   return { rows: blob ? [new Float32Array(blob)] : [], bends: [] };
 }
 
+/** The rows of a still mesh, with each piece moved out from the centre. */
+async function spreadRows({ batches, bounds }: Scene, [rows]: Float32Array[], spread: number): Promise<Frame> {
+  const [measures] = await measuresOf(batches);
+  const moved = new Float32Array(rows ?? []);
+  for (let slot = 0; ROW * slot < moved.length; slot++) {
+    for (const axis of [0, 1, 2] as const) {
+      const middle = bounds ? (bounds[0][axis] + bounds[1][axis]) / 2 : 0;
+      moved[ROW * slot + axis] = spread * ((measures?.[MEASURES * slot + 2 + axis] ?? 0) - middle);
+    }
+  }
+  return { rows: [moved], bends: [] };
+}
+
 /** Stands for what should be in view. Null while the server has not got as far as the frame. */
 function wanted(store: Store): string | null {
   const scene = store.state?.result?.scene;
-  if (!scene?.reel) return JSON.stringify(scene ?? null);
+  if (!scene?.reel) return JSON.stringify([scene ?? null, store.spread]);
   const frame = frameOf(store);
   return frame < timelineOf(store).first + scene.reel.played ? `${scene.reel.id}@${frame}` : null;
 }
@@ -49,6 +64,7 @@ const subjectOf = ({ state }: Store) =>
     state?.document.opening,
     state?.document.nodes.filter((it) => it.kind === "import").map((it) => it.values),
     state?.result?.scene?.reel !== null,
+    state?.document.nodes.find((it) => it.id === "out")?.values.path,
   ]);
 
 export function follow(stage: Stage): () => void {
@@ -61,15 +77,18 @@ export function follow(stage: Stage): () => void {
       scene && !hasRows ? fetchFrame(scene, frameOf(store)) : { rows: scene ? old.rows : [], bends: [] },
       stage.batches.load(scene?.batches ?? []),
     ]);
-    stage.batches.show(scene?.batches ?? [], frame);
+    const isSpread = scene?.still?.has_pieces && store.spread > 0;
+    stage.batches.show(scene?.batches ?? [], isSpread ? await spreadRows(scene, frame.rows, store.spread) : frame);
     if (scene?.bounds) {
       const isNew = store.state?.result?.asked === store.state?.asked && subject !== subjectOf(store);
       const [min, max] = scene.bounds;
+      const inWorld = (corner: Vector) => corner.map((lane, axis) => lane + (scene.origin[axis] ?? 0)) as Vector;
+      if (String([inWorld(min), inWorld(max)]) !== String(store.bounds)) set({ bounds: [inWorld(min), inWorld(max)] });
       if (isNew) subject = subjectOf(store);
-      if (stage.setBounds(scene.bounds, isNew) || isNew)
+      if (stage.setBounds(scene.bounds, isNew, scene.reel !== null || store.spread > 0) || isNew)
         set({ size: Math.hypot(...max.map((it, axis) => it - (min[axis] ?? 0))) || 1 });
     }
-    useShown.setState({ scene, rows: frame.rows });
+    useShown.setState({ scene, rows: frame.rows, frame: frameOf(store) });
     await stage.draw();
   };
   const step = async () => {

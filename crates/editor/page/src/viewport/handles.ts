@@ -1,61 +1,33 @@
-// Handles for the points of the graph: lights and helpers always, and those of the selected node.
+// Draws the graph's spots over the scene, and lets one of them be dragged by its arrows.
 
 import * as three from "three";
 import { TransformControls } from "three/addons/controls/TransformControls.js";
 
-import { put } from "../model/actions";
-import { kindOf } from "../model/outline";
-import type { Member, Param, Value } from "../model/protocol";
 import { edit, newGesture } from "../model/server";
-import { frameOf, get, set, type Store, useStore } from "../model/store";
-import { inSi, isShown, keysOf, lanesOf, sample, valueOf, withKey } from "../model/values";
-import { itemsOf } from "../panel/pickers";
+import { isShotInHand } from "../model/shots";
+import { get, set, useStore } from "../model/store";
 import { useShown } from "./follow";
+import { type Spot, spotsIn } from "./spots";
 import type { Stage } from "./stage";
 
-interface Spot {
-  name: string;
-  member: Member;
-  at: three.Vector3;
-  /** Which way it shines. */
-  aim: three.Vector3 | null;
-  write: (point: Value, gesture: string) => void;
-}
+type Mark = three.Mesh<three.BufferGeometry, three.Material> | three.Line<three.BufferGeometry, three.Material>;
 
-const PLACES = ["position", "target", "centre", "at"];
-
-function pointOf(param: Param, value: Value, frame: number): three.Vector3 | null {
-  const keys = keysOf(value);
-  const lanes = lanesOf(keys.length ? sample(param, keys, frame) : value).flatMap(
-    (lane) => inSi(param.unit, lane) ?? [],
-  );
-  return lanes.length === 3 ? new three.Vector3(...lanes) : null;
-}
-
-function spotsOf(store: Store, member: Member): Spot[] {
-  const [kind, frame] = [kindOf(store.graph, member), frameOf(store)];
-  const params = kind.params.filter((param) => isShown(kind, member.values, param));
-  const vector = (key: string) =>
-    params.filter((it) => it.key === key).map((it) => pointOf(it, valueOf(member.values, it), frame))[0];
-  const keyed = (old: Value, point: Value) => (keysOf(old).length ? withKey(keysOf(old), frame, point) : point);
-  const isChosen = store.selected.includes(member.id) || ["light", "node"].includes(member.kind);
-  return params.flatMap((param) => {
-    const value = valueOf(member.values, param);
-    const isPlace = isChosen && param.type === "vector" && param.unit === "length" && PLACES.includes(param.key);
-    const items = param.type === "points" ? itemsOf(param, value) : isPlace ? [value] : [];
-    return items.flatMap((item, index): Spot[] => {
-      const at = pointOf(param, item, frame);
-      if (!at) return [];
-      const shines = member.kind === "light" && param.key === "position";
-      const aim = shines ? (vector("target")?.sub(at) ?? vector("direction") ?? null) : null;
-      const write = (point: Value, gesture: string) =>
-        edit(
-          [put(member.id, param.key, isPlace ? keyed(item, point) : items.with(index, keyed(item, point)))],
-          gesture,
-        );
-      return [{ name: `${member.id}.${param.key}.${index}`, member, at, aim, write }];
-    });
-  });
+/** What is drawn for a spot, about the origin. `size` is the scene's. */
+function marksOf({ color, line, normal, toggle }: Spot, size: number): Mark[] {
+  const paint = { color, depthTest: false, transparent: true };
+  const side = size / 40;
+  const shape = toggle ? new three.BoxGeometry(side, side, side) : new three.OctahedronGeometry(size / 60);
+  const marks: Mark[] = [new three.Mesh(shape, new three.MeshBasicMaterial(paint))];
+  if (line) {
+    const ends = new three.BufferGeometry().setFromPoints([new three.Vector3(), line]);
+    marks.push(new three.Line(ends, new three.LineBasicMaterial(paint)));
+  }
+  if (normal) {
+    const sheet = new three.PlaneGeometry(0.7 * size, 0.7 * size).lookAt(normal);
+    const veil = { color, transparent: true, opacity: 0.2, depthWrite: false, side: three.DoubleSide };
+    marks.push(new three.Mesh(sheet, new three.MeshBasicMaterial(veil)));
+  }
+  return marks;
 }
 
 export class Handles {
@@ -78,12 +50,7 @@ export class Handles {
       this.gesture = newGesture();
     });
     this.controls.addEventListener("objectChange", () => {
-      const digits = Math.max(0, 3 - Math.floor(Math.log10(get().size)));
-      const point = this.grip.position.clone().add(this.origin()).toArray();
-      this.active?.write(
-        point.map((lane) => Number(lane.toFixed(digits))),
-        this.gesture,
-      );
+      edit(this.active?.move?.(this.grip.position.clone().add(this.origin())) ?? [], this.gesture);
     });
     this.stop = [useStore.subscribe(() => this.refresh()), useShown.subscribe(() => this.refresh())];
   }
@@ -105,51 +72,42 @@ export class Handles {
   /** Takes hold of the handle at a pixel of the canvas, if there is one. */
   click(x: number, y: number): boolean {
     const { camera, canvas } = this.stage;
-    const hit = this.spots.find(({ at }) => {
+    const distanceTo = ({ at }: Spot) => {
       const seen = at.clone().sub(this.origin()).project(camera);
-      return (
-        seen.z < 1 &&
-        Math.hypot(((seen.x + 1) / 2) * canvas.clientWidth - x, ((1 - seen.y) / 2) * canvas.clientHeight - y) < 14
-      );
-    });
-    if (!hit) return false;
+      const across = ((seen.x + 1) / 2) * canvas.clientWidth - x;
+      return seen.z < 1 ? Math.hypot(across, ((1 - seen.y) / 2) * canvas.clientHeight - y) : Infinity;
+    };
+    const [hit] = this.spots.filter((spot) => distanceTo(spot) < 14).sort((a, b) => distanceTo(a) - distanceTo(b));
+    if (!hit) return this.isBusy;
+    if (hit.toggle) {
+      edit(hit.toggle());
+      return true;
+    }
     this.active = hit;
     const owner = get().graph.nodes.find((node) => node.rules.includes(hit.member));
-    set({ scope: owner?.id ?? null, selected: [hit.member.id] });
+    if (!isShotInHand(get())) set({ scope: owner?.id ?? null, selected: [hit.member.id] });
+    this.refresh();
     return true;
   }
 
   private refresh(): void {
     const store = get();
-    const rules = store.graph.members.get(store.state?.result?.viewed ?? "")?.rules ?? [];
-    const chosen = store.graph.nodes.filter((node) => store.selected.includes(node.id));
-    this.spots = [...rules, ...chosen].flatMap((member) => spotsOf(store, member));
-    const own = this.spots.filter((spot) => store.selected.includes(spot.member.id));
-    this.active = own.find((spot) => spot.name === this.active?.name) ?? own[0];
-    const signature = JSON.stringify([
-      this.active?.name,
-      store.size,
-      this.origin(),
-      this.spots.map((it) => [it.at, it.aim]),
-    ]);
+    this.spots = spotsIn(store);
+    const isShot = isShotInHand(store);
+    const own = this.spots.filter((spot) => spot.move && (isShot || store.selected.includes(spot.member.id)));
+    // The arrows of a shot's hit would be in the way of the next click, so they come only when it is asked for.
+    this.active = own.find((spot) => spot.name === this.active?.name) ?? own.find((spot) => !isShot || spot.normal);
+    const looks = this.spots.map(({ at, line, color }) => [at, line, color]);
+    const signature = JSON.stringify([this.active?.name, store.size, this.origin(), looks]);
     if (signature === this.signature) return;
     this.signature = signature;
-    for (const mark of [...this.marks.children] as three.Mesh<three.BufferGeometry, three.Material>[]) {
+    for (const mark of [...this.marks.children] as Mark[]) {
       for (const part of [mark.removeFromParent().geometry, mark.material]) part.dispose();
     }
-    for (const { member, at, aim } of this.spots) {
-      const color = member.kind === "light" ? 0xffd45e : 0xe58cff;
-      const mark = new three.Mesh(
-        new three.OctahedronGeometry(store.size / 60),
-        new three.MeshBasicMaterial({ color, depthTest: false }),
-      );
-      const ray = new three.BufferGeometry().setFromPoints([
-        new three.Vector3(),
-        aim?.clone().setLength(store.size / 3) ?? new three.Vector3(),
-      ]);
-      for (const object of [mark, new three.Line(ray, new three.LineBasicMaterial({ color }))]) {
-        object.position.copy(at).sub(this.origin());
-        this.marks.add(object);
+    for (const spot of this.spots) {
+      for (const mark of marksOf(spot, store.size)) {
+        mark.position.copy(spot.at).sub(this.origin());
+        this.marks.add(mark);
       }
     }
     if (!this.active) this.controls.detach();

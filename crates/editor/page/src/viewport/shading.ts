@@ -15,6 +15,8 @@ export const enum Column {
   /** Its fraction holds the stress, if there is one: a quarter for none, and three quarters at the strength. */
   IsAttached,
 }
+/** The floats of a slot's measures: its faces, its size, and its centre. */
+export const MEASURES = 5;
 const TEXTURE_WIDTH = 4096;
 
 export const enum Showing {
@@ -31,7 +33,7 @@ export const look = {
   wire: { value: 0 },
   /** The batch and the row under the pointer. */
   hovered: { value: new three.Vector2(-1, -1) },
-  /** Draw each pixel's batch and row instead of its colour. */
+  /** Draw each pixel's batch, row and distance instead of its colour. */
   picking: { value: 0 },
 };
 
@@ -61,6 +63,7 @@ export function table(floats: Float32Array, old?: three.DataTexture): three.Data
 const SHARED = /* glsl */ `
   uniform int colorBy, wire, picking, batch;
   uniform vec2 hovered;
+  uniform bool isGlass;
   varying vec3 vEdges;
   flat varying vec4 vFacts;
 `;
@@ -109,10 +112,15 @@ const TINT = /* glsl */ `
 `;
 
 const FINISH = /* glsl */ `
+  if (isGlass && colorBy == 0) {
+    // Schlick's approximation, with a lower power so that the edges of shards catch the light.
+    float slant = pow(1.0 - abs(dot(normal, normalize(vViewPosition))), 2.0);
+    gl_FragColor = mix(gl_FragColor, vec4(0.85, 0.95, 1.0, 0.95), slant);
+  }
   vec3 near = smoothstep(vec3(0), 1.2 * fwidth(vEdges), vEdges);
   if (wire == 1) gl_FragColor.rgb = mix(vec3(0.04, 0.05, 0.07), gl_FragColor.rgb, 0.2 + 0.8 * min(near.x, min(near.y, near.z)));
   if (hovered == vec2(batch, vFacts.z)) gl_FragColor.rgb = mix(gl_FragColor.rgb, vec3(0.35, 0.66, 1.0), 0.45);
-  if (picking == 1) gl_FragColor = vec4(batch + 1, vFacts.z, 0, 1);
+  if (picking == 1) gl_FragColor = vec4(batch + 1, vFacts.z, length(vViewPosition), 1);
 `;
 
 export function material(paint: Paint, lookup: Lookup, geometry: three.BufferGeometry): three.MeshStandardMaterial {
@@ -124,15 +132,15 @@ export function material(paint: Paint, lookup: Lookup, geometry: three.BufferGeo
     roughness: paint.roughness,
     opacity: paint.opacity,
     transparent: paint.opacity < 1,
-    // Dust is many faint layers, none of which may hide another.
-    depthWrite: paint.opacity > 0.125,
+    // Dust and glass are many faint layers, none of which may hide another.
+    depthWrite: paint.opacity > 0.125 && !paint.is_glass,
     alphaTest: paint.cutoff,
     side: three.DoubleSide,
     flatShading: !geometry.hasAttribute("normal"),
     vertexColors: geometry.hasAttribute("color"),
   });
   made.onBeforeCompile = (shader) => {
-    Object.assign(shader.uniforms, look, lookup);
+    Object.assign(shader.uniforms, look, lookup, { isGlass: { value: paint.is_glass } });
     shader.vertexShader = shader.vertexShader
       .replace("void main() {", SHARED + VERTEX)
       .replace("#include <beginnormal_vertex>", "vec3 objectNormal = turned(turn, turned(bend, normal));")

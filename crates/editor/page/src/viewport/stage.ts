@@ -85,8 +85,9 @@ export class Stage {
   }
 
   /** The camera follows a new model, and an old one only if it would lose it. Returns whether it did. */
-  setBounds([min, max]: [Vector, Vector], isNew: boolean): boolean {
+  setBounds([min, max]: [Vector, Vector], isNew: boolean, comesApart: boolean): boolean {
     this.box = new three.Box3(new three.Vector3(...min), new three.Vector3(...max));
+    if (comesApart) this.box.expandByVector(this.box.getSize(new three.Vector3()).multiplyScalar(0.11));
     const [now, then] = [this.box.getBoundingSphere(new three.Sphere()), this.framed];
     const differsBy = (factor: number) =>
       !then || now.radius > factor * then.radius || now.center.distanceTo(then.center) > (factor - 1) * then.radius;
@@ -143,12 +144,30 @@ export class Stage {
 
   /** The batch and the row at a pixel of the canvas. */
   pick(x: number, y: number): [number, number] | null {
+    const [batch = 0, row = 0] = this.picked(x, y);
+    return batch > 0 ? [batch - 1, row] : null;
+  }
+
+  /** The point of the scene at a pixel, and the direction in which it is seen. */
+  pointAt(x: number, y: number): { point: three.Vector3; ray: three.Vector3 } | null {
+    const [batch = 0, , distance = 0] = this.picked(x, y);
+    const caster = new three.Raycaster();
+    const { clientWidth, clientHeight } = this.canvas;
+    caster.setFromCamera(new three.Vector2((2 * x) / clientWidth - 1, 1 - (2 * y) / clientHeight), this.camera);
+    return batch > 0 ? { point: caster.ray.at(distance, new three.Vector3()), ray: caster.ray.direction } : null;
+  }
+
+  private picked(x: number, y: number): Float32Array {
     if (this.arePicksStale) {
       const materials = this.batches.drawn.flatMap((drawn) => drawn.mesh.material);
       const setPicking = (isPicking: boolean) => {
         look.picking.value = Number(isPicking);
         this.grid.visible = !isPicking;
-        for (const material of materials) material.blending = isPicking ? three.NoBlending : three.NormalBlending;
+        for (const material of materials) {
+          material.blending = isPicking ? three.NoBlending : three.NormalBlending;
+          material.userData.writesDepth ??= material.depthWrite;
+          material.depthWrite = isPicking || material.userData.writesDepth === true;
+        }
         this.renderer.setRenderTarget(isPicking ? this.picks : null);
       };
       setPicking(true);
@@ -159,7 +178,6 @@ export class Stage {
     }
     const pixel = new Float32Array(4);
     this.renderer.readRenderTargetPixels(this.picks, Math.floor(x), this.picks.height - 1 - Math.floor(y), 1, 1, pixel);
-    const [batch = 0, row = 0] = pixel;
-    return batch > 0 ? [batch - 1, row] : null;
+    return pixel;
   }
 }

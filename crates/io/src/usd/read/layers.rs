@@ -128,6 +128,9 @@ impl Resolver for Layers {
         let path = Path::new(name);
         let is_in_memory = self.assets.borrow().in_memory.contains_key(path);
         let exists = is_in_memory || (is_local(name) && is_layer(path) && path.is_file());
+        if !exists && is_local(name) && is_layer(path) {
+            self.assets.borrow_mut().stamps.push(Stamp::of(path));
+        }
         exists.then(|| ResolvedPath::new(path))
     }
 
