@@ -1,19 +1,14 @@
 // Plays a GLB in three.js. For each frame given at 24 fps, writes the corners of all its triangles to `FILE.FRAME.bin`.
-import { readFile, writeFile } from "node:fs/promises";
-import { AnimationMixer, LoopOnce, Texture, Vector3 } from "three";
-import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { writeFile } from "node:fs/promises";
+import { Vector3 } from "three";
+
+import { load } from "./load_three.js";
 
 const [path, ...frames] = process.argv.slice(2);
-// Node cannot decode images, and their pixels do not move anything.
-const loader = new GLTFLoader().register(() => ({ name: "blank", loadTexture: async () => new Texture() }));
-const { scene, animations } = await loader.parseAsync(new Uint8Array(await readFile(path)).buffer, "");
-const mixer = new AnimationMixer(scene);
-for (const clip of animations.slice(0, 1))
-  Object.assign(mixer.clipAction(clip).setLoop(LoopOnce), { clampWhenFinished: true }).play();
+const { scene, animations, pose } = await load(path);
 
 for (const frame of frames) {
-  mixer.setTime(frame / 24);
-  scene.updateMatrixWorld(true);
+  pose(frame);
   const corners = [];
   scene.traverse((mesh) => {
     if (!mesh.isMesh) return;

@@ -4,14 +4,15 @@ import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { PNG } from "pngjs";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
-const BINARY = process.env.FLINDERS_BINARY ?? join(ROOT, "target/debug/flinders");
+export const SHOTS = join(process.env.FLINDERS_CORPUS ?? join(ROOT, "../shared/corpus"), "../shots");
+export const BINARY = process.env.FLINDERS_BINARY ?? join(ROOT, "target/debug/flinders");
 
 export interface Blot {
   count: number;
@@ -40,20 +41,28 @@ export class Desk {
 
   constructor(readonly page: Page) {}
 
+  /** The page's own address, with its token. */
+  address = "";
+
   path = (name: string) => join(this.folder, name);
   read = (name: string) => fs.readFileSync(this.path(name));
   text = (name: string) => this.read(name).toString();
   button = (name: string) => this.page.getByRole("button", { name, exact: true });
   node = (id: string) => this.page.locator(`[data-node="${id}"]`);
   row = (key: string) => this.page.locator(`.row[data-key="${key}"]`);
+  field = (name: string) => this.page.getByRole("textbox", { name, exact: true });
+  radio = (name: string) => this.page.getByRole("radio", { name, exact: true });
   canvas = () => this.page.locator("canvas");
 
   write(files: Record<string, string>) {
-    for (const [name, text] of Object.entries(files)) fs.writeFileSync(this.path(name), text);
+    for (const [name, text] of Object.entries(files)) {
+      fs.mkdirSync(dirname(this.path(name)), { recursive: true });
+      fs.writeFileSync(this.path(name), text);
+    }
   }
 
   copy(sample: string) {
-    fs.copyFileSync(join(ROOT, sample), this.path(basename(sample)));
+    fs.copyFileSync(resolve(ROOT, sample), this.path(basename(sample)));
   }
 
   flinders(...words: string[]) {
@@ -67,6 +76,7 @@ export class Desk {
     });
     this.server = server;
     const [address] = await once(createInterface(server.stdout), "line");
+    this.address = address;
     await this.page.goto(address);
   }
 
@@ -84,6 +94,47 @@ export class Desk {
     await this.page.dispatchEvent(".app", "drop", { dataTransfer });
   }
 
+  /** Drops files and folders of the disk, as the system does. */
+  async dropPaths(...files: string[]) {
+    const system = await this.page.context().newCDPSession(this.page);
+    const data = { items: [], files, dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"] as const)
+      await system.send("Input.dispatchDragEvent", { type, x: 400, y: 300, data });
+  }
+
+  /** Opens a graph of a red cube whose simulation has these rules, one a line, and goes inside that. */
+  async simulate(...rules: string[]) {
+    const source = 'id = "source", kind = "object_to_particle", mesh = { from = "model" }, group = "whole"';
+    const lines = [source, ...rules].map((rule) => `  { ${rule} },\n`).join("");
+    const model = '[[node]]\nid = "model"\nkind = "import"\npath = "kit.obj"\n';
+    const graph = `format = 1\nframes = "0..48"\n${model}[[node]]\nid = "sim"\nkind = "simulation"\nrule = [\n${lines}]\n`;
+    this.write({ ...cubes(["red", 1, 0, 0.25, 0]), "a.toml": graph });
+    await this.start("a.toml");
+    await this.node("sim").getByRole("button", { name: /Open/ }).click();
+    await this.settle();
+  }
+
+  /** The graph's text, once it is saved. */
+  async saved(name = "a.toml") {
+    await this.page.keyboard.press("Control+s");
+    await this.settle();
+    await expect(this.page.locator(".file")).toHaveAttribute("data-dirty", "false");
+    return this.text(name);
+  }
+
+  /** Waits for a simulation to end, and stops it at a frame. */
+  async pauseAt(frame: number) {
+    await this.type("Current frame", String(frame));
+    await expect(this.page.locator(".level")).toContainText("%", { timeout: 90_000 });
+    await this.settle();
+  }
+
+  async wire(from: Locator, to: Locator) {
+    await this.drag(await this.centre(from), await this.centre(to));
+  }
+
+  port = (id: string, side: string) => this.node(id).locator(`.${side} .react-flow__handle`).first();
+
   async settle() {
     await expect(this.page.locator(".viewport")).toHaveAttribute("data-current", "true");
   }
@@ -93,7 +144,7 @@ export class Desk {
   }
 
   async type(label: string, text: string) {
-    const field = this.page.getByRole("textbox", { name: label, exact: true });
+    const field = this.field(label);
     await field.fill(text);
     await field.press("Enter");
   }
@@ -135,9 +186,13 @@ export class Desk {
 
   /** Returns the name of the file. */
   async export() {
-    await this.button("Export").click();
+    await this.page.getByTitle("Ctrl+E").click();
+    return this.written();
+  }
+
+  async written() {
     const notice = this.page.locator(".notice", { hasText: "Wrote" });
-    const name = (await notice.locator("p").innerText()).replace("Wrote ", "");
+    const name = (await notice.locator("p").innerText({ timeout: 90_000 })).replace("Wrote ", "");
     await notice.getByRole("button", { name: "Close" }).click();
     await expect(notice).toBeHidden();
     return name;

@@ -7,8 +7,8 @@ test("a simulation is built from nothing, keyframed, scrubbed, exported and undo
   await desk.button("Empty graph").click();
   await desk.add("sphere");
   await desk.add("simulation");
-  await desk.button("Open 0 rules").click();
-  for (const rule of ["object to particle", "fragment", "gravity", "floor"]) await desk.add(rule);
+  await desk.button("Open 1 rule").click();
+  for (const rule of ["fragment", "gravity", "floor"]) await desk.add(rule);
   await desk.select("fragment");
   await desk.type("Speed", "0");
   await desk.type("Threshold", "1");

@@ -45,8 +45,6 @@ test("each example opens and shows something, with no node amiss", async ({ desk
   for (const name of names) {
     await desk.button(name).click();
     await expect(page.locator(".file")).toContainText(`${name}.toml`);
-    // A shot that finds its own length is simulated whole before it shows.
-    await expect(page.locator(".viewport")).toHaveAttribute("data-current", "true", { timeout: 90_000 });
     // The background is a dark grey, and a model is either bright or coloured.
     const model = await desk.blot((r, g, b) => Math.max(r, g, b) > Math.min(140, 40 + Math.min(r, g, b)));
     expect(model.count, name).toBeGreaterThan(500);

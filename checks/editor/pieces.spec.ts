@@ -58,8 +58,6 @@ test("a lid is lifted by its selection in a pinned Transform", async ({ desk, pa
   expect((await desk.red()).count).toBe(0);
   await page.keyboard.press("Control+z");
 
-  const port = (id: string, side: string) => desk.node(id).locator(`.${side} .react-flow__handle`).first();
-  await desk.drag(await desk.centre(port("transform", "sources")), await desk.centre(port("out", "targets")));
   expect(desk.flinders("info", await desk.export()).bounds.max[1]).toBeCloseTo(1.61, 5);
   await desk.save();
   expect(desk.text("kit.toml")).toContain('apply_to = "piece_1"\ntranslate = [0, "20cm", 0]');

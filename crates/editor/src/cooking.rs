@@ -157,11 +157,14 @@ impl<'a> Job<'a> {
             && mesh.labels(names::PIECE).is_none()
             && let Some(clip) = rig_clip(mesh, survey.timeline, &self.runner.context)?
         {
-            return Ok(Some(Scene::Animated(self.frame_cache(&clip, key.with(survey.timeline)))));
+            return Ok(Some(Scene::Animated(self.frame_cache(&clip, key.with(survey.timeline), None))));
         }
+        let inputs = finding.iter().flat_map(|finding| &finding.inputs);
+        let meshes = inputs.filter_map(|id| survey.nodes.get(id)?.result.as_ref()?.0.as_mesh());
+        let ground = meshes.map(|mesh| mesh.bounds().min.y).reduce(f64::min);
         Ok(match data {
             Data::Mesh(mesh) => Some(Scene::still(mesh, &self.session.blobs, &self.runner.context)?),
-            Data::Clip(clip) if clip.is_rigid() => Some(Scene::Animated(self.frame_cache(clip, *key))),
+            Data::Clip(clip) if clip.is_rigid() => Some(Scene::Animated(self.frame_cache(clip, *key, ground))),
             Data::Clip(_) => None,
         })
     }
@@ -177,7 +180,7 @@ impl<'a> Job<'a> {
     }
 
     /// The frames of this same simulation from an earlier cook, or else an empty cache for them.
-    fn frame_cache(&self, clip: &Arc<dyn Clip>, key: Key) -> Arc<FrameCache> {
+    fn frame_cache(&self, clip: &Arc<dyn Clip>, key: Key, ground: Option<f64>) -> Arc<FrameCache> {
         let earlier = self.session.state().frame_cache.clone();
         if let Some(earlier) = earlier
             && earlier.key == key
@@ -186,6 +189,6 @@ impl<'a> Job<'a> {
             self.session.blobs.keep_scene(earlier.blobs());
             return earlier;
         }
-        Arc::new(FrameCache::new(self.revision, key, clip.clone(), self.cancellation.clone()))
+        Arc::new(FrameCache::new(self.revision, key, clip.clone(), ground, self.cancellation.clone()))
     }
 }

@@ -25,6 +25,8 @@ pub(crate) struct Session {
     pub serial: watch::Sender<u64>,
     pub blobs: BlobStore,
     pub pool: rayon::ThreadPool,
+    /// For what the page waits on, which must not queue behind a cook.
+    pub page_pool: rayon::ThreadPool,
     /// Every job's runner is a copy of this one, so they share its cache and its limits.
     runner: Runner,
     /// The folder of the first graph.
@@ -54,6 +56,7 @@ impl Session {
             serial: watch::Sender::new(1),
             blobs: BlobStore::default(),
             pool: thread_pool(options.threads)?,
+ page_pool: thread_pool(options.threads)?,
             runner: options.runner,
             root,
             import_settings: options.reading,

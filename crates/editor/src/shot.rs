@@ -36,7 +36,7 @@ impl Shot {
         ];
         arguments.extend(self.flags.iter().map(|(key, text)| format!("--{}={text}", key.replace('_', "-"))));
         let build = || command_graph(&arguments, &runner);
-        let (graph, _notes) = guarded("the shot", || session.pool.install(build)).flatten()?;
+        let (graph, _notes) = guarded("the shot", || session.page_pool.install(build)).flatten()?;
         Ok(graph.to_toml(&folder))
     }
 }

@@ -46,9 +46,10 @@ pub(crate) struct FrameCache {
 }
 
 impl FrameCache {
-    /// `cancellation` is the one in the context of `clip`.
-    pub fn new(id: u64, key: Key, clip: Arc<dyn Clip>, cancellation: Cancellation) -> Self {
-        let played = Played { scene: FrameEncoder::default().to_json(), ..Played::default() };
+    /// `cancellation` is the one in the context of `clip`. The scene's bounds reach down to `ground`.
+    pub fn new(id: u64, key: Key, clip: Arc<dyn Clip>, ground: Option<f64>, cancellation: Cancellation) -> Self {
+ let encoder = FrameEncoder::new(ground);
+        let played = Played { scene: encoder.to_json(), encoder, ..Played::default() };
         Self { id, key, clip, cancellation, running_scrubs: AtomicUsize::new(0), played: Mutex::new(played) }
     }
 
@@ -96,7 +97,7 @@ impl FrameCache {
         }
         let context = self.context();
         // The lock is not held while a frame is encoded, since the pool may pick up a request for one meanwhile.
-        let mut encoder = FrameEncoder::default();
+        let mut encoder = locked(&self.played).encoder.clone();
         let result = self.clip.play(&mut |frame| {
             let version = encoder.scene_version();
             let bytes = encoder.encode(frame.actors(), store, &context)?;

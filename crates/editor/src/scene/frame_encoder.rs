@@ -34,6 +34,8 @@ pub(super) struct FrameEncoder {
     /// The box of the first frame in which something shows.
     bounds: Option<Bounds>,
     origin: DVec3,
+    /// The bounds reach down to this height, where a model that starts in the air will land.
+    ground: Option<f64>,
 }
 
 /// How much an encoder knows of the scene. While this stays the same, so does its JSON.
@@ -44,6 +46,10 @@ pub(super) struct SceneVersion {
 }
 
 impl FrameEncoder {
+    pub fn new(ground: Option<f64>) -> Self {
+ Self { ground, ..Self::default() }
+ }
+
     /// One frame as the page reads it: the rows of each batch, [packed](pack). If any batch deforms, the bends of each
     /// follow, packed likewise.
     pub fn encode(&mut self, actors: &[Actor], store: &BlobStore, context: &Context) -> Result<Bytes> {
@@ -107,6 +113,7 @@ impl FrameEncoder {
     fn row_of(&self, actor: &Actor) -> Option<Row> {
         let is_shown = actor.shown && actor.pose.scale > 0.0;
         let visibility = match actor.attachment {
+            _ if is_shown && (actor.kind == Actor::PROJECTILE || actor.is_in_swarm()) => Visibility::Passing,
             Attachment::Whole => Visibility::WithoutCracks,
             Attachment::InWhole => Visibility::WithCracks,
             Attachment::Free | Attachment::Object | Attachment::Attached if is_shown => Visibility::Always,
@@ -134,8 +141,9 @@ impl FrameEncoder {
             let points = shape.faces().flat_map(|face| shape.set.mesh.face_positions(face));
             boxes.push(Bounds::of(points.map(|point| matrix.transform_point3(point))));
         }
-        let bounds = Bounds::around(boxes);
+        let mut bounds = Bounds::around(boxes);
         if !bounds.is_empty() {
+            bounds.min.y = bounds.min.y.min(self.ground.unwrap_or(f64::MAX));
             self.origin = origin_for(&bounds);
             self.bounds = Some(bounds);
         }

@@ -12,6 +12,8 @@ pub(super) enum Visibility {
     WithoutCracks = 2,
     /// It is a fragment of an unbroken source, and shows in its place then.
     WithCracks = 3,
+    /// It is always drawn, but a click goes through it to the model.
+    Passing = 4,
 }
 
 pub(super) struct Row {

@@ -105,7 +105,7 @@ pub(super) async fn blobs(State(session): Shared, Query(query): Query<BlobsQuery
     // this future if the page hangs up.
     let request = CancelOnDrop::default();
     let context = Context { progress: Arc::new(request.cancellation.clone()), ..Context::default() };
-    run_blocking(session, move |session| session.pool.install(|| pack_blobs(&wanted, &context))).await
+    run_blocking(session, move |session| session.page_pool.install(|| pack_blobs(&wanted, &context))).await
 }
 
 /// Each blob after its length, and padded to a multiple of four bytes.
@@ -139,7 +139,7 @@ pub(super) async fn frame(State(session): Shared, Query(query): Query<FrameQuery
     }
     let scrubbed = frames.clone();
     let answer = run_blocking(session, move |session| {
-        session.pool.install(|| scrubbed.scrub(query.frame, &session.blobs))
+        session.page_pool.install(|| scrubbed.scrub(query.frame, &session.blobs))
     })
     .await;
     if answer.is_err() && frames.is_cancelled() { Err(Failure::gone()) } else { answer }
@@ -148,7 +148,7 @@ pub(super) async fn frame(State(session): Shared, Query(query): Query<FrameQuery
 pub(super) async fn bonds(State(session): Shared, Query(query): Query<FrameQuery>) -> Answer<Bytes> {
     let current = session.state().frame_cache.clone();
     let frames = current.filter(|frames| frames.id == query.cache_id).ok_or_else(Failure::gone)?;
-    run_blocking(session, move |session| session.pool.install(|| frames.bonds(query.frame))).await
+    run_blocking(session, move |session| session.page_pool.install(|| frames.bonds(query.frame))).await
 }
 
 #[derive(Deserialize)]

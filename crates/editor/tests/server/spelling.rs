@@ -132,7 +132,8 @@ fn comments_outlive_a_reset_and_a_change_in_the_length_of_a_list() {
     assert_eq!(after(list, &set(json!([1, 2, 5]))), "a = [\n  1.0, # one\n  2.0, # two\n  5,\n]\n");
     assert_eq!(after(list, &set(json!([1]))), "a = [\n  1.0, # one\n  # two\n]\n");
     assert_eq!(after("a = [1.0, 2.0]\n", &set(json!([2]))), "a = [2.0]\n");
-    assert_eq!(after("a = [1.0, 2.0]\n", &set(json!([0, 1, 2, 3]))), "a = [0, 1, 2.0, 3]\n");
+    assert_eq!(after("a = [1.0, 2.0]\n", &set(json!([0, 1, 2]))), "a = [0, 1.0, 2.0]\n");
+    assert_eq!(after("a = [1.0, 2.0]\n", &set(json!([1, 2, 3]))), "a = [1.0, 2.0, 3]\n");
 }
 
 #[test]

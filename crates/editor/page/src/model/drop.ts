@@ -63,9 +63,9 @@ function placeOfMissing({ name }: File): { folder: string; name: string } | null
       const at = text.toLowerCase().lastIndexOf(name.toLowerCase());
       if (at < 0 || /[\w.-]/.test(text[at - 1] ?? "") || !/not found|can't read|went on without/.test(text)) continue;
       // A texture is found beside its model too, but a buffer only at the path that the error gives.
-      const path =
-        level === "error" ? text.slice(0, at).replace(/^.*(can't read |: )`?/, "") : textOf(node.values.path);
-      return { folder: path.replace(/[^/\\]*$/, ""), name: text.slice(at, at + name.length) };
+      const below = level === "error" ? (/`([^`]*)$/.exec(text.slice(0, at))?.[1] ?? "") : "";
+      const path = textOf(node.values.path).replace(/[^/\\]*$/, () => below);
+      return { folder: path, name: text.slice(at, at + name.length) };
     }
   }
   return null;

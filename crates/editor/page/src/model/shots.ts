@@ -5,7 +5,7 @@ import { type Graph, kindOf } from "./outline";
 import type { Edit, Member, Param, Vector } from "./protocol";
 import { ask, send } from "./server";
 import { get, set, type Store, tidyPoint } from "./store";
-import { inSi, isShown, lanesOf, rounded, textOf } from "./values";
+import { inSi, isShown, lanesOf, textOf } from "./values";
 
 export interface Shot {
   name: string;
@@ -165,8 +165,8 @@ export function shownParam(graph: Graph, member: Member, key: string): Param | u
   return kind.params.find((param) => param.key === key && isShown(kind, member.values, param));
 }
 
-/** The edits for a click on the model, if that says where it is hit. `ray` is the way in which the click looks. */
-export function aiming(store: Store): ((point: Vector, ray: Vector) => Edit[]) | null {
+/** The edits for a click on the model, if that says where it is hit. `inward` leads into the surface there. */
+export function aiming(store: Store): ((point: Vector, inward: Vector) => Edit[]) | null {
   const { graph, selected } = store;
   const id = isShotInHand(store) ? { smash: "hit", shatter: "shatter" }[shotOf(graph)?.command ?? ""] : selected.at(-1);
   const member = graph.members.get(id ?? "");
@@ -177,13 +177,13 @@ export function aiming(store: Store): ((point: Vector, ray: Vector) => Edit[]) |
     const [oldX = 0, , oldZ = 0] = lanesOf(member.values.direction).map((lane) => inSi("plain", lane) ?? 0);
     const level = Math.hypot(x, z);
     // A projectile comes level from the side that was clicked, unless it does so already.
-    const isBehind = oldX * x + oldZ * z <= 0;
+    const isBehind = oldX * x + oldZ * z <= 0.3 * level * Math.hypot(oldX, oldZ);
     const turn =
       direction && isBehind && level
         ? changed(
             member,
             direction,
-            [x, 0, z].map((lane) => rounded(lane / level, 2)),
+            [x, 0, z].map((lane) => Math.round((10 * lane) / level) / 10 || 0),
           )
         : [];
     return [...changed(member, at, tidyPoint(point)), ...turn];

@@ -57,7 +57,7 @@ export function ListField({ canVary, ...picker }: Picker & { canVary: boolean })
       {items.map((item, index) => (
         <Entry
           key={index}
-          param={index % stride ? { ...param, label: "Normal", unit: "plain" } : param}
+          param={index % stride ? { ...param, label: "Normal", unit: "plain" } : { ...param, unit: "length" }}
           value={item}
           canVary={canVary}
           onChange={(point, gesture) => point !== null && onChange(items.with(index, point), gesture)}

@@ -124,7 +124,9 @@ function vectorOf(lanes: Value[]): Value {
 }
 
 export function VectorField({ param, value, onChange }: Control): ReactElement {
-  const lanes = lanesOf(value);
+  const bare = (lane: Value) => (parseAmount(lane)?.symbol === "" ? Number(lane) : lane);
+  // A default comes as one text.
+  const lanes = Array.isArray(value) ? value : lanesOf(value).map(bare);
   const whole = (text: string): Value | null => {
     const parts = text.split(/\s*[,;]\s*|\s+(?=[-\d.])/);
     if (text.includes("(")) return { expr: text };

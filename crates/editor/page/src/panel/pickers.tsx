@@ -70,7 +70,7 @@ export function NameField(picker: Picker): ReactElement {
       <TextField
         label={param.label}
         text={textOf(value)}
-        hint={param.picks === "selections" ? "all faces" : "none"}
+        hint={param.key === "apply_to" ? "all faces" : "none"}
         onEnter={(text) => onChange(text || null)}
       />
       <IconButton

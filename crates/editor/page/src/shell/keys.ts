@@ -47,7 +47,11 @@ export function guideFocus(): void {
     set({ keyOwner: element.closest<HTMLElement>("[data-keys]")?.dataset.keys ?? null });
   };
   // A control that was worked by the pointer does not keep the keys.
-  const release = () => setTimeout(() => blur("input[type=range], input[type=checkbox], button"));
+  const release = (event: MouseEvent) => {
+    const isByKey = event.type === "click" && event.detail === 0;
+    if (!isByKey) blur("input[type=range], input[type=checkbox], button");
+  };
   window.addEventListener("pointerdown", press, { capture: true });
   window.addEventListener("pointerup", release, { capture: true });
+  window.addEventListener("click", release);
 }

@@ -21,7 +21,7 @@ export function Table({ tabs }: { tabs: ReactElement }): ReactElement {
     shown.rows.forEach((rows, batch) => {
       for (let row = 0; ROW * row < rows.length; row++) {
         const showing = rows[ROW * row + Column.Showing];
-        if (showing === Showing.Always || showing === Showing.WhileWhole)
+        if (showing !== Showing.Never && showing !== Showing.AsCracks)
           lines.push([rows[ROW * row + Column.Id] ?? 0, batch, row]);
       }
     });

@@ -20,6 +20,13 @@ async function rewind(stage: Stage): Promise<void> {
   await stage.draw();
 }
 
+/** The level direction into the surface at a pixel, from its slope across the screen. */
+function inward(stage: Stage, [x, y]: Point, ray: three.Vector3): three.Vector3 {
+  const REACH = 4;
+  const [left, right] = [x - REACH, x + REACH].map((side) => stage.pointAt(side, y)?.point);
+  return left && right ? new three.Vector3(0, 1, 0).cross(right.sub(left)) : ray;
+}
+
 export async function aimAt(stage: Stage, [x, y]: Point): Promise<void> {
   const { isPlaying, frame } = get();
   await rewind(stage);
@@ -32,6 +39,6 @@ export async function aimAt(stage: Stage, [x, y]: Point): Promise<void> {
   const point = seen.point.add(new three.Vector3(...scene.origin));
   // A still piece may have been spread out from its place.
   if (scene.still) point.sub(new three.Vector3().fromArray(stage.batches.drawn[batch]?.rows ?? [], ROW * row));
-  edit(aim(point.toArray(), seen.ray.toArray()));
+  edit(aim(point.toArray(), inward(stage, [x, y], seen.ray).toArray()));
   set({ isPlaying: scene.reel !== null });
 }

@@ -24,6 +24,8 @@ export const enum Showing {
   Always,
   WhileWhole,
   AsCracks,
+  /** A projectile or dust, which can't be picked. */
+  Passing,
 }
 
 /** What all batches share. */
@@ -82,6 +84,7 @@ const VERTEX = /* glsl */ `
     vec4 bend = isBent ? cell(bends, 2 * point + 1) : vec4(0, 0, 0, 1);
     int showing = int(facts.z);
     if (showing == ${Showing.Never} || showing == (colorBy == 0 ? ${Showing.AsCracks} : ${Showing.WhileWhole})) place.w = 0.0;
+    if (showing == ${Showing.Passing} && picking == 1) place.w = 0.0;
     vFacts = vec4(facts.xy, float(row), facts.w);
     // An edge inside a polygon is never near.
     vEdges = vec3(equal(ivec3(gl_VertexID % 3), ivec3(0, 1, 2))) + vec3(equal(edges & ivec3(1, 2, 4), ivec3(0)));
