@@ -51,13 +51,13 @@ def blender_import(path, legacy=False):
     return bpy.context.scene
 
 
-def blender_triangles(frame):
-    """Those of the open scene."""
+def blender_triangles(frame, objects=None):
+    """Those of the open scene, or of some of its objects."""
     scene = bpy.context.scene
     whole, part = divmod(frame * scene.render.fps / scene.render.fps_base / 24, 1)
     scene.frame_set(int(whole), subframe=part)
     graph, found = bpy.context.evaluated_depsgraph_get(), []
-    for thing in (own.evaluated_get(graph) for own in scene.objects if own.type == "MESH"):
+    for thing in (own.evaluated_get(graph) for own in objects or scene.objects if own.type == "MESH"):
         points = np.empty(3 * len(thing.data.vertices), np.float32)
         thing.data.vertices.foreach_get("co", points)
         corners = np.empty(3 * len(thing.data.loop_triangles), np.int32)

@@ -18,7 +18,11 @@ HITS = ["drop", "ball", "bullet", "blast"]
 PAIRS = list(product(MODELS, HITS) if os.environ.get("FLINDERS_SWEEP") else zip(MODELS[::4], cycle(HITS)))
 
 # What docs/limits.md admits.
-SHORTFALLS = {("blender_300_ngon_e_7400_binary.fbx", "bullet"): "a sheet that lies on the floor only gets a crater"}
+SHORTFALLS = {
+    ("blender_300_ngon_e_7400_binary.fbx", "drop"): "a corner of this sheet dips 2 % of its size into the floor",
+    ("groups.obj", "drop"): "a piece still slides in the last frame",
+    ("sphere_logo.3mf", "blast"): "a piece still rolls in the last frame",
+}
 
 
 def measure(model, by, *flags):

@@ -164,7 +164,9 @@ impl<'a> Job<'a> {
         let ground = meshes.map(|mesh| mesh.bounds().min.y).reduce(f64::min);
         Ok(match data {
             Data::Mesh(mesh) => Some(Scene::still(mesh, &self.session.blobs, &self.runner.context)?),
-            Data::Clip(clip) if clip.is_rigid() => Some(Scene::Animated(self.frame_cache(clip, *key, ground))),
+            Data::Clip(clip) if clip.is_rigid() => {
+                Some(Scene::Animated(self.frame_cache(clip, *key, ground)))
+            }
             Data::Clip(_) => None,
         })
     }

@@ -56,7 +56,7 @@ impl Session {
             serial: watch::Sender::new(1),
             blobs: BlobStore::default(),
             pool: thread_pool(options.threads)?,
- page_pool: thread_pool(options.threads)?,
+            page_pool: thread_pool(options.threads)?,
             runner: options.runner,
             root,
             import_settings: options.reading,

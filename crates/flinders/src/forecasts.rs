@@ -6,8 +6,7 @@
 use flinders_geom::{TessellateMethod, TessellateOn};
 use flinders_graph::Forecast::{Node, Rule};
 use flinders_graph::{Births, Forecast, Kind, MeshSize, NodeOutlook, RuleOutlook};
-use flinders_job::text::grouped;
-use flinders_job::{Result, bail};
+use flinders_job::Result;
 
 use crate::{nodes, rules};
 
@@ -24,6 +23,7 @@ pub(crate) static FORECASTS: &[(&Kind, Forecast)] = &[
     (&nodes::weld::KIND, Node(weld)),
     (&nodes::tessellate::KIND, Node(tessellate)),
     (&nodes::shatter::KIND, Node(shatter)),
+    #[cfg(feature = "formats")]
     (&nodes::export::KIND, Node(export)),
     (&rules::object_to_particle::KIND, Rule(object_to_particle)),
     (&rules::emitter::KIND, Rule(emitter)),
@@ -116,7 +116,10 @@ fn shatter(node: &NodeOutlook) -> Result<MeshSize> {
 }
 
 /// This is a limit of the forecast's own. A node with its keys takes about a kilobyte of the 4 GiB that a GLB can have.
+#[cfg(feature = "formats")]
 fn export(node: &NodeOutlook) -> Result<MeshSize> {
+    use flinders_job::bail;
+    use flinders_job::text::grouped;
     const MOST_NODES: usize = 4_000_000;
     let actors = node.input("input").actors;
     let is_glb = node

@@ -1,6 +1,10 @@
 //! Takes 3D models apart: separates their pieces, and breaks them into fragments.
 //!
-//! Everything that flinders does is a [`Graph`] of nodes, the same that `flinders run` reads. A [`Runner`] cooks
+//! A game gives [`shatter`], [`slice`](fn@slice) or [`separate`] a [`Mesh`] of slices, and gets [`Pieces`]. An [`Asset`]
+//! bonds those, and its [`State`] says which come loose under a hit or their weight. Without its default features, the
+//! crate leaves out rigid bodies (`physics`), file formats (`formats`) and pictures (`render`).
+//!
+//! Everything else that flinders does is a [`Graph`] of nodes, the same that `flinders run` reads. A [`Runner`] cooks
 //! it, writes its files, and keeps what it made, so that a second run repeats only what has changed.
 //!
 //! ```
@@ -34,6 +38,7 @@
 #![warn(missing_docs)]
 
 mod forecasts;
+mod library;
 mod nodes;
 mod registry;
 mod rules;
@@ -42,6 +47,12 @@ mod substance;
 use std::path::{Path, PathBuf};
 
 pub use flinders_job::{Error, Note};
+#[doc(hidden)]
+pub use library::cut;
+pub use library::{
+    Anchors, Asset, Bond, By, Cuts, Group, Hit, Material, Mesh, Piece, Pieces, Plane, Separate, Shatter,
+    Slice, State, Substance, separate, shatter, slice,
+};
 #[doc(hidden)]
 pub use registry::KINDS;
 

@@ -10,10 +10,14 @@ pub static KINDS: &Registry = &Registry { kinds: ALL_KINDS, forecasts: FORECASTS
 
 /// In the order in which they are listed to the user.
 static ALL_KINDS: &[&Kind] = &[
+    #[cfg(feature = "formats")]
     &nodes::import::KIND,
+    #[cfg(feature = "formats")]
     &nodes::export::KIND,
     &nodes::info::KIND,
+    #[cfg(feature = "formats")]
     &nodes::playback::KIND,
+    #[cfg(feature = "render")]
     &nodes::render::KIND,
     &nodes::separate_pieces::KIND,
     &nodes::explode::KIND,
@@ -68,7 +72,8 @@ static ALL_KINDS: &[&Kind] = &[
     &rules::forces::BLAST,
     &rules::collision::FLOOR,
     &rules::collision::DEFLECTOR,
-    &rules::collision::SHAPE_COLLISION,
+    #[cfg(feature = "physics")]
+    &rules::rigid::KIND,
     &rules::bonds::KIND,
     &rules::smash::KIND,
     &rules::fracture::KIND,

@@ -10,8 +10,8 @@ use flinders_value::Random;
 use glam::DVec3;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
-use obvhs::bvh2::builder::build_bvh2;
 use obvhs::bvh2::node::Bvh2Node;
+use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 use obvhs::ray::Ray;
 
 use crate::nearest::{on_triangle, segment_to_triangle};
@@ -68,7 +68,15 @@ impl<'a> Rays<'a> {
             let margin = MARGIN * (1.0 + Random::new(triangle as u64).unit());
             Aabb::new((bounds.min - margin).as_vec3().into(), (bounds.max + margin).as_vec3().into())
         });
-        let tree = build_bvh2(&boxes, obvhs::BvhBuildParams::fastest_build(), &mut Default::default());
+        // This is the library's fastest build, without its look at the clock, which WebAssembly lacks.
+        let numbers = (0..boxes.len() as u32).collect();
+        let tree = PlocBuilder::with_capacity(boxes.len()).build(
+            PlocSearchDistance::Minimum,
+            &boxes,
+            numbers,
+            SortPrecision::U64,
+            0,
+        );
         Self { positions, triangles, tree, centre, size }
     }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use flinders_geom::pieces::names_from_parts;
 use flinders_geom::solid::{CHIPS, DOWELS, INNER, INSIDE};
 use flinders_job::{Error, Result, bail};
 use flinders_mesh::{Actor, Assembly, Birth, Clip, Mesh, Selection, Space, names};
@@ -12,7 +13,7 @@ use crate::adapters::{Numbered, Stiffened};
 use crate::exporter::{Exporter, Layout, Names};
 use crate::files::is_standard;
 use crate::format::Format;
-use crate::objects::{Pieces, names_from_parts, without_working_attributes};
+use crate::objects::{Pieces, without_working_attributes};
 use crate::pattern::Pattern;
 use crate::staging::resolve_target;
 use crate::{alembic, extras, fbx, gltf, obj, ply, stl, threemf, usd, vat};

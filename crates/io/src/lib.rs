@@ -14,26 +14,20 @@ mod export;
 mod exporter;
 mod extras;
 mod fbx;
-mod files;
 mod format;
 mod gltf;
-pub mod images;
 mod import;
 mod leftovers;
 mod obj;
 mod objects;
 mod parallel;
-mod pattern;
 mod playback;
 mod ply;
 mod polygon_lists;
 mod precision;
 mod reading;
 mod rigging;
-mod scan;
 mod scene;
-mod sites;
-mod staging;
 mod stl;
 mod table;
 mod textures;
@@ -46,15 +40,17 @@ mod vertices;
 #[cfg(test)]
 mod cancellation_tests;
 
+use flinders_files::{disk as files, pattern, scan, sites, staging};
+
 pub use export::check_output;
 pub use exporter::{ExportOptions, Exporter, Layout, Names};
 pub use extras::{Colliders, Engine};
 pub use files::{
     STANDARD, Stamp, folder_of, make_folder, read_file, read_file_with, read_text, temporary_in,
 };
+pub use flinders_files::images;
 pub use format::Format;
 pub use import::{Imported, import};
-pub use objects::names_from_parts;
 pub use pattern::{Pattern, safe_name};
 pub use playback::{Playback, rig_clip};
 pub use reading::{ClipChoice, ImportOptions, Weld};

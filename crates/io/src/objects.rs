@@ -4,7 +4,6 @@ use flinders_geom::Groups;
 use flinders_geom::pieces::piece_labels;
 use flinders_mesh::{Assembly, Bounds, Mesh, names};
 use glam::DVec3;
-use rustc_hash::FxHashMap;
 
 use crate::precision::{is_far, keep_points_apart};
 
@@ -33,35 +32,6 @@ impl Pieces {
         let pivots = self.faces.map(|_, faces| bounds_of_faces(mesh, faces).centre());
         Assembly { mesh: parted, pivots }
     }
-}
-
-/// For each of these groups of faces, the name of the part that has its first face. Where several get one name, a number
-/// from 1 is added to each.
-pub fn names_from_parts(mesh: &Mesh, groups: &Groups) -> Vec<String> {
-    let parts = mesh.labels(names::PART);
-    let stem_of = |faces: &[u32]| match object_name(mesh, parts.map_or(-1, |parts| parts[faces[0] as usize]))
-    {
-        "" => "mesh",
-        name => name,
-    };
-    let stems: Vec<&str> = groups.iter().map(stem_of).collect();
-    let mut counts = FxHashMap::<&str, usize>::default();
-    for stem in &stems {
-        *counts.entry(stem).or_default() += 1;
-    }
-    let mut last_numbers = FxHashMap::<&str, usize>::default();
-    let mut names = Vec::with_capacity(stems.len());
-    for stem in stems {
-        let mut name = stem.to_owned();
-        // A numbered name may be that of another part.
-        while counts[stem] > 1 && counts.contains_key(name.as_str()) {
-            let number = last_numbers.entry(stem).or_default();
-            *number += 1;
-            name = format!("{stem}_{number}");
-        }
-        names.push(name);
-    }
-    names
 }
 
 /// The objects of a file, which are the parts that have faces: the faces of each, and the index of its part. Faces of

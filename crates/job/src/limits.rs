@@ -29,7 +29,8 @@ impl Default for Limits {
             frames: 100_000,
             image_size: 32_768,
             nesting: 1_000,
-            unpacked: 8 << 30,
+            // 8 GiB, or all that a 32-bit machine can address.
+            unpacked: (1_usize << 30).saturating_mul(8),
             expression_depth: 128,
         }
     }

@@ -3,17 +3,18 @@
 //! A job never keeps a clip. A clip holds the context of the call that cooked it, which a later Ctrl-C would not
 //! reach; so each call cooks the simulation anew, with its cuts from the cache.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use flinders_graph::{Data, Graph, Kind, Report, Runner};
 use flinders_job::{Error, Result, bail};
-use flinders_mesh::{Clip, Mesh};
+use flinders_mesh::{Actor, Clip, Mesh};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use serde_json::json;
 
-use crate::motion::Motion;
+use crate::motion::{Cast, Motion};
 use crate::shape::{Array, Shape};
 use crate::work::{raised, work};
 
@@ -141,6 +142,29 @@ impl Job {
             scrubbed.map_err(Error::usage)?;
             Ok(Shape::of(mesh))
         })
+    }
+
+    /// The [`Cast`] of the simulation `id`: its meshes; as JSON, its `notes`, and its `actors` with each one's name, mesh,
+    /// range of faces and pivot; and the poses.
+    fn cast<'py>(&self, py: Python<'py>, id: String) -> PyResult<(Vec<Shape>, String, Array<'py, f64>)> {
+        let (Cast { actors, frames }, report) =
+            self.work(py, move |job| match job.runner.cook(&job.graph, &id)? {
+                (Data::Clip(clip), report) if clip.is_rigid() => Ok((Cast::of(&*clip)?, report)),
+                _ => bail!("`{id}` is no simulation"),
+            })?;
+        let mut meshes = Vec::new();
+        let mut mesh_of_set = HashMap::new();
+        let mut described = Vec::new();
+        for Actor { kind, id, shape, .. } in &actors {
+            let mesh = *mesh_of_set.entry(Arc::as_ptr(&shape.set)).or_insert_with(|| {
+                meshes.push(Shape::of(shape.set.mesh.clone()));
+                meshes.len() - 1
+            });
+            let faces = shape.faces();
+            described.push(json!([format!("{kind}_{id}"), mesh, faces.start, faces.end, shape.pivot()]));
+        }
+        let about = json!({ "actors": described, "notes": report.notes.as_slice() });
+        Ok((meshes, about.to_string(), frames.concat().into_flattened().into_pyarray(py)))
     }
 
     /// The [`Motion`] of the simulation `id`: its table, its frame rate, its first frame, and its poses.

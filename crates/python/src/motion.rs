@@ -68,6 +68,30 @@ impl Motion {
     }
 }
 
+/// Everything that shows in a clip, for a program that builds its own objects.
+#[derive(Default)]
+pub struct Cast {
+    /// Each as it is in the first frame that lists it.
+    pub actors: Vec<Actor>,
+    /// For each frame, the poses of the actors that there are by then.
+    pub frames: Vec<Vec<PoseRow>>,
+}
+
+impl Cast {
+    pub fn of(clip: &dyn Clip) -> Result<Self> {
+        let mut cast = Self::default();
+        clip.play(&mut |frame| {
+            cast.actors.extend(frame.actors().iter().skip(cast.actors.len()).cloned());
+            cast.frames.push(frame.actors().iter().map(pose_row).collect());
+            Ok(())
+        })?;
+        for poses in &mut cast.frames {
+            poses.resize(cast.actors.len(), UNBORN);
+        }
+        Ok(cast)
+    }
+}
+
 fn pose_row(actor: &Actor) -> PoseRow {
     let position = actor.pose.position;
     let rotation = actor.pose.rotation;

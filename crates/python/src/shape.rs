@@ -1,12 +1,15 @@
 //! A mesh, to and from flat numpy arrays and bytes.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use flinders_job::{Context, Error, Key, Result, bail};
-use flinders_mesh::{Attribute, Domain, Meaning, Mesh, Topology, Values, names, tabulate};
+use flinders_mesh::{Alpha, Attribute, Domain, Material, Meaning, Mesh, Topology, Values, names, tabulate};
 use glam::DVec3;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
+use serde_json::json;
 
 use crate::work::{raised, work};
 
@@ -27,37 +30,37 @@ impl Shape {
     }
 }
 
-/// An attribute from Python, with `width` values for each point.
-struct PointColumn {
+/// An attribute from Python, with `width` values for each point or corner.
+struct Column {
     name: String,
+    domain: Domain,
     width: usize,
     values: Vec<f32>,
 }
 
-impl PointColumn {
+impl Column {
     fn into_attribute(self, mesh: &Mesh) -> Result<Attribute> {
-        let Self { name, width, values } = self;
-        if values.len() != width * mesh.positions.len() || values.iter().any(|value| !value.is_finite()) {
-            bail!("`{name}` needs {width} finite numbers for each point");
+        let Self { name, domain, width, values } = self;
+        if values.len() != width * mesh.count(domain) || values.iter().any(|value| !value.is_finite()) {
+            bail!("`{name}` needs {width} finite numbers for each {}", domain_name(domain));
         }
         let meaning = match name.as_str() {
             names::NORMAL => Meaning::Normal,
-            "uv" => Meaning::Uv,
+            name if name.starts_with("uv") => Meaning::Uv,
             _ => Meaning::Color,
         };
-        let attribute = Attribute::new(name, Domain::Point, meaning, width, Values::Float(values.into()));
+        if domain == Domain::Corner {
+            let own_rows = Arc::new((0..mesh.count(domain) as u32).collect());
+            return Ok(Attribute::table(name, meaning, width, values, own_rows));
+        }
+        let attribute = Attribute::new(name, domain, meaning, width, Values::Float(values.into()));
         // A mesh keeps its normals and its UVs on corners.
         Ok(if meaning == Meaning::Color { attribute } else { attribute.on_corners(&mesh.topology) })
     }
 }
 
 /// Checks the arrays from Python, and makes them a mesh of one part.
-fn build(
-    positions: Vec<DVec3>,
-    topology: Topology,
-    columns: Vec<PointColumn>,
-    context: &Context,
-) -> Result<Mesh> {
+fn build(positions: Vec<DVec3>, topology: Topology, columns: Vec<Column>, context: &Context) -> Result<Mesh> {
     let mut mesh = Mesh::new(positions, topology);
     mesh.validate()?;
     for column in columns {
@@ -99,11 +102,56 @@ impl Shape {
         };
         let mut copied = Vec::new();
         for (name, width, values) in columns {
-            copied.push(PointColumn { name, width, values: values.as_slice()?.to_vec() });
+            copied.push(Column { name, domain: Domain::Point, width, values: values.as_slice()?.to_vec() });
         }
         let mesh =
             work(py, move |context| build(positions, topology, copied, context).map_err(Error::usage))?;
         Ok(Self::of(mesh))
+    }
+
+    /// The same with these attributes of its corners, and with one of the named `materials` for each face, if any.
+    fn dressed(
+        &self,
+        py: Python,
+        columns: Vec<(String, usize, PyReadonlyArray1<f32>)>,
+        materials: Vec<String>,
+        labels: PyReadonlyArray1<i32>,
+    ) -> PyResult<Self> {
+        let mut mesh = self.mesh.clone();
+        for (name, width, values) in columns {
+            let column = Column { name, domain: Domain::Corner, width, values: values.as_slice()?.to_vec() };
+            let attribute = column.into_attribute(&mesh).map_err(|error| raised(error.usage()))?;
+            mesh.set_attribute(attribute);
+        }
+        if !materials.is_empty() {
+            mesh.materials =
+                Arc::new(materials.into_iter().map(|name| Arc::new(Material::plain(name))).collect());
+            mesh.set_attribute(Attribute::labels(names::MATERIAL, labels.as_slice()?.to_vec()));
+        }
+        work(py, move |_| {
+            mesh.validate().map_err(Error::usage)?;
+            Ok(Self::of(mesh))
+        })
+    }
+
+    /// A material's values as JSON, and the image file of each of its maps, by what that controls.
+    fn material(&self, index: usize) -> Option<(String, BTreeMap<String, Vec<u8>>)> {
+        let material = self.mesh.materials.get(index)?;
+        let values = json!({
+            "name": material.name,
+            "color": material.color,
+            "opacity": material.opacity,
+            "is_blended": material.alpha == Alpha::Blend,
+            "metal": material.metal,
+            "roughness": material.roughness,
+            "transmission": material.transmission.map_or(0.0, |own| own.share),
+            "ior": material.transmission.map_or(1.5, |own| own.ior),
+        });
+        let maps = material
+            .maps
+            .iter()
+            .map(|(slot, map)| (format!("{slot:?}").to_lowercase(), map.image.bytes.clone()));
+        Some((values.to_string(), maps.collect()))
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote, for a pickle.

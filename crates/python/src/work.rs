@@ -1,11 +1,13 @@
 //! Runs work off the interpreter's thread, which meanwhile lets others run and listens for Ctrl-C.
 
+use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use flinders_job::{Context, Error, Progress, Result, guarded, locked};
+use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 use rayon::ThreadPool;
 
@@ -41,6 +43,40 @@ impl Progress for Interrupt {
     fn is_cancelled(&self) -> bool {
         self.has_come.load(Ordering::Relaxed)
     }
+}
+
+thread_local! {
+    /// What stops the calls of this thread, besides Ctrl-C.
+    static STOP: RefCell<Arc<AtomicBool>> = RefCell::default();
+}
+
+/// Lets one thread stop the calls of another, as Ctrl-C stops those of the main thread.
+#[pyclass(frozen, module = "flinders._native")]
+#[derive(Default)]
+pub struct Stop(Arc<AtomicBool>);
+
+#[pymethods]
+impl Stop {
+    #[new]
+    fn new() -> Self {
+        Self::default()
+    }
+
+    /// From now on, it is for the calls of this thread.
+    fn watch(&self) {
+        STOP.set(self.0.clone());
+    }
+
+    fn stop(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
+
+fn check_interrupts(py: Python) -> PyResult<()> {
+    if STOP.with_borrow(|stop| stop.load(Ordering::Relaxed)) {
+        return Err(PyKeyboardInterrupt::new_err(()));
+    }
+    py.check_signals()
 }
 
 /// The pool of this process. One that was forked has none of its parent's threads, so it starts its own.
@@ -92,7 +128,7 @@ pub fn work<T: Send + 'static>(
             }
             Err(RecvTimeoutError::Timeout) => {}
         }
-        if let Err(exception) = py.check_signals() {
+        if let Err(exception) = check_interrupts(py) {
             interrupt.has_come.store(true, Ordering::Relaxed);
             _ = wait(STOP_TIMEOUT);
             return Err(exception);

@@ -3,6 +3,9 @@
 //!
 //! This crate is internal. The stable interface is the `flinders` crate.
 
+// Much of the world's state is read by the rigid bodies alone.
+#![cfg_attr(not(feature = "rigid"), allow(dead_code, unused_imports))]
+
 mod bearing;
 mod breakable;
 mod checkpoints;

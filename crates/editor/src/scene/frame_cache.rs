@@ -47,8 +47,14 @@ pub(crate) struct FrameCache {
 
 impl FrameCache {
     /// `cancellation` is the one in the context of `clip`. The scene's bounds reach down to `ground`.
-    pub fn new(id: u64, key: Key, clip: Arc<dyn Clip>, ground: Option<f64>, cancellation: Cancellation) -> Self {
- let encoder = FrameEncoder::new(ground);
+    pub fn new(
+        id: u64,
+        key: Key,
+        clip: Arc<dyn Clip>,
+        ground: Option<f64>,
+        cancellation: Cancellation,
+    ) -> Self {
+        let encoder = FrameEncoder::new(ground);
         let played = Played { scene: encoder.to_json(), encoder, ..Played::default() };
         Self { id, key, clip, cancellation, running_scrubs: AtomicUsize::new(0), played: Mutex::new(played) }
     }

@@ -47,8 +47,8 @@ pub(super) struct SceneVersion {
 
 impl FrameEncoder {
     pub fn new(ground: Option<f64>) -> Self {
- Self { ground, ..Self::default() }
- }
+        Self { ground, ..Self::default() }
+    }
 
     /// One frame as the page reads it: the rows of each batch, [packed](pack). If any batch deforms, the bends of each
     /// follow, packed likewise.

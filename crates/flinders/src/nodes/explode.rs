@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use flinders_geom::Groups;
-use flinders_geom::pieces::{ExplodeMode, ExplodeSettings, Explosion, piece_labels};
+use flinders_geom::pieces::{ExplodeMode, ExplodeSettings, Explosion, names_from_parts, piece_labels};
 use flinders_geom::weld::unweld;
 use flinders_graph::{Cook, Data, Kind, Output, Param, Params, Pick, Type, Work};
-use flinders_io::names_from_parts;
 use flinders_job::text::{counted, rejoined, suggestion};
 use flinders_job::{Context, Result, bail};
 use flinders_mesh::{Actor, Attachment, Bounds, Mesh, Pose, PosedClip, Shape, Shapes, names};

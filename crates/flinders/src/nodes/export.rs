@@ -12,7 +12,7 @@ use flinders_mesh::{Clip, Mesh};
 use flinders_sim::rules::convex_shapes;
 use flinders_value::{Choice, choice};
 
-use super::{UP, up};
+use super::up_axis::{UP, up};
 
 choice! {
     /// The formats that can be asked for by name.

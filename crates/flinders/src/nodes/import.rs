@@ -5,7 +5,8 @@ use flinders_io::{ClipChoice, ImportOptions, Weld, import};
 use flinders_job::Result;
 use flinders_value::Unit;
 
-use super::{MESH, UP, up};
+use super::MESH;
+use super::up_axis::{UP, up};
 
 pub(super) const PARAMS: &[Param] = &[
     Param::required("path", "Path", Type::Path, "The model to read").picks(Pick::Models),

@@ -1,10 +1,10 @@
 //! The Info node: it reports the counts and measures of a mesh as facts of the run, and writes no file.
 
+use flinders_files::Staging;
 use flinders_geom::EdgeCounts;
 use flinders_geom::measure::Measures;
 use flinders_geom::pieces::{By, Pieces};
 use flinders_graph::{Cook, Kind, Work};
-use flinders_io::Staging;
 use flinders_job::Result;
 use flinders_mesh::{Mesh, names};
 use serde_json::json;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use flinders_files::{images, read_file};
 use flinders_graph::{Cook, Data, Kind, Param, Params, Pick, Type, Work};
-use flinders_io::{images, read_file};
 use flinders_job::text::suggestion;
 use flinders_job::{Context, Error, Result, bail};
 use flinders_mesh::{Alpha, Attribute, CHUNK, FaceSet, Map, Material, Meaning, Mesh, Slot, names};

@@ -4,14 +4,18 @@
 pub(crate) mod auto_edge;
 pub(crate) mod delete;
 pub(crate) mod explode;
+#[cfg(feature = "formats")]
 pub(crate) mod export;
 pub(crate) mod fuse;
+#[cfg(feature = "formats")]
 pub(crate) mod import;
 pub(crate) mod info;
 pub(crate) mod material;
 pub(crate) mod merge;
+#[cfg(feature = "formats")]
 pub(crate) mod playback;
 pub(crate) mod primitives;
+#[cfg(feature = "render")]
 pub(crate) mod render;
 pub(crate) mod selection;
 pub(crate) mod separate_pieces;
@@ -22,11 +26,11 @@ pub(crate) mod slice;
 mod solid;
 pub(crate) mod tessellate;
 pub(crate) mod transform;
+#[cfg(feature = "formats")]
+mod up_axis;
 pub(crate) mod weld;
 
-use flinders_graph::{Output, Param, Params, Pick, Type};
-use flinders_mesh::Up;
-use flinders_value::{Choice, choice};
+use flinders_graph::{Output, Param, Pick, Type};
 
 const INPUT: Param = Param::required("input", "Input", Type::Mesh, "The mesh to work on");
 const APPLY_TO: Param = Param::new(
@@ -38,21 +42,3 @@ const APPLY_TO: Param = Param::new(
 )
 .picks(Pick::Selections);
 const MESH: &[Output] = &[Output { name: "mesh", ty: Type::Mesh, help: "The result" }];
-const UP: Type = Type::Choice(UpAxis::OPTIONS);
-
-choice! {
-    enum UpAxis {
-        X = ("x", "X"),
-        Y = ("y", "Y"),
-        Z = ("z", "Z"),
-    }
-}
-
-/// The value of a parameter of the type [`UP`], if it has one.
-fn up(params: &Params, key: &str) -> Option<Up> {
-    Some(match params.optional_choice(key)? {
-        UpAxis::X => Up::X,
-        UpAxis::Y => Up::Y,
-        UpAxis::Z => Up::Z,
-    })
-}

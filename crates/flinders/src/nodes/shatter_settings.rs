@@ -1,11 +1,11 @@
 //! How the parameters of the Shatter node, and its substances, become the settings of [`shatter_by_region`].
 
+use flinders_files::Stamp;
 use flinders_geom::mask::Mask;
 use flinders_geom::shatter::{
     Brick, Impact, Level, Override, Pattern, Roughness, Settings, shatter_by_region,
 };
 use flinders_graph::{Cook, Data, Params};
-use flinders_io::Stamp;
 use flinders_job::{Result, bail};
 use flinders_mesh::{Bounds, Mesh};
 use flinders_sim::Given;
@@ -196,7 +196,9 @@ fn given_sites(cook: &mut Cook, mesh: &Mesh) -> Result<Vec<DVec3>> {
     if let Some(path) = cook.file("sites") {
         // The file is in the unit and axes of the model's own file.
         let to_scene = mesh.space.unwrap_or_default().inward();
-        sites.extend(flinders_io::read_sites(path)?.into_iter().map(|site| to_scene.transform_point3(site)));
+        sites.extend(
+            flinders_files::read_sites(path)?.into_iter().map(|site| to_scene.transform_point3(site)),
+        );
     }
     sites.extend(listed_points(cook, mesh));
     if sites.is_empty() {

@@ -1,16 +1,16 @@
-//! Declares the rules that make particles collide: Floor, Deflector and Shape Collision.
+//! Declares the rules that make particles bounce off something that they do not move: Floor and Deflector.
 
 use flinders_graph::{Cook, Kind, Param, Type, Work};
 use flinders_job::Result;
 use flinders_sim::Rule;
-use flinders_sim::rules::{ColliderShape, Deflector, Floor, ShapeCollision};
-use flinders_value::{Choice, Unit};
+use flinders_sim::rules::{Deflector, Floor};
+use flinders_value::Unit;
 
 use super::{FREE_PARTICLE, ON, PARTICLE, POSITION, ROTATION, amount, number, placement, props, vector};
 
-const FRICTION: Param =
+pub(super) const FRICTION: Param =
     number("friction", "Friction", Unit::Plain, "0.6", "How it grips. 0 is ice").within(0.0, 10.0);
-const BOUNCE: Param =
+pub(super) const BOUNCE: Param =
     number("bounce", "Bounce", Unit::Plain, "0.25", "The share of the speed of an impact that comes back")
         .within(0.0, 1.0);
 
@@ -75,56 +75,6 @@ fn deflector(cook: &Cook) -> Result<Rule> {
         radius: params.input("radius"),
         friction: params.input("friction"),
         bounce: params.input("bounce"),
-    };
-    Ok(rule.into())
-}
-
-pub(crate) static SHAPE_COLLISION: Kind = Kind {
-    name: "shape_collision",
-    label: "Shape Collision",
-    help: "Makes particles rigid bodies, which meet each other, floors, deflectors, obstacles and attached fragments",
-    params: &[
-        FREE_PARTICLE,
-        Param::new(
-            "shape",
-            "Shape",
-            Type::Choice(ColliderShape::OPTIONS),
-            "hull",
-            "What stands for a body's faces. parts keeps a concave body concave",
-        ),
-        FRICTION,
-        BOUNCE,
-        Param::new(
-            "substeps",
-            "Substeps",
-            Type::Whole,
-            "4",
-            "Steps of the solver in each tick. More make tall piles firmer",
-        )
-        .within(1.0, 100.0),
-        Param::new(
-            "obstacles",
-            "Obstacles",
-            Type::Meshes,
-            "",
-            "Meshes that stand in the way, with their animation. They may be concave",
-        ),
-        ON,
-    ],
-    outputs: &[],
-    work: Work::Rule(shape_collision),
-};
-
-fn shape_collision(cook: &Cook) -> Result<Rule> {
-    let params = cook.params;
-    let rule = ShapeCollision {
-        shape: params.input("shape"),
-        friction: params.input("friction"),
-        bounce: params.input("bounce"),
-        friction_yields: !params.is_given("friction"),
-        bounce_yields: !params.is_given("bounce"),
-        substeps: params.input("substeps"),
-        obstacles: props(cook, "obstacles")?,
     };
     Ok(rule.into())
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use flinders_files::images::white_png;
 use flinders_geom::noise::clouds;
 use flinders_graph::{Cook, Kind, Work};
-use flinders_io::images::white_png;
 use flinders_job::Result;
 use flinders_mesh::Image;
 use flinders_sim::Rule;

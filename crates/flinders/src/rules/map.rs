@@ -4,9 +4,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use flinders_files::{images, read_file};
 use flinders_geom::mask::{Decode, Grey, Mask};
 use flinders_graph::{Cook, Kind, Output, Param, Pick, Type, Work};
-use flinders_io::{images, read_file};
 use flinders_job::{Context, Key, Result};
 use flinders_mesh::names;
 use flinders_sim::rules::{Map, MapType};

@@ -18,6 +18,8 @@ pub(crate) mod map;
 pub(crate) mod node;
 pub(crate) mod object_to_particle;
 pub(crate) mod particle_data;
+#[cfg(feature = "physics")]
+pub(crate) mod rigid;
 pub(crate) mod smash;
 
 use flinders_graph::{Cook, Param, Type};

@@ -1,7 +1,7 @@
 //! The built-in substances, and the reading of those that a node names.
 
+use flinders_files::read_text;
 use flinders_graph::{Param, Params, Type, read_preset};
-use flinders_io::read_text;
 use flinders_job::text::suggestion;
 use flinders_job::{Context, Result, bail};
 use flinders_mesh::Matter;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use flinders_files::images::jpeg;
 use flinders_geom::measure::Measures;
 use flinders_geom::solid::{InsideLook, OutsideLook};
-use flinders_io::images::jpeg;
 use flinders_job::{Context, Key, Result};
 use flinders_mesh::{Image, Map, Material, Mesh, Slot, Transmission, names};
 use flinders_value::{Choice, Color};

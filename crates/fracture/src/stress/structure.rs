@@ -1,6 +1,7 @@
 //! An asset as a load-bearing structure: the mass of each chunk, and the stiffness and strength of each link.
 
 use flinders_geom::{Groups, Section};
+use flinders_mesh::Matter;
 use flinders_mesh::math::outer;
 use glam::{DMat3, DVec3};
 
@@ -43,6 +44,28 @@ pub struct Substance {
     /// Hillerborg's length. A smaller piece stores too little energy at its strength to crack, so it bears more. In a
     /// larger one, a crack that a hit has started runs on under less.
     pub characteristic_length: f64,
+}
+
+impl Substance {
+    /// `matter` in an asset whose unit of length is `true_scale` metres. If times and densities are true, stresses are
+    /// then less by the square of that (Cauchy's and Froude's similitude).
+    pub fn of(matter: &Matter, density: f64, true_scale: f64) -> Self {
+        let pascal = (true_scale * true_scale).recip();
+        let squared_strength = (matter.tensile_strength * matter.tensile_strength).max(1.0);
+        Self {
+            density,
+            stiffness: matter.stiffness * pascal,
+            strength: Strength {
+                tensile: matter.tensile_strength * pascal,
+                compressive: matter.compressive_strength * pascal,
+                shear: matter.shear_strength * pascal,
+            },
+            fracture_energy: matter.fracture_energy * pascal / true_scale,
+            characteristic_length: 2.0 * matter.stiffness * matter.fracture_energy
+                / squared_strength
+                / true_scale,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -5,6 +5,7 @@ mod contacts;
 mod explode;
 mod find;
 mod label;
+mod naming;
 pub(crate) mod number;
 #[cfg(test)]
 mod tests;
@@ -14,4 +15,5 @@ pub use contacts::{Contact, contacts, covering_pieces};
 pub use explode::{ExplodeMode, ExplodeSettings, Explosion};
 pub use find::{By, piece_labels};
 pub use label::{Components, connected_labels};
+pub use naming::names_from_parts;
 pub use number::Pieces;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use flinders_io::Stamp;
+use flinders_files::Stamp;
 use flinders_job::{Context, Error, Key, Result};
 use flinders_mesh::{Mesh, Object};
 use flinders_value::Timeline;

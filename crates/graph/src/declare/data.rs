@@ -16,7 +16,7 @@ pub enum Data {
 }
 
 impl Data {
-    pub(crate) fn as_mesh(&self) -> Option<&Mesh> {
+    pub fn as_mesh(&self) -> Option<&Mesh> {
         if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
     }
 }

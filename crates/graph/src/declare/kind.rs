@@ -1,6 +1,6 @@
 //! The declaration of a kind of node or rule: its parameters, its outputs, and the function that does its work.
 
-use flinders_io::Staging;
+use flinders_files::Staging;
 use flinders_job::Result;
 use flinders_sim::{Entry, Rule};
 

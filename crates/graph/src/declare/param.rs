@@ -170,7 +170,11 @@ impl Param {
     pub(crate) fn is_file(&self, text: &str) -> bool {
         let takes_files = matches!(self.ty, Type::Path | Type::Map);
         let is_wire = self.ty == Type::Map && text.starts_with('{');
-        takes_files && !text.is_empty() && text != flinders_io::STANDARD && !is_wire && !self.has_word(text)
+        takes_files
+            && !text.is_empty()
+            && text != flinders_files::STANDARD
+            && !is_wire
+            && !self.has_word(text)
     }
 
     /// The file in one of its names, if there is one.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use flinders_io::{folder_of, read_text};
+use flinders_files::{folder_of, read_text};
 use flinders_job::{Error, Result};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 

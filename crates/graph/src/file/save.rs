@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use flinders_io::folder_of;
+use flinders_files::folder_of;
 
 use super::graph::Graph;
 use super::tables::table_at_mut;

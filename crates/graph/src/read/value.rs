@@ -126,7 +126,7 @@ impl ValueReader<'_> {
         if param.ty.is_numeric() {
             return self.numbers.number(param, &text).map(Value::Numeric);
         }
-        if param.ty == Type::Path && text == flinders_io::STANDARD {
+        if param.ty == Type::Path && text == flinders_files::STANDARD {
             return Ok(Value::Path(text.into()));
         }
         if matches!(param.ty, Type::Path | Type::Map) {

@@ -38,7 +38,7 @@ fn with_value(key: Key, value: &Value, results: &Results) -> Key {
         Value::Numeric(input) => key.with(("numeric", input)),
         Value::Text(text) => key.with(("text", text)),
         Value::Names(names) => key.with(("names", names)),
-        Value::Path(path) => key.with(("path", path.as_os_str())),
+        Value::Path(path) => key.with(("path", path.as_os_str().as_encoded_bytes())),
         Value::Particles(Selector::Groups(names)) => key.with(("groups", names)),
         Value::Particles(Selector::Stream(stream)) => key.with(("particle stream", stream)),
         Value::Particles(Selector::Free) => key.with("free"),

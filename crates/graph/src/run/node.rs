@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use flinders_io::{Staging, Stamp};
+use flinders_files::{Staging, Stamp};
 use flinders_job::{Context, Key, Notes, Result, bail};
 use flinders_mesh::Mesh;
 use flinders_value::Timeline;

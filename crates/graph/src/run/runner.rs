@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flinders_io::{Staging, Stamp, folder_of};
+use flinders_files::{Staging, Stamp, folder_of};
 use flinders_job::{Context, Error, Key, Notes, Result};
 use flinders_mesh::{Clip, Mesh};
 

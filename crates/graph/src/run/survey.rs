@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use flinders_io::Staging;
+use flinders_files::Staging;
 use flinders_job::{Error, Key, Notes, Result};
 use flinders_value::Timeline;
 

@@ -263,6 +263,8 @@ impl Reader<'_, '_> {
                     bail!("the index of material {} is out of range", key.index)
                 };
                 let [red, green, blue, opacity] = linear(base.color);
+                // SolidWorks writes an alpha of 0 for what is opaque, and nobody prints what is invisible.
+                let opacity = if opacity == 0.0 { 1.0 } else { opacity };
                 let alpha = if opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque };
                 Material { color: [red, green, blue], opacity, alpha, ..Material::plain(&base.name) }
             }

@@ -17,6 +17,7 @@ mod light;
 mod map;
 mod object;
 mod on_collision;
+#[cfg(feature = "rigid")]
 mod rigid;
 mod smash;
 mod stop;
@@ -42,5 +43,6 @@ pub use light::{Falloff, Lamp, LightType, Lights};
 pub use map::{Map, MapType};
 pub use object::{Each, ObjectToParticle};
 pub use on_collision::OnCollision;
+#[cfg(feature = "rigid")]
 pub use rigid::{ColliderShape, ShapeCollision, convex_shapes};
 pub use smash::{Smash, SmashBy};

@@ -100,20 +100,13 @@ fn substances(
     let pascal = (true_scale * true_scale).recip();
     let substance_of = |chunk: ChunkId| {
         let matter = *asset.chunk(chunk).matter().unwrap_or(&Matter::CONCRETE);
-        let squared_strength = (matter.tensile_strength * matter.tensile_strength).max(1.0);
-        Substance {
-            density: (own_density(chunk) * mass / own_mass).max(LEAST_DENSITY),
-            stiffness: matter.stiffness * pascal,
-            strength: Strength {
-                tensile: tensile.unwrap_or(matter.tensile_strength) * pascal,
-                compressive: compressive.unwrap_or(matter.compressive_strength) * pascal,
-                shear: shear.unwrap_or(matter.shear_strength) * pascal,
-            },
-            fracture_energy: matter.fracture_energy * pascal / true_scale,
-            characteristic_length: 2.0 * matter.stiffness * matter.fracture_energy
-                / squared_strength
-                / true_scale,
-        }
+        let density = (own_density(chunk) * mass / own_mass).max(LEAST_DENSITY);
+        let strength = Strength {
+            tensile: tensile.unwrap_or(matter.tensile_strength) * pascal,
+            compressive: compressive.unwrap_or(matter.compressive_strength) * pascal,
+            shear: shear.unwrap_or(matter.shear_strength) * pascal,
+        };
+        Substance { strength, ..Substance::of(&matter, density, true_scale) }
     };
     Ok(asset.chunk_ids().map(substance_of).collect())
 }

@@ -1,7 +1,7 @@
-//! Explosives: a blast that bursts the model, and a charge that knocks out a part of it.
+//! Explosives: a blast that bursts the model, a charge that knocks out a part of it, and the spall of a hit.
 
 use flinders_fracture::stress::{Load, Response};
-use flinders_fracture::{ChunkId, Damage};
+use flinders_fracture::{ChunkId, Damage, Island, State};
 use flinders_job::{Context, Result};
 use flinders_value::Random;
 use glam::DVec3;
@@ -85,6 +85,28 @@ pub(super) fn knock_out(target: &Target, centre: DVec3, radius: f64, power: f64)
         let velocity = (outward + DVec3::Y * 0.15 + jitter(chunk) * 0.3) * speed;
         let passes_for = radius.min(half_extent.min_element()).max(0.04 * target.size()) * 1.5 / speed;
         Kick { chunk, velocity: target.frame.vector_in_asset(velocity), passes_for }
+    };
+    Charge { kicks: released.iter().map(kick_of).collect(), damage: Damage { released, ..Damage::default() } }
+}
+
+/// Throws out the attached chunks nearest to `point`, until `share` of all have come away. It makes up for a projectile
+/// along `direction` that has only glanced off, or cracked a solid and moved none of it.
+pub(super) fn spall(target: &Target, state: &State, point: DVec3, direction: DVec3, share: f64) -> Charge {
+    let asset = target.structure.asset();
+    let wanted = (share * asset.chunk_count() as f64).round() as usize;
+    let mut released: Vec<ChunkId> = state.chunks_of(Island::Main).collect();
+    released.sort_by(|&a, &b| {
+        target.centre_of(a).distance(point).total_cmp(&target.centre_of(b).distance(point))
+    });
+    released.truncate(wanted.saturating_sub(asset.chunk_count() - state.attached_count()));
+
+    // Thin walls are carried along. A solid throws its pieces back out of the crater.
+    let along = direction * (1.0 - 2.0 * target.structure.bulkiness.sqrt());
+    let speed = KNOCK_OUT_SPEED * target.natural_speed();
+    let kick_of = |&chunk: &ChunkId| {
+        let aside = (target.centre_of(chunk) - point).reject_from_normalized(direction).normalize_or_zero();
+        let velocity = (along + aside * 0.5 + DVec3::Y * 0.4 + jitter(chunk) * 0.3) * speed;
+        Kick { chunk, velocity: target.frame.vector_in_asset(velocity), passes_for: 0.0 }
     };
     Charge { kicks: released.iter().map(kick_of).collect(), damage: Damage { released, ..Damage::default() } }
 }

@@ -51,7 +51,9 @@ const RANGE: f64 = 4.0;
 pub(super) struct Projectile {
     body: Body,
     mass: f64,
-    velocity: DVec3,
+    pub velocity: DVec3,
+    /// Where it first touches the model.
+    pub touched: DVec3,
     /// Where its centre is when it first touches.
     contact: DVec3,
     vanishes: bool,
@@ -174,6 +176,7 @@ impl Projectile {
             body: steel_ball(radius, context)?,
             mass: 2.0 * energy / (speed * speed),
             velocity: direction * speed,
+            touched,
             contact,
             vanishes: calibre.vanishes,
             misses: touch.is_none(),

@@ -7,7 +7,7 @@ use flinders_job::text::rounded;
 use flinders_job::{Result, bail};
 use glam::DVec3;
 
-use super::charge::{Charge, blast, knock_out};
+use super::charge::{Charge, blast, knock_out, spall};
 use super::drop::raise;
 use super::projectile::{Aim, BALL, BULLET, Projectile};
 use super::settings::{Smash, SmashBy};
@@ -19,6 +19,10 @@ use crate::world::World;
 
 /// A source is cut and bonded within this many ticks of its birth.
 const TICKS_TO_BOND: f64 = 2.0;
+
+/// At a power of 1, a projectile knocks out at least this share of the pieces, within so many ticks.
+const LEAST_SPALL: f64 = 0.13;
+const TICKS_TO_SPALL: f64 = 4.0;
 
 impl From<Smash> for Rule {
     fn from(settings: Smash) -> Self {
@@ -41,6 +45,8 @@ struct Shot {
     /// Until it goes off.
     charge: Option<Charge>,
     projectile: Option<Projectile>,
+    /// The share of the pieces that the projectile must knock out, until that has been seen to.
+    least_spall: Option<f64>,
     shows_projectile: bool,
     throw: Option<f64>,
 }
@@ -77,6 +83,14 @@ impl Behaviour for SmashRule {
                     step,
                 );
                 projectile.follow(time_to_hit, &shot.target, world, step);
+                if let Some(share) =
+                    shot.least_spall.take_if(|_| -time_to_hit > TICKS_TO_SPALL * step.whole_seconds)
+                    && let Some(breakable) = world.breakables.get(shot.target.id)
+                {
+                    let direction = projectile.velocity.normalize();
+                    shot.charge =
+                        Some(spall(&shot.target, breakable.state(), projectile.touched, direction, share));
+                }
             }
             if let Some(charge) = shot.charge.take_if(|_| time_to_hit <= 1e-9) {
                 set_off(charge, &shot.target, world, step);
@@ -118,6 +132,7 @@ impl Smash {
             time: step.time + scope.number(&self.delay)?,
             charge: None,
             projectile: None,
+            least_spall: None,
             shows_projectile: scope.switch(&self.shows_projectile)?,
             throw: scope.optional(&self.throw, length)?,
             target: target.clone(),
@@ -137,6 +152,7 @@ impl Smash {
                         "the line through `at` along `direction` misses the model, so nothing is hit",
                     );
                 }
+                shot.least_spall = (!projectile.misses).then(|| LEAST_SPALL * power.min(1.0).powi(2));
                 shot.projectile = Some(projectile);
             }
             SmashBy::Blast => {

@@ -12,7 +12,7 @@ use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{DynamicImage, GrayImage, ImageReader, RgbaImage, imageops};
 
-pub(crate) const ALPHA_CHANNEL: usize = 3;
+pub const ALPHA_CHANNEL: usize = 3;
 const JPEG_QUALITY: u8 = 88;
 
 /// The format of an image file, if glTF takes it as it is.
@@ -50,13 +50,16 @@ fn has_tga_header(bytes: &[u8]) -> bool {
 
 /// The pixels along an image's longer side, from its header alone.
 fn longer_side(bytes: &[u8]) -> Option<usize> {
+    if !cfg!(feature = "decoders") {
+        return None;
+    }
     let reader = ImageReader::with_format(Cursor::new(bytes), decodable_format(bytes)?);
     let (width, height) = reader.into_dimensions().ok()?;
     Some(width.max(height) as usize)
 }
 
 /// Looks at a file's signature, so that a model cannot pull in a file that is no image.
-pub(crate) fn starts_like_an_image(path: &Path) -> bool {
+pub fn starts_like_an_image(path: &Path) -> bool {
     const SIGNATURE_SIZE: u64 = 32;
     let mut head = Vec::new();
     let read = File::open(path).and_then(|file| file.take(SIGNATURE_SIZE).read_to_end(&mut head));
@@ -77,6 +80,9 @@ pub fn adopt(name: &str, bytes: Vec<u8>, limits: &Limits) -> Result<Option<Image
 
 /// The pixels of an image file, unless it is damaged, too large, or in a format for GPUs.
 pub fn decode(bytes: &[u8]) -> Option<DynamicImage> {
+    if !cfg!(feature = "decoders") {
+        return None;
+    }
     ImageReader::with_format(Cursor::new(bytes), decodable_format(bytes)?).decode().ok()
 }
 
@@ -108,7 +114,7 @@ pub fn jpeg(name: &str, pixels: &[[u8; 3]]) -> Result<Image> {
     Ok(Image { name: name.to_owned(), format: ImageFormat::Jpeg, bytes })
 }
 
-pub(crate) fn extension(format: ImageFormat) -> &'static str {
+pub fn extension(format: ImageFormat) -> &'static str {
     match format {
         ImageFormat::Png => "png",
         ImageFormat::Jpeg => "jpg",
@@ -118,7 +124,7 @@ pub(crate) fn extension(format: ImageFormat) -> &'static str {
     }
 }
 
-pub(crate) fn mime_type(format: ImageFormat) -> &'static str {
+pub fn mime_type(format: ImageFormat) -> &'static str {
     match format {
         ImageFormat::Png => "image/png",
         ImageFormat::Jpeg => "image/jpeg",
@@ -129,7 +135,7 @@ pub(crate) fn mime_type(format: ImageFormat) -> &'static str {
 }
 
 /// The image as PNG or JPEG, which every program reads. `None` if it is neither and can't be decoded.
-pub(crate) fn portable(image: &Arc<Image>) -> Option<Arc<Image>> {
+pub fn portable(image: &Arc<Image>) -> Option<Arc<Image>> {
     match image.format {
         ImageFormat::Png | ImageFormat::Jpeg => Some(image.clone()),
         ImageFormat::WebP | ImageFormat::Ktx2 | ImageFormat::Avif => {
@@ -149,7 +155,7 @@ pub fn grey(map: &Map) -> Option<GrayImage> {
 
 /// The image of a map. If the map is one channel of it, that channel becomes an image of its own, named for its
 /// `purpose`, because other programs would read the packed image's brightness.
-pub(crate) fn unpacked(map: &Map, purpose: &str) -> Arc<Image> {
+pub fn unpacked(map: &Map, purpose: &str) -> Arc<Image> {
     if map.channel.is_some()
         && let Some(channel) = grey(map)
     {
@@ -159,7 +165,7 @@ pub(crate) fn unpacked(map: &Map, purpose: &str) -> Arc<Image> {
 }
 
 /// `image` with each of its levels from 0 to 1 changed by `change`, which is also given the colour's channel.
-pub(crate) fn changed(image: &Image, name: &str, change: impl Fn(usize, f64) -> f64) -> Option<Arc<Image>> {
+pub fn changed(image: &Image, name: &str, change: impl Fn(usize, f64) -> f64) -> Option<Arc<Image>> {
     let table_of = |channel| -> [u8; 256] {
         std::array::from_fn(|level| (255.0 * change(channel, level as f64 / 255.0)).round() as u8)
     };
@@ -181,7 +187,7 @@ pub(crate) fn changed(image: &Image, name: &str, change: impl Fn(usize, f64) -> 
 }
 
 /// Whether an image has no colours, as a height map has none and a normal map has.
-pub(crate) fn is_grey(image: &Image) -> bool {
+pub fn is_grey(image: &Image) -> bool {
     /// JPEG leaves this much of a difference between the channels.
     const NOISE: u8 = 8;
     let is_grey = |&image::Rgb([red, green, blue]): &image::Rgb<u8>| {
@@ -205,7 +211,7 @@ pub fn levels(bytes: &[u8], limits: &Limits) -> Result<Grey> {
 
 /// Channel packing: one image with the colours of `base`, or white, and each of `maps` in the channel given with it.
 /// The maps are scaled to the size of `base`, or else of the widest.
-pub(crate) fn pack(name: &str, base: Option<&Map>, maps: &[(usize, &Map)]) -> Option<Arc<Image>> {
+pub fn pack(name: &str, base: Option<&Map>, maps: &[(usize, &Map)]) -> Option<Arc<Image>> {
     let layers: Vec<(usize, GrayImage)> =
         maps.iter().filter_map(|&(channel, map)| Some((channel, grey(map)?))).collect();
     let mut packed = match base.and_then(|base| decode(&base.image.bytes)) {
@@ -227,6 +233,6 @@ pub(crate) fn pack(name: &str, base: Option<&Map>, maps: &[(usize, &Map)]) -> Op
 }
 
 /// Whether an image has an alpha channel.
-pub(crate) fn has_alpha(image: &Image) -> bool {
+pub fn has_alpha(image: &Image) -> bool {
     decode(&image.bytes).is_some_and(|pixels| pixels.color().has_alpha())
 }

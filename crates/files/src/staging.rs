@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 use flinders_job::text::counted;
 use flinders_job::{Context, Error, PathPolicy, Result, bail, locked};
 
-use crate::files::{BLOCK_SIZE, STANDARD, folder_of, folder_or_current, is_standard, temporary_in};
+use crate::disk::{BLOCK_SIZE, STANDARD, folder_of, folder_or_current, is_standard, temporary_in};
 use crate::pattern::Pattern;
 
 /// The temporary files of this process, for an interrupt to remove.
@@ -193,7 +193,7 @@ fn create_temporary(folder: &Path) -> io::Result<PathBuf> {
 }
 
 /// Where the bytes for `path` must end up: an absolute path, with links followed.
-pub(crate) fn resolve_target(path: &Path) -> Result<PathBuf> {
+pub fn resolve_target(path: &Path) -> Result<PathBuf> {
     if is_standard(path) {
         return Ok(std::env::temp_dir().join(STANDARD));
     }

@@ -10,7 +10,7 @@ use std::path::Path;
 use flinders_job::{Context, Error, Result, bail};
 use glam::DVec3;
 
-use crate::files::read_file_with;
+use crate::disk::read_file_with;
 use crate::scan::{decode_name, decode_text, lines};
 
 /// In the order in which they are tried. The comma is last, since beside the others it is a decimal point.
@@ -24,6 +24,9 @@ pub fn read_sites(path: &Path) -> Result<Vec<DVec3>> {
 
 /// The sites, in the file's own numbers. There is at least one.
 pub fn read_sites_with(path: &Path, context: &Context) -> Result<Vec<DVec3>> {
+    if !cfg!(feature = "decoders") {
+        bail!("this build reads no file of sites; give `points` instead");
+    }
     let bytes = read_file_with(path, context)?;
     parse(&decode_text(&bytes), context).map_err(|error| error.in_file(path))
 }

@@ -14,7 +14,7 @@ use crate::scan::{decode_name, decode_text};
 pub const STANDARD: &str = "-";
 
 /// The most bytes that are read or written between two checks for cancellation.
-pub(crate) const BLOCK_SIZE: usize = 4 << 20;
+pub const BLOCK_SIZE: usize = 4 << 20;
 
 /// A file's size and time at some moment. It is taken before the file is read, so that a change meanwhile shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,7 +62,7 @@ impl Serialize for Stamp {
             let since_epoch = modified.duration_since(UNIX_EPOCH).map_err(|earlier| earlier.duration());
             (length, since_epoch)
         });
-        (self.path.as_os_str(), state).serialize(serializer)
+        (self.path.as_os_str().as_encoded_bytes(), state).serialize(serializer)
     }
 }
 
@@ -91,7 +91,7 @@ pub fn read_file_with(path: &Path, context: &Context) -> Result<Vec<u8>> {
 }
 
 /// Appends all of `source` to `bytes`, unless the job is cancelled first. `describe` words a fault of the source.
-pub(crate) fn read_in_blocks(
+pub fn read_in_blocks(
     mut source: impl Read,
     bytes: &mut Vec<u8>,
     context: &Context,
@@ -117,7 +117,7 @@ pub fn make_folder(folder: &Path) -> Result<()> {
 }
 
 /// Whether `path` stands for standard input or output.
-pub(crate) fn is_standard(path: &Path) -> bool {
+pub fn is_standard(path: &Path) -> bool {
     path == Path::new(STANDARD)
 }
 
@@ -127,7 +127,7 @@ pub fn folder_of(path: &Path) -> &Path {
 }
 
 /// The folder that holds `path`, in a form that can be opened: `.` for a bare name.
-pub(crate) fn folder_or_current(path: &Path) -> &Path {
+pub fn folder_or_current(path: &Path) -> &Path {
     let folder = folder_of(path);
     if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
 }

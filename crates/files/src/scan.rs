@@ -13,7 +13,7 @@ use flinders_job::{Error, Result, bail};
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, [u8]> {
     let (encoding, mark_length) = Encoding::for_bom(bytes).unwrap_or_else(|| (unmarked_encoding(bytes), 0));
     let text = &bytes[mark_length..];
-    if encoding == UTF_8 {
+    if encoding == UTF_8 || !cfg!(feature = "decoders") {
         return Cow::Borrowed(text);
     }
     // A stray last byte, such as a line feed that a script appended, would become a character that no reader takes.
@@ -41,14 +41,14 @@ pub fn decode_name(bytes: &[u8]) -> String {
 }
 
 /// The start of a word, short enough to quote in a message.
-pub(crate) fn excerpt(word: &[u8]) -> String {
+pub fn excerpt(word: &[u8]) -> String {
     decode_name(&word[..word.len().min(EXCERPT_LENGTH)])
 }
 
 const EXCERPT_LENGTH: usize = 40;
 
 /// The lines of `text`. A CRLF counts as two endings, with an empty line between them; every reader skips those.
-pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     let ends = memchr::memchr2_iter(b'\n', b'\r', text).chain([text.len()]);
     ends.map(move |end| {
@@ -59,7 +59,7 @@ pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// `text` in runs of whole lines, for threads to share.
-pub(crate) fn chunks(mut text: &[u8]) -> Vec<&[u8]> {
+pub fn chunks(mut text: &[u8]) -> Vec<&[u8]> {
     const LEAST_SIZE: usize = 256 << 10;
     let mut chunks = Vec::new();
     while let Some(line_end) = text.get(LEAST_SIZE..).and_then(|rest| memchr::memchr2(b'\n', b'\r', rest)) {
@@ -73,7 +73,7 @@ pub(crate) fn chunks(mut text: &[u8]) -> Vec<&[u8]> {
 
 /// An iterator over the words of a line.
 #[derive(Clone)]
-pub(crate) struct Words<'a> {
+pub struct Words<'a> {
     unread: &'a [u8],
 }
 
@@ -125,7 +125,7 @@ impl<'a> Iterator for Words<'a> {
 
 /// A number, which may be NaN or infinite. A decimal comma is read as a point.
 #[inline]
-pub(crate) fn number(word: &[u8]) -> Result<f64> {
+pub fn number(word: &[u8]) -> Result<f64> {
     fast_float2::parse(word).or_else(|_| unusual_number(word))
 }
 
@@ -151,7 +151,7 @@ fn unusual_number(word: &[u8]) -> Result<f64> {
 
 /// A number that is finite even as a 32-bit float.
 #[inline]
-pub(crate) fn finite_number(word: &[u8]) -> Result<f64> {
+pub fn finite_number(word: &[u8]) -> Result<f64> {
     let value = number(word)?;
     if value.abs() <= f64::from(f32::MAX) {
         return Ok(value);
@@ -160,12 +160,12 @@ pub(crate) fn finite_number(word: &[u8]) -> Result<f64> {
 }
 
 /// Points `error` at the line that holds `part`, which is a slice of `text`.
-pub(crate) fn locate(error: Error, text: &[u8], part: &[u8]) -> Error {
+pub fn locate(error: Error, text: &[u8], part: &[u8]) -> Error {
     error.at_line(text, offset(text, part))
 }
 
 /// Where `part`, which is a slice of `text`, starts in it.
-pub(crate) fn offset(text: &[u8], part: &[u8]) -> usize {
+pub fn offset(text: &[u8], part: &[u8]) -> usize {
     part.as_ptr() as usize - text.as_ptr() as usize
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use flinders_job::Result;
 
-use crate::files::{folder_of, make_folder};
+use crate::disk::{folder_of, make_folder};
 
 const PIECE: &str = "{piece}";
 
@@ -78,7 +78,7 @@ impl Pattern<'_> {
     }
 
     /// The part of the name that all its files share. The textures beside them are named after it.
-    pub(crate) fn stem(&self) -> String {
+    pub fn stem(&self) -> String {
         let stem = self.path().file_stem().unwrap_or_default().to_string_lossy();
         let without_placeholders = stem.replace(PIECE, "").replace('#', "");
         safe_name(without_placeholders.trim_matches(['.', '_', '-']), "model")
