@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 import colliders
+import doors
 import editor
 import growth
 import motion
@@ -38,6 +39,8 @@ def main() -> None:
     jobs["smash"] = lambda: structures.smash(FOLDER)
     jobs["skin"] = lambda: motion.skin(FOLDER, options.blender)
     jobs["write"] = lambda: motion.write(FOLDER, options.blender)
+    jobs["npm"] = doors.web
+    jobs["extension"] = lambda: doors.extension(FOLDER, options.blender)
     jobs["scale"] = lambda: growth.scale(FOLDER, options.scale)
     jobs["threads"] = lambda: growth.threads(FOLDER)
     jobs["million"] = lambda: growth.million(FOLDER)

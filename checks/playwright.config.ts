@@ -6,7 +6,7 @@ const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"
 const quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
 
 export default defineConfig({
-  testDir: "editor",
+  projects: ["editor", "web"].map((name) => ({ name, testDir: name })),
   outputDir: "../target/playwright",
   workers: 1,
   timeout: 120_000,

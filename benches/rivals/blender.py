@@ -2,7 +2,9 @@
 
 import json
 import math
+import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -95,6 +97,28 @@ def imported_animation(trial: Trial) -> Any:
     bpy.ops.import_scene.gltf(filepath=str(trial.model))
     bpy.context.scene.frame_start, bpy.context.scene.frame_end = 0, FRAMES - 1
     return bpy
+
+
+def gltf_import(trial: Trial) -> Answer:
+    bpy = start()
+    with trial.clock():
+        bpy.ops.import_scene.gltf(filepath=str(trial.model))
+        bpy.context.view_layer.update()
+    return {}
+
+
+def arrival(trial: Trial) -> Answer:
+    """Our own extension, from the end of its simulation until the objects are in the scene."""
+    bpy = start()
+    bpy.ops.wm.ply_import(filepath=str(trial.model))
+    sys.path.insert(0, str(Path(__file__).parents[2] / "extension"))
+    source, task, arrival = (import_module(f"flinders_blender.{name}") for name in ("source", "task", "arrival"))
+    model = source.read(bpy.context.object, bpy.context.evaluated_depsgraph_get())
+    result = task.simulate("fragment", model.shape, {"count": str(trial.count)})
+    with trial.clock():
+        arrival.arrive(model, result, bpy.context, "crumble")
+        bpy.context.view_layer.update()
+    return {}
 
 
 def fbx(trial: Trial) -> Answer:

@@ -440,7 +440,7 @@ def material(
     name: A material of the mesh, by name or by ID from 1. With any of the values below, the name of a new one
     color: #rrggbb, a name such as red, or r,g,b from 0 to 1, in sRGB
     color_by: An attribute, such as piece or part. Each of its values gets a vertex colour of its own
-    metal: 0 or 1. Without it, 0
+    metal: 0 or 1. Without it, 0. With no name or colour, this and those below change the faces' own materials
     roughness: 0 is a mirror. Without it, 0.7
     opacity: 0 is invisible. Without it, 1
     color_image: An image that the colour is multiplied by

@@ -388,3 +388,14 @@ fn meshopt_is_read_under_either_name_and_with_an_untagged_fallback() {
     job.file("a.gltf", text.replace("EXT_meshopt", "KHR_meshopt").replace(r#""fallback":true"#, ""));
     assert_near(volume(&job.import("a.gltf").mesh), volume(&job.mesh()), 1e-6);
 }
+
+#[test]
+fn a_base_material_of_3mf_with_no_alpha_is_opaque() {
+    for (alpha, opacity) in [("00", 1.0), ("33", 0.2)] {
+        let bases = format!(
+            r##"<basematerials id="5"><base name="steel" displaycolor="#808080{alpha}"/></basematerials>"##
+        );
+        let object = sheet(1, "").replace("<object ", r#"<object pid="5" pindex="0" "#);
+        assert_near(material_of(&project("", &(bases + &object), &[]).mesh(), 0).opacity, opacity, 1e-6);
+    }
+}

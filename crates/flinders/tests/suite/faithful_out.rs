@@ -59,8 +59,13 @@ fn fbx_in_motion_shows_each_frame_and_nothing_that_is_unborn_or_dead() {
             };
             let expected = fragments(stills[frame].clone());
             let found = fragments(parts(&played));
-            // Until its birth, a fragment may stand in for its share of the model. By 1 s all are born.
-            assert!(frame < 24 || (found.len() == expected.len() && (1..6).contains(&found.len())));
+            // Until its birth, a fragment may stand in for its share of the model. The lowest is born at 0.6 s,
+            // when those at the top are dead already, and is dead itself by frame 30.
+            match frame {
+                20 => assert!(found.len() == expected.len() && (1..6).contains(&found.len())),
+                30 => assert_eq!((found.len(), expected.len()), (0, 0)),
+                _ => {}
+            }
             for (name, mesh) in &expected {
                 assert_same_points(&found.iter().find(|(own, _)| own == name).unwrap().1, mesh, 2e-3);
             }

@@ -177,3 +177,17 @@ fn the_nodes_that_visit_every_face_can_be_cancelled() {
         });
     }
 }
+
+#[test]
+fn a_material_with_only_levels_keeps_each_faces_own_colour() {
+    let job = Job::obj(&[cube([0.0; 3], 1.0), cube([3.0, 0.0, 0.0], 1.0)].concat())
+        .separate("")
+        .add("red", "material", "color=red")
+        .add("blue", "material", "apply_to=piece_1; color=blue");
+    let (before, after) = (job.mesh(), job.add("clear", "material", "opacity=40%").mesh());
+    for face in non_empty(0..after.face_count()) {
+        let [old, new] = [&before, &after]
+            .map(|mesh| &mesh.materials[mesh.labels(names::MATERIAL).unwrap()[face] as usize]);
+        assert_eq!((new.color, new.opacity), (old.color, 0.4));
+    }
+}

@@ -11,7 +11,7 @@ import { gzipSync } from "node:zlib";
 
 import { expect, test } from "@playwright/test";
 
-import { BINARY, ROOT } from "./desk";
+import { BINARY, ROOT } from "../editor/desk";
 
 const MODULES = join(ROOT, "checks/node_modules");
 const project = fs.mkdtempSync(join(tmpdir(), "flinders-"));
