@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes the release packages in dist/: the wheel, the source distribution, the Blender extension, the npm package and
-# the crates. It needs npm, maturin, and Rust's target wasm32-unknown-unknown.
+# the crates. It needs npm, maturin and micromamba.
 # Those with the editor hold its page as it is built here, so installing one needs no npm.
 set -euo pipefail
 cd "$(dirname "$0")"

@@ -28,7 +28,7 @@ def web() -> Iterator[Result]:
     if not math.isclose(ours["volume"], manifold["volume"], rel_tol=1e-4):
         sys.exit(f"web: the volumes differ: {ours} and {manifold}")
     row = {"job": "npm", "workload": f"`blob5k`, {PIECES}", "ours": {"seconds": ours["seconds"]}}
-    pinata = min(node("pinata.js") for _ in range(3))
+    pinata = node("pinata.js", "5")
     yield row | {"theirs": {"peer": "three-pinata 2.0.1", "seconds": pinata}, "target": 10}
     yield row | {"job": "npm, by cells", "theirs": {"peer": "manifold-3d", "seconds": manifold["seconds"]}, "target": 1}
 

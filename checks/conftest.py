@@ -18,6 +18,8 @@ SAMPLES = ROOT / "samples"
 CORPUS = Path(os.environ.get("FLINDERS_CORPUS", ROOT.parent / "shared" / "corpus"))
 SHOTS = CORPUS.parent / "shots"
 BINARY = Path(os.environ.get("FLINDERS_BINARY", ROOT / "target" / "debug" / "flinders"))
+# checks/sweep.sh sets this, to run the cases that CI has no time for.
+IS_SWEEP = bool(os.environ.get("FLINDERS_SWEEP"))
 
 EXAMPLES = sorted((ROOT / "examples").glob("*.toml"))
 assert EXAMPLES, "there are no examples"
@@ -27,6 +29,11 @@ def pytest_generate_tests(metafunc):
     """Refuses an empty list of parameters. pytest would skip the test, and the suite would pass."""
     for mark in metafunc.definition.iter_markers("parametrize"):
         assert len(mark.args[1]) > 0, f"{metafunc.definition.nodeid} has no cases"
+
+
+def sample(cases, first=0):
+    """Every third of them, or in a sweep all. Tests start at different ones, so that each model is met by some."""
+    return cases if IS_SWEEP else cases[first::3]
 
 
 def flinders(*arguments):

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 import trimesh
-from conftest import CORPUS, flinders, node, table
+from conftest import CORPUS, flinders, node, sample, table
 from glb import Glb, is_closed, volume
 
 EXPECTED = json.loads((CORPUS / "expected.json").read_text())
@@ -38,7 +38,7 @@ def test_info_gives_the_expected_values(name):
         assert info[key] == pytest.approx(expected[key], rel=tolerance), key
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", sample(NAMES))
 def test_an_exploded_view_keeps_every_face_in_every_format(name):
     expected, area = EXPECTED[name], flinders("info", CORPUS / name)["area"]
     for out in ("a.glb", "a.gltf", "a.obj", "a.ply", "a.stl"):
@@ -70,7 +70,7 @@ def repeated_area(name):
     return area
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", sample(NAMES, 1))
 def test_fragments_conserve_the_area_are_closed_and_end_on_the_floor(name):
     # One of these grows and shrinks as it plays.
     info, still = flinders("info", CORPUS / name), ["--follow=false"] if name.startswith("ufbx/") else []

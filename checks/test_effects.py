@@ -5,13 +5,13 @@ import math
 import bpy
 import numpy as np
 import pytest
-from conftest import CORPUS, EXAMPLES, ROOT, flinders, node, table
+from conftest import CORPUS, EXAMPLES, ROOT, flinders, node, sample, table
 from glb import Glb, is_closed
 from test_corpus import NAMES, size_of
 from test_players import blender_boxes, three_boxes
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", sample(NAMES, 2))
 def test_tessellated_fragments_and_their_core_are_closed(name):
     flags = ["--remaining", "solid", "--mask", "noise", "--tension", 30, "--count", 30, "--frames", "0..12"]
     flinders("fragment", CORPUS / name, "-o", "a.glb", "--threshold", "0s=1,0.5s=0", "--follow=false", *flags)
@@ -22,7 +22,7 @@ def test_tessellated_fragments_and_their_core_are_closed(name):
     assert node("validate.js", "a.glb") == []
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", sample(NAMES))
 def test_rigid_fragments_end_on_or_above_the_floor(name):
     flinders("fragment", CORPUS / name, "-o", "a.glb", "--count", 30, "--collide", "--frame", 96, "--follow=false")
     glb, floor = Glb("a.glb"), flinders("info", CORPUS / name)["bounds"]["min"][1]

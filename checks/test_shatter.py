@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from conftest import CORPUS, flinders, node
+from conftest import CORPUS, flinders, node, sample
 from glb import Glb
 from manifold3d import Error
 from solids import solid
@@ -14,7 +14,7 @@ SEEDS = range(int(os.environ.get("FLINDERS_SEEDS", 1)))
 
 
 @pytest.mark.parametrize("count", [10, 100, 1000])
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", sample(NAMES, 1))
 def test_pieces_are_closed_and_add_up(name, count, record_property):
     for seed in SEEDS:
         result = flinders("shatter", CORPUS / name, "-o", "a.glb", "--count", count, "--seed", seed, "--split")

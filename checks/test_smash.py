@@ -1,13 +1,12 @@
 """With no flag but the kind of hit, real models make shots that a client would take."""
 
-import os
 from itertools import cycle, pairwise, product
 from pathlib import Path
 
 import numpy as np
 import pytest
 import trimesh
-from conftest import SAMPLES, flinders, node, pixar
+from conftest import IS_SWEEP, SAMPLES, flinders, node, pixar
 from glb import Glb
 from Pynite import FEModel3D
 from shots import FPS, tracks
@@ -15,7 +14,7 @@ from test_solids import MODELS
 
 HITS = ["drop", "ball", "bullet", "blast"]
 # CI gives every fourth model one hit, in turn.
-PAIRS = list(product(MODELS, HITS) if os.environ.get("FLINDERS_SWEEP") else zip(MODELS[::4], cycle(HITS)))
+PAIRS = list(product(MODELS, HITS) if IS_SWEEP else zip(MODELS[::4], cycle(HITS)))
 
 # What docs/limits.md admits.
 SHORTFALLS = {

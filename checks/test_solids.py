@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import CORPUS, SAMPLES, SHOTS, flinders
+from conftest import CORPUS, SAMPLES, SHOTS, flinders, sample
 from PIL import Image
 from solids import accepted_pieces, overlap_depth
 from test_corpus import NAMES
@@ -35,7 +35,7 @@ def size_of(model):
 
 
 @pytest.mark.parametrize("flags", [["--fuse"], ["--hollow", "2%"]], ids=["fused", "hollow"])
-@pytest.mark.parametrize("model", MODELS, ids=lambda model: model.name)
+@pytest.mark.parametrize("model", sample(MODELS, 2), ids=lambda model: model.name)
 def test_pieces_of_a_fused_model_are_solids_that_do_not_overlap(model, flags):
     for seed in SEEDS:
         result = flinders("shatter", model, "-o", "a.glb", "--count", 40, "--seed", seed, "--split", *flags)

@@ -1,16 +1,14 @@
 """FBX and Alembic, read back by Autodesk's SDK, the Alembic library and Blender."""
 
-import os
-
 import bpy
 import numpy as np
 import pytest
 import readers
-from conftest import EXAMPLES, SAMPLES, SHOTS, flinders
+from conftest import EXAMPLES, IS_SWEEP, SAMPLES, SHOTS, flinders
 
 # Without the sweep: a still, fragments that die, and an exploded view.
 QUICK = ("train", "again", "opening")
-GRAPHS = [path for path in EXAMPLES if os.environ.get("FLINDERS_SWEEP") or path.stem in QUICK]
+GRAPHS = [path for path in EXAMPLES if IS_SWEEP or path.stem in QUICK]
 
 
 @pytest.mark.parametrize("graph", GRAPHS, ids=lambda path: path.stem)

@@ -1,20 +1,19 @@
 """Real models break as each substance does, into solids that fill them once."""
 
 import json
-import os
 from itertools import cycle, product
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT, SAMPLES, flinders, node
+from conftest import IS_SWEEP, ROOT, SAMPLES, flinders, node
 from solids import accepted_pieces, overlap_depth
 from test_pictures import CUT_OUT, SIZE, blender_picture, overlap, read, share_of_like_hue
 from test_solids import MODELS, SEEDS, size_of
 
 SUBSTANCES = sorted(path.stem for path in (ROOT / "crates/flinders/src/substance/data").glob("*.toml"))
 # CI gives each model one substance, in turn.
-PAIRS = list(product(MODELS, SUBSTANCES) if os.environ.get("FLINDERS_SWEEP") else zip(MODELS, cycle(SUBSTANCES)))
+PAIRS = list(product(MODELS, SUBSTANCES) if IS_SWEEP else zip(MODELS, cycle(SUBSTANCES)))
 
 
 @pytest.mark.parametrize("model, substance", PAIRS, ids=lambda value: getattr(value, "name", value))

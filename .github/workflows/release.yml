@@ -51,7 +51,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
-      - run: rustup default stable && rustup target add wasm32-unknown-unknown
+      - uses: mamba-org/setup-micromamba@v2
       - run: crates/web/pack.sh dist
       - uses: actions/upload-artifact@v4
         with:

@@ -1,4 +1,5 @@
 // Reads points, faces and sites as JSON, and prints the seconds that three-pinata takes to break the solid.
+// With a number, it prints the best of that many rounds.
 import { json } from "node:stream/consumers";
 import { DestructibleMesh, FractureOptions } from "@dgreenheck/three-pinata";
 import { BufferGeometry, Float32BufferAttribute, MeshBasicMaterial, Vector3 } from "three";
@@ -10,6 +11,10 @@ const seedPoints = Array.from({ length: sites.length / 3 }, (_, at) => new Vecto
 const voronoiOptions = { mode: "3D", seedPoints };
 const options = new FractureOptions({ fractureMethod: "voronoi", fragmentCount: seedPoints.length, voronoiOptions });
 const solid = new DestructibleMesh(shape, new MeshBasicMaterial());
-const start = process.hrtime.bigint();
-solid.fracture(options);
-console.log(Number(process.hrtime.bigint() - start) / 1e9);
+let seconds = Infinity;
+for (let round = 0; round < Number(process.argv[2] ?? 1); round++) {
+  const start = process.hrtime.bigint();
+  solid.fracture(options);
+  seconds = Math.min(seconds, Number(process.hrtime.bigint() - start) / 1e9);
+}
+console.log(seconds);

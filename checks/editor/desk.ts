@@ -11,6 +11,8 @@ import { test as base, expect, type Locator, type Page } from "@playwright/test"
 import { PNG } from "pngjs";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
+/** Whether to try every asset and example, as checks/sweep.sh does. */
+export const IS_SWEEP = Boolean(process.env.FLINDERS_SWEEP);
 export const SHOTS = join(process.env.FLINDERS_CORPUS ?? join(ROOT, "../shared/corpus"), "../shots");
 export const BINARY = process.env.FLINDERS_BINARY ?? join(ROOT, "target/debug/flinders");
 

@@ -18,7 +18,13 @@ test("in Firefox, a shot is chosen, adjusted, played and exported", async ({ des
   // Without a display, Firefox has no WebGL.
   const screen = spawn("Xvfb", ["-displayfd", "1", "-nolisten", "tcp"], { stdio: ["ignore", "pipe", "ignore"] });
   const env = { ...process.env, DISPLAY: `:${String(await once(screen.stdout, "data")).trim()}` };
-  const browser = await puppeteer.launch({ browser: "firefox", headless: false, executablePath, extraPrefsFirefox, env });
+  const browser = await puppeteer.launch({
+    browser: "firefox",
+    headless: false,
+    executablePath,
+    extraPrefsFirefox,
+    env,
+  });
   try {
     const page = await browser.newPage();
     await page.setViewport({ width: 1280, height: 720 });

@@ -2,12 +2,14 @@
 
 import { expect } from "@playwright/test";
 
-import { test } from "./desk";
+import { IS_SWEEP, test } from "./desk";
 
-for (const [width, height] of [
+const SIZES = [
   [1280, 720],
   [1920, 1080],
-]) {
+];
+
+for (const [width, height] of IS_SWEEP ? SIZES : SIZES.slice(0, 1)) {
   test(`the page fits ${width}x${height}`, async ({ desk, page }, info) => {
     const shoot = async (name: string) => {
       const overflows = (part: Element) =>
@@ -37,12 +39,12 @@ for (const [width, height] of [
 }
 
 test("each example opens and shows something, with no node amiss", async ({ desk, page }) => {
-  test.slow();
+  test.setTimeout(900_000);
   await desk.start();
   await expect(desk.button("train")).toBeVisible();
   const names = await page.locator(".examples b").allTextContents();
   expect(names).toEqual(expect.arrayContaining(["train", "wall", "kit"]));
-  for (const name of names) {
+  for (const name of IS_SWEEP ? names : ["train", "wall", "kit"]) {
     await desk.button(name).click();
     await expect(page.locator(".file")).toContainText(`${name}.toml`);
     // The background is a dark grey, and a model is either bright or coloured.

@@ -6,7 +6,7 @@ import { basename, join } from "node:path";
 
 import { expect } from "@playwright/test";
 
-import { cubes, ROOT, SHOTS, test } from "./desk";
+import { cubes, IS_SWEEP, ROOT, SHOTS, test } from "./desk";
 
 const ASSETS = [
   ["dungeon/pillar.glb", "Collapse", "stone"],
@@ -15,7 +15,7 @@ const ASSETS = [
   ["characters/maya_kenney_character_7700_binary.fbx", "Crumble", "shell"],
 ];
 
-for (const [asset, shot, substance] of ASSETS) {
+for (const [asset, shot, substance] of IS_SWEEP ? ASSETS : ASSETS.slice(1, 3)) {
   test(`${basename(asset)} is given a shot that three.js plays as the viewport did`, async ({ desk, page }, info) => {
     fs.cpSync(join(SHOTS, asset, ".."), desk.folder, { recursive: true });
     await desk.start(basename(asset));
@@ -106,8 +106,9 @@ test("a click aims the ball, and handles set its direction and the anchors", asy
   await desk.pauseAt(0);
   const tail = await desk.blot((r, g, b) => Math.abs(r - 0x62) + Math.abs(g - 0xd3) + Math.abs(b - 0xe0) < 45);
   await page.mouse.click(tail.x, tail.y);
-  await page.mouse.move(tail.x, tail.y - 28, { steps: 3 });
-  await desk.drag([tail.x, tail.y - 28], [tail.x, tail.y - 70]);
+  const upright = await desk.blot((r, g, b) => g > 200 && r < 40 && b < 40);
+  await page.mouse.move(upright.x, upright.y - 18, { steps: 3 });
+  await desk.drag([upright.x, upright.y - 18], [upright.x, upright.y - 60]);
   await expect(desk.field("Direction y")).toHaveValue(/^-0\.\d+$/);
 
   await desk.button("Choose anchors").click();

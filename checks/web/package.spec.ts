@@ -54,7 +54,9 @@ test.beforeAll(async () => {
     const positions = rings.flatMap((ring) => [...ring.attributes.position.array]).map((lane) => Math.round(4096 * lane) / 4096);
     console.log(JSON.stringify({ positions }));`);
   fs.writeFileSync(join(project, "mesh.js"), `export default ${JSON.stringify({ positions })}`);
-  const lines = positions.map((lane: number, at: number) => (at % 3 ? ` ${lane}` : `\nv ${lane}`) + (at % 9 === 8 ? "\nf -3 -2 -1" : ""));
+  const lines = positions.map(
+    (lane: number, at: number) => (at % 3 ? ` ${lane}` : `\nv ${lane}`) + (at % 9 === 8 ? "\nf -3 -2 -1" : ""),
+  );
   fs.writeFileSync(join(project, "mesh.obj"), lines.join(""));
   fs.writeFileSync(join(project, "job.js"), JOB);
   fs.writeFileSync(join(project, "worker.js"), 'import { job } from "./job.js"; postMessage(await job());');
@@ -73,14 +75,19 @@ test("Node, a page and a worker give the pieces of the native build", async ({ p
     const flags = Object.entries(settings).map(([key, value]) => `--${key}=${value}`);
     run(BINARY, command, "mesh.obj", "--weld=exact", ...flags, "-o", "a.ply", "--table", "a.csv", "--quiet");
     const rows = fs.readFileSync(join(project, "a.csv"), "utf8").trim().split("\n").slice(1);
-    const native = rows.map((row) => row.split(",").map(Number)).map(([, faces, , ...rest]) => [faces, ...rest.slice(0, 4)]);
+    const native = rows
+      .map((row) => row.split(",").map(Number))
+      .map(([, faces, , ...rest]) => [faces, ...rest.slice(0, 4)]);
     expect(native.length).toBeGreaterThan(1);
     expect(inNode[index], flags.join(" ")).toEqual(native.map((row) => row.map((value) => expect.closeTo(value, 5))));
   });
 
   await page.goto(address("index.html"));
-  expect(await page.evaluate('import("./job.js").then((own) => own.job()).then(JSON.stringify)')).toBe(JSON.stringify(inNode));
-  const inWorker = 'new Promise((done) => (new Worker("worker.js", { type: "module" }).onmessage = ({ data }) => done(JSON.stringify(data))))';
+  expect(await page.evaluate('import("./job.js").then((own) => own.job()).then(JSON.stringify)')).toBe(
+    JSON.stringify(inNode),
+  );
+  const inWorker =
+    'new Promise((done) => (new Worker("worker.js", { type: "module" }).onmessage = ({ data }) => done(JSON.stringify(data))))';
   expect(await page.evaluate(inWorker)).toBe(JSON.stringify(inNode));
 });
 
@@ -121,6 +128,11 @@ test("it is small and typed, names what is wrong, and its wall stands until it i
   });
 });
 
+test("the manual's script knocks something loose", () => {
+  const [, script] = /```js\n(.*?)```/s.exec(fs.readFileSync(join(ROOT, "docs/run-time.md"), "utf8")) ?? [];
+  expect(node(script)).toBeGreaterThan(0);
+});
+
 test("a click breaks the example's wall", async ({ page }, info) => {
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(error.message));
@@ -131,7 +143,10 @@ test("a click breaks the example's wall", async ({ page }, info) => {
   await page.mouse.click(320, 200);
   await expect(page.locator("p")).toHaveText(/^[1-9]\d* of its 1\d\d pieces are loose$/);
   await page.waitForTimeout(1500);
-  const broken = await page.screenshot({ clip: { x: 0, y: 60, width: 640, height: 340 }, path: info.outputPath("broken.png") });
+  const broken = await page.screenshot({
+    clip: { x: 0, y: 60, width: 640, height: 340 },
+    path: info.outputPath("broken.png"),
+  });
   expect(broken.equals(whole)).toBe(false);
   expect(faults).toEqual([]);
 });

@@ -71,15 +71,24 @@ def declared() -> dict[str, list[Param]]:
     return {kind["kind"]: kind["params"] for kind in json.loads(_native.answer(["nodes"]))["nodes"]}
 
 
+def reachable(params: list[Param]) -> list[Param]:
+    """Those that are not left out, and that apply while the ones left out keep their defaults."""
+    fixed = {param["key"]: param["default"] for param in params if param["key"] in LEFT_OUT}
+
+    def applies(condition: dict[str, Any] | None) -> bool:
+        return not condition or condition["key"] not in fixed or fixed[condition["key"]] in condition["values"]
+
+    return [param for param in params if param["key"] not in fixed and applies(param["shown_when"])]
+
+
 def params_of(tool: Tool) -> dict[str, Param]:
     """By their keys. Those of a command are its flags, with the defaults that it gives them."""
     helps = dict(_native.effect_flags(tool.command)) if tool.command else None
     found: dict[str, Param] = {}
-    for param in (param for kind in tool.kinds for param in declared()[kind]):
+    for param in (param for kind in tool.kinds for param in reachable(declared()[kind])):
         key = param["key"]
-        if param["type"] not in TYPES or key in LEFT_OUT or key in found or (helps and key not in helps):
+        if param["type"] not in TYPES or key in found or (helps and key not in helps):
             continue
         preset = re.search(r"default: ([^;\]]+)\]$", helps[key]) if helps else None
         found[key] = param | ({"default": preset[1]} if preset else {})
-    # A control goes with the one that it depends on.
-    return {key: own for key, own in found.items() if (own["shown_when"] or {}).get("key") not in LEFT_OUT}
+    return found

@@ -85,7 +85,8 @@ export function follow(stage: Stage): () => void {
       const inWorld = (corner: Vector) => corner.map((lane, axis) => lane + (scene.origin[axis] ?? 0)) as Vector;
       if (String([inWorld(min), inWorld(max)]) !== String(store.bounds)) set({ bounds: [inWorld(min), inWorld(max)] });
       if (isNew) subject = subjectOf(store);
-      if (stage.setBounds(scene.bounds, isNew, scene.reel !== null || store.spread > 0) || isNew)
+      const still = store.spread > 0 ? "spreads" : "none";
+      if (stage.setBounds(scene.bounds, isNew, scene.reel ? "falls" : still) || isNew)
         set({ size: Math.hypot(...max.map((it, axis) => it - (min[axis] ?? 0))) || 1 });
     }
     useShown.setState({ scene, rows: frame.rows, frame: frameOf(store) });

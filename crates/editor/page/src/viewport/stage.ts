@@ -85,9 +85,12 @@ export class Stage {
   }
 
   /** The camera follows a new model, and an old one only if it would lose it. Returns whether it did. */
-  setBounds([min, max]: [Vector, Vector], isNew: boolean, comesApart: boolean): boolean {
+  setBounds([min, max]: [Vector, Vector], isNew: boolean, motion: "none" | "spreads" | "falls"): boolean {
     this.box = new three.Box3(new three.Vector3(...min), new three.Vector3(...max));
-    if (comesApart) this.box.expandByVector(this.box.getSize(new three.Vector3()).multiplyScalar(0.11));
+    const size = this.box.getSize(new three.Vector3());
+    if (motion !== "none") this.box.expandByVector(size.clone().multiplyScalar(0.11));
+    // Rubble that slides towards the camera comes lower in the picture than the model's foot.
+    if (motion === "falls") this.box.min.y -= 0.25 * size.y;
     const [now, then] = [this.box.getBoundingSphere(new three.Sphere()), this.framed];
     const differsBy = (factor: number) =>
       !then || now.radius > factor * then.radius || now.center.distanceTo(then.center) > (factor - 1) * then.radius;
