@@ -14,18 +14,18 @@ from readers import blender_triangles
 CURSOR = (1.1, 2, 3.5)
 # Each operator with its keywords, and the frames to look at.
 JOBS = {
-    "separate": ({"explode": 0.25}, [0]),
-    "shatter": ({"count": 12, "substance": "concrete", "hollow": 0.04}, [0]),
+    "separate": ({"explode": 0.25, "by": "shell"}, [0]),
+    "shatter": ({"count": 12, "substance": "concrete"}, [0]),
     "slice": ({"grid": (2, 1, 3)}, [0]),
     "crumble": ({"count": 12, "from_to": "left_right", "thickness": 3}, [0, 20, 60]),
-    "smash": ({"count": 12, "by": "blast", "dust": 0, "grit": 0}, [0, 11, 14]),
+    "smash": ({"count": 12, "by": "blast", "dust": 0, "grit": 0}, [0, 12, 14]),
 }
 
 
 def place(name, scale=(1, 2, 0.5)):
     """A textured sample as the only object, moved, turned and scaled, and saved in the world's space."""
     bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.import_scene.gltf(filepath=str(SAMPLES / name), merge_vertices=True)
+    bpy.ops.import_scene.gltf(filepath=str(SAMPLES / name))
     meshes = [thing for thing in bpy.data.objects if thing.type == "MESH"]
     bpy.context.view_layer.objects.active = meshes[0]
     if len(meshes) > 1:

@@ -20,8 +20,8 @@ from scipy.spatial import KDTree
 PACKAGE = ROOT / "crates/python/flinders"
 # As the operators were called, with Y up.
 COMMANDS = {
-    "separate": "separate --explode 0.25 --split",
-    "shatter": "shatter --count 12 --substance concrete --hollow 0.04 --at 1.1,3.5,-2 --split",
+    "separate": "separate --by shell --explode 0.25 --split",
+    "shatter": "shatter --count 12 --substance concrete --at 1.1,3.5,-2 --split",
     "slice": "slice --grid 2,3,1 --split",
     "crumble": "fragment --count 12 --from-to left_right --thickness 3%",
     "smash": "smash --count 12 --by blast --dust 0 --grit 0 --at 1.1,3.5,-2",
@@ -63,7 +63,12 @@ def test_blender_installs_the_extension_and_each_operator_matches_its_command():
         command, *flags = line.split()
         flinders(command, f"{name}.glb", *flags, "-o", f"{name}_by_command.glb")
         frames, own = JOBS[name][1], found[name]
-        readers.assert_same(readers.saved(name, frames), readers.three(f"{name}_by_command.glb", frames), 1e-3)
+        made, expected = readers.saved(name, frames), readers.three(f"{name}_by_command.glb", frames)
+        # Blender's transform differs from the file's in the last bit. Once pieces collide, the command itself moves
+        # some by 3% for such a change.
+        exact = 2 if name == "smash" else len(frames)
+        readers.assert_same(made[:exact], expected[:exact], 1e-5)
+        readers.assert_same(made, expected, 0.05)
         assert own["is_hidden"] and own["is_unchanged"] and own["keeps_materials"], name
         assert own["uv_names"][0] == own["uv_names"][1]
         assert own["largest_scale"] == pytest.approx([1, 2, 0.5])

@@ -23,15 +23,28 @@ class Source:
     color_name: str | None
 
 
+def welded(mesh: Any) -> tuple[Array, Array]:
+    """Its points and corners, with open borders joined where they meet exactly. An importer leaves a model in patches
+    wherever its normals or UVs have a seam. Closed shells that touch stay apart."""
+    points = values(mesh.vertices, "co", 3, np.float32)
+    uses = np.bincount(values(mesh.loops, "edge_index", 1, np.int32), minlength=len(mesh.edges))
+    border = np.unique(values(mesh.edges, "vertices", 2, np.int32)[uses == 1])
+    _, firsts, places = np.unique(points[border], axis=0, return_index=True, return_inverse=True)
+    target = np.arange(len(points))
+    target[border] = border[firsts[places.ravel()]]
+    used, corners = np.unique(target[values(mesh.loops, "vertex_index", 1, np.int32)], return_inverse=True)
+    return points[used], corners
+
+
 def read(original: Any, depsgraph: Any) -> Source:
     mesh = original.evaluated_get(depsgraph).data
     matrix = np.array(original.matrix_world)
     linear = TO_OURS @ matrix[:3, :3]
     if not mesh.polygons or np.linalg.det(linear) == 0:
         raise ValueError(f"{original.name} has no faces, or a scale of 0")
-    points = values(mesh.vertices, "co", 3, np.float32) @ linear.T + TO_OURS @ matrix[:3, 3]
+    points, corners = welded(mesh)
+    points = points @ linear.T + TO_OURS @ matrix[:3, 3]
     sizes = values(mesh.polygons, "loop_total", 1, np.int32)
-    corners = values(mesh.loops, "vertex_index", 1, np.int32)
     order = np.arange(len(corners))
     if np.linalg.det(linear) < 0:
         # A mirror turns the faces inside out, so each one's corners are reversed.
