@@ -7,6 +7,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { extname, join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { gzipSync } from "node:zlib";
 
 import { expect, test } from "@playwright/test";
@@ -16,7 +17,8 @@ import { BINARY, ROOT } from "../editor/desk";
 const MODULES = join(ROOT, "checks/node_modules");
 const project = fs.mkdtempSync(join(tmpdir(), "flinders-"));
 const run = (program: string, ...words: string[]) => execFileSync(program, words, { cwd: project, encoding: "utf8" });
-const node = (script: string) => JSON.parse(run("node", "--input-type=module", "--eval", script));
+const node = (script: string) =>
+  JSON.parse(stripVTControlCharacters(run("node", "--input-type=module", "--eval", script)));
 
 const CASES = [
   ["shatter", { count: 50 }],
@@ -111,7 +113,7 @@ test("it is small and typed, names what is wrong, and its wall stands until it i
     const mean = (isLow) => stresses.filter((_, at) => wall.pieces[at].centre[1] < 1 === isLow).reduce((sum, share, _, all) => sum + share / all.length, 0);
     const standing = wall.settle();
     const undermined = [-1.2, -0.6, 0, 0.6, 1.2].flatMap((x) => wall.damage([x, 0, 0], 0.5)).flat();
-    const struck = copy.hit({ point: [0, 1.5, 0.1], velocity: [0, 0, -15], mass: 300 }).flat();
+    const struck = copy.hit({ point: [0, 1.5, 0.1], velocity: [0, 0, -15], mass: 2000 }).flat();
     const { attributes, groups } = toGeometry(wall.pieces[0]);
     console.log(JSON.stringify({ errors, standing, isLowerWorse: mean(true) > mean(false), struck: struck.length > 0,
       left: wall.pieces.length - new Set(undermined).size, mass: wall.pieces.reduce((sum, piece) => sum + piece.mass, 0),

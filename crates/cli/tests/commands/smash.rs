@@ -42,3 +42,13 @@ fn what_has_no_volume_is_refused() {
     let ran = desk.run("smash line.obj -o a.glb");
     assert!(ran.code == 1 && ran.err.contains("no volume") && !desk.path("a.glb").exists(), "{}", ran.err);
 }
+
+#[test]
+fn a_bullet_knocks_a_crater_into_a_bulky_model_that_its_stresses_only_crack() {
+    let desk = Desk::new();
+    desk.write("peak.obj", "v 0 0 0\nv 100 0 0\nv 0 0 100\nv 0 100 0\nf 1 2 3\nf 2 1 4\nf 3 2 4\nf 1 3 4\n");
+    let shot =
+        desk.json("smash peak.obj -o a.glb --by bullet --count 100 --detail 30 --dust 0 --frames 0..24");
+    let share = shot["fragments"].as_f64().unwrap() / shot["pieces"].as_f64().unwrap();
+    assert!((0.12..0.5).contains(&share), "{share}");
+}

@@ -181,6 +181,7 @@ impl State {
 
     /// Breaks what the stresses of a blow overload. They follow from its energy and the substance.
     pub fn hit(&mut self, hit: &Hit) -> Result<Vec<Vec<usize>>> {
+        const MOST_PUSHES: usize = 8;
         let point = finite("point", hit.point)?;
         let velocity = finite("velocity", hit.velocity)?;
         let energy = 0.5 * amount("mass", hit.mass)? * velocity.length_squared();
@@ -191,18 +192,29 @@ impl State {
         let Some(chunk) = nearest.filter(|_| energy > 0.0) else { return Ok(Vec::new()) };
 
         let context = Context::default();
-        let island = self.state.island_of(chunk).unwrap_or(Island::Main);
-        let network = Network::new(structure, &self.state, island, &context)?;
-        let response =
-            Response::new(structure, &network, &[Load { chunk, point, force: velocity }], &context)?;
         // A mass goes with the cube of the scale, and a squared speed with its square.
-        let blow = Blow {
+        let mut blow = Blow {
             energy: energy / true_scale.powi(5),
             speed: velocity.length() / true_scale,
             falling_speed: (GRAVITY / true_scale * structure.size).sqrt(),
         };
-        let damage = response.outcome(blow).damage;
-        Ok(self.apply(&damage))
+        // As in a simulation, it pushes on with what energy it has left, until what it pushes against gives way.
+        let structure = structure.clone();
+        let island = self.state.island_of(chunk).unwrap_or(Island::Main);
+        let mut loose = Vec::new();
+        for _ in 0..MOST_PUSHES {
+            let network = Network::new(&structure, &self.state, island, &context)?;
+            let load = Load { chunk, point, force: velocity };
+            let outcome = Response::new(&structure, &network, &[load], &context)?.outcome(blow);
+            loose.extend(self.apply(&outcome.damage));
+            let has_given_way = self.state.island_of(chunk).unwrap_or(Island::Main) != island;
+            if outcome.damage.is_empty() || has_given_way || outcome.spent_share >= 1.0 {
+                break;
+            }
+            blow.energy *= 1.0 - outcome.spent_share;
+            blow.speed *= (1.0 - outcome.spent_share).sqrt();
+        }
+        Ok(loose)
     }
 
     /// Breaks every bond within `radius` of `centre`, however strong it is.

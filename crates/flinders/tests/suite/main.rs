@@ -26,6 +26,7 @@ mod hollowing;
 mod invariants;
 mod jagged;
 mod job;
+mod library;
 mod lifetimes;
 mod messy;
 mod motion;

@@ -262,11 +262,3 @@ fn a_vase_is_whole_until_it_lands_and_is_cut_there() {
     assert!(frames[8].iter().all(|actor| actor.kind != "fragment"));
     assert!(job.births().len() > 30 && of_kind(&frames[42], "fragment").all(|own| placed(own).min.y > -0.01));
 }
-
-#[test]
-fn a_bullet_knocks_pieces_out_of_a_block_that_it_can_only_crack() {
-    let job =
-        Job::of("box size=2,2,2; position=0,1,0").shatter("substance=stone; count=80; jagged=0; chips=0");
-    let job = job.structure("").add("hit", "smash", "particle=whole; by=bullet").set("", "frames=0..40");
-    assert!((0.05..0.6).contains(&job.damage()), "{}", job.damage());
-}

@@ -29,7 +29,10 @@ const objects = [];
 function attach(object, body) {
   const { piece, collider } = object.userData;
   if (collider) world.removeCollider(collider, true);
-  const hull = rapier.ColliderDesc.convexHull(piece.positions)?.setMass(piece.mass).setFriction(0.8);
+  // The hulls of jagged neighbours overlap, and would wedge each other, so they are shrunk.
+  const hull = rapier.ColliderDesc.convexHull(
+    piece.positions.map((lane, at) => 0.8 * lane + 0.2 * piece.centre[at % 3]),
+  )?.setMass(piece.mass).setFriction(0.8);
   Object.assign(object.userData, { body, collider: hull && world.createCollider(hull, body) });
 }
 
@@ -38,15 +41,17 @@ async function add(geometry, color, settings) {
   const inside = await Promise.all(breakable.pieces.materials.map(toMaterial));
   const materials = [new three.MeshStandardMaterial({ color }), ...inside];
   const standing = world.createRigidBody(rapier.RigidBodyDesc.fixed());
-  const thing = { breakable, objects: [] };
+  // Until it is hit, it shows as one object, without seams.
+  const whole = Object.assign(new three.Mesh(geometry, materials[0]), { castShadow: true });
+  const thing = { breakable, whole, objects: [] };
   for (const piece of breakable.pieces) {
     const object = new three.Mesh(toGeometry(piece), materials);
-    Object.assign(object, { castShadow: true, receiveShadow: true, userData: { thing, piece } });
+    Object.assign(object, { visible: false, castShadow: true, receiveShadow: true, userData: { thing, piece } });
     attach(object, standing);
     thing.objects.push(object);
   }
   objects.push(...thing.objects);
-  scene.add(...thing.objects);
+  scene.add(whole, ...thing.objects);
 }
 
 /** Makes each island a body of its own, where it is now. */
@@ -68,9 +73,11 @@ addEventListener("pointerdown", ({ clientX, clientY }) => {
   const [hit] = caster.intersectObjects(objects);
   if (!hit) return;
   const { thing, piece } = hit.object.userData;
+  scene.remove(thing.whole);
+  for (const object of thing.objects) object.visible = true;
   // Damage is given in the coordinates of the unbroken thing.
   const point = hit.object.worldToLocal(hit.point).add(new three.Vector3(...piece.centre));
-  release(thing, thing.breakable.damage(point.toArray(), 0.45), caster.ray.direction.clone().multiplyScalar(4));
+  release(thing, thing.breakable.damage(point.toArray(), 0.6), caster.ray.direction.clone().multiplyScalar(6));
   release(thing, thing.breakable.settle(20), new three.Vector3());
   const loose = thing.objects.filter((_, piece) => !thing.breakable.isAttached(piece));
   document.querySelector("p").textContent = `${loose.length} of its ${thing.objects.length} pieces are loose`;
