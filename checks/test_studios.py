@@ -5,9 +5,12 @@ import numpy as np
 import pytest
 import readers
 from conftest import EXAMPLES, IS_SWEEP, SAMPLES, SHOTS, flinders
+from glb import Glb
 
 # Without the sweep: a still, fragments that die, and an exploded view.
 QUICK = ("train", "again", "opening")
+# Its importers take more than ten minutes for the example `dust`, which has an object for each face.
+MOST_OBJECTS_IN_BLENDER = 10_000
 GRAPHS = [path for path in EXAMPLES if IS_SWEEP or path.stem in QUICK]
 
 
@@ -17,13 +20,15 @@ def test_an_example_has_the_triangles_of_its_glb(graph):
     clean = ["--set", "dust.on=false"] if 'kind = "dust"' in graph.read_text() else []
     for name, flags in (("a.glb", []), ("a.fbx", []), ("b.glb", clean), ("b.abc", clean)):
         flinders("run", graph, "-o", name, *flags)
-    readers.blender_import("a.glb")
-    last = int(max((action.frame_range[1] for action in bpy.data.actions), default=0))
+    scene = Glb("a.glb").json
+    inputs = [sampler["input"] for animation in scene.get("animations", []) for sampler in animation["samplers"]]
+    last = int(24 * max((scene["accessors"][index]["max"][0] for index in inputs), default=0) + 1e-3)
     frames = [0, last // 2, last]
     for name, library in (("a.fbx", readers.autodesk), ("b.abc", readers.alembic)):
         expected = readers.three(f"{name[0]}.glb", frames)
         readers.assert_same(library(name, frames), expected)
-        readers.assert_same(readers.blender(name, frames), expected)
+        if len(scene["nodes"]) <= MOST_OBJECTS_IN_BLENDER:
+            readers.assert_same(readers.blender(name, frames), expected)
 
 
 @pytest.mark.parametrize("layout", ["nodes", "skin"])

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the pictures in docs/pictures again, from primitives and the samples. It needs ffmpeg.
+# Makes the pictures of the manual again, from primitives and the samples. It needs ffmpeg, and what .ci/run installs.
 set -euo pipefail
 cd "$(dirname "$0")"
 flinders=${FLINDERS_BINARY:-../target/release/flinders}
@@ -55,3 +55,5 @@ for value in 0 30 60; do shoot "$value" "$scratch/slab.glb" "${plain[@]}" --coun
 keep chips 0 30 60
 
 "$flinders" smash ../samples/tower.glb -o pictures/lighthouse.gif --quiet --substance stone --hollow 45cm --by weight --knock-out 5m --size 480x300
+
+(cd ../checks && npx playwright test --grep "main controls are all in view" && cp ../target/playwright/*/editor.png ../docs)

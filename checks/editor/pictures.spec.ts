@@ -55,3 +55,15 @@ test("each example opens and shows something, with no node amiss", async ({ desk
     await desk.button("Open").click();
   }
 });
+
+// docs/pictures.sh takes its screenshot for the manual.
+test("a shot's main controls are all in view on a laptop", async ({ desk, page }, info) => {
+  desk.copy("samples/tower.glb");
+  await desk.start("tower.glb");
+  await desk.radio("Ball").click();
+  await desk.type("Count", "120");
+  await desk.radio("stone").click();
+  await desk.pauseAt(26);
+  for (const label of ["Power", "Count", "Dust", "Path"]) await expect(desk.field(label)).toBeInViewport();
+  await page.screenshot({ path: info.outputPath("editor.png") });
+});
