@@ -9,8 +9,8 @@ from glb import Glb
 
 # Without the sweep: a still, fragments that die, and an exploded view.
 QUICK = ("train", "again", "opening")
-# Its importers take more than ten minutes for the example `dust`, which has an object for each face.
-MOST_OBJECTS_IN_BLENDER = 10_000
+# As it stands it has 56,000 objects, for which three.js and Blender each take more than ten minutes.
+FEWER = {"dust": ["--set", "break.type=count", "--set", "break.count=1000"]}
 GRAPHS = [path for path in EXAMPLES if IS_SWEEP or path.stem in QUICK]
 
 
@@ -19,7 +19,7 @@ def test_an_example_has_the_triangles_of_its_glb(graph):
     # Dust is cards in glTF and FBX, and points in Alembic, which have a test of their own.
     clean = ["--set", "dust.on=false"] if 'kind = "dust"' in graph.read_text() else []
     for name, flags in (("a.glb", []), ("a.fbx", []), ("b.glb", clean), ("b.abc", clean)):
-        flinders("run", graph, "-o", name, *flags)
+        flinders("run", graph, "-o", name, *flags, *FEWER.get(graph.stem, []))
     scene = Glb("a.glb").json
     inputs = [sampler["input"] for animation in scene.get("animations", []) for sampler in animation["samplers"]]
     last = int(24 * max((scene["accessors"][index]["max"][0] for index in inputs), default=0) + 1e-3)
@@ -27,8 +27,7 @@ def test_an_example_has_the_triangles_of_its_glb(graph):
     for name, library in (("a.fbx", readers.autodesk), ("b.abc", readers.alembic)):
         expected = readers.three(f"{name[0]}.glb", frames)
         readers.assert_same(library(name, frames), expected)
-        if len(scene["nodes"]) <= MOST_OBJECTS_IN_BLENDER:
-            readers.assert_same(readers.blender(name, frames), expected)
+        readers.assert_same(readers.blender(name, frames), expected)
 
 
 @pytest.mark.parametrize("layout", ["nodes", "skin"])

@@ -12,5 +12,12 @@ const { target_directory, workspace_root } = JSON.parse(run("cargo", "metadata",
 // In the order of their names, the instances of a generic function lie together, and gzip makes the module a sixth smaller.
 const passes = ["--vacuum", "--coalesce-locals", "--reorder-locals", "--reorder-functions-by-name", "--strip-debug"];
 const features = ["--enable-bulk-memory", "--enable-nontrapping-float-to-int"];
-run("wasm-opt", join(target_directory, TARGET, "web/flinders_web.wasm"), ...features, ...passes, "-o", "dist/flinders.wasm");
+run(
+  "wasm-opt",
+  join(target_directory, TARGET, "web/flinders_web.wasm"),
+  ...features,
+  ...passes,
+  "-o",
+  "dist/flinders.wasm",
+);
 for (const name of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(join(workspace_root, name), join("dist", name));

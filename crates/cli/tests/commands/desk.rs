@@ -56,6 +56,7 @@ impl Desk {
     }
 
     /// Runs a line of `sh`, in which `$0` is the command.
+    #[cfg(unix)]
     pub fn shell(&self, line: &str) -> Ran {
         Self::ran(
             Command::new("sh").args(["-c", line, env!("CARGO_BIN_EXE_flinders")]).current_dir(self.0.path()),

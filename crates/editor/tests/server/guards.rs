@@ -48,9 +48,9 @@ fn a_request_needs_the_token_and_the_servers_own_host_and_origin() {
 fn ways_out(client: &Client, name: &str) -> Vec<String> {
     let whole = client.outside.path().join(name).display().to_string();
     let mut ways = vec![format!("../{name}"), format!("none/../../{name}"), format!("..\\{name}"), whole];
-    #[cfg(unix)]
-    {
-        _ = std::os::unix::fs::symlink("..", client.path("link"));
+    if cfg!(unix) {
+        #[cfg(unix)]
+        std::os::unix::fs::symlink("..", client.path("link")).unwrap_or_default();
         ways.push(format!("link/{name}"));
     }
     ways

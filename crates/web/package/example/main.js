@@ -17,7 +17,10 @@ camera.position.set(2, 2.4, 8);
 camera.lookAt(0, 1, 0);
 const sun = new three.DirectionalLight(0xffffff, 2.2);
 sun.position.set(-3, 8, 5);
-const ground = new three.Mesh(new three.CircleGeometry(50).rotateX(-Math.PI / 2), new three.ShadowMaterial({ opacity: 0.3 }));
+const ground = new three.Mesh(
+  new three.CircleGeometry(50).rotateX(-Math.PI / 2),
+  new three.ShadowMaterial({ opacity: 0.3 }),
+);
 sun.castShadow = ground.receiveShadow = true;
 const scene = new three.Scene().add(sun, ground, new three.HemisphereLight(0xffffff, 0x887766, 1.5));
 scene.background = new three.Color(0xdfe3e8);
@@ -32,7 +35,9 @@ function attach(object, body) {
   // The hulls of jagged neighbours overlap, and would wedge each other, so they are shrunk.
   const hull = rapier.ColliderDesc.convexHull(
     piece.positions.map((lane, at) => 0.8 * lane + 0.2 * piece.centre[at % 3]),
-  )?.setMass(piece.mass).setFriction(0.8);
+  )
+    ?.setMass(piece.mass)
+    .setFriction(0.8);
   Object.assign(object.userData, { body, collider: hull && world.createCollider(hull, body) });
 }
 
@@ -84,7 +89,10 @@ addEventListener("pointerdown", ({ clientX, clientY }) => {
 });
 
 await add(new three.BoxGeometry(3, 2, 0.25).translate(0, 1, 0), 0xb8b2a6, { substance: "concrete", count: 120 });
-await add(new three.CylinderGeometry(0.25, 0.3, 2.6).translate(-2.4, 1.3, 0), 0xe8e2d4, { substance: "stone", count: 40 });
+await add(new three.CylinderGeometry(0.25, 0.3, 2.6).translate(-2.4, 1.3, 0), 0xe8e2d4, {
+  substance: "stone",
+  count: 40,
+});
 await add(new three.BoxGeometry(0.25, 2.4, 0.25).translate(2.3, 1.2, 0), 0x8a5c30, { substance: "wood", count: 30 });
 document.querySelector("p").textContent = "Click to break";
 

@@ -59,7 +59,11 @@ function piecesOf({ json, array }: Answer<Cut>): types.Pieces {
     normals: floats(piece.normals),
     uvs: floats(piece.uvs),
   }));
-  const materials = json.materials.map((own) => ({ ...own, colorMap: image(own.colorMap), normalMap: image(own.normalMap) }));
+  const materials = json.materials.map((own) => ({
+    ...own,
+    colorMap: image(own.colorMap),
+    normalMap: image(own.normalMap),
+  }));
   return Object.assign(pieces, { materials, notes: json.notes });
 }
 

@@ -25,7 +25,10 @@ export function fromGeometry(geometry: three.BufferGeometry, hasOneMaterial = tr
  * The piece about its `centre`, which is where to put its object. Its groups name the mesh's materials and the new
  * ones by their numbers. With `inside`, the cut faces get that number instead.
  */
-export function toGeometry({ positions, indices, normals, uvs, groups, centre }: Piece, inside?: number): three.BufferGeometry {
+export function toGeometry(
+  { positions, indices, normals, uvs, groups, centre }: Piece,
+  inside?: number,
+): three.BufferGeometry {
   const geometry = new three.BufferGeometry().setIndex(new three.BufferAttribute(indices, 1));
   geometry.setAttribute("position", new three.BufferAttribute(positions.slice(), 3));
   geometry.translate(-centre[0], -centre[1], -centre[2]);
@@ -36,7 +39,10 @@ export function toGeometry({ positions, indices, normals, uvs, groups, centre }:
   return geometry;
 }
 
-async function textureOf(bytes: Uint8Array<ArrayBuffer> | undefined, colorSpace: string): Promise<three.Texture | null> {
+async function textureOf(
+  bytes: Uint8Array<ArrayBuffer> | undefined,
+  colorSpace: string,
+): Promise<three.Texture | null> {
   if (!bytes) return null;
   const image = await createImageBitmap(new Blob([bytes]), { colorSpaceConversion: "none" });
   const texture = new three.Texture(image, undefined, three.RepeatWrapping, three.RepeatWrapping);
@@ -44,7 +50,13 @@ async function textureOf(bytes: Uint8Array<ArrayBuffer> | undefined, colorSpace:
 }
 
 /** It needs a browser, which decodes the textures. */
-export async function toMaterial({ name, color, roughness, colorMap, normalMap }: Material): Promise<three.MeshStandardMaterial> {
+export async function toMaterial({
+  name,
+  color,
+  roughness,
+  colorMap,
+  normalMap,
+}: Material): Promise<three.MeshStandardMaterial> {
   return new three.MeshStandardMaterial({
     name,
     color: new three.Color(...color),

@@ -70,7 +70,16 @@ export interface SeparateSettings extends Settings {
   min_size?: Amount;
 }
 
-export type Substance = "concrete" | "stone" | "brick" | "plaster" | "ceramic" | "glass" | "tempered_glass" | "wood" | "ice";
+export type Substance =
+  | "concrete"
+  | "stone"
+  | "brick"
+  | "plaster"
+  | "ceramic"
+  | "glass"
+  | "tempered_glass"
+  | "wood"
+  | "ice";
 
 export interface ShatterSettings extends Settings {
   /** About how many pieces; 100 without it. */
