@@ -11,9 +11,7 @@ fn wall() -> State {
     let corners: Vec<[f32; 3]> = (0..8).map(corner).collect();
     let quads = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
     let triangles: Vec<[u32; 3]> = quads.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
-    let mut settings = Shatter::default();
-    settings.count = 60;
-    settings.substance = Some(Substance::Concrete);
+    let settings = Shatter { count: 60, substance: Some(Substance::Concrete), ..Shatter::default() };
     let pieces = flinders::shatter(&Mesh::new(&corners, &triangles), &settings).unwrap();
     let mass: f32 = non_empty(&pieces.pieces).iter().map(|piece| piece.mass).sum();
     assert_near(mass.into(), 2400.0 * 1.2, 0.1);
