@@ -12,6 +12,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = ROOT / "target/release/flinders"
+PEER_NAMES = {"bpy": "Blender", "culverin": "Jolt, in culverin"}
 # A job's own JSON, with `seconds`.
 Result = dict[str, Any]
 
@@ -52,5 +53,5 @@ def rival(python: str, peer: str, job: str, model: Path, count: int, patience: i
             except subprocess.TimeoutExpired:
                 os.killpg(child.pid, signal.SIGKILL)
         found = json.loads(answer.read_text())
-    name = f"{peer.replace('bpy', 'Blender')} {found.pop('version')}"
+    name = f"{PEER_NAMES.get(peer, peer)} {found.pop('version')}"
     return {"peer": name, "seconds": patience, "stopped": "seconds" not in found} | dict(found)

@@ -27,13 +27,15 @@ class Race:
 LABELLERS = ["bpy", "scipy", "manifold3d", "libigl", "pymeshlab", "vtk", "trimesh", "open3d"]
 CUTTERS = ["manifold3d", "three-pinata"]
 RACES = [
-    *(Race("label", f"{name}.ply", LABELLERS, 3, patience=30) for name in ("kit", "dust", "blob1m")),
-    *(Race("separate", f"{name}.ply", ["bpy", "vtk"], 5) for name in ("kit", "dust")),
+    *(Race("label", f"{name}.ply", LABELLERS, 4, patience=30) for name in ("kit", "dust", "blob1m")),
+    Race("separate", "kit.ply", ["bpy", "vtk"], 5),
+    Race("separate", "dust.ply", ["bpy", "vtk"], 8),
     *(Race("split", f"{name}.ply", ["bpy", "trimesh"], 50, patience=60) for name in ("kit", "dust")),
     *(Race("read", f"{name}.obj", ["bpy", "ufbx", "assimp"], 2) for name in ("kit", "blob1m")),
-    *(Race("fragment", "blob100k.ply", ["bpy"], 20, count, 90) for count in (1_000, 10_000)),
-    *(Race("voronoi", "blob10k.ply", CUTTERS, 1, count, 10) for count in (100, 1_000)),
-    Race("voronoi", "blob100k.ply", CUTTERS, 1, 100, 10),
+    Race("fragment", "blob100k.ply", ["bpy"], 40, 1_000, 90),
+    Race("fragment", "blob100k.ply", ["bpy"], 30, 10_000, 90),
+    *(Race("voronoi", "blob10k.ply", CUTTERS, 15, count, 10) for count in (100, 1_000)),
+    Race("voronoi", "blob100k.ply", CUTTERS, 15, 100, 10),
     Race("voronoi", "blob100k.ply", CUTTERS, 20, 1_000, 45),
     *(Race("fuse", f"{name}.ply", ["manifold3d"], 3, 200, 60) for name in ("heap", "knot")),
     Race("concrete", "blob100k.ply", ["manifold3d"], 1, 300, 60),
@@ -99,6 +101,16 @@ def run(race: Race, folder: Path, blender: str) -> Iterator[Result]:
         yield row("concrete, against plain", race, own, [{"peer": "our plain cells", "seconds": plain["seconds"]}], 0.1)
     if race.job == "separate":
         yield row("separate, bound", race, own, theirs(["scipy"]), 1)
+
+
+def jolt(folder: Path, interpreter: str) -> Iterator[Result]:
+    race = Race("pile", "rocks", ["culverin"], 1.2, 2_000, 60)
+    for rate in (60, 120):
+        own = pile.run(folder, race.count, "--set", f"sim.rate={rate}")
+        rival = measure.rival(
+            interpreter, "culverin", f"pile_at_{rate}", folder / race.model, race.count, race.patience
+        )
+        yield row(f"pile, both at {rate}", race, own, [rival], race.target)
 
 
 def python(folder: Path) -> Iterator[Result]:

@@ -62,6 +62,11 @@ def parts_cells(row: Result) -> list[str]:
     return [row["shape"], *cells]
 
 
+def awkward_cells(row: Result) -> list[str]:
+    own, easy = (f"{seconds(side['seconds'])}; {megabytes(side['bytes'])}" for side in row["sides"])
+    return [row["job"], own, f"{row['beside']}: {easy}"]
+
+
 def python_cells(row: Result) -> list[str]:
     rust, python = row["seconds"]
     return [seconds(rust), seconds(python), f"{python / rust:.2f}×"]
@@ -73,6 +78,7 @@ TABLES: dict[str, tuple[str, Callable[[Result], list[str]]]] = {
     "threads": ("job | one thread | two | speed-up | floors", thread_cells),
     "million": ("frames a second | floors | memory to bake 5 frames | 50 frames", million_cells),
     "parts": ("shape | flinders | CoACD 1.0.14", parts_cells),
+    "awkward": ("job | flinders | the same with", awkward_cells),
     "python": ("Rust | Python | cost", python_cells),
     "editor": ("step | cooked | and fetched | sent", lambda row: list(row["cells"])),
 }

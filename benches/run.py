@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 
+import awkward
 import colliders
 import doors
 import editor
@@ -28,6 +29,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", help="default: all")
     parser.add_argument("--blender", default=sys.executable, help="a Python that has Blender's module")
+    parser.add_argument("--jolt", default=sys.executable, help="a Python that has culverin")
     parser.add_argument("--scale", type=int, default=10, help="how many times the work the job `scale` tries")
     options = parser.parse_args()
 
@@ -35,6 +37,7 @@ def main() -> None:
         return (row for one in races.RACES if one.job == job for row in races.run(one, FOLDER, options.blender))
 
     jobs: dict[str, Callable[[], Iterable[Result]]] = {one.job: partial(race, one.job) for one in races.RACES}
+    jobs["jolt"] = lambda: races.jolt(FOLDER, options.jolt)
     jobs["stress"] = lambda: structures.stress(FOLDER)
     jobs["smash"] = lambda: structures.smash(FOLDER)
     jobs["skin"] = lambda: motion.skin(FOLDER, options.blender)
@@ -44,6 +47,7 @@ def main() -> None:
     jobs["scale"] = lambda: growth.scale(FOLDER, options.scale)
     jobs["threads"] = lambda: growth.threads(FOLDER)
     jobs["million"] = lambda: growth.million(FOLDER)
+    jobs["awkward"] = lambda: awkward.rows(FOLDER)
     jobs["parts"] = lambda: colliders.rows(FOLDER)
     jobs["python"] = lambda: races.python(FOLDER)
     jobs["editor"] = lambda: editor.rows(

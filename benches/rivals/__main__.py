@@ -8,10 +8,11 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
-from . import Trial, blender, libraries
+from . import Trial, blender, jolt, libraries
 
 peer, job, model, count, patience, answer = sys.argv[1:]
-rival = getattr(blender, job) if peer == "bpy" else getattr(libraries, f"{job}_by_{peer.replace('-', '_')}")
+module = {"bpy": blender, "culverin": jolt}.get(peer)
+rival = getattr(module, job) if module else getattr(libraries, f"{job}_by_{peer.replace('-', '_')}")
 trial, began = Trial(Path(model), int(count), Path(answer).parent), time.monotonic()
 known = {"version": libraries.VERSIONS[peer]() if peer in libraries.VERSIONS else version(peer)}
 Path(answer).write_text(json.dumps(known))

@@ -11,6 +11,7 @@ mod binder;
 mod cancel;
 pub mod convex;
 pub mod cut;
+mod decimate;
 mod edges;
 mod equal;
 pub mod fuse;
@@ -40,6 +41,7 @@ pub mod weld;
 pub use auto_edge::auto_edge;
 pub use binder::Binder;
 pub use cancel::{Cancel, Never};
+pub use decimate::decimated;
 pub use edges::EdgeCounts;
 pub use equal::{
     Classes, first_by_key, first_equal, hash_of, number_firsts, try_first_by_key, try_first_equal,

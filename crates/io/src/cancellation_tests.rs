@@ -79,7 +79,7 @@ fn the_parsers_of_text_check_in_each_chunk() {
     // Each text is at least 8 MiB, which is over 30 chunks.
     let repeated = |line: &str| line.repeat((8 << 20) / line.len() + 1);
     let obj = repeated("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-    assert_reader_cancellable(2 * 30, obj.as_bytes(), obj::read);
+    assert_reader_cancellable(2 * 30, obj.as_bytes(), |bytes, reading| obj::read(bytes.to_vec(), reading));
 
     let facets = repeated("facet\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n");
     assert_reader_cancellable(2 * 30, format!("solid\n{facets}endsolid\n").as_bytes(), stl::read);

@@ -43,13 +43,14 @@ enum Reader {
     /// By way of a scene, which is then flattened.
     Scene(Read<Scene>),
     Gltf,
+    Obj,
 }
 
 impl Reader {
     fn of(format: Format) -> Self {
         match format {
             Format::Glb | Format::Gltf => Self::Gltf,
-            Format::Obj => Self::Mesh(obj::read),
+            Format::Obj => Self::Obj,
             Format::Ply => Self::Mesh(ply::read),
             Format::Stl => Self::Mesh(stl::read),
             Format::Fbx => Self::Scene(fbx::read),
@@ -66,7 +67,7 @@ impl Reader {
 pub(crate) fn scene_of(bytes: &[u8], format: Format, reading: &mut Reading) -> Result<Option<Scene>> {
     match Reader::of(format) {
         Reader::Scene(read) => read_scene(read, bytes, format, reading).map(Some),
-        Reader::Mesh(_) | Reader::Gltf => Ok(None),
+        Reader::Mesh(_) | Reader::Gltf | Reader::Obj => Ok(None),
     }
 }
 
@@ -78,7 +79,7 @@ fn read_scene(read: Read<Scene>, bytes: &[u8], format: Format, reading: &mut Rea
 fn read(reading: &mut Reading) -> Result<Mesh> {
     let options = reading.options;
     let context = reading.context;
-    let bytes = reading.read_model()?;
+    let mut bytes = reading.read_model()?;
     if bytes.is_empty() {
         bail!("the file is empty");
     }
@@ -90,8 +91,11 @@ fn read(reading: &mut Reading) -> Result<Mesh> {
         Reader::Gltf if options.reads_rig() => {
             rigged_mesh(gltf::read_scene(&bytes, format, reading)?, reading)?
         }
-        Reader::Mesh(_) if options.clip.is_some() => bail!("{} has no clips to play", format.name()),
+        Reader::Mesh(_) | Reader::Obj if options.clip.is_some() => {
+            bail!("{} has no clips to play", format.name())
+        }
         Reader::Mesh(read) => read(&bytes, reading)?,
+        Reader::Obj => obj::read(std::mem::take(&mut bytes), reading)?,
         Reader::Scene(read) => read_scene(read, &bytes, format, reading)?.into_mesh(reading)?,
         Reader::Gltf => gltf::read(&bytes, format, options.objects, reading)?,
     };

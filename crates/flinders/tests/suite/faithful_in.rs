@@ -399,3 +399,15 @@ fn a_base_material_of_3mf_with_no_alpha_is_opaque() {
         assert_near(material_of(&project("", &(bases + &object), &[]).mesh(), 0).opacity, opacity, 1e-6);
     }
 }
+
+#[test]
+fn objects_of_a_3mf_take_only_their_own_uvs_from_a_shared_group() {
+    let job = Job::of("box");
+    job.file("dot.png", png([200, 100, 50, 255]));
+    let job =
+        job.add("paint", "material", "color=white; color_image=dot.png").shatter("count=50; inside_id=white");
+    job.export("a.3mf", "split=true");
+    let read = job.import("a.3mf").mesh;
+    assert!(read.parts.len() >= 50);
+    assert!(read.attribute("uv").unwrap().row_count() <= read.topology.corners().len());
+}

@@ -219,3 +219,34 @@ fn a_body_breaks_where_it_was_hit_and_its_fragments_take_over_its_motion() {
         / whole.iter().map(|birth| birth.mass).sum::<f64>();
     assert!(whole.len() == 150 && (-2.6..-1.2).contains(&mean.z), "{mean}");
 }
+
+#[test]
+fn a_decimated_ball_is_closed_and_as_round_as_its_triangles_allow() {
+    let ball = Job::of("sphere radius=1; segments=64; rings=32").mesh();
+    let coarse = flinders_geom::decimated(&ball, 1.0, 200, &Default::default()).unwrap();
+    coarse.validate().unwrap();
+    assert!(coarse.face_count() == 200 && is_closed(&coarse));
+    for point in coarse.positions.iter() {
+        assert_near(point.length(), 1.0, 0.05);
+    }
+    assert_near(volume(&coarse) / volume(&ball), 1.0, 0.03);
+}
+
+#[test]
+fn fragments_slide_off_a_fine_solid_core_and_not_through_it() {
+    let job = Job::of("sphere radius=1; segments=64; rings=32")
+        .fragment("count=25; threshold=0; speed=0; thickness=10cm; remaining=solid; remaining_thickness=10cm")
+        .add("fall", "gravity", "particle=debris")
+        .add("collide", "shape_collision", "particle=debris; friction=0")
+        .set("", "frames=0..36");
+    let frames = job.frames();
+    let places = |actors: &[flinders_mesh::Actor]| -> Vec<DVec3> {
+        let fragments = actors.iter().filter(|actor| actor.kind == "fragment" && actor.shown);
+        fragments.map(|actor| actor.pose.position).collect()
+    };
+    // The core has a radius of 0.9, and the centre of a curved fragment lies a little below its middle.
+    for place in non_empty(frames.iter().flat_map(|actors| places(actors))) {
+        assert!(place.length() > 0.75, "{place}");
+    }
+    assert!(places(&frames[36]).iter().filter(|place| place.y < -1.0).count() >= 18);
+}

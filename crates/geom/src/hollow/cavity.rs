@@ -8,9 +8,9 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::contour::contour;
-use super::decimate::{Triangles, decimate};
 use super::grid::{Grid, Lattice};
 use crate::Rays;
+use crate::decimate::{Triangles, decimate};
 use crate::fuse::Arrangement;
 use crate::solid::assemble::{BodyLump, assemble};
 use crate::solid::bodies::Bodies;
@@ -113,7 +113,7 @@ fn cavities(solid: &Solid, surface: &Rays, wall: f64, context: &Context) -> Resu
     let spacing = spacing(solid, wall);
     let grid = Grid::new(Lattice::around(&solid.bounds(), spacing), surface, wall, context)?;
     let Triangles { points, triangles } =
-        decimate(contour(&grid, surface, wall, context)?, 0.25 * spacing, context)?;
+        decimate(contour(&grid, surface, wall, context)?, 0.25 * spacing, 0, context)?;
 
     // Where a cavity narrows to nothing, its sides may pass through each other.
     let arrangement = Arrangement::new(&points, &triangles, &vec![0; triangles.len()], context)?;

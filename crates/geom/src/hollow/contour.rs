@@ -9,9 +9,9 @@ use glam::{DVec3, IVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::decimate::{Quadric, Triangles};
 use super::grid::{CrossedEdge, Grid};
 use crate::Rays;
+use crate::decimate::{Quadric, Triangles};
 use crate::solid::cycle::Plane;
 
 /// What the crossed edges of one cell add up to.

@@ -114,17 +114,18 @@ pub(super) struct Chunk {
 pub(super) fn parse(original: &[u8], context: &Context) -> Result<Vec<Chunk>> {
     let text = join_continued_lines(original);
     let chunks = scan::chunks(&text);
-    let counts = parse_in_parallel(&chunks, context, |lines| Ok(count_vertices(lines)))?;
+    let counts = parse_in_parallel(&chunks, context, |lines| Ok(Counts::of(lines)))?;
     let mut totals = ByKind::default();
     let mut work = Vec::with_capacity(chunks.len());
     for (lines, count) in chunks.into_iter().zip(counts) {
-        work.push((lines, totals));
+        work.push((lines, count, totals));
         for kind in Kind::ALL {
-            totals[kind] += count[kind];
+            totals[kind] += count.vertices[kind];
         }
     }
-    parse_in_parallel(&work, context, |&(lines, seen)| {
+    parse_in_parallel(&work, context, |&(lines, count, seen)| {
         let mut chunk = Chunk { seen, totals, ..Chunk::default() };
+        chunk.reserve(count);
         for line in scan::lines(lines) {
             let start = scan::offset(&text, line);
             let is_unterminated = start + line.len() == text.len();
@@ -154,17 +155,40 @@ fn join_continued_lines(text: &[u8]) -> Cow<'_, [u8]> {
     joined
 }
 
-fn count_vertices(text: &[u8]) -> ByKind<usize> {
-    let mut counts = ByKind::default();
-    for line in scan::lines(text) {
-        if let Some(kind) = Words::new(line).next().and_then(Kind::of_keyword) {
-            counts[kind] += 1;
+/// How many lines of each kind a chunk has.
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    vertices: ByKind<usize>,
+    faces: usize,
+}
+
+impl Counts {
+    fn of(text: &[u8]) -> Self {
+        let mut counts = Self::default();
+        for keyword in scan::lines(text).filter_map(|line| Words::new(line).next()) {
+            match Kind::of_keyword(keyword) {
+                Some(kind) => counts.vertices[kind] += 1,
+                None => counts.faces += usize::from(matches!(keyword, b"f" | b"F")),
+            }
         }
+        counts
     }
-    counts
 }
 
 impl Chunk {
+    /// Makes just enough room, if the faces are triangles.
+    fn reserve(&mut self, Counts { vertices, faces }: Counts) {
+        self.positions.reserve_exact(vertices[Kind::Position]);
+        self.uvs.reserve_exact(2 * vertices[Kind::Uv]);
+        self.normals.reserve_exact(3 * vertices[Kind::Normal]);
+        self.face_sizes.reserve_exact(faces);
+        for kind in Kind::ALL {
+            if self.totals[kind] > 0 {
+                self.indices[kind].reserve_exact(3 * faces);
+            }
+        }
+    }
+
     /// `is_unterminated` says that the file ends in this line with no line ending, so the line may be cut short.
     fn parse_line(&mut self, line: &[u8], is_unterminated: bool) -> Result<()> {
         let mut words = Words::new(line);

@@ -14,9 +14,10 @@ use super::state::{FaceNames, FaceStates, Labeller};
 use crate::reading::Reading;
 use crate::scan;
 
-pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Mesh> {
+/// It takes the `bytes`, to free them before the mesh is put together. They are larger than that.
+pub(crate) fn read(bytes: Vec<u8>, reading: &mut Reading) -> Result<Mesh> {
     let context = reading.context;
-    let text = scan::decode_text(bytes);
+    let text = scan::decode_text(&bytes);
     let chunks = parse(&text, context)?;
     let total = |count: fn(&Chunk) -> usize| chunks.iter().map(count).sum::<usize>();
     context.limits.check_faces(total(|chunk| chunk.face_sizes.len()))?;
@@ -26,9 +27,12 @@ pub(crate) fn read(bytes: &[u8], reading: &mut Reading) -> Result<Mesh> {
     }
     reading.ignored.count(total(|chunk| chunk.other_elements), "line or point element");
     reading.ignored.count(unknown_statements, "unknown statement");
+    drop(text);
+    drop(bytes);
 
     let mut mesh = geometry(&chunks, context)?;
     let states = FaceStates::of(&chunks, context)?;
+    drop(chunks);
     if mesh.attribute(names::NORMAL).is_none() && states.smoothing_groups.iter().any(|&group| group > 0) {
         mesh.set_attribute(try_smooth_normals(&mesh, &states.smoothing_groups, context)?);
     }

@@ -2,6 +2,7 @@
 //! a mesh object is a part.
 
 mod attributes;
+mod corners;
 mod model;
 mod package;
 mod paint;

@@ -6,7 +6,7 @@ use flinders_mesh::Wrap;
 use glam::{DAffine3, DVec3};
 
 /// The ID of an object or of another resource. It is unique within its model file.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct ResourceId(pub u32);
 
 impl ResourceId {

@@ -3,16 +3,15 @@
 //! Components can multiply an object without bound, so a first walk only counts what the second would place.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use flinders_job::{Context, Error, Result, bail};
-use flinders_mesh::{Alpha, Attribute, Map, Material, Meaning, Mesh, Slot, Space, Topology, names};
-use flinders_value::Color;
+use flinders_job::{Result, bail};
+use flinders_mesh::{Alpha, Attribute, Map, Material, Mesh, Slot, Space, Topology, names};
 use glam::DAffine3;
 
-use super::model::{Model, Object, Placement, Resource, ResourceId, Srgba};
+use super::corners::{corner_colors, corner_uvs, linear};
+use super::model::{Model, Object, Placement, Resource, ResourceId};
 use super::package::root_model_path;
 use super::paint;
 use super::parse::parse;
@@ -227,19 +226,8 @@ impl Reader<'_, '_> {
             mesh.set_attribute(Attribute::labels(names::MATERIAL, labels));
         }
 
-        let mut colors = CornerTable::new(names::color(0), Meaning::Color, 4);
-        let mut uvs = CornerTable::new(names::uv(0), Meaning::Uv, 2);
-        for key in label_of_key.keys() {
-            let resource = model.resources.get(&key.group);
-            if let Some(Resource::Colors(rows)) = resource {
-                let levels = rows.iter().flat_map(|&color| linear(color));
-                colors.add_group(key.group, levels.map(|level| level as f32));
-            } else if let Some(Resource::Uvs { uvs: rows, .. }) = resource {
-                uvs.add_group(key.group, rows.as_flattened().iter().copied());
-            }
-        }
-        colors.add_to(&mut mesh, object, context)?;
-        uvs.add_to(&mut mesh, object, context)?;
+        mesh.attributes.extend(corner_colors(model, object, context)?);
+        mesh.attributes.extend(corner_uvs(model, object, context)?);
         check_finite(&mesh)?;
         Ok(mesh)
     }
@@ -291,56 +279,5 @@ impl Reader<'_, '_> {
             maps.push((Slot::Color, Map { wrap: *wrap, ..Map::new(image) }));
         }
         Ok(Material { color: [1.0; 3], maps, ..Material::plain(name) })
-    }
-}
-
-fn linear([red, green, blue, alpha]: Srgba) -> [f64; 4] {
-    let [red, green, blue] = Color([red, green, blue]).linear();
-    [red, green, blue, alpha]
-}
-
-/// Joins an object's groups of colours, or of UVs, into the table of one attribute. Row 0 is for the corners of
-/// triangles that are in none of those groups.
-struct CornerTable {
-    name: String,
-    meaning: Meaning,
-    width: usize,
-    values: Vec<f32>,
-    rows_of_group: BTreeMap<ResourceId, Range<u32>>,
-}
-
-impl CornerTable {
-    fn new(name: String, meaning: Meaning, width: usize) -> Self {
-        let values = vec![meaning.missing() as f32; width];
-        Self { name, meaning, width, values, rows_of_group: BTreeMap::new() }
-    }
-
-    fn add_group(&mut self, group: ResourceId, values: impl Iterator<Item = f32>) {
-        let start = (self.values.len() / self.width) as u32;
-        self.values.extend(values);
-        let end = (self.values.len() / self.width) as u32;
-        self.rows_of_group.insert(group, start..end);
-    }
-
-    /// Gives the attribute to the mesh of `object`, unless there are no groups.
-    fn add_to(self, mesh: &mut Mesh, object: &Object, context: &Context) -> Result<()> {
-        if self.rows_of_group.is_empty() {
-            return Ok(());
-        }
-        let out_of_range = || Error::new(format!("an index of a triangle's `{}` is out of range", self.name));
-        let mut row_of_corner = Vec::with_capacity(object.corners.len());
-        for (triangle, properties) in object.triangle_properties.iter().enumerate() {
-            context.check_at(triangle)?;
-            let Some(rows) = self.rows_of_group.get(&properties.group) else {
-                row_of_corner.extend([0; 3]);
-                continue;
-            };
-            for index in properties.indices {
-                row_of_corner.push(rows.clone().nth(index as usize).ok_or_else(out_of_range)?);
-            }
-        }
-        let index = Arc::new(row_of_corner);
-        mesh.set_attribute(Attribute::table(self.name, self.meaning, self.width, self.values, index));
-        Ok(())
     }
 }

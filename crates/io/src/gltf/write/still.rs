@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use flinders_job::Result;
-use flinders_mesh::{Assembly, by_chunks};
+use flinders_mesh::Assembly;
 use glam::DVec3;
+use rayon::prelude::*;
 
 use super::document::{Document, children_member};
 use super::extras::{add_colliders, extras_member};
@@ -14,6 +15,9 @@ use super::material::Materials;
 use super::stage::stage;
 use crate::objects::{keep_apart_in_objects, object_name, objects, pivots_of};
 use crate::{Exporter, Format};
+
+/// The text of this many nodes is made in parallel, and held until it is appended.
+const NODES_AT_ONCE: usize = 4096;
 
 pub(crate) fn write_still(
     assembly: Assembly,
@@ -44,17 +48,16 @@ pub(crate) fn write_still(
 
     let mut document = Document::new(&exporter.options);
     let geometry = Geometry::new(&mesh, context)?;
-    let (first_mesh, node_chunks) = rayon::join(
-        || geometry.add_meshes(groups.len(), object, &mut document, &mut Materials::default()),
-        || by_chunks(groups.len(), |range| context.check().map(|()| Vec::from_iter(range.map(node_members)))),
-    );
-    first_mesh?;
-    let node_chunks = node_chunks.into_iter().collect::<Result<Vec<_>>>()?;
-    for (index, members) in node_chunks.into_iter().flatten().enumerate() {
-        context.check_at(index)?;
-        let children = children_member(&add_colliders(name(index), exporter, &mut document)?);
-        let node = document.add_node(format_args!("{{{members}{children}}}"));
-        document.add_root(node);
+    geometry.add_meshes(groups.len(), object, &mut document, &mut Materials::default())?;
+    for start in (0..groups.len()).step_by(NODES_AT_ONCE) {
+        context.check()?;
+        let batch = start..groups.len().min(start + NODES_AT_ONCE);
+        let texts: Vec<String> = batch.clone().into_par_iter().map(node_members).collect();
+        for (index, members) in batch.zip(texts) {
+            let children = children_member(&add_colliders(name(index), exporter, &mut document)?);
+            let node = document.add_node(format_args!("{{{members}{children}}}"));
+            document.add_root(node);
+        }
     }
     stage(document, path, format, exporter.staging, context)
 }

@@ -10,7 +10,8 @@
 use std::io::{Cursor, Seek, SeekFrom, Write};
 
 use flinders_job::Context;
-use openusd::sdf::Value;
+use openusd::sdf::{self, SpecData, Value};
+use openusd::usda::parser::Parser;
 use openusd::usdc::{CrateFile, CrateWriter};
 
 use crate::usd::crate_format::{
@@ -26,10 +27,27 @@ const MIN_COMPRESSED: usize = 16;
 /// The size in bytes of counts, offsets and value representations.
 const WORD: usize = 8;
 
-pub(super) fn to_binary(text: &str, context: &Context) -> Result<Vec<u8>, LibraryError> {
-    context.check()?;
+/// The specs of one child of `World`, and of all below it.
+pub(super) struct ParsedPrim(Vec<(sdf::Path, SpecData)>);
+
+pub(super) fn parse_prim(text: &str) -> Result<ParsedPrim, LibraryError> {
+    let specs = Parser::new(&format!("#usda 1.0\ndef \"World\"\n{{\n{text}}}\n")).parse()?;
+    Ok(ParsedPrim(specs.into_iter().filter(|(path, _)| path.as_str().starts_with("/World/")).collect()))
+}
+
+/// The layer `text`, in which `prims` take the places of those with their paths.
+pub(super) fn to_binary(
+    text: &str,
+    prims: Vec<ParsedPrim>,
+    context: &Context,
+) -> Result<Vec<u8>, LibraryError> {
+    let mut specs = Parser::new(text).parse()?;
+    for ParsedPrim(own) in prims {
+        context.check()?;
+        specs.extend(own);
+    }
     let mut output = CancellableCursor { cursor: Cursor::new(Vec::new()), context };
-    CrateWriter::write(&openusd::usda::parse(text)?, &mut output)?;
+    CrateWriter::write(&sdf::Data::from_specs(specs), &mut output)?;
     let original = output.cursor.into_inner();
     let mut patched = Patched { bytes: original.clone() };
     let mut file = CrateFile::open(Cursor::new(original))?;

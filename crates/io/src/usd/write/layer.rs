@@ -8,7 +8,7 @@ use flinders_job::{Context, Error, Result, guarded};
 use flinders_mesh::{Image, Meaning, Slot, Space, Up, names};
 use rayon::prelude::*;
 
-use super::binary::{LibraryError, to_binary};
+use super::binary::{LibraryError, parse_prim, to_binary};
 use super::material::Materials;
 use super::prim::{Object, OtherPrim};
 use super::text::{SiblingNames, line_to};
@@ -36,13 +36,21 @@ impl Layer {
         };
         let mut package = (format == Format::Usdz).then(Package::default);
         let materials = self.collect_materials(path, package.as_mut(), exporter)?;
-        let text = self.into_text(up_axis, &materials, exporter)?;
+        let names = self.prim_names(context)?;
+        let extras = &exporter.extras;
+        let prims = self.objects.par_iter().zip(&names);
+        let prims =
+            prims.map(|(object, name)| object.prim_text(name, extras.get(&object.name), &materials, context));
 
         let encoded = guarded("the USD writer", || {
             if format == Format::Usda {
-                return Ok(text.into_bytes());
+                let prims = prims.collect::<Result<_>>()?;
+                return Ok(self.text(up_axis, prims, &materials, context)?.into_bytes());
             }
-            let binary = to_binary(&text, context)?;
+            // Each prim is parsed as soon as it is made, since the text of all is several times as large as the file.
+            let parsed = prims.map(|text| parse_prim(&text?)).collect::<Result<_, LibraryError>>()?;
+            let stubs = names.iter().map(|name| format!("def \"{name}\"\n{{\n}}\n")).collect();
+            let binary = to_binary(&self.text(up_axis, stubs, &materials, context)?, parsed, context)?;
             match package {
                 Some(package) => package.zip(&binary),
                 None => Ok(binary),
@@ -84,17 +92,14 @@ impl Layer {
         Ok(materials)
     }
 
-    fn into_text(self, up_axis: &str, materials: &Materials, exporter: &Exporter) -> Result<String> {
-        let context = exporter.context;
-        let extras = &exporter.extras;
-        let names = self.prim_names(context)?;
-        let prims: Vec<String> = self
-            .objects
-            .par_iter()
-            .zip(&names)
-            .map(|(object, name)| object.prim_text(name, extras.get(&object.name), materials, context))
-            .collect::<Result<_>>()?;
-
+    /// The whole layer, around the `prims` of its objects.
+    fn text(
+        &self,
+        up_axis: &str,
+        prims: Vec<String>,
+        materials: &Materials,
+        context: &Context,
+    ) -> Result<String> {
         let mut text = String::new();
         line_to!(text, "#usda 1.0\n(");
         line_to!(text, r#"defaultPrim = "World""#);

@@ -1,7 +1,11 @@
 //! The description of a particle as a rigid body: its colliders and its mass properties.
 
-use flinders_fracture::{Body, ChunkId};
+use std::sync::Arc;
+
+use flinders_fracture::{Asset, Body, ChunkId};
+use flinders_geom::decimated;
 use flinders_job::{Context, Result};
+use flinders_mesh::Mesh;
 use glam::{DMat3, DVec3};
 use rapier3d_f64::math::Matrix;
 use rapier3d_f64::prelude::{MassProperties, SharedShape};
@@ -59,14 +63,27 @@ impl BodyDesc {
         if let Some(core) = compound.core().filter(|_| !deforms) {
             if self.is_dynamic {
                 colliders.push(collider_of(core, None)?);
-            } else if let Some(shape) =
-                triangle_mesh(&core.shape().mesh(), own.pivot(), scale, Sides::Outside)
-            {
-                colliders.push(ColliderDesc { shape, offset: DVec3::ZERO, chunk: None });
+            } else {
+                let surface = coarse_core(core, compound.asset(), context)?;
+                let shape = triangle_mesh(&surface, own.pivot(), scale, Sides::Outside);
+                colliders.extend(shape.map(|shape| ColliderDesc { shape, offset: DVec3::ZERO, chunk: None }));
             }
         }
         Ok(colliders)
     }
+}
+
+/// The surface of a `core`, with no more detail than the hulls of the chunks around it can feel. The hull of a curved
+/// chunk reaches into the core, and each triangle in there costs a search for their overlap in every step.
+fn coarse_core(core: &Body, asset: &Asset, context: &Context) -> Result<Arc<Mesh>> {
+    const TRIANGLES_PER_CHUNK: usize = 8;
+    const LEAST_TRIANGLES: usize = 200;
+    /// As a share of a chunk's size. It bounds a sum over many planes, so the surface strays far less.
+    const TOLERANCE: f64 = 0.25;
+    let enough = (TRIANGLES_PER_CHUNK * asset.chunk_count()).max(LEAST_TRIANGLES);
+    let tolerance = TOLERANCE * asset.mean_chunk_size();
+    let key = core.set.key.with(("coarse core", core.index, enough, tolerance));
+    context.cached(key, Mesh::bytes, || decimated(&core.shape().mesh(), tolerance, enough, context))
 }
 
 /// The mass properties of a particle at `scale`, about its own position. Those of a compound are its parts' sum.

@@ -10,19 +10,20 @@ use std::ops::AddAssign;
 
 use flinders_job::{Context, Result};
 use flinders_mesh::math::{double_area, outer};
-use flinders_mesh::{Bounds, NONE};
+use flinders_mesh::{Bounds, Mesh, NONE, Topology};
 use glam::{DMat3, DVec3};
 
 use crate::solid::cycle::edges_of;
+use crate::triangle_points;
 
-pub(super) struct Triangles {
+pub(crate) struct Triangles {
     pub points: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
 }
 
 /// The sum of the squared distances of a point from some planes.
 #[derive(Clone, Copy)]
-pub(super) struct Quadric {
+pub(crate) struct Quadric {
     square: DMat3,
     linear: DVec3,
     constant: f64,
@@ -83,13 +84,31 @@ struct Decimator {
     versions: Vec<u32>,
     queue: BinaryHeap<Reverse<Candidate>>,
     tolerance: f64,
+    /// How many more triangles may go.
+    surplus: usize,
 }
 
-pub(super) fn decimate(surface: Triangles, tolerance: f64, context: &Context) -> Result<Triangles> {
+/// The shape of a closed `mesh` in as few triangles as the `tolerance` allows, but no fewer than `enough`.
+pub fn decimated(mesh: &Mesh, tolerance: f64, enough: usize, context: &Context) -> Result<Mesh> {
+    let mut triangles = triangle_points(mesh);
+    triangles.retain(|[a, b, c]| a != b && b != c && c != a);
+    let coarse =
+        decimate(Triangles { points: mesh.positions.to_vec(), triangles }, tolerance, enough, context)?;
+    Ok(Mesh::new(coarse.points, Topology::triangles(coarse.triangles.into_flattened()))
+        .without_loose_points())
+}
+
+pub(crate) fn decimate(
+    surface: Triangles,
+    tolerance: f64,
+    enough: usize,
+    context: &Context,
+) -> Result<Triangles> {
     let centre = Bounds::of(surface.points.iter().copied()).centre();
     let count = surface.points.len();
     let mut decimator = Decimator {
         points: surface.points.iter().map(|point| point - centre).collect(),
+        surplus: surface.triangles.len().saturating_sub(enough),
         triangles: surface.triangles,
         fans: vec![Vec::new(); count],
         quadrics: vec![Quadric::default(); count],
@@ -125,7 +144,9 @@ impl Decimator {
             }
         }
         let mut turn = 0;
-        while let Some(Reverse(Candidate { ends, version, .. })) = self.queue.pop() {
+        while self.surplus > 0
+            && let Some(Reverse(Candidate { ends, version, .. })) = self.queue.pop()
+        {
             context.check_at(turn)?;
             turn += 1;
             if version == self.version_of(ends) {
@@ -206,6 +227,7 @@ impl Decimator {
                     self.fans[point as usize].retain(|&other| other != triangle);
                 }
                 self.triangles[triangle as usize] = [NONE; 3];
+                self.surplus = self.surplus.saturating_sub(1);
             } else {
                 self.triangles[triangle as usize] =
                     points.map(|point| if point == removed { kept } else { point });
