@@ -26,7 +26,7 @@ def race_cells(race: Result) -> list[str]:
     over = "over " if theirs.get("stopped") else ""
     cost = f"; {megabytes(ours['bytes'])}" if "bytes" in ours else ""
     if "floor" in ours:
-        cost = f"; {ours['seconds'] / ours['floor']:,.0f} floors"
+        cost = f"; {ours['seconds'] / ours['floor']:,.0f}× a copy"
     times = [f"{seconds(ours['seconds'])}{cost}", f"{theirs['peer']}: {over}{seconds(theirs['seconds'])}"]
     if "moving" in ours:
         rests = (f"; {side['below_floor']} sunk, {side['moving']} moving" for side in (ours, theirs))
@@ -75,8 +75,8 @@ def python_cells(row: Result) -> list[str]:
 TABLES: dict[str, tuple[str, Callable[[Result], list[str]]]] = {
     "races": ("job | workload | flinders | fastest peer | speed-up | target", race_cells),
     "scale": ("job, and what grows | work | time | memory | the larger job", scale_cells),
-    "threads": ("job | one thread | two | speed-up | floors", thread_cells),
-    "million": ("frames a second | floors | memory to bake 5 frames | 50 frames", million_cells),
+    "threads": ("job | one thread | two | speed-up | times a copy", thread_cells),
+    "million": ("frames a second | times a copy | memory to bake 5 frames | 50 frames", million_cells),
     "parts": ("shape | flinders | CoACD 1.0.14", parts_cells),
     "awkward": ("job | flinders | the same with", awkward_cells),
     "python": ("Rust | Python | cost", python_cells),

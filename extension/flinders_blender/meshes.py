@@ -17,6 +17,7 @@ class MeshMaker:
         linear = TO_OURS @ np.array(source.rotation.to_matrix()) * source.scale
         self.to_local = np.linalg.inv(linear).T
         self.points = shape.points().reshape(-1, 3)
+        self.scratch = np.empty(len(self.points), np.int32)
         self.corners, sizes = shape.faces()
         self.sizes = sizes.astype(np.int32)
         self.starts = np.cumsum(self.sizes) - self.sizes
@@ -51,8 +52,20 @@ class MeshMaker:
         return np.where(is_missing, unit(areas).repeat(self.sizes, axis=0), normals)
 
     def corners_of(self, faces: Array) -> Array:
+        """The `faces` ascend, and are mostly one run."""
+        if faces[-1] - faces[0] + 1 == len(faces):
+            return np.arange(self.starts[faces[0]], self.starts[faces[-1]] + self.sizes[faces[-1]])
         sizes = self.sizes[faces]
         return np.asarray(np.repeat(self.starts[faces] - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum()))
+
+    def renumbered(self, corners: Array) -> tuple[Array, Array]:
+        """The points that `corners` use, and the corners as indices into those. It needs no sorting."""
+        places = np.arange(len(corners), dtype=np.int32)
+        # Of the corners at one point, one is left in the table, and stands for it.
+        self.scratch[corners] = places
+        points = corners[self.scratch[corners] == places]
+        self.scratch[points] = places[: len(points)]
+        return points, self.scratch[corners]
 
     def box_centre(self, faces: Array) -> Array:
         points = self.points[self.corners[self.corners_of(faces)]]
@@ -60,7 +73,7 @@ class MeshMaker:
 
     def mesh(self, name: str, faces: Array, pivot: Array) -> Any:
         corners, sizes = self.corners_of(faces), self.sizes[faces]
-        points, renumbered = np.unique(self.corners[corners], return_inverse=True)
+        points, renumbered = self.renumbered(self.corners[corners])
         mesh = bpy.data.meshes.new(name)
         mesh.vertices.add(len(points))
         mesh.loops.add(len(corners))
@@ -68,7 +81,7 @@ class MeshMaker:
         attributes = mesh.attributes
         local = (self.points[points] - pivot) @ self.to_local
         attributes["position"].data.foreach_set("vector", local.astype(np.float32).ravel())
-        attributes[".corner_vert"].data.foreach_set("value", renumbered.astype(np.int32))
+        attributes[".corner_vert"].data.foreach_set("value", renumbered)
         mesh.polygons.foreach_set("loop_start", (np.cumsum(sizes) - sizes).astype(np.int32))
         mesh.update(calc_edges=True)
 
@@ -82,7 +95,7 @@ class MeshMaker:
             layer = mesh.color_attributes.new(self.color_name, "FLOAT_COLOR", "CORNER")
             layer.data.foreach_set("color", self.colors[corners].ravel())
         if self.normals is None:
-            mesh.shade_flat()
+            attributes.new("sharp_face", "BOOLEAN", "FACE").data.foreach_set("value", np.ones(len(faces), bool))
         elif bpy.app.version >= (4, 5):
             attributes.new("custom_normal", "FLOAT_VECTOR", "CORNER").data.foreach_set(
                 "vector", self.normals[corners].ravel()

@@ -409,5 +409,6 @@ fn objects_of_a_3mf_take_only_their_own_uvs_from_a_shared_group() {
     job.export("a.3mf", "split=true");
     let read = job.import("a.3mf").mesh;
     assert!(read.parts.len() >= 50);
-    assert!(read.attribute("uv").unwrap().row_count() <= read.topology.corners().len());
+    // Each object has one more row, for corners without a UV.
+    assert!(read.attribute("uv").unwrap().row_count() <= read.topology.corners().len() + read.parts.len());
 }
