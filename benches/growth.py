@@ -48,7 +48,7 @@ def scale(folder: Path, times: int) -> Iterator[Result]:
     jobs: dict[str, Callable[[int], Result]] = {
         **{f"{job}, `{name}`": model(job, f"{name}.ply") for job in ("separate", "split") for name in ("kit", "dust")},
         "separate, `blob1m`": model("separate", "blob1m.ply"),
-        "read, `blob1m`": model("read", "blob1m.obj"),
+        "separate, `blob1m` as OBJ": model("separate", "blob1m.obj"),
         "fragment: triangles": model("fragment", "blob100k.ply", 1_000),
         "fragment: fragments": lambda by: ours("fragment", blob, 1_000 * by),
         "fragment: frames": lambda by: ours("fragment", blob, 1_000, frames=100 * by),

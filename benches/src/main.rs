@@ -115,13 +115,8 @@ fn time_arrays(source: &Mesh) -> Result<Value> {
 /// Importing a file.
 fn time_read(path: &Path) -> Result<Value> {
     let Timed { seconds, result: mesh } = best_of_three(|| read_mesh(path))?;
-    let faces = mesh.face_count();
-    let output_bytes = shape_bytes(&mesh);
-    // The peak memory must be that of reading, and not of measuring.
-    drop(mesh);
-    let input_bytes = path.metadata().map_err(|error| Error::io("read", path, &error))?.len();
-    let floor = streaming_seconds(input_bytes as usize, output_bytes)?;
-    Ok(json!({ "seconds": seconds, "faces": faces, "floor": floor }))
+    let floor = streaming_seconds(flinders_io::read_file(path)?.len(), shape_bytes(&mesh))?;
+    Ok(json!({ "seconds": seconds, "faces": mesh.face_count(), "floor": floor }))
 }
 
 /// Loading a file with the library ufbx alone, to compare with importing it.

@@ -100,8 +100,15 @@ export class Desk {
   async dropPaths(...files: string[]) {
     const system = await this.page.context().newCDPSession(this.page);
     const data = { items: [], files, dragOperationsMask: 1 };
-    for (const type of ["dragEnter", "dragOver", "drop"] as const)
-      await system.send("Input.dispatchDragEvent", { type, x: 400, y: 300, data });
+    const send = (type: "dragEnter" | "dragOver" | "drop") =>
+      system.send("Input.dispatchDragEvent", { type, x: 400, y: 300, data });
+    await send("dragEnter");
+    // The system repeats this for as long as the files hover.
+    await expect(async () => {
+      await send("dragOver");
+      await expect(this.page.locator(".app.dropping")).toBeVisible({ timeout: 500 });
+    }).toPass();
+    await send("drop");
   }
 
   /** Opens a graph of a red cube whose simulation has these rules, one a line, and goes inside that. */

@@ -116,7 +116,7 @@ test("a folder with a licence can be dropped, and a dropped graph is the one tha
   });
   fs.renameSync(desk.path(`pack/${image}`), desk.path(`pack/textures/${image}`));
   await desk.start();
-  await expect(desk.button("Empty graph")).toBeVisible();
+  for (const name of ["b.toml", "wall.glb"]) await expect(desk.button(name)).toBeVisible();
   await desk.dropPaths(desk.path("pack"));
   await expect(page.getByText("Left out LICENSE.txt")).toBeVisible();
   await expect(desk.node("pieces")).toContainText("piece");

@@ -68,6 +68,7 @@ export function App(): ReactElement {
   return (
     <div
       className={isOver ? "app dropping" : "app"}
+      onDragEnter={(event) => event.preventDefault()}
       onDragOver={(event) => (event.preventDefault(), setIsOver(event.dataTransfer.types.includes("Files")))}
       onDragLeave={() => setIsOver(false)}
       onDrop={(event) => {
