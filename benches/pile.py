@@ -80,6 +80,5 @@ def run(folder: Path, count: int, *flags: str) -> measure.Result:
     graph = write_graph(folder, count)
     measure.command(folder / "end.##.glb", "run", graph, *flags, "--frames", "98..99", runs=1)
     before, after = (centres(folder / f"end.{frame}.glb") for frame in (98, 99))
-    speeds = np.linalg.norm(after - before, axis=1) * FPS
-    settled = {"below_floor": int((after[:, 1] < 0).sum()), "moving": int((speeds > 0.05).sum())}
+    settled = workloads.settled(before, after, 1 / FPS, up=1)
     return measure.command(folder / "out.glb", "run", graph, *flags) | settled

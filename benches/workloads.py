@@ -118,6 +118,12 @@ def rocks(count: int) -> Iterator[tuple[Points, Points]]:
         )
 
 
+def settled(before: Points, after: Points, seconds: float, up: int) -> dict[str, float]:
+    """How well a pile has come to rest, from its rocks' places `seconds` apart. `up` is the axis of height."""
+    speeds = np.linalg.norm(after - before, axis=1) / seconds
+    return {"below_floor": int((after[:, up] < 0).sum()), "moving": int((speeds > 0.05).sum())}
+
+
 def ply(model: Model, pieces: NDArray[np.int32] | None = None) -> bytes:
     points, faces = model
     rows = np.empty(len(faces), TRIANGLE if pieces is None else [*TRIANGLE.descr, ("piece", "<i4")])

@@ -173,8 +173,7 @@ def pile(trial: Trial) -> Answer:
             scene.frame_set(frame)
             if frame >= FRAMES - 1:
                 places.append(np.array([body.matrix_world.translation for body in bodies]))
-    speeds = scene.render.fps * np.linalg.norm(places[1] - places[0], axis=1)
-    return {"below_floor": int((places[1][:, 2] < 0).sum()), "moving": int((speeds > 0.05).sum())}
+    return workloads.settled(places[0], places[1], 1 / scene.render.fps, up=2)
 
 
 def render(trial: Trial) -> Answer:

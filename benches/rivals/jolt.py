@@ -34,8 +34,7 @@ def pile(trial: Trial, rate: int) -> Answer:
             world.step(1 / rate)
             if steps_left in (steps_of_a_frame, 0):
                 places.append(np.array([world.get_position(body) for body in bodies]))
-    speeds = np.linalg.norm(places[1] - places[0], axis=1) * rate / steps_of_a_frame
-    return {"below_floor": int((places[1][:, 2] < 0).sum()), "moving": int((speeds > 0.05).sum())}
+    return workloads.settled(places[0], places[1], steps_of_a_frame / rate, up=2)
 
 
 def pile_at_60(trial: Trial) -> Answer:
