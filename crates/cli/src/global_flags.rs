@@ -52,7 +52,6 @@ impl LimitFlag {
             .value_parser(value_parser!(usize))
             .help(format!("The most {} [default: {default}]", self.counts))
             .help_heading("Limits")
-            .hide_short_help(true)
     }
 }
 
@@ -74,7 +73,10 @@ pub fn args() -> Vec<Arg> {
     args.extend(LIMIT_FLAGS.iter().map(LimitFlag::arg));
     args.into_iter()
         .enumerate()
-        .map(|(index, arg)| arg.global(true).display_order(FIRST_PLACE + index))
+        .map(|(index, arg)| {
+            let is_common = ["unit", "up", "clip"].contains(&arg.get_id().as_str());
+            arg.hide_short_help(!is_common).global(true).display_order(FIRST_PLACE + index)
+        })
         .collect()
 }
 

@@ -9,6 +9,7 @@ mod commands;
 mod flags;
 mod global_flags;
 mod graphs;
+mod help;
 mod outcome;
 mod preview;
 mod printer;
@@ -34,21 +35,21 @@ fn command() -> Command {
     Command::new("flinders")
         .bin_name("flinders")
         .version(env!("CARGO_PKG_VERSION"))
-        .about("Takes 3D models apart: separates their pieces, and breaks them into fragments")
+        .about("Takes 3D models apart: smashes, shatters, crumbles, slices and separates them")
         .after_help(examples(&[
             "flinders smash tower.glb -o tower.mp4 --substance stone --by ball",
             "flinders fragment vase.glb -o broken.glb",
             "flinders separate kit.glb -o exploded.glb --explode 20cm",
             "flinders shatter rock.glb -o pieces.glb --count 200 --split",
             "flinders edit kit.glb",
-            "flinders fragment --help",
+            "flinders smash -h",
         ]))
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args_override_self(true)
         .max_term_width(110)
         .args(global_flags::args())
-        .subcommands(commands::ALL.iter().map(|subcommand| (subcommand.declare)()))
+        .subcommands(commands::ALL.iter().map(|subcommand| help::arranged((subcommand.declare)())))
 }
 
 /// Runs the process's `arguments`, the first of which is its name. Returns the exit code.

@@ -26,7 +26,7 @@ pub fn args() -> Vec<Arg> {
 pub fn args_for_any_picture() -> Vec<Arg> {
     let help = "Also render the result, to a .png, .gif or .mp4 file";
     let mut args = vec![flags::path("preview", "FILE", help).long("preview").help_heading("Preview")];
-    args.extend(flags::args(&picture_flags(), "Preview").into_iter().map(|arg| arg.hide_short_help(true)));
+    args.extend(flags::args(&picture_flags(), "Preview"));
     args
 }
 

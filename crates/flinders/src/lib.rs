@@ -47,12 +47,12 @@ mod substance;
 use std::path::{Path, PathBuf};
 
 pub use flinders_job::{Error, Note};
-#[doc(hidden)]
-pub use library::cut;
 pub use library::{
     Anchors, Asset, Bond, By, Cuts, Group, Hit, Material, Mesh, Piece, Pieces, Plane, Separate, Shatter,
     Slice, State, Substance, separate, shatter, slice,
 };
+#[doc(hidden)]
+pub use library::{cut, implied_pattern};
 #[doc(hidden)]
 pub use registry::KINDS;
 

@@ -17,6 +17,7 @@ pub fn face_area(mesh: &Mesh, face: usize) -> f64 {
 }
 
 /// The signed volume of the cone from `apex` to a face.
+#[inline]
 pub fn face_volume(mesh: &Mesh, face: usize, apex: DVec3) -> f64 {
     sum_over_triangles(mesh, face, |corners @ [a, _, _]| (a - apex).dot(double_area(corners))) / 6.0
 }

@@ -217,7 +217,7 @@ impl Exporter<'_> {
             let by_part = names_from_parts(mesh, &pieces.faces);
             let mut extras = std::mem::take(&mut self.extras);
             for (old, new) in assembly.mesh.parts.iter().zip(&by_part) {
-                self.extras.extend(extras.remove(old).map(|own| (new.clone(), own)));
+                self.extras.extend(extras.swap_remove(old).map(|own| (new.clone(), own)));
             }
             assembly.mesh.parts = Arc::new(by_part);
         }

@@ -7,23 +7,18 @@ use flinders_geom::measure::Measures;
 use flinders_geom::pieces::{Contact, contacts};
 use flinders_geom::{EdgeCounts, Groups, Mass};
 use flinders_job::{Context, Result};
-use flinders_mesh::{Actor, Assembly, Birth, Mesh, names};
+use flinders_mesh::{Actor, Assembly, Birth, Mesh};
 use flinders_value::Random;
 use glam::{DAffine3, DVec3};
+use indexmap::IndexMap;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::objects::{object_name, objects};
 
 /// The mass of the piece that has `face`, and this `volume`.
 pub(crate) fn piece_mass(mesh: &Mesh, face: u32, volume: f64) -> f64 {
-    /// That of a piece that was given none, in kilograms per cubic metre. It is also the default for a fragment.
-    const DENSITY: f64 = 1000.0;
-    let face = face as usize;
-    let given = mesh
-        .attribute(names::PIECE_DENSITY)
-        .map(|densities| densities.at_corner(&mesh.topology, face, mesh.topology.start(face)).x);
-    given.filter(|&density| density > 0.0).unwrap_or(DENSITY) * volume.abs()
+    mesh.density_of(face as usize).unwrap_or(Mesh::USUAL_DENSITY) * volume.abs()
 }
 
 /// The game engine whose importer the colliders are named for.
@@ -91,8 +86,8 @@ pub(crate) struct Extras {
     pub colliders: Vec<Mesh>,
 }
 
-/// The extras of each object of a file, by the object's name.
-pub(crate) type ExtrasByName = FxHashMap<String, Extras>;
+/// The extras of each object of a file, by the object's name. A plain hash map would keep room for twice as many.
+pub(crate) type ExtrasByName = IndexMap<String, Extras, FxBuildHasher>;
 
 impl Extras {
     fn new(id: u64, mass: f64) -> Self {
@@ -151,6 +146,7 @@ pub(crate) fn of_pieces(
         Some(Identity { name: format!("piece_{id}"), id })
     };
     let mut by_name = ExtrasByName::default();
+    by_name.reserve_exact(groups.len());
     for (group, measures) in Measures::try_of_groups(mesh, groups, context)?.into_iter().enumerate() {
         context.check_at(group)?;
         if let Some(piece) = identify(group as u32) {

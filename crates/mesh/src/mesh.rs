@@ -58,6 +58,9 @@ pub struct Mesh {
 }
 
 impl Mesh {
+    /// That of a piece that was given none, in kilograms per cubic metre.
+    pub const USUAL_DENSITY: f64 = 1000.0;
+
     pub fn new(positions: Vec<DVec3>, topology: Topology) -> Self {
         Self { positions: Arc::new(positions), topology, ..Self::default() }
     }

@@ -106,15 +106,16 @@ impl ShownParticle {
 
 #[derive(Clone, Default)]
 pub(crate) struct Particles {
-    // These five have an item for each row.
+    // These four have an item for each row.
     pub info: Vec<ParticleInfo>,
     pub motion: Vec<Motion>,
-    /// Apart from the motion, so that flight does not carry it through the cache.
-    floor_state: Vec<FloorState>,
     pub group: Vec<Group>,
     /// The first tick in which it no longer exists.
     pub death: Vec<Tick>,
 
+    /// For the rows that there were when a floor last ran. It is apart from the motion, so that flight does not carry
+    /// it through the cache.
+    floor_state: Vec<FloorState>,
     row_of_id: Vec<MaybeRow>,
     /// It may be shorter than the list of actors.
     shown_by_actor: Vec<ShownParticle>,
@@ -162,7 +163,6 @@ impl Particles {
         self.row_of_id[info.id.index()] = MaybeRow::of(row);
         self.info.push(info);
         self.motion.push(motion);
-        self.floor_state.push(FloorState::default());
         self.group.push(group);
         self.death.push(Tick::NEVER);
         if let Some(actor) = actor {
@@ -203,7 +203,9 @@ impl Particles {
         rows: &[u32],
         change: impl Fn(usize, &ParticleInfo, &mut Motion) -> Option<T> + Sync,
     ) -> Vec<T> {
-        self.update_with_floor_state(rows, |index, info, motion, _| change(index, info, motion))
+        let mut nothing = vec![(); self.len()];
+        let change = |index, info: &_, motion: &mut _, _: &mut ()| change(index, info, motion);
+        update_rows(&self.info, &mut self.motion, &mut nothing, rows, change)
     }
 
     /// The same, with what a floor remembers.
@@ -212,17 +214,8 @@ impl Particles {
         rows: &[u32],
         change: impl Fn(usize, &ParticleInfo, &mut Motion, &mut FloorState) -> Option<T> + Sync,
     ) -> Vec<T> {
-        let info = &self.info;
-        let change = &change;
-        let first_index_in = |batch: usize| rows.partition_point(|&row| (row as usize) < batch * BATCH);
-        let batches = self.motion.par_chunks_mut(BATCH).zip(self.floor_state.par_chunks_mut(BATCH));
-        let results = batches.enumerate().flat_map_iter(|(batch, (motions, floor_states))| {
-            (first_index_in(batch)..first_index_in(batch + 1)).filter_map(move |index| {
-                let row = rows[index] as usize;
-                change(index, &info[row], &mut motions[row % BATCH], &mut floor_states[row % BATCH])
-            })
-        });
-        results.collect()
+        self.floor_state.resize(self.len(), FloorState::default());
+        update_rows(&self.info, &mut self.motion, &mut self.floor_state, rows, change)
     }
 
     /// Removes the particles whose time has come. Returns a tick before which no other's will.
@@ -248,6 +241,25 @@ impl Particles {
         keep_rows(&mut self.death, &is_alive);
         now
     }
+}
+
+fn update_rows<State: Send, T: Send>(
+    info: &[ParticleInfo],
+    motions: &mut [Motion],
+    states: &mut [State],
+    rows: &[u32],
+    change: impl Fn(usize, &ParticleInfo, &mut Motion, &mut State) -> Option<T> + Sync,
+) -> Vec<T> {
+    let change = &change;
+    let first_index_in = |batch: usize| rows.partition_point(|&row| (row as usize) < batch * BATCH);
+    let batches = motions.par_chunks_mut(BATCH).zip(states.par_chunks_mut(BATCH));
+    let results = batches.enumerate().flat_map_iter(|(batch, (motions, states))| {
+        (first_index_in(batch)..first_index_in(batch + 1)).filter_map(move |index| {
+            let row = rows[index] as usize;
+            change(index, &info[row], &mut motions[row % BATCH], &mut states[row % BATCH])
+        })
+    });
+    results.collect()
 }
 
 fn keep_rows<T>(column: &mut Vec<T>, is_kept: &[bool]) {

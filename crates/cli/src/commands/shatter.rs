@@ -37,21 +37,6 @@ fn declare() -> Command {
         ]))
 }
 
-/// The pattern that the other flags call for. `--pattern` itself is set later, and so wins.
-fn implied_pattern(matches: &ArgMatches) -> Option<&'static str> {
-    if matches.contains_id("points") || matches.contains_id("sites") {
-        Some("points")
-    } else if matches.contains_id("substance") {
-        None
-    } else if matches.contains_id("at") {
-        Some("impact")
-    } else if matches.contains_id("grain") {
-        Some("wood")
-    } else {
-        None
-    }
-}
-
 fn run(invocation: Invocation) -> Result<Outcome> {
     check_output(invocation.matches, None)?;
     write_pieces(&graph(invocation.matches)?, SHATTER, invocation)
@@ -61,7 +46,8 @@ pub fn graph(matches: &ArgMatches) -> Result<Graph> {
     let mut graph = reading("import", matches)?;
     graph.add(SHATTER, "shatter");
     graph.preset(SHATTER, "input", MODEL)?;
-    if let Some(pattern) = implied_pattern(matches) {
+    // `--pattern` itself is set later, and so wins.
+    if let Some(pattern) = flinders::implied_pattern(|key| matches.contains_id(key)) {
         graph.preset(SHATTER, "pattern", pattern)?;
     }
     flags::apply(&shatter_flags(), matches, &mut graph, SHATTER)?;

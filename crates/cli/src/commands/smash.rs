@@ -86,6 +86,7 @@ fn declare() -> Command {
         .mut_arg("dust", |arg| arg.num_args(0..=1).default_missing_value("1"))
         .args(flags::args(&[Flag::timing(), simulation_flags(), gravity_flags()].concat(), "Simulation"))
         .mut_arg("frame", |arg| arg.conflicts_with("frames"))
+        .mut_arg("frames", |arg| arg.help("The first and the last frame, such as 0..96. Without it, until all is at rest"))
         .arg(flags::switch_on_by_default("floor", "Put a floor under the model").help_heading("Simulation"))
         .args(flags::args(&[floor_flags(), body_flags()].concat(), "Simulation"))
         .args(flags::args(&export_flags(), "Writing"))

@@ -287,3 +287,20 @@ fn every_example_runs_and_has_its_picture_and_the_pictures_stay_small() {
         }
     }
 }
+
+#[test]
+fn help_gives_examples_then_the_main_flags_then_the_rest() {
+    let desk = Desk::new();
+    let long = desk.run("smash --help").out;
+    let places = ["Examples:", "--by <", "--substance <", "The hit:", "--throw <", "Writing:", "Limits:"]
+        .map(|text| long.find(text).unwrap());
+    assert!(places.is_sorted(), "{places:?}");
+    assert!(long.contains("--by bullet --anchors frame --time-scale 0.05\n"));
+
+    for (command, count) in [("smash", 10), ("fragment", 8), ("shatter", 9), ("slice", 9), ("separate", 8)] {
+        let short = desk.run(&format!("{command} -h")).out;
+        let options = short.split("Options:").nth(1).unwrap().split("Reading:").next().unwrap();
+        let flags = options.lines().filter(|line| line.starts_with("      --") || line.starts_with("  -o"));
+        assert_eq!(flags.count(), count, "{short}");
+    }
+}

@@ -9,7 +9,7 @@ use flinders_job::{Context, Result, bail};
 use flinders_mesh::Matter;
 use glam::{DVec3, Vec3};
 
-use super::pieces::{Pieces, USUAL_DENSITY};
+use super::pieces::Pieces;
 
 const GRAVITY: f64 = 9.81;
 /// Faces this close, as a share of the whole's size, touch.
@@ -54,7 +54,6 @@ impl Asset {
     /// Bonds the pieces that touch, with the strengths of their substance, or else of concrete. Where a bond could not
     /// bear twice the weight on it, it is made stronger, so that any model stands until it is hit.
     pub fn new(pieces: &Pieces, anchors: &Anchors) -> Result<Self> {
-        const MARGIN: f64 = 2.0;
         const CLUSTER_STRENGTH: f64 = 5.0;
         let context = Context::default();
         let mesh = &pieces.mesh;
@@ -69,13 +68,13 @@ impl Asset {
 
         let true_scale = mesh.true_scale.unwrap_or(1.0);
         let substance_of = |chunk: ChunkId| {
-            let density = chunks[chunk.index()].density_of(0).unwrap_or(USUAL_DENSITY);
+            let density = chunks[chunk.index()].density_of(0).unwrap_or(flinders_mesh::Mesh::USUAL_DENSITY);
             Substance::of(asset.chunk(chunk).matter().unwrap_or(&Matter::CONCRETE), density, true_scale)
         };
         let mut structure =
             Structure::new(&asset, asset.chunk_ids().map(substance_of).collect(), CLUSTER_STRENGTH);
         let at_rest = under_weight(&structure, &fracture::State::new(&asset), GRAVITY / true_scale)?;
-        at_rest.reinforce(&mut structure, MARGIN);
+        at_rest.reinforce(&mut structure);
         Ok(Self { structure: Arc::new(structure), true_scale })
     }
 

@@ -227,12 +227,30 @@ pub fn cut(kind: &str, mesh: &Mesh, values: &[(String, String)]) -> Result<Piece
     graph.add(kind, kind);
     graph.preset(kind, "input", "mesh")?;
     let has = |wanted: &str| values.iter().any(|(key, _)| key == wanted);
-    if kind == "shatter" && (has("points") || (has("at") && !has("substance"))) {
-        graph.preset(kind, "pattern", if has("points") { "points" } else { "impact" })?;
+    if kind == "shatter"
+        && let Some(pattern) = implied_pattern(has)
+    {
+        graph.preset(kind, "pattern", pattern)?;
     }
     for (key, text) in values {
         graph.set(kind, key, text).map_err(|error| error.about(format_args!("`{key}`")))?;
     }
     let (Data::Mesh(pieces), report) = runner.cook(&graph, kind)? else { bail!("`{kind}` gave no mesh") };
     Ok(Pieces::of(pieces, mesh, report.notes.as_slice().to_vec()))
+}
+
+/// The pattern of Shatter that the keys which a user `has` given call for. It is for flinders' own front ends.
+#[doc(hidden)]
+pub fn implied_pattern(has: impl Fn(&str) -> bool) -> Option<&'static str> {
+    if has("points") || has("sites") {
+        Some("points")
+    } else if has("substance") {
+        None
+    } else if has("at") {
+        Some("impact")
+    } else if has("grain") {
+        Some("wood")
+    } else {
+        None
+    }
 }

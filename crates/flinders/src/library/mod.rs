@@ -6,6 +6,8 @@ mod mesh;
 mod pieces;
 
 pub use breakable::{Anchors, Asset, Bond, Hit, State};
-pub use cutting::{By, Cuts, Plane, Separate, Shatter, Slice, Substance, cut, separate, shatter, slice};
+pub use cutting::{
+    By, Cuts, Plane, Separate, Shatter, Slice, Substance, cut, implied_pattern, separate, shatter, slice,
+};
 pub use mesh::Mesh;
 pub use pieces::{Group, Material, Piece, Pieces};

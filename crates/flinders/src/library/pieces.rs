@@ -12,9 +12,6 @@ use rustc_hash::FxHashMap;
 
 use super::mesh::Mesh;
 
-/// That of water, in kg/m³, for pieces that were given no substance and no density.
-pub(super) const USUAL_DENSITY: f64 = 1000.0;
-
 /// One piece, where it lies in the whole. Without normals and UVs, its triangles share all their vertices.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -147,7 +144,7 @@ impl PieceReader<'_> {
 
         let centre = Bounds::of(faces.iter().flat_map(|&face| mesh.face_positions(face))).centre();
         let volume: f64 = faces.iter().map(|&face| face_volume(mesh, face, centre)).sum();
-        let mass = volume * mesh.density_of(faces[0]).unwrap_or(USUAL_DENSITY);
+        let mass = volume * mesh.density_of(faces[0]).unwrap_or(flinders_mesh::Mesh::USUAL_DENSITY);
         Piece { centre: centre.as_vec3().into(), volume: volume as f32, mass: mass as f32, ..piece }
     }
 

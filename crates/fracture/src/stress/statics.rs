@@ -75,14 +75,17 @@ impl Stresses {
         damage
     }
 
-    /// Strengthens the links of `structure` that have less than `margin` times the strength that these stresses need.
+    /// A reinforced link has this many times the strength that it needs at rest.
+    pub const MARGIN: f64 = 2.0;
+
+    /// Strengthens the links of `structure` that have less than [`MARGIN`](Self::MARGIN) times the strength that these stresses need.
     /// Returns the factor of each one that needed it. The structure may have other anchors than the one that was solved.
-    pub fn reinforce(&self, structure: &mut Structure, margin: f64) -> Vec<f64> {
+    pub fn reinforce(&self, structure: &mut Structure) -> Vec<f64> {
         let mut factors = Vec::new();
-        for own in self.links.iter().filter(|own| margin * own.share > 1.0) {
+        for own in self.links.iter().filter(|own| Self::MARGIN * own.share > 1.0) {
             if let Some(link) = structure.links.get_mut(own.link) {
-                link.reinforcement *= margin * own.share;
-                factors.push(margin * own.share);
+                link.reinforcement *= Self::MARGIN * own.share;
+                factors.push(Self::MARGIN * own.share);
             }
         }
         factors

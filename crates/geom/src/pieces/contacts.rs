@@ -4,6 +4,9 @@
 //! the opposite way is clipped to the first by the Sutherland–Hodgman method. The overlaps are summed in the order of
 //! the triangles, so the result does not depend on the threads. The two sides of a jagged crack have the same
 //! triangles, which are paired by hashing and need no search.
+//!
+//! An object that was pasted several times in one place gives copies of each triangle. Only the first is searched for,
+//! and each further copy lies against the same copy of the other side.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -12,7 +15,9 @@ use flinders_job::{Context, Result};
 use flinders_mesh::math::double_area;
 use flinders_mesh::{Bounds, Mesh, by_chunks, names, tabulate};
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 
+use super::facets::{FacetPair, pair_facets};
 use crate::cancel::try_tabulate;
 use crate::measure::face_area;
 use crate::weld::position_key;
@@ -33,15 +38,14 @@ pub struct Contact {
 pub fn contacts(mesh: &Mesh, labels: &[u32], reach: Option<f64>, context: &Context) -> Result<Vec<Contact>> {
     context.check()?;
     let size = mesh.bounds().size();
-    let mut search =
-        OverlapSearch::new(mesh, labels, reach.unwrap_or(1.5 * mesh.gap + 1e-5 * size), context)?;
-    if reach.is_none() {
-        search.pair_twins();
-    }
+    let default_reach = 1.5 * mesh.gap + 1e-5 * size;
+    let shortcuts = if reach.is_none() { Shortcuts::All } else { Shortcuts::None };
+    let search = OverlapSearch::new(mesh, labels, reach.unwrap_or(default_reach), shortcuts, context)?;
     let chunks = by_chunks(search.piece_of_triangle.len(), |triangles| search.overlaps(triangles, context));
 
     let mut by_pieces = BTreeMap::<[u32; 2], Contact>::new();
-    for overlaps in chunks {
+    let whole = search.facet_pairs.iter().map(|pair| Contact { pieces: pair.pieces, section: pair.section });
+    for overlaps in chunks.into_iter().chain([Ok(whole.collect())]) {
         context.check()?;
         for overlap in overlaps? {
             let sum =
@@ -58,8 +62,7 @@ pub fn contacts(mesh: &Mesh, labels: &[u32], reach: Option<f64>, context: &Conte
 /// one material cover each other, as the two sides of a cut do.
 pub fn covering_pieces(mesh: &Mesh, labels: &[u32], context: &Context) -> Result<Vec<Vec<u32>>> {
     const LEAST_SHARE: f64 = 0.99;
-    let mut search = OverlapSearch::new(mesh, labels, 1e-5 * mesh.bounds().size(), context)?;
-    search.pair_twins();
+    let search = OverlapSearch::new(mesh, labels, 1e-5 * mesh.bounds().size(), Shortcuts::Twins, context)?;
     let materials = mesh.labels(names::MATERIAL);
     let material = |face: usize| materials.map(|materials| materials[face]);
     // A face of n corners has n − 2 triangles.
@@ -89,6 +92,15 @@ pub fn covering_pieces(mesh: &Mesh, labels: &[u32], context: &Context) -> Result
     })
 }
 
+/// What a search may take from faces that are alike.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shortcuts {
+    None,
+    Twins,
+    /// Twins, copies, and whole facets.
+    All,
+}
+
 /// The triangles of a mesh, ready to be searched for those that lie against each other.
 struct OverlapSearch<'a> {
     rays: Rays<'a>,
@@ -96,11 +108,23 @@ struct OverlapSearch<'a> {
     normals: Vec<DVec3>,
     /// For each triangle, that of another piece which has the same corners and faces the other way. It may be empty.
     twins: Vec<Option<u32>>,
+    /// For a triangle that other pieces repeat, facing the same way: itself, and then those copies.
+    copies: FxHashMap<u32, Vec<u32>>,
+    /// Their triangles have lost their normals, and so face nothing.
+    facet_pairs: Vec<FacetPair>,
+    /// For each node of the tree, the box of its triangles' normals. Copies have none.
+    normal_bounds: Vec<Bounds>,
     reach: f64,
 }
 
 impl OverlapSearch<'_> {
-    fn new(mesh: &Mesh, piece_of_face: &[u32], reach: f64, context: &Context) -> Result<Self> {
+    fn new(
+        mesh: &Mesh,
+        piece_of_face: &[u32],
+        reach: f64,
+        shortcuts: Shortcuts,
+        context: &Context,
+    ) -> Result<Self> {
         let rays = Rays::of_mesh(mesh);
         context.check()?;
         let face_of_corner = mesh.topology.corner_faces();
@@ -111,11 +135,35 @@ impl OverlapSearch<'_> {
         let normals = tabulate(piece_of_triangle.len(), |triangle| {
             double_area(rays.corners(triangle)).normalize_or_zero()
         });
-        Ok(Self { rays, piece_of_triangle, normals, twins: Vec::new(), reach })
+        let mut search = Self {
+            rays,
+            piece_of_triangle,
+            normals,
+            twins: Vec::new(),
+            copies: FxHashMap::default(),
+            facet_pairs: Vec::new(),
+            normal_bounds: Vec::new(),
+            reach,
+        };
+        if shortcuts == Shortcuts::All && search.rays.has_slivers() {
+            let Self { rays, piece_of_triangle, normals, .. } = &mut search;
+            search.facet_pairs =
+                pair_facets(rays, piece_of_triangle, normals, mesh.bounds().size(), context)?;
+        }
+        if shortcuts != Shortcuts::None {
+            search.pair_equal_triangles(shortcuts == Shortcuts::All);
+        }
+        context.check()?;
+        let bounds_of_normal = |triangle: usize| {
+            let normal = search.normals[triangle];
+            if normal == DVec3::ZERO { Bounds::EMPTY } else { Bounds::of([normal]) }
+        };
+        search.normal_bounds = search.rays.per_node(bounds_of_normal, Bounds::union);
+        Ok(search)
     }
 
-    /// From now on, a triangle that has a twin lies against that alone.
-    fn pair_twins(&mut self) {
+    /// From now on, a triangle that has a twin lies against that alone. A copy loses its normal, and so faces nothing.
+    fn pair_equal_triangles(&mut self, merges_copies: bool) {
         let sorted_corners = |triangle: usize| {
             let mut corners = self.rays.corners(triangle).map(position_key);
             corners.sort_unstable();
@@ -124,11 +172,21 @@ impl OverlapSearch<'_> {
         let firsts = first_by_key(self.normals.len(), sorted_corners);
         self.twins = vec![None; firsts.len()];
         for (own, first) in firsts.into_iter().map(|first| first as usize).enumerate() {
-            let is_twin = self.piece_of_triangle[own] != self.piece_of_triangle[first]
-                && self.normals[own].dot(self.normals[first]) < 0.0;
-            if is_twin && self.twins[first].is_none() {
+            let facing = self.normals[own].dot(self.normals[first]);
+            let is_of_another_piece = self.piece_of_triangle[own] != self.piece_of_triangle[first];
+            if facing < 0.0 && is_of_another_piece && self.twins[first].is_none() {
                 self.twins[own] = Some(first as u32);
                 self.twins[first] = Some(own as u32);
+                continue;
+            }
+            let original = if facing > 0.0 { Some(first as u32) } else { self.twins[first] };
+            if let Some(original) = original
+                && merges_copies
+                && facing != 0.0
+                && self.piece_of_triangle[own] != self.piece_of_triangle[original as usize]
+            {
+                self.copies.entry(original).or_insert_with(|| vec![original]).push(own as u32);
+                self.normals[own] = DVec3::ZERO;
             }
         }
     }
@@ -138,13 +196,29 @@ impl OverlapSearch<'_> {
         let mut overlaps = Vec::new();
         for own in triangles {
             context.check()?;
-            let piece = self.piece_of_triangle[own];
-            let is_of_later_piece = |other: usize| self.piece_of_triangle[other] > piece;
+            let is_of_later_piece =
+                |other: usize| self.piece_of_triangle[other] > self.piece_of_triangle[own];
             self.each_overlap(own, is_of_later_piece, |other, section| {
-                overlaps.push(Contact { pieces: [piece, self.piece_of_triangle[other]], section });
+                self.add_for_each_copy([own as u32, other as u32], section, &mut overlaps);
             });
         }
         Ok(overlaps)
+    }
+
+    /// Adds a contact for two `triangles` that overlap in `section`, and one for each further copy of either.
+    fn add_for_each_copy(&self, triangles: [u32; 2], section: Section, contacts: &mut Vec<Contact>) {
+        let sides = triangles
+            .each_ref()
+            .map(|triangle| self.copies.get(triangle).map_or(std::slice::from_ref(triangle), Vec::as_slice));
+        for copy in 0..sides[0].len().max(sides[1].len()) {
+            let [own, other] = sides.map(|side| self.piece_of_triangle[side[copy % side.len()] as usize]);
+            if own < other {
+                contacts.push(Contact { pieces: [own, other], section });
+            } else if other < own {
+                let section = Section { area_vector: -section.area_vector, ..section };
+                contacts.push(Contact { pieces: [other, own], section });
+            }
+        }
     }
 
     /// Calls `found` for each triangle that `is_wanted` and lies against `own`, in their order.
@@ -165,7 +239,12 @@ impl OverlapSearch<'_> {
         }
         let normal = self.normals[own];
         let mut candidates = Vec::new();
-        self.rays.around(Bounds::of(corners), self.reach, |other| {
+        let may_face = |node: usize| {
+            let bounds = self.normal_bounds[node];
+            !bounds.is_empty()
+                && (bounds.min * normal).min(bounds.max * normal).element_sum() < -LEAST_OPPOSITION
+        };
+        self.rays.near_triangle(corners, self.reach, may_face, |other| {
             if normal.dot(self.normals[other]) < -LEAST_OPPOSITION && is_wanted(other) {
                 candidates.push(other);
             }

@@ -107,6 +107,20 @@ fn join_within_range(
     let mut crossing = Vec::new();
     for (index, block) in triples.chunks(BLOCK).enumerate() {
         context.check_at(index * BLOCK)?;
+        // Where the faces are in the order of their points, most blocks lie wholly within the range or outside it.
+        let is_within = |point: &u32| point.wrapping_sub(first) < length;
+        let points = block.as_flattened();
+        if points.iter().step_by(BLOCK / 4).all(|point| is_within(point) == is_within(&points[0])) {
+            let within_count: u32 = points.iter().map(|point| u32::from(is_within(point))).sum();
+            if within_count as usize == points.len() {
+                for &[a, b, c] in block {
+                    join(parents, [a - first, b - first, c - first]);
+                }
+            }
+            if (within_count as usize).is_multiple_of(points.len()) {
+                continue;
+            }
+        }
         // Each triple is written, and the next overwrites it unless it counts. A branch would often be mispredicted.
         let mut count = 0;
         for triple in block {

@@ -3,6 +3,7 @@
 pub(crate) mod cavity;
 mod contacts;
 mod explode;
+mod facets;
 mod find;
 mod label;
 mod naming;

@@ -55,3 +55,43 @@ fn an_explosion_can_be_cancelled() {
     let pieces = Pieces::find(&row, By::Connected, &Context::default()).unwrap();
     assert_cancellable(12, |context| Explosion::new(&row, &pieces.labels, &pieces.bounds, context));
 }
+
+#[test]
+fn each_copy_of_a_row_in_one_place_touches_only_its_own_cubes() {
+    let rows = Mesh::merge(&vec![row_of_cubes(3); 4]);
+    let labels: Vec<u32> = (0..rows.face_count() as u32).map(|face| face / 12).collect();
+    let found = contacts(&rows, &labels, None, &Context::default()).unwrap();
+    let pairs: Vec<[u32; 2]> = found.iter().map(|contact| contact.pieces).collect();
+    assert_eq!(pairs, [[0, 1], [1, 2], [3, 4], [4, 5], [6, 7], [7, 8], [9, 10], [10, 11]]);
+    assert!(found.iter().all(|contact| contact.section.area_vector.abs_diff_eq(DVec3::X, 1e-12)));
+}
+
+#[test]
+fn a_cube_touches_each_copy_of_its_neighbour() {
+    let mesh = Mesh::merge(&[cube(DVec3::ZERO, 1.0), cube(DVec3::X, 1.0), cube(DVec3::ZERO, 1.0)]);
+    let labels: Vec<u32> = (0..36).map(|face| face / 12).collect();
+    let found = contacts(&mesh, &labels, None, &Context::default()).unwrap();
+    let [first, second] = found[..] else { panic!("{found:?}") };
+    assert_eq!([first.pieces, second.pieces], [[0, 1], [1, 2]]);
+    assert!(first.section.area_vector.abs_diff_eq(DVec3::X, 1e-12));
+    assert!(second.section.area_vector.abs_diff_eq(DVec3::NEG_X, 1e-12));
+}
+
+#[test]
+fn two_discs_of_slivers_that_cross_touch_over_their_whole_area() {
+    const SIDES: u32 = 2000;
+    let tilt = glam::DQuat::from_rotation_x(0.7) * glam::DQuat::from_rotation_z(0.4);
+    let rim = (0..SIDES).map(|side| {
+        let angle = std::f64::consts::TAU * f64::from(side) / f64::from(SIDES);
+        tilt * DVec3::new(angle.cos(), angle.sin(), 0.0)
+    });
+    // Each is a fan from another point of the rim.
+    let fan = |hub: u32| (1..SIDES - 1).map(move |step| [0, step, step + 1].map(|at| (hub + at) % SIDES));
+    let corners = fan(0).chain(fan(700).map(|[a, b, c]| [a, c, b])).flatten();
+    let discs = Mesh::new(rim.collect(), Topology::triangles(corners.collect()));
+    discs.validate().unwrap();
+    let labels: Vec<u32> = (0..discs.face_count() as u32).map(|face| face / (SIDES - 2)).collect();
+    let found = contacts(&discs, &labels, None, &Context::default()).unwrap();
+    let [only] = found[..] else { panic!("{found:?}") };
+    assert!(only.section.area_vector.abs_diff_eq(tilt * DVec3::Z * std::f64::consts::PI, 1e-4));
+}

@@ -58,9 +58,12 @@ struct Clipper<'a> {
     crossings: FxHashMap<[u32; 2], u32>,
     /// The edges of the kept faces that lie in the plane.
     edges_in_plane: Vec<[u32; 2]>,
+    /// Scratch space for one cap.
+    on_line: Vec<PointOnLine>,
 }
 
 /// A corner of a clipped polygon.
+#[derive(Clone, Copy)]
 struct Corner {
     point: u32,
     is_on_plane: bool,
@@ -82,17 +85,20 @@ impl<'a> Clipper<'a> {
             points: Vec::with_capacity(kept_points + SPARE),
             corners: Vec::with_capacity(capacity(old.corners.len())),
             polygons: Vec::with_capacity(capacity(old.polygons.len())),
-            caps: Vec::new(),
+            caps: Vec::with_capacity(old.caps.len() + 1),
         };
         let new_point = vec![NONE; heights.len()];
+        // An outline has about as many edges as the square root of the faces' number, times a few.
+        let outline_length = 4 * old.polygons.len().isqrt() + old.caps.len();
         Self {
             old,
             new,
             plane,
             heights,
             new_point,
-            crossings: FxHashMap::default(),
-            edges_in_plane: Vec::new(),
+            crossings: FxHashMap::with_capacity_and_hasher(outline_length, Default::default()),
+            edges_in_plane: Vec::with_capacity(outline_length),
+            on_line: Vec::new(),
         }
     }
 
@@ -107,6 +113,7 @@ impl<'a> Clipper<'a> {
     }
 
     /// The new point where the edge between two old points meets the plane, if it passes right through.
+    #[inline]
     fn crossing(&mut self, a: u32, b: u32) -> Option<u32> {
         let is_ascending = self.heights[a as usize] < self.heights[b as usize];
         let [kept, removed] = if is_ascending { [a, b] } else { [b, a] };
@@ -133,6 +140,19 @@ impl<'a> Clipper<'a> {
     }
 
     fn clip_polygon(&mut self, points: &[u32], source: TriangleId) {
+        // Most polygons are whole triangles, well to one side.
+        if let [a, b, c] = *points {
+            let heights =
+                DVec3::new(self.heights[a as usize], self.heights[b as usize], self.heights[c as usize]);
+            if heights.cmpgt(DVec3::ZERO).all() {
+                return;
+            }
+            if heights.cmplt(DVec3::ZERO).all() {
+                let kept = [self.keep(a), self.keep(b), self.keep(c)];
+                self.new.corners.extend_from_slice(&kept);
+                return self.new.end_polygon(source);
+            }
+        }
         let mut lowest = f64::MAX;
         let mut highest = f64::MIN;
         for &point in points {
@@ -154,34 +174,54 @@ impl<'a> Clipper<'a> {
 
     /// Keeps what is not in front of the plane, of a polygon that touches or crosses it.
     fn clip_polygon_at_plane(&mut self, points: &[u32], source: TriangleId) {
-        let mut corners = Vec::with_capacity(points.len() + 1);
-        for (&point, &next) in points.iter().zip(points.iter().cycle().skip(1)) {
+        let mut first = None;
+        let mut last = None;
+        for (index, &point) in points.iter().enumerate() {
+            let next = *points.get(index + 1).unwrap_or(&points[0]);
             let height = self.heights[point as usize];
             if height <= 0.0 {
-                corners.push(Corner { point: self.keep(point), is_on_plane: height == 0.0 });
+                let corner = Corner { point: self.keep(point), is_on_plane: height == 0.0 };
+                self.add_corner(corner, last.replace(corner));
+                first = first.or(last);
             }
             if let Some(crossing) = self.crossing(point, next) {
-                corners.push(Corner { point: crossing, is_on_plane: true });
+                let corner = Corner { point: crossing, is_on_plane: true };
+                self.add_corner(corner, last.replace(corner));
+                first = first.or(last);
             }
         }
-        for (from, to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
-            if from.is_on_plane && to.is_on_plane {
-                self.edges_in_plane.push([from.point, to.point]);
-            }
+        if let (Some(last), Some(first)) = (last, first) {
+            self.record_if_in_plane(last, first);
         }
-        self.new.corners.extend(corners.iter().map(|corner| corner.point));
         self.new.end_polygon(source);
+    }
+
+    #[inline]
+    fn add_corner(&mut self, corner: Corner, previous: Option<Corner>) {
+        self.new.corners.push(corner.point);
+        if let Some(previous) = previous {
+            self.record_if_in_plane(previous, corner);
+        }
+    }
+
+    #[inline]
+    fn record_if_in_plane(&mut self, from: Corner, to: Corner) {
+        if from.is_on_plane && to.is_on_plane {
+            self.edges_in_plane.push([from.point, to.point]);
+        }
     }
 
     /// Keeps the edges of `cap` that reach behind the plane, and closes its outline again.
     fn clip_cap(&mut self, cap: &Cap) {
-        let mut edges = Vec::with_capacity(cap.edges.len());
-        let mut on_line = Vec::new();
+        let mut edges = Vec::with_capacity(cap.edges.len() + 1);
+        self.on_line.clear();
         let mut old_points_on_line = Vec::new();
         for &[from, to] in &cap.edges {
             let from_height = self.heights[from as usize];
             let to_height = self.heights[to as usize];
-            if from_height == 0.0 && to_height == 0.0 {
+            if from_height < 0.0 && to_height < 0.0 {
+                edges.push([self.keep(from), self.keep(to)]);
+            } else if from_height == 0.0 && to_height == 0.0 {
                 old_points_on_line.extend([from, to]);
             } else if from_height < 0.0 || to_height < 0.0 {
                 let [new_from, new_to] = match self.crossing(from, to) {
@@ -190,10 +230,10 @@ impl<'a> Clipper<'a> {
                     None => [self.keep(from), self.keep(to)],
                 };
                 if from_height >= 0.0 {
-                    on_line.push(PointOnLine { point: new_from, arrivals: -1 });
+                    self.on_line.push(PointOnLine { point: new_from, arrivals: -1 });
                 }
                 if to_height >= 0.0 {
-                    on_line.push(PointOnLine { point: new_to, arrivals: 1 });
+                    self.on_line.push(PointOnLine { point: new_to, arrivals: 1 });
                 }
                 edges.push([new_from, new_to]);
             }
@@ -205,24 +245,24 @@ impl<'a> Clipper<'a> {
             // The outline must pass through such a point if a kept face has it, and must not add it otherwise.
             let point = self.new_point[old_point as usize];
             if point != NONE {
-                on_line.push(PointOnLine { point, arrivals: 0 });
+                self.on_line.push(PointOnLine { point, arrivals: 0 });
             }
         }
         let kept_edges = edges.len();
-        self.join_along_line(cap.plane, on_line, &mut edges);
+        self.join_along_line(cap.plane, &mut edges);
         self.edges_in_plane.extend(&edges[kept_edges..]);
         self.new.caps.push(Cap { plane: cap.plane, edges });
     }
 
     /// Sweeps along the line in which `cap_plane` meets the clipping plane, and adds the edges between successive
     /// points that make as many edges leave each point as arrive.
-    fn join_along_line(&self, cap_plane: Plane, mut on_line: Vec<PointOnLine>, edges: &mut Vec<[u32; 2]>) {
+    fn join_along_line(&mut self, cap_plane: Plane, edges: &mut Vec<[u32; 2]>) {
         let direction = cap_plane.normal.cross(self.plane.normal);
         let along = |point: u32| (self.new.points[point as usize] - self.plane.point).dot(direction);
-        on_line
+        self.on_line
             .sort_unstable_by(|a, b| along(a.point).total_cmp(&along(b.point)).then(a.point.cmp(&b.point)));
         let mut open_edges = 0;
-        for [from, to] in on_line.array_windows() {
+        for [from, to] in self.on_line.array_windows() {
             open_edges += from.arrivals;
             if from.point != to.point {
                 push_edge(edges, [from.point, to.point], open_edges);

@@ -26,11 +26,7 @@ pub(crate) fn note_overlaps(bodies: &Bodies, context: &Context) -> Result<()> {
     let crosses_another = AtomicBool::new(false);
     let is_settled =
         || crosses_itself.load(Relaxed) && (bodies.members.len() == 1 || crosses_another.load(Relaxed));
-    rays.each_close_pair(&|| is_settled() || context.check().is_err(), &|first, second| {
-        let [a, b, c] = rays.points(first);
-        if rays.points(second).iter().any(|&point| point == a || point == b || point == c) {
-            return;
-        }
+    rays.each_close_pair_of_strangers(&|| is_settled() || context.check().is_err(), &|first, second| {
         let found = if body_of_triangle[first] == body_of_triangle[second] {
             &crosses_itself
         } else {

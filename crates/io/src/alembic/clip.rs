@@ -16,12 +16,12 @@ use crate::Exporter;
 use crate::objects::{keep_apart_in_objects, without_working_attributes};
 use crate::polygon_lists::{Layers, PolygonLists, Table};
 use crate::scene::Winding;
-use crate::track::{Performance, Performances, Target, Track, bake_watched, total_faces};
+use crate::track::{Performance, Performances, Target, Track, bake, total_faces};
 
 pub(crate) fn write_clip(clip: &dyn Clip, space: Space, path: &Path, exporter: &mut Exporter) -> Result<()> {
     let mut performances = Performances::default();
     let mut dust = Vec::new();
-    let mut tracks = bake_watched(clip, Target::Alembic, exporter, &mut |frame| {
+    let mut tracks = bake(clip, Target::Alembic, exporter, &mut |frame| {
         performances.record(frame);
         dust.push(motes_of(frame));
     })?;

@@ -1,7 +1,7 @@
 //! The motion and the visibility of one actor over a whole clip.
 
 use flinders_job::{Context, Result};
-use flinders_mesh::{Actor, Assembly, Bounds, Mesh, Pose};
+use flinders_mesh::{Actor, Assembly, Bounds, Mesh, Pose, Shape};
 use glam::{DQuat, DVec3};
 
 use super::keys::{Curve, Keyframe};
@@ -15,8 +15,6 @@ const SWARM_TOLERANCE: f64 = 0.1;
 pub(crate) struct Track {
     /// The actor as it was in the first frame that listed it.
     pub actor: Actor,
-    /// Its index among the actors of a frame.
-    pub actor_index: usize,
     pub positions: Curve<DVec3>,
     pub rotations: Curve<DQuat>,
     pub scales: Curve<DVec3>,
@@ -29,18 +27,14 @@ pub(crate) struct Track {
 }
 
 impl Track {
-    pub(super) fn new(actor_index: usize, actor: &Actor) -> Self {
-        let shape = &actor.shape;
-        let points = shape.faces().flat_map(|face| shape.set.mesh.face_positions(face));
-        let radius_squared = points.map(|point| point.distance_squared(shape.pivot())).fold(0.0, f64::max);
+    pub(super) fn new(actor: &Actor) -> Self {
         Self {
             actor: actor.clone(),
-            actor_index,
             positions: Curve::new(),
             rotations: Curve::new(),
             scales: Curve::new(),
             toggles: Vec::new(),
-            radius: radius_squared.sqrt(),
+            radius: radius_of(&actor.shape),
             hidden_pose: None,
         }
     }
@@ -67,17 +61,13 @@ impl Track {
         !self.toggles.is_empty() && !self.actor.shape.faces().is_empty()
     }
 
-    pub(super) fn record_visibility(&mut self, frame: u32, actor: &Actor) {
-        if actor.shown != self.is_shown() {
-            self.toggles.push(frame);
-        }
-    }
-
     /// Records the visibility and the pose. Visibility changes half way between two frames, so the hidden frame on
     /// either side of a visible span is sampled too.
     pub(super) fn record(&mut self, frame: u32, actor: &Actor) {
         let was_shown = self.is_shown();
-        self.record_visibility(frame, actor);
+        if actor.shown != was_shown {
+            self.toggles.push(frame);
+        }
         if !actor.shown && !was_shown {
             self.hidden_pose = Some(Keyframe { frame, value: actor.pose });
             return;
@@ -106,6 +96,12 @@ impl Track {
     }
 }
 
+/// The greatest distance from a shape's pivot to one of its points.
+pub(crate) fn radius_of(shape: &Shape) -> f64 {
+    let points = shape.faces().flat_map(|face| shape.set.mesh.face_positions(face));
+    points.map(|point| point.distance_squared(shape.pivot())).fold(0.0, f64::max).sqrt()
+}
+
 /// If the tracks start so far from the origin that keys of 32 bits would move in steps, measures them from their middle
 /// instead. Returns that point, or else zero.
 pub(crate) fn recentre(tracks: &mut [Track]) -> DVec3 {
@@ -127,14 +123,17 @@ pub(crate) fn total_faces(tracks: &[Track]) -> usize {
 
 /// One mesh with a part for each track, all with their pivots at the origin.
 pub(crate) fn rest_mesh(tracks: &[Track], context: &Context) -> Result<Mesh> {
-    context.limits.check_faces(total_faces(tracks))?;
-    let at_rest = |track: &Track| Actor {
-        pose: Pose::default(),
-        shown: true,
-        deformation: None,
-        ..track.actor.clone()
-    };
-    let actors: Vec<Actor> = tracks.iter().map(at_rest).collect();
+    mesh_at_origin(tracks.iter().map(|track| track.actor.clone()).collect(), context)
+}
+
+/// The same for `actors`.
+pub(crate) fn mesh_at_origin(mut actors: Vec<Actor>, context: &Context) -> Result<Mesh> {
+    context.limits.check_faces(actors.iter().map(|actor| actor.shape.faces().len()).sum())?;
+    for actor in &mut actors {
+        actor.pose = Pose::default();
+        actor.shown = true;
+        actor.deformation = None;
+    }
     context.check()?;
     let mut mesh = Assembly::of(&actors).mesh;
     context.check()?;

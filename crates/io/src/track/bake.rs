@@ -9,14 +9,8 @@ use super::budget::Target;
 use crate::{Exporter, extras};
 
 /// Gives a track for each actor that is ever visible, and loads the exporter with the extras of those objects.
-///
-/// For textures the tracks have no keys, because the textures are made by playing the clip again.
-pub(crate) fn bake(clip: &dyn Clip, target: Target, exporter: &mut Exporter) -> Result<Vec<Track>> {
-    bake_watched(clip, target, exporter, &mut |_| {})
-}
-
-/// [`bake`], which also shows `watch` each frame.
-pub(crate) fn bake_watched(
+/// It also shows `watch` each frame.
+pub(crate) fn bake(
     clip: &dyn Clip,
     target: Target,
     exporter: &mut Exporter,
@@ -25,7 +19,6 @@ pub(crate) fn bake_watched(
     /// Recording one pose is so quick that a thread must take many at a time.
     const MIN_TRACKS_PER_TASK: usize = 512;
     let context = exporter.context;
-    let needs_keys = target != Target::GltfTextures;
 
     let mut tracks = Vec::new();
     clip.play(&mut |frame| {
@@ -36,11 +29,7 @@ pub(crate) fn bake_watched(
         watch(frame);
         start_new_tracks(&mut tracks, actors, context)?;
         tracks.par_iter_mut().zip(actors).with_min_len(MIN_TRACKS_PER_TASK).for_each(|(track, actor)| {
-            if needs_keys {
-                track.record(number, actor);
-            } else {
-                track.record_visibility(number, actor);
-            }
+            track.record(number, actor);
         });
         Ok(())
     })?;
@@ -51,12 +40,10 @@ pub(crate) fn bake_watched(
         context.check_at(index)?;
         track.finish();
     }
-    if needs_keys {
-        let actors = tracks.iter().map(|track| &track.actor).filter(|actor| !actor.is_in_swarm());
-        let colliders = exporter.options.colliders.as_ref();
-        exporter.extras =
-            extras::of_fragments(actors, &clip.summary()?.births, colliders, colliders.is_some(), context)?;
-    }
+    let actors = tracks.iter().map(|track| &track.actor).filter(|actor| !actor.is_in_swarm());
+    let colliders = exporter.options.colliders.as_ref();
+    exporter.extras =
+        extras::of_fragments(actors, &clip.summary()?.births, colliders, colliders.is_some(), context)?;
     Ok(tracks)
 }
 
@@ -67,7 +54,7 @@ fn start_new_tracks(tracks: &mut Vec<Track>, actors: &[Actor], context: &Context
     while tracks.len() < actors.len() {
         context.check()?;
         let batch = tracks.len()..actors.len().min(tracks.len() + BATCH);
-        tracks.par_extend(batch.into_par_iter().map(|index| Track::new(index, &actors[index])));
+        tracks.par_extend(batch.into_par_iter().map(|index| Track::new(&actors[index])));
     }
     Ok(())
 }

@@ -54,7 +54,7 @@ impl Target {
     }
 
     /// Fails if there are too many actors, with the ways to write them that would work.
-    pub(super) fn check(self, actors: usize, limits: &Limits) -> Result<()> {
+    pub(crate) fn check(self, actors: usize, limits: &Limits) -> Result<()> {
         let limit = self.max_actors(limits);
         if actors <= limit {
             return Ok(());

@@ -9,8 +9,8 @@ mod performance;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use actor_track::{Track, recentre, rest_mesh, total_faces};
-pub(crate) use bake::{bake, bake_watched};
+pub(crate) use actor_track::{Track, mesh_at_origin, radius_of, recentre, rest_mesh, total_faces};
+pub(crate) use bake::bake;
 pub(crate) use budget::{MAX_JOINTS, Target};
 pub(crate) use joint_copies::{JointCopies, bones_of};
 pub(crate) use keys::Keyframe;

@@ -108,7 +108,7 @@ fn baking_can_be_cancelled_in_any_frame() {
     assert_cancellable(100, |context| {
         let mut staging = Staging::default();
         let mut exporter = Exporter::new(Path::new("a.glb"), ExportOptions::default(), &mut staging, context);
-        bake(&clip, Target::GltfNodes, &mut exporter)
+        bake(&clip, Target::GltfNodes, &mut exporter, &mut |_| {})
     });
 }
 

@@ -2,6 +2,7 @@
 //! to, and two float images with a texel for each actor in each frame. A vertex shader moves the mesh by them.
 
 mod image;
+mod members;
 mod size;
 mod textures;
 
@@ -9,12 +10,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flinders_job::Result;
-use flinders_mesh::{Assembly, Attribute, Clip, Meaning, Mesh, Space, names};
+use flinders_mesh::{Actor, Assembly, Attribute, Clip, Meaning, Mesh, Space, names};
 use glam::DVec3;
+use members::{Member, members};
 use size::TextureSize;
 use textures::Textures;
 
-use crate::track::{Target, Track, bake, rest_mesh};
+use crate::track::mesh_at_origin;
 use crate::{Exporter, Format};
 
 /// The extension and the text of each shader that is written beside the model, to play it.
@@ -30,13 +32,13 @@ pub(crate) fn write(
     exporter: &mut Exporter,
 ) -> Result<()> {
     let context = exporter.context;
-    let tracks = bake(clip, Target::GltfTextures, exporter)?;
+    let members = members(clip, context)?;
     let timeline = clip.timeline();
-    let size = TextureSize::new(tracks.len(), timeline.frame_count());
+    let size = TextureSize::new(members.len(), timeline.frame_count());
     context.limits.check_image_size(size.height).map_err(|error| error.in_file(path))?;
 
     let textures = Textures {
-        tracks: &tracks,
+        members: &members,
         size,
         space,
         positions_path: path.with_extension("positions.exr"),
@@ -44,7 +46,7 @@ pub(crate) fn write(
     };
     let bounds = textures.write(clip, exporter.staging, context)?;
 
-    let mesh = mesh_with_texel_uvs(&tracks, size, space, exporter)?;
+    let mesh = mesh_with_texel_uvs(&members, size, space, exporter)?;
     crate::gltf::write_still(Assembly { mesh, pivots: vec![DVec3::ZERO] }, path, format, exporter)?;
 
     let file_name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -53,7 +55,7 @@ pub(crate) fn write(
         "mesh": file_name(path),
         "positions": file_name(&textures.positions_path),
         "rotations": file_name(&textures.rotations_path),
-        "count": tracks.len(),
+        "count": members.len(),
         "width": size.width,
         "height": size.height,
         "rows_per_frame": size.rows_per_frame,
@@ -71,29 +73,32 @@ pub(crate) fn write(
 
 /// All shapes about the origin. Their second UV set points at the centre of their texel in the first frame.
 fn mesh_with_texel_uvs(
-    tracks: &[Track],
+    members: &[Member],
     size: TextureSize,
     space: Space,
     exporter: &mut Exporter,
 ) -> Result<Mesh> {
-    let mut mesh = rest_mesh(tracks, exporter.context)?.transformed(&space.outward());
+    let actor =
+        |member: &Member| Actor::hidden(Actor::FRAGMENT, member.actor_index as u64, member.shape.clone());
+    let mut mesh =
+        mesh_at_origin(members.iter().map(actor).collect(), exporter.context)?.transformed(&space.outward());
     exporter.context.check()?;
-    let track_of_face = mesh.labels(names::PART).cloned().unwrap_or_default();
-    let track_of_corner =
-        mesh.topology.corner_faces().iter().map(|&face| track_of_face[face as usize] as u32).collect();
-    let texel_centre = |track: usize| {
-        let column = (track % size.width) as f32;
-        let row = (track / size.width) as f32;
+    let member_of_face = mesh.labels(names::PART).cloned().unwrap_or_default();
+    let member_of_corner =
+        mesh.topology.corner_faces().iter().map(|&face| member_of_face[face as usize] as u32).collect();
+    let texel_centre = |member: usize| {
+        let column = (member % size.width) as f32;
+        let row = (member / size.width) as f32;
         [(column + 0.5) / size.width as f32, (row + 0.5) / size.height as f32]
     };
-    let uvs = (0..tracks.len()).flat_map(texel_centre).collect();
+    let uvs = (0..members.len()).flat_map(texel_centre).collect();
 
     if mesh.attribute(&names::uv(1)).is_some() {
         exporter.lost.add("the second UV set, beside that of the textures");
     }
     // glTF numbers its sets from 0, so the second needs a first.
     mesh.ensure_table(&names::uv(0), Meaning::Uv, 2);
-    mesh.set_attribute(Attribute::table(names::uv(1), Meaning::Uv, 2, uvs, Arc::new(track_of_corner)));
+    mesh.set_attribute(Attribute::table(names::uv(1), Meaning::Uv, 2, uvs, Arc::new(member_of_corner)));
     mesh.set_part("fragments");
     Ok(mesh)
 }

@@ -11,13 +11,13 @@ use glam::DQuat;
 use rayon::prelude::*;
 
 use super::image::{self, Texel};
+use super::members::Member;
 use super::size::TextureSize;
 use crate::Staging;
-use crate::track::Track;
 
-/// The two images of a clip. Within a frame, the texels are in the order of `tracks`.
+/// The two images of a clip. Within a frame, the texels are in the order of `members`.
 pub(super) struct Textures<'a> {
-    pub tracks: &'a [Track],
+    pub members: &'a [Member],
     pub size: TextureSize,
     pub space: Space,
     pub positions_path: PathBuf,
@@ -68,15 +68,15 @@ impl Textures<'_> {
         let mut positions = vec![[0.0; 4]; count];
         let mut rotations = vec![[0.0, 0.0, 0.0, 1.0]; count];
 
-        let texels = self.tracks.par_iter().zip(&mut positions).zip(&mut rotations);
-        let boxes = texels.filter_map(|((track, position), rotation)| {
+        let texels = self.members.par_iter().zip(&mut positions).zip(&mut rotations);
+        let boxes = texels.filter_map(|((member, position), rotation)| {
             // An actor that is not born yet keeps the hidden texels.
-            let actor = actors.get(track.actor_index)?;
+            let actor = actors.get(member.actor_index)?;
             let centre = outward.transform_point3(actor.pose.position);
             let scale = actor.pose.scale * f64::from(actor.shown);
             *position = centre.extend(scale).as_vec4().to_array();
             *rotation = (to_file_axes * actor.pose.rotation * to_file_axes.inverse()).as_quat().to_array();
-            let radius = track.radius * scale / self.space.unit;
+            let radius = member.radius * scale / self.space.unit;
             (radius > 0.0).then(|| Bounds::of([centre - radius, centre + radius]))
         });
         let bounds = boxes.reduce(|| Bounds::EMPTY, Bounds::union);

@@ -23,13 +23,13 @@ use crate::objects::{keep_apart_in_objects, without_working_attributes};
 use crate::polygon_lists::{Layers, PolygonLists};
 use crate::scene::Winding;
 use crate::track::{
-    JointCopies, Performance, Performances, Target, Track, bake_watched, bones_of, recentre, rest_mesh,
+    JointCopies, Performance, Performances, Target, Track, bake, bones_of, recentre, rest_mesh,
 };
 use crate::{Exporter, Layout};
 
 pub(crate) fn write_clip(clip: &dyn Clip, space: Space, path: &Path, exporter: &mut Exporter) -> Result<()> {
     let mut performances = Performances::default();
-    let mut tracks = bake_watched(clip, Target::Fbx, exporter, &mut |frame| performances.record(frame))?;
+    let mut tracks = bake(clip, Target::Fbx, exporter, &mut |frame| performances.record(frame))?;
     let origin = recentre(&mut tracks);
     let outward = space.outward();
     for hull in exporter.extras.values_mut().flat_map(|extras| &mut extras.colliders) {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::json::{Floats, JsonArray};
+use super::json::{Floats, LongArray};
 use super::usage::Usage;
 use crate::gltf::codes::{FLOAT, UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT};
 
@@ -37,7 +37,7 @@ pub(super) struct SkinAccessors {
 #[derive(Default)]
 pub(super) struct Buffer {
     pub views: Vec<View>,
-    pub accessors: JsonArray,
+    pub accessors: LongArray,
     /// Whether the views will be compressed once they are complete.
     pub is_compressed: bool,
 }

@@ -22,7 +22,7 @@ use super::material::Materials;
 use super::skinned::add_skin;
 use super::stage::stage;
 use crate::objects::keep_apart_in_objects;
-use crate::track::{MAX_JOINTS, Performances, Target, Track, bake_watched, recentre, rest_mesh};
+use crate::track::{MAX_JOINTS, Performances, Target, Track, bake, recentre, rest_mesh};
 use crate::{Exporter, Format, Layout};
 
 pub(crate) fn write_clip(
@@ -36,7 +36,7 @@ pub(crate) fn write_clip(
     let is_skin = exporter.options.layout == Layout::Skin;
     let target = if is_skin { Target::GltfSkin } else { Target::GltfNodes };
     let mut performances = Performances::default();
-    let mut tracks = bake_watched(clip, target, exporter, &mut |frame| performances.record(frame))?;
+    let mut tracks = bake(clip, target, exporter, &mut |frame| performances.record(frame))?;
     let origin = recentre(&mut tracks);
     let deforming: Vec<Track> = tracks.extract_if(.., |track| track.actor.deformation.is_some()).collect();
     // The tracks of each skin come together, after those that have meshes of their own.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Arguments, Display};
 
 use super::buffer::Buffer;
-use super::json::JsonArray;
+use super::json::{JsonArray, LongArray};
 use crate::ExportOptions;
 
 /// An index into a document's nodes.
@@ -36,10 +36,10 @@ impl Display for MeshId {
 
 #[derive(Default)]
 pub(super) struct Document {
-    pub nodes: JsonArray,
+    pub nodes: LongArray,
     /// The nodes of the only scene.
     pub roots: JsonArray,
-    pub meshes: JsonArray,
+    pub meshes: LongArray,
     pub materials: JsonArray,
     pub textures: JsonArray,
     pub samplers: JsonArray,

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::buffer::{ALIGNMENT, View};
 use super::compress::{Compressed, compress};
 use super::document::Document;
-use super::json::JsonArray;
+use super::json::{JsonArray, LongArray};
 use super::usage::Usage;
 use crate::cancellable::write_all;
 use crate::gltf::codes::{
@@ -42,32 +42,36 @@ pub(super) fn stage(
         document.extensions_used.insert(MESHOPT.into());
         document.extensions_required.insert(MESHOPT.into());
     }
+    let used = JsonArray::of_strings(&document.extensions_used);
+    let required = JsonArray::of_strings(&document.extensions_required);
+    let scenes = scenes(&document.roots);
+    let buffers = buffers(&layout, binary_path.as_deref());
     let arrays = [
-        ("extensionsUsed", &JsonArray::of_strings(&document.extensions_used)),
-        ("extensionsRequired", &JsonArray::of_strings(&document.extensions_required)),
-        ("scenes", &scenes(&document.roots)),
-        ("nodes", &document.nodes),
-        ("meshes", &document.meshes),
-        ("materials", &document.materials),
-        ("textures", &document.textures),
-        ("samplers", &document.samplers),
-        ("images", &document.images),
-        ("animations", &document.animations),
-        ("skins", &document.skins),
-        ("accessors", &document.buffer.accessors),
-        ("bufferViews", &layout.views),
-        ("buffers", &buffers(&layout, binary_path.as_deref())),
+        ("extensionsUsed", Json::Text(used.text())),
+        ("extensionsRequired", Json::Text(required.text())),
+        ("scenes", Json::Text(scenes.text())),
+        ("nodes", Json::Long(&mut document.nodes)),
+        ("meshes", Json::Long(&mut document.meshes)),
+        ("materials", Json::Text(document.materials.text())),
+        ("textures", Json::Text(document.textures.text())),
+        ("samplers", Json::Text(document.samplers.text())),
+        ("images", Json::Text(document.images.text())),
+        ("animations", Json::Text(document.animations.text())),
+        ("skins", Json::Text(document.skins.text())),
+        ("accessors", Json::Long(&mut document.buffer.accessors)),
+        ("bufferViews", Json::Text(layout.views.text())),
+        ("buffers", Json::Text(buffers.text())),
     ];
-    let mut json = vec![r#"{"asset":{"version":"2.0","generator":"flinders"},"scene":0"#];
-    for (key, array) in arrays {
+    let mut json = vec![Json::Text(r#"{"asset":{"version":"2.0","generator":"flinders"},"scene":0"#)];
+    for (key, items) in arrays {
         // The format forbids empty arrays.
-        if !array.is_empty() {
-            json.extend([",\"", key, "\":[", array.text(), "]"]);
+        if items.byte_count() > 0 {
+            json.extend([Json::Text(",\""), Json::Text(key), Json::Text("\":["), items, Json::Text("]")]);
         }
     }
-    json.push("}");
+    json.push(Json::Text("}"));
 
-    let contents =
+    let mut contents =
         Contents { json, views: &document.buffer.views, binary_length: layout.stored_length, context };
     let Some(binary_path) = binary_path else { return contents.stage_glb(path, staging) };
     staging.write(path, |out| contents.write_json(out))?;
@@ -152,19 +156,37 @@ fn scenes(roots: &JsonArray) -> JsonArray {
     scenes
 }
 
+/// A piece of the JSON.
+enum Json<'a> {
+    Text(&'a str),
+    Long(&'a mut LongArray),
+}
+
+impl Json<'_> {
+    fn byte_count(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::Long(array) => array.byte_count(),
+        }
+    }
+}
+
 /// Everything that goes into the file or files.
 struct Contents<'a> {
     /// The JSON, in pieces that are never joined in memory.
-    json: Vec<&'a str>,
+    json: Vec<Json<'a>>,
     views: &'a [View],
     binary_length: usize,
     context: &'a Context,
 }
 
 impl Contents<'_> {
-    fn write_json(&self, out: &mut dyn Write) -> std::io::Result<()> {
-        for piece in &self.json {
-            write_all(out, piece.as_bytes(), self.context)?;
+    fn write_json(&mut self, out: &mut dyn Write) -> std::io::Result<()> {
+        for piece in &mut self.json {
+            match piece {
+                Json::Text(text) => write_all(out, text.as_bytes(), self.context)?,
+                Json::Long(array) => array.write_to(out, self.context)?,
+            }
         }
         Ok(())
     }
@@ -177,8 +199,8 @@ impl Contents<'_> {
         Ok(())
     }
 
-    fn stage_glb(&self, path: &Path, staging: &mut Staging) -> Result<()> {
-        let json_length: usize = self.json.iter().map(|piece| piece.len()).sum();
+    fn stage_glb(&mut self, path: &Path, staging: &mut Staging) -> Result<()> {
+        let json_length: usize = self.json.iter().map(Json::byte_count).sum();
         let json_chunk_length = json_length + padding(json_length);
         let file_length =
             glb_length(json_chunk_length, self.binary_length).map_err(|error| error.in_file(path))?;

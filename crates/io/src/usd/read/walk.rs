@@ -23,6 +23,12 @@ use super::values::PrimAtTime;
 use crate::reading::Reading;
 use crate::scene::{Placed, Scene};
 
+/// The types of prims that only hold others.
+const GROUPS: [&str; 3] = ["", "Xform", "Scope"];
+/// The library finds out whether a prim is active from all its ancestors, which is slow. So from this depth on, groups
+/// are not asked; what is in them still is.
+const SHALLOW: usize = 32;
+
 /// What a prim gets from its ancestors.
 #[derive(Clone, Default)]
 pub(super) struct Inherited {
@@ -76,8 +82,13 @@ impl<'a, 'job> Walk<'a, 'job> {
         context.check()?;
         context.limits.check_nesting(inherited.depth)?;
         let type_name = at.type_name()?;
+        let has_references = at.prim.prim_stack().map_err(invalid)?.len() > 1;
+        let is_plain_group = GROUPS.contains(&type_name.as_str()) && !has_references;
+        let asks_if_active = !is_plain_group || inherited.depth < SHALLOW;
         // These three are read by way of the meshes that use them.
-        if !is_in_scene(&at.prim)? || ["Material", "Shader", "GeomSubset"].contains(&type_name.as_str()) {
+        if !is_in_scene(&at.prim, asks_if_active)?
+            || ["Material", "Shader", "GeomSubset"].contains(&type_name.as_str())
+        {
             return Ok(());
         }
         if ["guide", "proxy"].contains(&at.text("purpose")?.as_str()) {
@@ -85,7 +96,7 @@ impl<'a, 'job> Walk<'a, 'job> {
             return Ok(());
         }
         // References can multiply a few prims into billions, so such a subtree is counted before it is built.
-        if at.prim.prim_stack().map_err(invalid)?.len() > 1 {
+        if has_references {
             let estimate = self.estimate_faces(at, inherited.depth)?;
             context.limits.check_faces(self.face_count.saturating_add(estimate))?;
         }
@@ -187,8 +198,9 @@ impl<'a, 'job> Walk<'a, 'job> {
 
 /// Whether a prim is active and defined, and not only an override or a class. Its ancestors are not looked at, since an
 /// instancer's prototypes are often kept out of the scene under an override.
-fn is_in_scene(prim: &Prim) -> Result<bool> {
-    Ok(prim.is_active().map_err(invalid)? && prim.specifier().map_err(invalid)? == Some(Specifier::Def))
+fn is_in_scene(prim: &Prim, asks_if_active: bool) -> Result<bool> {
+    let is_active = !asks_if_active || prim.is_active().map_err(invalid)?;
+    Ok(is_active && prim.specifier().map_err(invalid)? == Some(Specifier::Def))
 }
 
 /// Gives `None` for a prim that is not part of an instance.

@@ -13,7 +13,7 @@ use super::prim::{Object, OtherPrim};
 use super::skel::{Skin, animation_properties};
 use super::swarms::Swarm;
 use super::text::{double3, floats, line_to, matrix4d, quatf};
-use crate::track::{Performances, Target, Track, bake_watched, total_faces};
+use crate::track::{Performances, Target, Track, bake, total_faces};
 use crate::{Exporter, Format};
 
 pub(crate) fn write_clip(
@@ -27,7 +27,7 @@ pub(crate) fn write_clip(
     let target = if format == Format::Usda { Target::UsdText } else { Target::UsdBinary };
     let mut swarms = Actor::SWARMS.map(Swarm::new);
     let mut performances = Performances::default();
-    let mut tracks = bake_watched(clip, target, exporter, &mut |frame| {
+    let mut tracks = bake(clip, target, exporter, &mut |frame| {
         performances.record(frame);
         for swarm in &mut swarms {
             swarm.record(frame);

@@ -16,9 +16,6 @@ use crate::bearing::Bearing;
 use crate::island_frame::IslandFrame;
 use crate::step::Scope;
 
-/// With `stand`, each bond has this many times the strength that it needs at rest.
-const MARGIN: f64 = 2.0;
-
 pub(super) struct Weighed {
     pub bearing: Bearing,
     /// The largest tensile stress at rest, in true pascals.
@@ -50,7 +47,7 @@ pub(super) fn weigh(rule: &Bonds, asset: &Asset, row: usize, scope: &Scope) -> R
 
     let mut notes = Notes::default();
     let stands = scope.switch(&rule.stand)?;
-    let factors = if stands { at_rest.reinforce(&mut structure, MARGIN) } else { Vec::new() };
+    let factors = if stands { at_rest.reinforce(&mut structure) } else { Vec::new() };
     let has_no_strength =
         |own: &Substance| own.strength.tensile * own.strength.compressive * own.strength.shear == 0.0;
     if substances.iter().any(has_no_strength) {
@@ -71,7 +68,7 @@ pub(super) fn weigh(rule: &Bonds, asset: &Asset, row: usize, scope: &Scope) -> R
     }
 
     let mut bearing = Bearing::new(structure);
-    let most_share = if stands { MARGIN.recip() } else { f64::INFINITY };
+    let most_share = if stands { Stresses::MARGIN.recip() } else { f64::INFINITY };
     for (chunk, share) in at_rest.shares(&standing) {
         let own = &mut bearing.stress_shares[chunk.index()];
         *own = own.max(share.min(most_share) as f32);
@@ -90,8 +87,12 @@ fn substances(
     /// A structure without mass would have no speed of sound.
     const LEAST_DENSITY: f64 = 1e-6;
     let shapes = &asset.chunks().shapes;
-    let own_density =
-        |chunk: ChunkId| shapes.mesh.density_of(shapes.faces(chunk.index()).start).unwrap_or(1000.0);
+    let own_density = |chunk: ChunkId| {
+        shapes
+            .mesh
+            .density_of(shapes.faces(chunk.index()).start)
+            .unwrap_or(flinders_mesh::Mesh::USUAL_DENSITY)
+    };
     let own_mass: f64 = asset.chunk_ids().map(|chunk| own_density(chunk) * asset.volume_of(chunk)).sum();
 
     let tensile = scope.optional(&rule.tensile_strength, Scope::number)?;

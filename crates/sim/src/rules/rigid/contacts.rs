@@ -21,6 +21,8 @@ const NEAR: f64 = 0.01;
 const DEEPEST: f64 = 10.0;
 /// A gap counts against a point this many times as much as its distance from the others counts for it.
 const GAP_WEIGHT: f64 = 100.0;
+/// The cosine of the turn, of 1°, within which a hull keeps its contacts with a triangle.
+const STILL_COSINE: f64 = 0.999_85;
 
 pub(super) struct PersistentContacts;
 
@@ -48,8 +50,11 @@ impl HullAgainst<'_> {
             return Vec::new();
         }
         let origin = triangle.map_or(Vector::ZERO, |triangle| triangle.a);
+        // Most corners are far off, and one product in the hull's own axes shows that.
+        let own_normal = self.pose.rotation.inverse() * self.normal;
+        let far = 2.0 * prediction + (origin - self.pose.translation).dot(self.normal);
         let mut contacts = Vec::new();
-        for &corner in self.corners {
+        for &corner in self.corners.iter().filter(|corner| corner.dot(own_normal) < far) {
             let point = self.pose * corner;
             let gap = (point - origin).dot(self.normal);
             if gap < prediction && triangle.is_none_or(|triangle| gap > -deepest && is_over(triangle, point))
@@ -217,13 +222,24 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for PersistentC
         };
         let hulls = [first, second].map(|shape| shape.as_convex_polyhedron().map(|hull| hull.points()));
         let has_a_ball = first.as_ball().is_some() || second.as_ball().is_some();
-        let near = match hulls.into_iter().flatten().map(hull_size).reduce(f64::min) {
-            Some(smaller_size) if !has_a_ball => NEAR * smaller_size,
-            _ => return ask_library(manifold),
-        };
+        if has_a_ball || hulls.iter().all(Option::is_none) {
+            return ask_library(manifold);
+        }
+        let tolerance = || NEAR * hulls.into_iter().flatten().map(hull_size).fold(f64::INFINITY, f64::min);
+
+        // A curved hull reaches far into a core, over many triangles, and the search for each overlap is slow.
+        let is_deep_in_triangle = first.as_triangle().or(second.as_triangle()).is_some()
+            && manifold.points.iter().any(|point| point.dist < 0.0);
+        if is_deep_in_triangle && manifold.try_update_contacts_eps(pos12, STILL_COSINE, tolerance().powi(2)) {
+            return Ok(());
+        }
 
         let old = std::mem::take(&mut manifold.points);
         ask_library(manifold)?;
+        if manifold.points.is_empty() && hulls.iter().all(Option::is_some) {
+            return Ok(());
+        }
+        let near = tolerance();
         let normal = manifold.local_n1;
         let mut points = std::mem::take(&mut manifold.points);
         match hulls {

@@ -1,10 +1,15 @@
 //! Ray and distance queries against triangles, through a bounding volume hierarchy from `obvhs`.
 //!
 //! The hierarchy's boxes are 32-bit and a little too large. They only choose candidates: every answer comes from a
-//! 64-bit test of the triangle itself.
+//! 64-bit test of the triangle itself. Where long, thin triangles prevail, each node has a second box that is turned
+//! to fit them (`oriented`).
+
+mod oriented;
+mod pairs;
 
 use std::borrow::Cow;
 
+use flinders_mesh::math::double_area;
 use flinders_mesh::{Bounds, Mesh, tabulate};
 use flinders_value::Random;
 use glam::DVec3;
@@ -16,6 +21,10 @@ use obvhs::ray::Ray;
 
 use crate::nearest::{on_triangle, segment_to_triangle};
 use crate::triangulate::triangle_points;
+use oriented::OrientedBox;
+
+/// A box is grown by at least this share of the whole size, which covers the rounding to 32 bits.
+const MARGIN: f64 = 1e-6;
 
 /// Triangles with a hierarchy of boxes over them.
 pub struct Rays<'a> {
@@ -23,6 +32,8 @@ pub struct Rays<'a> {
     triangles: Cow<'a, [[u32; 3]]>,
     /// It is built with `centre` moved to the origin and `size` scaled to 1, where 32 bits are enough.
     tree: Bvh2,
+    /// One for each node of the tree, or none at all.
+    oriented_boxes: Vec<OrientedBox>,
     centre: DVec3,
     size: f64,
 }
@@ -53,9 +64,6 @@ impl<'a> Rays<'a> {
 
     /// Builds the hierarchy. That is one library call, which can't be cancelled.
     pub fn new(positions: impl Into<Cow<'a, [DVec3]>>, triangles: impl Into<Cow<'a, [[u32; 3]]>>) -> Self {
-        /// A box is grown by at least this share of the whole size, which covers the rounding to 32 bits.
-        const MARGIN: f64 = 1e-6;
-
         let positions = positions.into();
         let triangles = triangles.into();
         let bounds = Bounds::of(positions.iter().copied());
@@ -77,7 +85,29 @@ impl<'a> Rays<'a> {
             SortPrecision::U64,
             0,
         );
-        Self { positions, triangles, tree, centre, size }
+        let mut rays = Self { positions, triangles, tree, oriented_boxes: Vec::new(), centre, size };
+        if rays.is_mostly_slivers(&boxes) {
+            rays.oriented_boxes = rays.fit_oriented_boxes();
+        }
+        rays
+    }
+
+    /// Whether the triangles' `boxes` are so much larger than they that each holds many others. It goes by a sample.
+    fn is_mostly_slivers(&self, boxes: &[Aabb]) -> bool {
+        const LEAST_TRIANGLES: usize = 512;
+        const LEAST_RATIO: f64 = 100.0;
+        let mut box_area = 0.0;
+        let mut own_area = 0.0;
+        for triangle in (0..boxes.len()).step_by(boxes.len() / 4096 + 1) {
+            box_area += f64::from(boxes[triangle].half_area()) * self.size * self.size;
+            own_area += double_area(self.corners(triangle)).length();
+        }
+        boxes.len() >= LEAST_TRIANGLES && box_area > LEAST_RATIO * own_area
+    }
+
+    /// Whether long, thin triangles prevail.
+    pub(crate) fn has_slivers(&self) -> bool {
+        !self.oriented_boxes.is_empty()
     }
 
     pub fn corners(&self, triangle: usize) -> [DVec3; 3] {
@@ -88,7 +118,9 @@ impl<'a> Rays<'a> {
     pub fn bytes(&self) -> usize {
         /// A triangle with its share of the tree.
         const BYTES_PER_TRIANGLE: usize = 100;
-        size_of::<DVec3>() * self.positions.len() + BYTES_PER_TRIANGLE * self.triangles.len()
+        size_of_val(&self.positions[..])
+            + BYTES_PER_TRIANGLE * self.triangles.len()
+            + size_of_val(&self.oriented_boxes[..])
     }
 
     fn to_tree_space(&self, point: DVec3) -> glam::Vec3 {
@@ -107,6 +139,78 @@ impl<'a> Rays<'a> {
             // The traversal goes on.
             true
         });
+    }
+
+    /// Calls `found` for each triangle that may come within `reach` of the one with these `corners`. It looks only
+    /// into the nodes that `is_worth` it, which it asks by their index in [`per_node`](Self::per_node).
+    pub(crate) fn near_triangle(
+        &self,
+        corners: [DVec3; 3],
+        reach: f64,
+        is_worth: impl Fn(usize) -> bool,
+        found: impl FnMut(usize),
+    ) {
+        let bounds = Bounds::of(corners).grown(reach);
+        let aabb = Aabb::new(self.to_tree_space(bounds.min).into(), self.to_tree_space(bounds.max).into());
+        let enters = |node: usize| {
+            self.tree.nodes[node].aabb().intersect_aabb(&aabb)
+                && is_worth(node)
+                && self.oriented_boxes.get(node).is_none_or(|fitted| fitted.may_meet(&corners, reach))
+        };
+        self.descend(enters, found);
+    }
+
+    /// Calls `found` for the triangles of each leaf that is reached through nodes that it `enters`.
+    fn descend(&self, enters: impl Fn(usize) -> bool, mut found: impl FnMut(usize)) {
+        if self.triangles.is_empty() {
+            return;
+        }
+        let mut to_visit = Vec::with_capacity(32);
+        to_visit.push(0);
+        while let Some(index) = to_visit.pop() {
+            if !enters(index) {
+                continue;
+            }
+            let node = &self.tree.nodes[index];
+            if node.is_leaf() {
+                self.triangles_in(node).for_each(&mut found);
+            } else {
+                to_visit.extend(children(node));
+            }
+        }
+    }
+
+    /// The indices of the nodes, each before all below it, and those together.
+    fn depth_first(&self) -> Vec<usize> {
+        let order = std::cell::RefCell::new(Vec::with_capacity(self.tree.nodes.len()));
+        let record = |node: usize| {
+            order.borrow_mut().push(node);
+            true
+        };
+        self.descend(record, |_| {});
+        order.into_inner()
+    }
+
+    /// For each node, the values of all its triangles merged into one.
+    pub(crate) fn per_node<T: Copy>(
+        &self,
+        of_triangle: impl Fn(usize) -> T,
+        merge: impl Fn(T, T) -> T,
+    ) -> Vec<T> {
+        if self.triangles.is_empty() {
+            return Vec::new();
+        }
+        let mut values = vec![of_triangle(0); self.tree.nodes.len()];
+        for index in self.depth_first().into_iter().rev() {
+            let node = &self.tree.nodes[index];
+            if !node.is_leaf() {
+                let [left, right] = children(node);
+                values[index] = merge(values[left], values[right]);
+            } else if let Some(value) = self.triangles_in(node).map(&of_triangle).reduce(&merge) {
+                values[index] = value;
+            }
+        }
+        values
     }
 
     /// Calls `found` for each triangle that `is_wanted` and comes within `reach` of the segment `from` to `to`.
@@ -186,65 +290,6 @@ impl<'a> Rays<'a> {
         triangles.iter().map(|&triangle| triangle as usize)
     }
 
-    /// Calls `visit` once for each two triangles whose boxes overlap, in no set order and on several threads. It
-    /// descends the hierarchy against itself. It gives up when `is_stopped`.
-    pub(crate) fn each_close_pair(
-        &self,
-        is_stopped: &(impl Fn() -> bool + Sync),
-        visit: &(impl Fn(usize, usize) + Sync),
-    ) {
-        if !self.triangles.is_empty() {
-            self.pairs_within(0, 0, is_stopped, visit);
-        }
-    }
-
-    fn pairs_within(
-        &self,
-        node: u32,
-        depth: usize,
-        is_stopped: &(impl Fn() -> bool + Sync),
-        visit: &(impl Fn(usize, usize) + Sync),
-    ) {
-        /// Subtrees down to this depth are tasks of their own.
-        const PARALLEL_DEPTH: usize = 6;
-        let node = &self.tree.nodes[node as usize];
-        if node.is_leaf() {
-            for (index, first) in self.triangles_in(node).enumerate() {
-                self.triangles_in(node).skip(index + 1).for_each(|second| visit(first, second));
-            }
-            return;
-        }
-        let [left, right] = [node.first_index, node.first_index + 1];
-        let within = |child: u32| self.pairs_within(child, depth + 1, is_stopped, visit);
-        if depth < PARALLEL_DEPTH {
-            rayon::join(|| within(left), || within(right));
-        } else {
-            within(left);
-            within(right);
-        }
-        if !is_stopped() {
-            self.pairs_between(&self.tree.nodes[left as usize], &self.tree.nodes[right as usize], visit);
-        }
-    }
-
-    fn pairs_between(&self, first: &Bvh2Node, second: &Bvh2Node, visit: &impl Fn(usize, usize)) {
-        if !first.aabb().intersect_aabb(second.aabb()) {
-            return;
-        }
-        if first.is_leaf() && second.is_leaf() {
-            for a in self.triangles_in(first) {
-                self.triangles_in(second).for_each(|b| visit(a, b));
-            }
-            return;
-        }
-        let splits_first =
-            second.is_leaf() || (!first.is_leaf() && first.aabb().half_area() > second.aabb().half_area());
-        let [split, whole] = if splits_first { [first, second] } else { [second, first] };
-        for child in &self.tree.nodes[split.first_index as usize..][..2] {
-            self.pairs_between(child, whole, visit);
-        }
-    }
-
     /// How many triangles it has.
     pub(crate) fn len(&self) -> usize {
         self.triangles.len()
@@ -281,16 +326,19 @@ impl<'a> Rays<'a> {
             return;
         }
         let Some(unit_direction) = direction.try_normalize() else { return };
-        let length = (limit * direction.length() / self.size) as f32;
-        let ray = Ray::new(self.to_tree_space(origin).into(), unit_direction.as_vec3().into(), 0.0, length);
-        self.tree.ray_traverse_anyhit(ray, |_, primitive| {
-            let triangle = self.tree.primitive_indices[primitive] as usize;
+        let mut test = |triangle: usize| {
             if let Some(hit) = self.intersect(origin, direction, triangle)
                 && (0.0..=limit).contains(&hit.distance)
             {
                 found(hit);
             }
-        });
+        };
+        if self.has_slivers() {
+            return self.descend(|node| self.oriented_boxes[node].meets_ray(origin, direction, limit), test);
+        }
+        let length = (limit * direction.length() / self.size) as f32;
+        let ray = Ray::new(self.to_tree_space(origin).into(), unit_direction.as_vec3().into(), 0.0, length);
+        self.tree.ray_traverse_anyhit(ray, |_, leaf| test(self.tree.primitive_indices[leaf] as usize));
     }
 
     /// Where a line meets a triangle, by Möller and Trumbore's test.
@@ -317,3 +365,11 @@ impl<'a> Rays<'a> {
         Some(Hit { triangle, distance: ac.dot(q) / determinant, leaving: determinant < 0.0 })
     }
 }
+
+/// The indices of the two children of a node that is no leaf.
+fn children(node: &Bvh2Node) -> [usize; 2] {
+    [node.first_index as usize, node.first_index as usize + 1]
+}
+
+#[cfg(test)]
+mod tests;
