@@ -1,4 +1,4 @@
-"""The commands, graphs and Python in the docs run as they stand."""
+"""The commands, graphs and Python in the docs run as they stand, and their links and pictures are whole."""
 
 import os
 import re
@@ -11,6 +11,7 @@ import pytest
 from conftest import BINARY, ROOT, SAMPLES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SCRIPT = ROOT / "docs/pictures.sh"
 
 
 def blocks(page, language):
@@ -43,8 +44,38 @@ def test_only_builds_and_benchmarks_are_left_to_other_scripts():
     assert [line for line in others if line not in scripts] == benchmarks
 
 
-def test_the_readme_has_its_main_command_and_recipes():
-    assert len(commands(PAGES[0])) >= 6
+def test_each_line_of_the_readme_has_a_picture():
+    pictures = [link for link in links(PAGES[0]) if link.endswith((".gif", ".jpg"))]
+    assert len(pictures) >= len(commands(PAGES[0])) >= 5
+
+
+def links(page):
+    return re.findall(r"\]\(([^)]+)\)", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_links_lead_somewhere_and_every_picture_is_shown():
+    linked = set()
+    for page in [*PAGES, ROOT / "ARCHITECTURE.md", ROOT / "examples/README.md"]:
+        for link in links(page):
+            name, _, anchor = link.partition("#")
+            target = (page.parent / name).resolve() if name else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (page.name, link)
+            linked.add(target)
+    files = [*(ROOT / "docs").rglob("*"), *(ROOT / "examples").iterdir()]
+    pictures = {file for file in files if file.suffix in (".png", ".jpg", ".gif")}
+    assert pictures
+    assert (pictures | set(PAGES[1:])) - linked == set()
+    assert sum(picture.stat().st_size for picture in pictures) < 10_000_000
+
+
+def test_the_script_makes_each_picture():
+    words = set(re.findall(r"^(?:picture|strip|substance|if is_wanted) (\w+)", SCRIPT.read_text(), re.MULTILINE))
+    assert words - {"examples"} == {picture.stem for picture in (ROOT / "docs/pictures").iterdir()}
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)

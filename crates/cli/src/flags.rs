@@ -77,7 +77,7 @@ impl Flag {
         if ty == Type::Switch {
             return as_switch(arg);
         }
-        let may_be_negative = ty.is_numeric() || ty == Type::Points;
+        let may_be_negative = ty.is_numeric() || ty == Type::Points || self.name == "camera";
         let action = if ty == Type::Points { ArgAction::Append } else { ArgAction::Set };
         arg.value_name(placeholder(ty)).allow_hyphen_values(may_be_negative).action(action)
     }

@@ -44,7 +44,12 @@ pub fn of_info(facts: &Facts) -> Vec<String> {
     let row = |name: &str, value: &str| format!("{name:10} {value}");
     let mut rows = Vec::new();
     for name in ["faces", "triangles", "points", "parts", "pieces", "materials"] {
-        rows.push(row(name, &grouped(count(&facts[name]))));
+        let names = match name {
+            "parts" => first_names(&facts["part_names"]),
+            "materials" => first_names(&facts["material_names"]),
+            _ => String::new(),
+        };
+        rows.push(row(name, &(grouped(count(&facts[name])) + &names)));
     }
 
     let min = vector(&facts["bounds"]["min"]);
@@ -65,6 +70,18 @@ pub fn of_info(facts: &Facts) -> Vec<String> {
         rows.push(row(&format!("clip {index}"), &format!("{name}, {} s", rounded(number(&clip["seconds"])))));
     }
     rows
+}
+
+/// The start of a list of names, to follow their count.
+fn first_names(names: &Value) -> String {
+    const MOST: usize = 8;
+    let names = list(names);
+    if names.is_empty() {
+        return String::new();
+    }
+    let first: Vec<_> =
+        names.iter().take(MOST).map(|name| printable(name.as_str().unwrap_or_default())).collect();
+    format!(": {}{}", first.join(", "), if names.len() > MOST { ", … (--json has all)" } else { "" })
 }
 
 fn why_not_closed(facts: &Facts) -> String {

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use flinders_job::text::suggestion;
-use flinders_job::{Error, Result};
+use flinders_job::text::{rejoined, suggestion};
+use flinders_job::{Error, Result, bail};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
+use wildmatch::WildMatch;
 
 use crate::attribute::{Attribute, Domain, Meaning};
 use crate::bounds::Bounds;
@@ -83,6 +84,31 @@ impl Mesh {
             [only] => (label >= 0).then_some(only),
             several => several.iter().find(|matter| matter.label() == label),
         }
+    }
+
+    /// The faces that a user means by `patterns`: each names selections, or else parts. No pattern means every face.
+    pub fn select_or_parts(&self, patterns: &[String]) -> Result<FaceSet> {
+        if let Ok(faces) = self.select(patterns) {
+            return Ok(faces);
+        }
+        let known = || self.selections.names().into_iter().chain(self.parts.iter().cloned());
+        let mut faces = FaceSet::with_capacity(self.face_count());
+        for pattern in rejoined(patterns, known()) {
+            if let Ok(selected) = self.select(std::slice::from_ref(&pattern)) {
+                faces.union_with(&selected);
+                continue;
+            }
+            let matcher = WildMatch::new(&pattern);
+            let is_named: Vec<bool> = self.parts.iter().map(|name| matcher.matches(name)).collect();
+            let Some(part_of_face) = self.labels(names::PART).filter(|_| is_named.contains(&true)) else {
+                bail!("there is no selection `{pattern}`, nor such a part{}", suggestion(&pattern, known()));
+            };
+            faces.extend(
+                (0..self.face_count())
+                    .filter(|&face| is_named.get(part_of_face[face] as usize) == Some(&true)),
+            );
+        }
+        Ok(faces)
     }
 
     /// The density of the piece that has `face`, if it has one.

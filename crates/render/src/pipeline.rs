@@ -61,6 +61,9 @@ pub fn render(
 
     if settings.shutter > 0.0 && subject.timeline().is_none() {
         context.note("no_effect", "`shutter` has no effect, since nothing moves");
+    } else if settings.shutter > 0.0 && frames == [timeline.first] {
+        let text = "`shutter` has no effect without the frame before; write the animation, and render a --frame of that";
+        context.note("no_effect", text);
     }
     if settings.bonds && subject.timeline().is_none() {
         context.note("no_effect", "`bonds` has no effect, since only a simulation has any");

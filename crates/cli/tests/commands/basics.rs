@@ -304,3 +304,36 @@ fn help_gives_examples_then_the_main_flags_then_the_rest() {
         assert_eq!(flags.count(), count, "{short}");
     }
 }
+
+#[test]
+fn info_names_the_parts_and_the_materials() {
+    let desk = Desk::new();
+    let info = desk.json("info train.glb");
+    assert_eq!(info["part_names"].as_array().unwrap().len(), 32);
+    assert_eq!(info["part_names"][3], "Lamp");
+    assert!(info["material_names"].as_array().unwrap().contains(&"brass".into()));
+    assert!(desk.run("info train.glb").out.contains("32: Frame, Boiler, Smokebox, Lamp, "));
+}
+
+#[test]
+fn apply_to_takes_the_name_of_a_part() {
+    let desk = Desk::new();
+    // The roof and the cab are boxes, and each falls in two.
+    let cut = desk.json("slice train.glb -o a.glb --planes 0,0,0.01,0,0,1 --apply-to Roof,Cab");
+    assert_eq!(cut["pieces"], desk.json("info train.glb")["pieces"].as_u64().unwrap() + 2);
+    assert!(desk.run("slice train.glb -o a.glb --apply-to Rooof").err.contains("did you mean `Roof`"));
+}
+
+#[test]
+fn a_camera_may_stand_at_a_negative_angle() {
+    let shot = Desk::new().json("render wall.glb -o a.png --size 32x32 --camera -90,0");
+    assert!(shot["camera"]["position"][0].as_f64().unwrap() < -1.5);
+}
+
+#[test]
+fn a_shutter_on_a_lone_frame_has_a_note() {
+    let line = "fragment wall.glb -o a.png --size 32x32 --count 5 --shutter 50%";
+    let desk = Desk::new();
+    assert_eq!(codes(&desk.json(&format!("{line} --frame 9"))), ["no_effect"]);
+    assert!(codes(&desk.json(&format!("{line} --frames 0..9"))).is_empty());
+}

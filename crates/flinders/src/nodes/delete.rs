@@ -20,7 +20,7 @@ pub(crate) static KIND: Kind = Kind {
 
 fn cook(cook: &mut Cook) -> Result<Data> {
     let mesh = cook.mesh("input");
-    let selected = mesh.select(cook.params.names("apply_to"))?;
+    let selected = mesh.select_or_parts(cook.params.names("apply_to"))?;
     let keeps_selected = cook.params.switch("invert");
     let kept = mesh.filter(|face| selected.contains(face) == keeps_selected);
     if kept.face_count() == 0 {

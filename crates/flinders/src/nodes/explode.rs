@@ -6,12 +6,11 @@ use flinders_geom::Groups;
 use flinders_geom::pieces::{ExplodeMode, ExplodeSettings, Explosion, names_from_parts, piece_labels};
 use flinders_geom::weld::unweld;
 use flinders_graph::{Cook, Data, Kind, Output, Param, Params, Pick, Type, Work};
-use flinders_job::text::{counted, rejoined, suggestion};
+use flinders_job::text::counted;
 use flinders_job::{Context, Result, bail};
-use flinders_mesh::{Actor, Attachment, Bounds, Mesh, Pose, PosedClip, Shape, Shapes, names};
+use flinders_mesh::{Actor, Attachment, Bounds, Mesh, Pose, PosedClip, Shape, Shapes};
 use flinders_value::{Choice, Timeline, Unit};
 use glam::DVec3;
-use wildmatch::WildMatch;
 
 use super::INPUT;
 
@@ -159,27 +158,12 @@ fn offsets(params: &Params, mesh: &Mesh, pieces: &Pieces, context: &Context) -> 
 
 /// Whether each piece has a face in a selection or a part that one of `patterns` names.
 fn fixed_pieces(mesh: &Mesh, pieces: &Groups, patterns: &[String]) -> Result<Vec<bool>> {
-    let patterns = &rejoined(patterns, mesh.parts.iter().cloned().chain(mesh.selections.names()))[..];
-    let by_default = ["fixed".to_owned()];
-    let mut is_fixed = vec![false; mesh.face_count()];
-    for pattern in if patterns.is_empty() { &by_default } else { patterns } {
-        if let Ok(selected) = mesh.select(std::slice::from_ref(pattern)) {
-            for face in selected.ones() {
-                is_fixed[face] = true;
-            }
-        } else if !patterns.is_empty() {
-            let matcher = WildMatch::new(pattern);
-            let is_named: Vec<bool> = mesh.parts.iter().map(|name| matcher.matches(name)).collect();
-            let Some(part_of_face) = mesh.labels(names::PART).filter(|_| is_named.contains(&true)) else {
-                let known = mesh.selections.names().into_iter().chain(mesh.parts.iter().cloned());
-                bail!("`fixed`: there is no selection or part `{pattern}`{}", suggestion(pattern, known));
-            };
-            for (face, &part) in part_of_face.iter().enumerate() {
-                is_fixed[face] |= is_named.get(part as usize) == Some(&true);
-            }
-        }
-    }
-    Ok(pieces.map(|_, faces| faces.iter().any(|&face| is_fixed[face as usize])))
+    let is_fixed = if patterns.is_empty() {
+        mesh.select(&["fixed".to_owned()]).unwrap_or_default()
+    } else {
+        mesh.select_or_parts(patterns).map_err(|error| error.about("`fixed`"))?
+    };
+    Ok(pieces.map(|_, faces| faces.iter().any(|&face| is_fixed.contains(face as usize))))
 }
 
 /// An actor for each piece, where it lies in `mesh`.

@@ -20,16 +20,16 @@ pub(crate) static KIND: Kind = Kind {
     work: Work::Sink(report),
 };
 
-/// How many of a table's `entry_count` entries some face refers to by its label `name`.
-fn count_used(mesh: &Mesh, name: &str, entry_count: usize) -> usize {
-    let Some(labels) = mesh.labels(name) else { return 0 };
-    let mut is_used = vec![false; entry_count];
+/// Those of a table's `entries` that some face refers to by its label `name`.
+fn used<'a>(mesh: &Mesh, name: &str, entries: impl ExactSizeIterator<Item = &'a String>) -> Vec<&'a str> {
+    let Some(labels) = mesh.labels(name) else { return Vec::new() };
+    let mut is_used = vec![false; entries.len()];
     for &label in labels.iter() {
         if label >= 0 {
             is_used[label as usize] = true;
         }
     }
-    is_used.into_iter().filter(|&is_used| is_used).count()
+    entries.zip(is_used).filter(|&(_, is_used)| is_used).map(|(entry, _)| entry.as_str()).collect()
 }
 
 fn report(cook: &mut Cook, _: &mut Staging) -> Result<()> {
@@ -46,12 +46,16 @@ fn report(cook: &mut Cook, _: &mut Staging) -> Result<()> {
     // The corners of an empty box are infinite, which JSON can't hold.
     let [min, max] =
         if bounds.is_empty() { [[0.0; 3]; 2] } else { [bounds.min.to_array(), bounds.max.to_array()] };
+    let parts = used(&mesh, names::PART, mesh.parts.iter());
+    let materials = used(&mesh, names::MATERIAL, mesh.materials.iter().map(|material| &material.name));
     cook.fact("faces", faces);
     cook.fact("triangles", mesh.topology.triangle_count());
     cook.fact("points", mesh.positions.len());
-    cook.fact("parts", count_used(&mesh, names::PART, mesh.parts.len()));
+    cook.fact("parts", parts.len());
+    cook.fact("part_names", parts);
     cook.fact("pieces", pieces);
-    cook.fact("materials", count_used(&mesh, names::MATERIAL, mesh.materials.len()));
+    cook.fact("materials", materials.len());
+    cook.fact("material_names", materials);
     cook.fact("bounds", json!({ "min": min, "max": max }));
     cook.fact("area", area);
     cook.fact("volume", volume);

@@ -74,7 +74,7 @@ pub(crate) static KIND: Kind = Kind {
 fn cook(cook: &mut Cook) -> Result<Data> {
     let params = cook.params;
     let mut mesh = cook.mesh("input");
-    let faces = mesh.select(params.names("apply_to"))?;
+    let faces = mesh.select_or_parts(params.names("apply_to"))?;
     let mut maps = Vec::new();
     for (key, slot) in IMAGES {
         if let Some(map) = map(cook, key)? {

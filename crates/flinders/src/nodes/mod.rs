@@ -38,7 +38,7 @@ const APPLY_TO: Param = Param::new(
     "Apply to",
     Type::Names,
     "",
-    "A selection's name, a list, or a pattern such as piece_*. Empty means every face",
+    "The name of a selection or a part, a list, or a pattern such as piece_*. Empty means every face",
 )
 .picks(Pick::Selections);
 const MESH: &[Output] = &[Output { name: "mesh", ty: Type::Mesh, help: "The result" }];

@@ -135,7 +135,7 @@ pub(super) fn solidify(cook: &Cook, mesh: &Mesh, method: Method, inside: InsideL
     require_positive(cook, "thickness")?;
     Ok(Solidify {
         key: Some(cook.key_of("input")),
-        faces: mesh.select(cook.params.names("apply_to"))?,
+        faces: mesh.select_or_parts(cook.params.names("apply_to"))?,
         method,
         thickness: cook.params.amount("thickness"),
         inside,

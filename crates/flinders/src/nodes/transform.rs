@@ -90,7 +90,7 @@ fn bounds_of(mesh: &Mesh, faces: &FaceSet, context: &Context) -> Result<Bounds> 
 fn cook(cook: &mut Cook) -> Result<Data> {
     let params = cook.params;
     let mesh = cook.mesh("input");
-    let faces = mesh.select(params.names("apply_to"))?;
+    let faces = mesh.select_or_parts(params.names("apply_to"))?;
     let pivot = Pivot::of(params);
     let old_pivot = pivot.position(&mesh, &faces, &cook.context)?;
     let start = if params.switch("move_to_origin") { DVec3::ZERO } else { old_pivot };

@@ -50,7 +50,7 @@ pub(crate) static KIND: Kind = Kind {
             "Anchors",
             Type::Names,
             "floor",
-            "Where it is held: at the floor, a side of its box, the frame of a pane, or the faces of selections",
+            "Where it is held: at the floor, a side of its box, the frame of a pane, or the faces of selections or parts",
         )
         .or_words(ANCHOR_WORDS)
         .picks(Pick::Selections),

@@ -57,7 +57,7 @@ fn fixed_pieces_stay_by_their_part_or_their_selection() {
     assert_eq!(places(&row("distance=2; fixed=n*").mesh()), [-6.0, -1.0, 4.0, 6.0]);
     assert_eq!(places(&row("distance=3; mode=axis; fixed=far").mesh()), [-4.0, 0.0, 4.0, 7.0]);
     assert!(row("fixed=piece_*").has_note("nothing_moves"));
-    assert_says(&row("fixed=neer").error(), &["no selection or part `neer`", "`near`"]);
+    assert_says(&row("fixed=neer").error(), &["no selection `neer`, nor such a part", "`near`"]);
 
     let selected = cubes(&[("a", -1.0, 1.0), ("b", 1.0, 1.0)]).add(
         "held",

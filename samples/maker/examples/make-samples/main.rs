@@ -4,6 +4,7 @@ mod arch;
 mod field;
 mod globe;
 mod paint;
+mod scan;
 mod statue;
 mod stroke;
 mod tower;
@@ -11,6 +12,7 @@ mod train;
 mod vase;
 mod walker;
 mod wall;
+mod window;
 
 use std::path::Path;
 
@@ -23,7 +25,7 @@ struct Sample {
     make: fn() -> Mesh,
 }
 
-const SAMPLES: [Sample; 8] = [
+const SAMPLES: [Sample; 10] = [
     Sample { file_name: "vase.glb", make: vase::vase },
     Sample { file_name: "train.glb", make: train::train },
     Sample { file_name: "wall.glb", make: wall::wall },
@@ -32,6 +34,8 @@ const SAMPLES: [Sample; 8] = [
     Sample { file_name: "tower.glb", make: tower::tower },
     Sample { file_name: "arch.glb", make: arch::arch },
     Sample { file_name: "walker.glb", make: walker::walker },
+    Sample { file_name: "window.glb", make: window::window },
+    Sample { file_name: "scan.ply", make: scan::scan },
 ];
 
 fn samples_folder() -> &'static Path {

@@ -50,7 +50,7 @@ pub(super) fn bonded_asset(rule: &Bonds, asset: &Asset, row: usize, scope: &Scop
             ("floor", None, _) => on_side(&asset, frame.direction_in_asset(DVec3::NEG_Y), size),
             (_, _, Some(&(_, outward))) => on_side(&asset, frame.direction_in_asset(outward), size),
             ("frame", ..) if !is_selection => on_rim(&asset),
-            _ => on_faces(&asset, &selected?),
+            _ => on_faces(&asset, &mesh.select_or_parts(std::slice::from_ref(name))?),
         });
     }
 

@@ -50,7 +50,7 @@ impl Trigger {
         if apply_to.is_empty() {
             return Ok(Self::default());
         }
-        let faces = cut.source.select(apply_to).map_err(|error| error.about("`apply_to`"))?;
+        let faces = cut.source.select_or_parts(apply_to).map_err(|error| error.about("`apply_to`"))?;
         let selected = tabulate(cut.patches.len(), |fragment| {
             let inside = cut.facets(fragment).filter(|facet| faces.contains(facet.face()));
             inside.map(|facet| double_area(facet.corners).length()).sum::<f64>() > cut.patches[fragment].area
