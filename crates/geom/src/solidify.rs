@@ -28,6 +28,8 @@ pub struct Solidify {
     pub method: Method,
     /// The thickness that sheets are given. A share is of each one's size.
     pub thickness: Amount,
+    /// Over 1, the inner faces of hollow walls are less exact, and fewer.
+    pub coarseness: f64,
     pub inside: InsideLook,
 }
 
@@ -47,7 +49,14 @@ impl Solidify {
         let mut faces = FaceSet::with_capacity(mesh.face_count());
         faces.insert_range(..);
         let method = Method::EachShell(Open::Auto);
-        Self { key: None, faces, method, thickness: Amount::share(0.02), inside: InsideLook::default() }
+        Self {
+            key: None,
+            faces,
+            method,
+            thickness: Amount::share(0.02),
+            coarseness: 1.0,
+            inside: InsideLook::default(),
+        }
     }
 
     fn cached(
@@ -107,8 +116,11 @@ impl Source {
             Method::Hollow(wall) => {
                 let fused = closed_by(Method::Fuse)?;
                 let uv_size = settings.inside.uv_size;
-                settings.cached((settings.method, uv_size), context, |context| {
-                    Ok(Self { bodies: Arc::new(hollow(&fused.bodies, wall, uv_size, context)?), ..fused })
+                settings.cached((settings.method, settings.coarseness, uv_size), context, |context| {
+                    Ok(Self {
+                        bodies: Arc::new(hollow(&fused.bodies, wall, settings.coarseness, uv_size, context)?),
+                        ..fused
+                    })
                 })
             }
         }

@@ -368,10 +368,14 @@ fn sorted_by_piece(mesh: &Mesh, pieces: &Pieces) -> Mesh {
     sorted
 }
 
-/// The model as it was before it broke: one part, without the faces that the cuts made.
+/// The model as it was before it broke: one part, without the faces that the cuts made, or inner walls that can't be seen.
 fn intact_model(mesh: &Mesh) -> Mesh {
-    let inside = mesh.select(&[INSIDE.into()]).unwrap_or_default();
-    let mut intact = mesh.filter(|face| !inside.contains(face));
+    let selected = |name: &str| mesh.select(&[name.into()]).unwrap_or_default();
+    let mut hidden = selected(INSIDE);
+    if mesh.materials.iter().all(|material| material.is_opaque()) {
+        hidden.union_with(&selected(INNER));
+    }
+    let mut intact = mesh.filter(|face| !hidden.contains(face));
     intact.set_part("intact");
     intact.remove_attribute(names::PIECE);
     intact

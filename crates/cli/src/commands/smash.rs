@@ -108,8 +108,23 @@ fn run(Invocation { matches, runner, .. }: Invocation) -> Result<Outcome> {
     facts.extend(
         report.facts.remove(SHATTER).unwrap_or_default().into_iter().filter(|(name, _)| name == "pieces"),
     );
+    if stays_up(matches, &facts) {
+        let text = "most of the model stays up; try a larger --knock-out, or thinner walls by --hollow";
+        report.notes.add("stands", text);
+    }
     let summary = vec![summary_line(&facts)];
     Ok(Outcome::of(report, facts, summary))
+}
+
+/// Whether a shot with a knock-out has run to its end, and left most of the model standing.
+fn stays_up(matches: &ArgMatches, facts: &Facts) -> bool {
+    let is_cut_short =
+        ["frame", "frames", "time_scale", "reverse"].iter().any(|flag| matches.contains_id(flag));
+    let last_level = facts.get("level").and_then(|levels| levels.as_array()?.last()?.as_f64());
+    word(matches, "by").as_deref() == Some("weight")
+        && matches.contains_id("knock_out")
+        && !is_cut_short
+        && last_level.is_some_and(|level| level > 0.6)
 }
 
 /// The job's graph, and notes on its flags. This reads the model, to suit the defaults to it.

@@ -337,3 +337,22 @@ fn a_shutter_on_a_lone_frame_has_a_note() {
     assert_eq!(codes(&desk.json(&format!("{line} --frame 9"))), ["no_effect"]);
     assert!(codes(&desk.json(&format!("{line} --frames 0..9"))).is_empty());
 }
+
+#[test]
+fn slice_says_how_many_of_its_pieces_are_pins() {
+    let desk = Desk::new();
+    let line = "slice wall.glb -o a.glb --grid 2,1,1 --dowels 2cm";
+    let pins = desk.json(line)["pieces"].as_u64().unwrap() - 2;
+    assert!(pins >= 2 && desk.run(line).out.contains(&format!("with {pins} pins among them")));
+}
+
+#[test]
+fn the_intact_model_of_a_hollow_prop_is_only_its_outside() {
+    let desk = Desk::new();
+    let area = |flags: &str| {
+        desk.json(&format!("shatter wall.glb -o a.glb --count 4 --hollow 5cm {flags}"));
+        desk.json("info a.glb")["area"].as_f64().unwrap()
+    };
+    let outside = 2.0 * (3.0 * 2.0 + 0.16 * (3.0 + 2.0));
+    assert!((area("--colliders hull") - area("--split") - outside).abs() < 1e-3);
+}

@@ -52,3 +52,13 @@ fn a_bullet_knocks_a_crater_into_a_bulky_model_that_its_stresses_only_crack() {
     let share = shot["fragments"].as_f64().unwrap() / shot["pieces"].as_f64().unwrap();
     assert!((0.12..0.5).contains(&share), "{share}");
 }
+
+#[test]
+fn a_knock_out_that_is_too_small_has_a_note() {
+    let stands = |reach: &str| {
+        let json =
+            Desk::new().json(&format!("smash wall.glb -o a.glb --by weight --knock-out {reach} {QUICK}"));
+        codes(&json).contains(&"stands")
+    };
+    assert_eq!([stands("40cm"), stands("3m")], [true, false]);
+}

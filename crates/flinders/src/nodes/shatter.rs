@@ -106,7 +106,7 @@ pub(crate) static KIND: Kind = Kind {
         keys::CLUSTERS,
         length_param("jagged", "Jagged", "0%", "How far the cracks wander, on the outside too").preset_by("substance").heading("Cracks"),
         keys::CHIPS,
-        Param::new("detail", "Detail", Type::Whole, "300", "About how many triangles jagged cracks add to each piece").within(10.0, 1e6),
+        Param::new("detail", "Detail", Type::Whole, "300", "About how many triangles jagged cracks add to each piece. A low one also simplifies hollow walls").within(10.0, 1e6),
         length_param("roughness", "Roughness", "0%", "How far noise moves the cut faces")
             .heading("Cut faces"),
         length_param("roughness_scale", "Roughness scale", "8%", "The size of the largest bumps"),

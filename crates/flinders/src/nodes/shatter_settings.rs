@@ -130,6 +130,8 @@ fn settings(
     let roughness = Roughness { depth: length("roughness"), scale: length("roughness_scale"), random };
     let exact_count = params.switch("exact_count");
     let needs_fuse = needs_fuse || exact_count || matches!(pattern, Pattern::Splinters { .. });
+    /// Below this `detail`, hollow walls get fewer triangles too.
+    const LOW_DETAIL: f64 = 150.0;
     Ok(Settings {
         // A lump of bricks often falls into several, where they meet only at an edge.
         limits_count: substance.is_some() || matches!(pattern, Pattern::Masonry(_)),
@@ -138,7 +140,10 @@ fn settings(
         count,
         random,
         mask: mask(cook, params)?,
-        solid: solid::solidify(cook, mesh, solid::method(cook, mesh, needs_fuse), inside)?,
+        solid: flinders_geom::solidify::Solidify {
+            coarseness: (LOW_DETAIL / params.whole("detail") as f64).max(1.0),
+            ..solid::solidify(cook, mesh, solid::method(cook, mesh, needs_fuse), inside)?
+        },
         levels: vec![level; params.whole("levels") - 1],
         exact_count,
         min_volume: params.amount("min_volume"),

@@ -1,9 +1,11 @@
 //! What Shatter, Slice, Fuse and Hollow share: the parameters that say how a mesh becomes a solid, and how its inside
 //! looks.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use flinders_geom::measure::Measures;
+use flinders_geom::solid::DOWELS;
 use flinders_geom::solid::{InsideLook, Open};
 use flinders_geom::solidify::{Method, Solidify};
 use flinders_graph::{Cook, Data, Param, Pick, Type};
@@ -138,6 +140,7 @@ pub(super) fn solidify(cook: &Cook, mesh: &Mesh, method: Method, inside: InsideL
         faces: mesh.select_or_parts(cook.params.names("apply_to"))?,
         method,
         thickness: cook.params.amount("thickness"),
+        coarseness: 1.0,
         inside,
     })
 }
@@ -222,7 +225,14 @@ pub(super) fn pieces_result(cook: &mut Cook, mut mesh: Mesh) -> Result<Data> {
     let last_piece = mesh.labels(names::PIECE).and_then(|labels| labels.iter().max());
     let piece_count = last_piece.map_or(0, |&last| last as usize + 1);
     let volume = Measures::try_of(&mesh, &cook.context)?.volume;
-    cook.fact("status", counted(piece_count, "piece"));
+    let mut status = counted(piece_count, "piece");
+    if let (Ok(pins), Some(labels)) = (mesh.select(&[DOWELS.to_owned()]), mesh.labels(names::PIECE))
+        && !pins.is_clear()
+    {
+        let pin_numbers: BTreeSet<i32> = pins.ones().map(|face| labels[face]).collect();
+        status += &format!(", with {} among them", counted(pin_numbers.len(), "pin"));
+    }
+    cook.fact("status", status);
     cook.fact("pieces", piece_count);
     cook.fact("faces", mesh.face_count());
     cook.fact("volume", volume);

@@ -69,3 +69,16 @@ fn a_wall_that_is_too_thick_leaves_the_solid_and_one_too_thin_is_refused() {
         &["`hollow` is too thin", "--max-faces"],
     );
 }
+
+#[test]
+fn a_low_detail_gives_fewer_inner_faces_that_stay_within_the_wall() {
+    let inner_at = |detail: u32| {
+        let job = Job::of("sphere radius=1; segments=96; rings=48")
+            .shatter(&format!("hollow=10cm; count=4; detail={detail}"));
+        selected(&job.mesh(), "inner")
+    };
+    let coarse = inner_at(50);
+    // On a curved wall, their number goes with the tolerance to the power of −2/3. The cuts add some to both.
+    assert!(3 * coarse.face_count() < 2 * inner_at(300).face_count());
+    assert!(non_empty(coarse.positions.iter()).iter().all(|point| (point.length() - 0.9).abs() < 0.04));
+}

@@ -106,7 +106,10 @@ pub(super) fn close_shells(
         if sheet_count > 0 {
             context.note(
                 "thickened",
-                format!("gave `thickness` to {} without a volume", counted(sheet_count, "sheet")),
+                format!(
+                    "thickened {} without a volume; --thickness sets by how much",
+                    counted(sheet_count, "surface")
+                ),
             );
         }
         let slabs = oriented.slabs(|triangle| is_sheet[triangle], thickness, context)?;

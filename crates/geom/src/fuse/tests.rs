@@ -48,7 +48,7 @@ fn three_balls_in_general_position_are_cut_without_exact_arithmetic() {
 #[test]
 fn hollowing_can_be_cancelled() {
     let cube = fuse(&cuboid(DVec3::ONE, 1), THICKNESS, &Context::default()).unwrap();
-    assert_cancellable(500, |context| hollow(&cube, 0.35, None, context));
+    assert_cancellable(500, |context| hollow(&cube, 0.35, 1.0, None, context));
 }
 
 #[test]

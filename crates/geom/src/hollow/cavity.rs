@@ -22,14 +22,21 @@ use crate::solid::slivers::remove_slivers;
 use crate::solid::triangle::{Origin, Triangle};
 
 /// The `bodies`, which do not overlap, with walls of the thickness `wall`. The new faces are the selection [`INNER`],
-/// and `uv_size` is the length of a texture's side on them.
-pub(crate) fn hollow(bodies: &Bodies, wall: f64, uv_size: Option<f64>, context: &Context) -> Result<Bodies> {
+/// and `uv_size` is the length of a texture's side on them. A `coarseness` over 1 gives them fewer triangles, up to a limit.
+pub(crate) fn hollow(
+    bodies: &Bodies,
+    wall: f64,
+    coarseness: f64,
+    uv_size: Option<f64>,
+    context: &Context,
+) -> Result<Bodies> {
     context.report("Hollowing", 0, 0);
     let solid_of = |body: usize| Solid::of_triangles(bodies, bodies.members.get(body), context);
     let solids: Vec<Solid> = (0..bodies.members.len()).map(solid_of).collect::<Result<_>>()?;
     check_size(&solids, wall, context)?;
-    let hollow_one =
-        |(body, solid): (usize, &Solid)| Ok(BodyLump { lump: hollowed(solid, wall, context)?, body });
+    let hollow_one = |(body, solid): (usize, &Solid)| {
+        Ok(BodyLump { lump: hollowed(solid, wall, coarseness, context)?, body })
+    };
     let lumps: Vec<BodyLump> = solids.par_iter().enumerate().map(hollow_one).collect::<Result<_>>()?;
 
     let mut assembled = assemble(bodies, &lumps, CutStyle { uv_size, ..CutStyle::default() }, context)?;
@@ -75,7 +82,7 @@ fn check_size(solids: &[Solid], wall: f64, context: &Context) -> Result<()> {
     context.limits.check_faces(faces).map_err(|error| error.about("`hollow` is too thin for this model"))
 }
 
-fn hollowed(solid: &Solid, wall: f64, context: &Context) -> Result<Lump> {
+fn hollowed(solid: &Solid, wall: f64, coarseness: f64, context: &Context) -> Result<Lump> {
     let (outer, _) = solid.corners.as_chunks::<3>();
     let sources = solid.polygons.iter().map(|polygon| Origin::outer(polygon.source));
     let mut lump = Lump {
@@ -88,7 +95,7 @@ fn hollowed(solid: &Solid, wall: f64, context: &Context) -> Result<Lump> {
     if !can_be_hollow(solid, wall) {
         return Ok(lump);
     }
-    for cavity in cavities(solid, &Rays::new(&solid.points[..], outer), wall, context)? {
+    for cavity in cavities(solid, &Rays::new(&solid.points[..], outer), wall, coarseness, context)? {
         let first_point = lump.points.len() as u32;
         for triangle in &cavity.triangles {
             let [a, b, c] = triangle.points.map(|point| first_point + point);
@@ -109,11 +116,23 @@ fn box_side(normal: DVec3) -> usize {
 }
 
 /// The cavities, each as a solid that faces outward.
-fn cavities(solid: &Solid, surface: &Rays, wall: f64, context: &Context) -> Result<Vec<Lump>> {
+fn cavities(
+    solid: &Solid,
+    surface: &Rays,
+    wall: f64,
+    coarseness: f64,
+    context: &Context,
+) -> Result<Vec<Lump>> {
+    /// With this, no point of a cavity strays by more than two thirds of the wall.
+    const COARSEST: f64 = 2.9;
     let spacing = spacing(solid, wall);
     let grid = Grid::new(Lattice::around(&solid.bounds(), spacing), surface, wall, context)?;
-    let Triangles { points, triangles } =
-        decimate(contour(&grid, surface, wall, context)?, 0.25 * spacing, 0, context)?;
+    let Triangles { points, triangles } = decimate(
+        contour(&grid, surface, wall, context)?,
+        0.25 * spacing * coarseness.clamp(1.0, COARSEST),
+        0,
+        context,
+    )?;
 
     // Where a cavity narrows to nothing, its sides may pass through each other.
     let arrangement = Arrangement::new(&points, &triangles, &vec![0; triangles.len()], context)?;

@@ -19,8 +19,18 @@ struct Shell<'a> {
     area: f64,
 }
 
+impl Shell<'_> {
+    /// Whether it lies around `other` as a hoop does around a barrel: about as wide on two axes, and narrow on the third.
+    fn is_hoop_of(&self, other: &Self) -> bool {
+        let mut shares = (self.bounds.extent() / other.bounds.extent()).to_array();
+        shares.sort_by(f64::total_cmp);
+        let [least, middle, most] = shares;
+        other.bounds.holds(self.bounds.centre()) && least < 0.3 && middle > 0.7 && most < 1.3
+    }
+}
+
 /// The grains of the faces of a heap for which `is_wood` holds. A shell that is small for `count` pieces takes the grain
-/// of a large one beside it, and there are no more grains than `most`.
+/// of a large one beside it, and a hoop that of what it binds. There are no more grains than `most`.
 pub(super) fn find_grains(
     heap: &Mesh,
     is_wood: impl Fn(usize) -> bool + Sync + Send,
@@ -49,7 +59,9 @@ pub(super) fn find_grains(
     let mut grains = Grains { directions: Vec::new(), of_face: vec![0; heap.face_count()] };
     let mut large: Vec<(&Shell, usize)> = Vec::new();
     for shell in &shells {
-        let grain = if large.is_empty() || shell.area >= least_area {
+        let grain = if let Some(&(_, grain)) = large.iter().find(|(other, _)| shell.is_hoop_of(other)) {
+            grain
+        } else if large.is_empty() || shell.area >= least_area {
             let own = long_axis(heap, shell);
             let agreement = |grain: usize| grains.directions[grain].dot(own).abs();
             let best = (0..grains.directions.len()).max_by(|&a, &b| agreement(a).total_cmp(&agreement(b)));
@@ -97,4 +109,28 @@ fn long_axis(heap: &Mesh, shell: &Shell) -> DVec3 {
         .filter(|&(axis, _)| is_round || axis.dot(principal).abs() > 0.995)
         .find(is_nearly_longest);
     preferred.map_or(principal, |(axis, _)| axis)
+}
+
+#[cfg(test)]
+mod tests {
+    use flinders_mesh::Attribute;
+
+    use super::*;
+    use crate::primitives::{cuboid, cylinder};
+
+    fn directions(shells: [Mesh; 2]) -> Vec<DVec3> {
+        let labels: Vec<i32> =
+            (0..).zip(&shells).flat_map(|(label, shell)| vec![label; shell.face_count()]).collect();
+        let mut heap = Mesh::merge(&shells);
+        heap.set_attribute(Attribute::labels(names::FUSED_SHELL, labels));
+        heap.validate().unwrap();
+        find_grains(&heap, |_| true, 25, 4).directions
+    }
+
+    #[test]
+    fn a_hoop_takes_the_grain_of_its_barrel_but_a_crossbar_keeps_its_own() {
+        let barrel = || cylinder(0.9, 2.0, 16, 1, true);
+        assert_eq!(directions([barrel(), cylinder(0.95, 0.2, 16, 1, true)]), [DVec3::Y]);
+        assert_eq!(directions([barrel(), cuboid(DVec3::new(4.0, 0.2, 0.2), 1)]), [DVec3::Y, DVec3::X]);
+    }
 }

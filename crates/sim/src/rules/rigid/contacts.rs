@@ -21,8 +21,6 @@ const NEAR: f64 = 0.01;
 const DEEPEST: f64 = 10.0;
 /// A gap counts against a point this many times as much as its distance from the others counts for it.
 const GAP_WEIGHT: f64 = 100.0;
-/// The cosine of the turn, of 1°, within which a hull keeps its contacts with a triangle.
-const STILL_COSINE: f64 = 0.999_85;
 
 pub(super) struct PersistentContacts;
 
@@ -225,21 +223,13 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for PersistentC
         if has_a_ball || hulls.iter().all(Option::is_none) {
             return ask_library(manifold);
         }
-        let tolerance = || NEAR * hulls.into_iter().flatten().map(hull_size).fold(f64::INFINITY, f64::min);
-
-        // A curved hull reaches far into a core, over many triangles, and the search for each overlap is slow.
-        let is_deep_in_triangle = first.as_triangle().or(second.as_triangle()).is_some()
-            && manifold.points.iter().any(|point| point.dist < 0.0);
-        if is_deep_in_triangle && manifold.try_update_contacts_eps(pos12, STILL_COSINE, tolerance().powi(2)) {
-            return Ok(());
-        }
 
         let old = std::mem::take(&mut manifold.points);
         ask_library(manifold)?;
         if manifold.points.is_empty() && hulls.iter().all(Option::is_some) {
             return Ok(());
         }
-        let near = tolerance();
+        let near = NEAR * hulls.into_iter().flatten().map(hull_size).fold(f64::INFINITY, f64::min);
         let normal = manifold.local_n1;
         let mut points = std::mem::take(&mut manifold.points);
         match hulls {
