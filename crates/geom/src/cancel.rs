@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use flinders_job::Context;
-use flinders_mesh::{CHUNK, by_chunks};
+use flinders_mesh::{CHUNK, HAS_THREADS, by_chunks};
 use rayon::prelude::*;
 
 /// Tells a loop whether to stop.
@@ -69,7 +69,7 @@ pub(crate) fn try_tabulate<T: Send, C: Cancel>(
     cancel: &C,
     item: impl Fn(usize) -> T + Sync + Send,
 ) -> Result<Vec<T>, C::Error> {
-    if count <= CHUNK {
+    if !HAS_THREADS || count <= CHUNK {
         cancel.check()?;
         return Ok((0..count).map(item).collect());
     }
@@ -88,7 +88,7 @@ pub(crate) fn try_tabulate_heavy<T: Send + Default, C: Cancel>(
     cancel: &C,
     item: impl Fn(usize) -> T + Sync + Send,
 ) -> Result<Vec<T>, C::Error> {
-    if count > CHUNK {
+    if HAS_THREADS && count > CHUNK {
         return try_tasks(count, cancel, |index| Ok(item(index)));
     }
     let mut items = Vec::with_capacity(count);
@@ -106,6 +106,9 @@ pub(crate) fn try_tasks<T: Send + Default, C: Cancel>(
     cancel: &C,
     task: impl Fn(usize) -> Result<T, C::Error> + Sync + Send,
 ) -> Result<Vec<T>, C::Error> {
+    if !HAS_THREADS {
+        return (0..count).map(|index| cancel.check().and_then(|()| task(index))).collect();
+    }
     // Rayon copies every item once more when it collects a `Result`. Placeholders let it write them in place.
     let failure = OnceLock::new();
     let run = |index: usize| {

@@ -127,7 +127,11 @@ impl Groups {
 
     /// `work` on each group's number and members, in parallel.
     pub fn map<T: Send>(&self, work: impl Fn(usize, &[u32]) -> T + Sync + Send) -> Vec<T> {
-        (0..self.len()).into_par_iter().map(|group| work(group, self.get(group))).collect()
+        let work_on = |group: usize| work(group, self.get(group));
+        if !flinders_mesh::HAS_THREADS {
+            return (0..self.len()).map(work_on).collect();
+        }
+        (0..self.len()).into_par_iter().map(work_on).collect()
     }
 
     /// [`map`](Self::map), which checks before each group. `work` may fail only by a check of its own.

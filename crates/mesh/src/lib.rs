@@ -39,7 +39,7 @@ pub use matter::Matter;
 pub use mesh::Mesh;
 pub use object::{Animation, Mover, Object};
 pub use outcome::{Birth, Loading, Summary};
-pub use parallel::{CHUNK, by_chunks, indices_where, tabulate};
+pub use parallel::{CHUNK, HAS_THREADS, by_chunks, indices_where, tabulate};
 pub use pose::Pose;
 pub use posed_clip::{PosedClip, PosedFrame};
 pub use remap::{Blend, CutStyle, Origins, Remap, Role};

@@ -8,9 +8,12 @@ use rayon::prelude::*;
 /// their fixed chunk, so that they do not depend on the number of threads.
 pub const CHUNK: usize = 4096;
 
+/// WebAssembly has one thread. There the parallel loops are left out, since they would be a tenth of the module.
+pub const HAS_THREADS: bool = !cfg!(target_family = "wasm");
+
 /// `item(i)` for each `i` below `count`, computed in parallel.
 pub fn tabulate<T: Send>(count: usize, item: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
-    if count <= CHUNK {
+    if !HAS_THREADS || count <= CHUNK {
         return (0..count).map(item).collect();
     }
     (0..count).into_par_iter().with_min_len(CHUNK / 4).map(item).collect()
@@ -18,11 +21,12 @@ pub fn tabulate<T: Send>(count: usize, item: impl Fn(usize) -> T + Sync + Send) 
 
 /// `work` on each fixed chunk of `0..count`, in parallel, with the results in order. There is always at least one.
 pub fn by_chunks<T: Send>(count: usize, work: impl Fn(Range<usize>) -> T + Sync + Send) -> Vec<T> {
-    if count <= CHUNK {
-        return vec![work(0..count)];
+    let chunk_count = count.div_ceil(CHUNK).max(1);
+    let work_on = |chunk: usize| work(chunk * CHUNK..count.min((chunk + 1) * CHUNK));
+    if !HAS_THREADS || chunk_count == 1 {
+        return (0..chunk_count).map(work_on).collect();
     }
-    let chunks = (0..count.div_ceil(CHUNK)).into_par_iter();
-    chunks.map(|chunk| work(chunk * CHUNK..count.min((chunk + 1) * CHUNK))).collect()
+    (0..chunk_count).into_par_iter().map(work_on).collect()
 }
 
 /// The indices below `count` for which `keep` holds, in order.

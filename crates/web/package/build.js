@@ -6,11 +6,13 @@ import { join } from "node:path";
 const TARGET = "wasm32-unknown-unknown";
 const run = (program, ...words) => execFileSync(program, words, { stdio: ["ignore", "pipe", "inherit"] });
 
-run("cargo", "build", "--locked", "--package=flinders-web", "--profile=web", `--target=${TARGET}`);
+// Compiled for size, not even vector sums are inlined. This is about the most inlining that stays under a megabyte.
+const inlining = `--config=target.${TARGET}.rustflags=["-Cllvm-args=-inline-threshold=45"]`;
+run("cargo", "build", "--locked", "--package=flinders-web", "--profile=web", `--target=${TARGET}`, inlining);
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
 const { target_directory, workspace_root } = JSON.parse(run("cargo", "metadata", "--no-deps", "--format-version=1"));
 // In the order of their names, the instances of a generic function lie together, and gzip makes the module a sixth smaller.
-const passes = ["--vacuum", "--coalesce-locals", "--reorder-locals", "--reorder-functions-by-name", "--strip-debug"];
+const passes = ["--duplicate-function-elimination", "--vacuum", "--reorder-functions-by-name", "--strip-debug"];
 const features = ["--enable-bulk-memory", "--enable-nontrapping-float-to-int"];
 run(
   "wasm-opt",

@@ -6,7 +6,7 @@
 use std::sync::{Arc, OnceLock};
 
 use flinders_job::{Context, Result};
-use flinders_mesh::{Bounds, CHUNK, Mesh};
+use flinders_mesh::{Bounds, CHUNK, HAS_THREADS, Mesh};
 use rayon::prelude::*;
 
 use crate::measure::face_area;
@@ -136,7 +136,7 @@ fn sort_by_keys(entries: &mut [Entry], keys: &[SortKey], context: &Context) -> R
     }
     let by_value = |a: &Entry, b: &Entry| a.value.total_cmp(&b.value);
     let is_tie = |lower: &Entry, higher: &Entry| higher.value - lower.value <= key.tolerance;
-    if entries.len() > CHUNK {
+    if HAS_THREADS && entries.len() > CHUNK {
         entries.par_sort_unstable_by(by_value);
         let clusters: Vec<&mut [Entry]> = entries.chunk_by_mut(is_tie).collect();
         return clusters.into_par_iter().try_for_each(|cluster| sort_by_keys(cluster, later_keys, context));

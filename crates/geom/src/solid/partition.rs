@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use flinders_job::{Context, Result};
-use flinders_mesh::{Bounds, CHUNK};
+use flinders_mesh::{Bounds, CHUNK, HAS_THREADS};
 use rayon::prelude::*;
 
 use super::cell::NumberedCell;
@@ -89,7 +89,7 @@ fn sort_along_longest_axis(cells: &mut [NumberedCell]) {
         one.sort_key = one.cell.bounds.centre()[axis];
     }
     let by_key = |a: &NumberedCell, b: &NumberedCell| a.sort_key.total_cmp(&b.sort_key);
-    if cells.len() > CHUNK {
+    if HAS_THREADS && cells.len() > CHUNK {
         cells.par_sort_by(by_key);
     } else {
         cells.sort_by(by_key);
