@@ -69,13 +69,13 @@ box pane 1.2,0.9,0.008
 # The README and the recipes.
 collapse=(smash tower.glb --substance stone --hollow 45cm --by weight --knock-out 5m)
 if is_wanted lighthouse; then
-  render whole.gif 480x300 "${collapse[@]}" --camera 5,12
+  render whole.gif 480x300 "${collapse[@]}" --camera 5,24
   squeeze whole.gif "$docs/pictures/lighthouse.gif" 128
 fi
 sheet=(--sheet 6)
 shot=(smash window.glb --substance "wood,Pane=glass" --by bullet --time-scale 0.05 --dust 0)
 walk=(fragment walker.glb --clip Walk --travel "0,0,1" --substance stone --count 300)
-picture building 1200x700 "${collapse[@]}" "${sheet[@]}" --camera 5,12
+picture building 1200x700 "${collapse[@]}" "${sheet[@]}" --camera 5,24
 picture window 600x450 "${shot[@]}" --frame 36
 picture wrecker 600x450 smash wall.glb --by ball --substance brick --count 150 --frame 17 --camera 4,2.4,6 --look-at 0,1,0.4
 picture character 600x450 "${walk[@]}" --frame 24 --camera 70,10

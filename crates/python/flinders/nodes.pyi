@@ -153,7 +153,7 @@ def shatter(
 ) -> Mesh:
     """Cuts a solid through its volume into closed pieces, and numbers them.
 
-    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    apply_to: The name of a selection or a part, a list, or a pattern such as piece_*. Empty means every face
     substance: What it is made of, or a .toml file. brick,Window=glass gives a material or a selection its own. It
         implies fuse
     real_size: The height that the model stands for. Bricks and textures follow it, and so do its weight and its
@@ -181,7 +181,8 @@ def shatter(
     clusters: Into how many groups the pieces fall, which Bonds holds together more strongly [default: 0]
     jagged: How far the cracks wander, on the outside too [default: 0%]
     chips: The share of the pieces that are flakes from the edges of the cracks [default: 0%]
-    detail: About how many triangles jagged cracks add to each piece [default: 300]
+    detail: About how many triangles jagged cracks add to each piece. A low one also simplifies hollow walls
+        [default: 300]
     roughness: How far noise moves the cut faces [default: 0%]
     roughness_scale: The size of the largest bumps [default: 8%]
     gap: The space between neighbours [default: 0m]
@@ -220,7 +221,7 @@ def slice(
 ) -> Mesh:
     """Cuts a solid by planes, by a grid, or to fit into a box, and can join the pieces by dowels.
 
-    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    apply_to: The name of a selection or a part, a list, or a pattern such as piece_*. Empty means every face
     grid: Into how many it is cut along x, y and z. Without this, fit or planes, it is halved
     fit: Cut it until each piece fits into a box of this width, height and depth, such as a printer's
     planes: For each plane, a point on it and then its normal
@@ -248,7 +249,7 @@ def fuse(
 ) -> Mesh:
     """Joins shells into one solid, with no face inside, and fills what is open.
 
-    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    apply_to: The name of a selection or a part, a list, or a pattern such as piece_*. Empty means every face
     thickness: What an open piece is given, if capping its holes would not make a solid [default: 2%]
     """
 
@@ -265,7 +266,7 @@ def hollow(
 ) -> Mesh:
     """Fuses a model, and leaves only walls of one thickness.
 
-    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    apply_to: The name of a selection or a part, a list, or a pattern such as piece_*. Empty means every face
     hollow: How thick the walls are. 0 leaves the solid full [default: 2%]
     thickness: What an open piece is given, if capping its holes would not make a solid [default: 2%]
     inside_id: The material of the cut faces: a name, an ID from 1, or 0 for that of a face beside them [default:
@@ -387,7 +388,7 @@ def transform(
 ) -> Mesh:
     """Scales and rotates faces about a pivot, then moves them.
 
-    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    apply_to: The name of a selection or a part, a list, or a pattern such as piece_*. Empty means every face
     translate: How far to move [default: 0,0,0]
     rotate: About X, then Y, then Z [default: 0,0,0]
     scale: One factor, or x,y,z. A negative one mirrors [default: 1]
@@ -404,7 +405,7 @@ def delete(
 ) -> Mesh:
     """Removes faces, and the points that only they used.
 
-    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    apply_to: The name of a selection or a part, a list, or a pattern such as piece_*. Empty means every face
     invert: Remove the other faces instead [default: false]
     """
 
@@ -436,7 +437,7 @@ def material(
 ) -> Mesh:
     """Gives faces a material of the mesh, a new one, or a distinct colour for each value of an attribute.
 
-    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    apply_to: The name of a selection or a part, a list, or a pattern such as piece_*. Empty means every face
     name: A material of the mesh, by name or by ID from 1. With any of the values below, the name of a new one
     color: #rrggbb, a name such as red, or r,g,b from 0 to 1, in sRGB
     color_by: An attribute, such as piece or part. Each of its values gets a vertex colour of its own
@@ -747,7 +748,6 @@ def smash(
     drift: Value = None,
     dust: Value = None,
     fps: Value = None,
-    frames: Value = None,
     rate: Value = None,
     start: Value = None,
     time_scale: Value = None,
@@ -755,6 +755,7 @@ def smash(
     until: Value = None,
     gravity: Value = None,
     frame: Value = None,
+    frames: Value = None,
     floor: Value = None,
     floor_height: Value = None,
     shape: Value = None,
@@ -777,7 +778,7 @@ def smash(
     throw: About how far debris flies before the air has slowed it [or a % of the model's size; or unlimited;
         default: 100%]
     projectile: Show the ball or the bullet [when by is ball or bullet; default: true]
-    apply_to: A selection's name, a list, or a pattern such as piece_*. Empty means every face
+    apply_to: The name of a selection or a part, a list, or a pattern such as piece_*. Empty means every face
     substance: What it is made of, or a .toml file. brick,Window=glass gives a material or a selection its own. It
         implies fuse [or concrete, stone, brick, plaster, ceramic, glass, tempered_glass, wood, ice]
     real_size: The height that the model stands for. Bricks and textures follow it, and so do its weight and its
@@ -812,7 +813,8 @@ def smash(
     jagged: How far the cracks wander, on the outside too [or a % of the mesh's size; set by substance; default:
         0%]
     chips: The share of the pieces that are flakes from the edges of the cracks [set by substance; default: 0%]
-    detail: About how many triangles jagged cracks add to each piece [default: 300]
+    detail: About how many triangles jagged cracks add to each piece. A low one also simplifies hollow walls
+        [default: 300]
     roughness: How far noise moves the cut faces [or a % of the mesh's size; default: 0%]
     roughness_scale: The size of the largest bumps [or a % of the mesh's size; default: 8%]
     gap: The space between neighbours [or a % of the mesh's size; default: 0m]
@@ -829,8 +831,8 @@ def smash(
     thickness: What an open piece is given, if capping its holes would not make a solid [or a % of the piece's
         size; default: 2%]
     density: For the masses in exports and in the table. Without it, exports take 1000kg/m3 [set by substance]
-    anchors: Where it is held: at the floor, a side of its box, the frame of a pane, or the faces of selections
-        [or floor, none, left, right, front, back, top, frame; default: floor]
+    anchors: Where it is held: at the floor, a side of its box, the frame of a pane, or the faces of selections or
+        parts [or floor, none, left, right, front, back, top, frame; default: floor]
     reach: How far apart two faces may be and still bond. auto bridges Shatter's gap [or a % of the source's size;
         default: auto]
     cluster_strength: How many times as strong the bonds within one of Shatter's clusters are [default: 5]
@@ -844,7 +846,6 @@ def smash(
     drift: The wind that carries the dust [default: 0,0,0]
     dust: How much dust there is, beside what the substance gives. 0 is none [default: 1]
     fps: Frames a second [default: 24]
-    frames: The first and the last frame. Frame 0 is time 0 [default: 0..96]
     rate: Ticks a second, whatever the frame rate [default: 120]
     start: When the first tick is. Before frame 0, it is a run-up [default: 0f]
     time_scale: How fast it plays: 0.1 is slow motion. A curve over the output's time makes a speed ramp [default:
@@ -854,6 +855,7 @@ def smash(
         seconds [last_frame, rest; default: rest]
     gravity: The acceleration of gravity [default: 9.81m/s2]
     frame: Make this frame alone, as a still
+    frames: The first and the last frame, such as 0..96. Without it, until all is at rest
     floor: Put a floor under the model
     floor_height: Where the floor is. under puts it at the lowest point of the objects as they enter [default:
         under]

@@ -3,11 +3,9 @@
 //! CAD programs make cones and cylinders of long, thin triangles. Along the world's axes, the box of each holds
 //! thousands of its neighbours. A box that is turned to lie along the triangles holds only its own.
 
+use flinders_mesh::Bounds;
 use flinders_mesh::math::double_area;
-use flinders_mesh::{Bounds, tabulate};
 use glam::{DMat3, DVec3};
-
-use super::{MARGIN, Rays};
 
 pub(super) struct OrientedBox {
     /// The rotation from the world's axes to its own.
@@ -17,6 +15,12 @@ pub(super) struct OrientedBox {
 }
 
 impl OrientedBox {
+    /// The box that lies along `triangle`, and holds `points` with a `margin`.
+    pub fn along(triangle: [DVec3; 3], points: impl Iterator<Item = DVec3>, margin: f64) -> Self {
+        let to_own_axes = to_axes_of(triangle);
+        Self { to_own_axes, bounds: Bounds::of(points.map(|point| to_own_axes * point)).grown(margin) }
+    }
+
     /// Whether the ray passes through it within `limit` lengths of `direction`, by the slab test.
     pub fn meets_ray(&self, origin: DVec3, direction: DVec3, limit: f64) -> bool {
         let origin = self.to_own_axes * origin;
@@ -55,27 +59,4 @@ fn to_axes_of(corners @ [a, b, c]: [DVec3; 3]) -> DMat3 {
     let along = longest.normalize_or(DVec3::X);
     let across = double_area(corners).cross(along).normalize_or(along.any_orthonormal_vector());
     DMat3::from_cols(along, across, along.cross(across)).transpose()
-}
-
-impl Rays<'_> {
-    /// For each node, a box around its triangles that lies along the middle one of them.
-    pub(super) fn fit_oriented_boxes(&self) -> Vec<OrientedBox> {
-        let counts = self.per_node(|_| 1, |left, right| left + right);
-        // In this order, the triangles of each node are one run.
-        let mut triangles = Vec::with_capacity(self.len());
-        let mut starts = vec![0; counts.len()];
-        for index in self.depth_first() {
-            starts[index] = triangles.len();
-            if self.tree.nodes[index].is_leaf() {
-                triangles.extend(self.triangles_in(&self.tree.nodes[index]));
-            }
-        }
-        tabulate(counts.len(), |node| {
-            let own = &triangles[starts[node]..][..counts[node]];
-            let to_own_axes = to_axes_of(self.corners(own[own.len() / 2]));
-            let corners = own.iter().flat_map(|&triangle| self.corners(triangle));
-            let bounds = Bounds::of(corners.map(|corner| to_own_axes * corner));
-            OrientedBox { to_own_axes, bounds: bounds.grown(2.0 * MARGIN * self.size) }
-        })
-    }
 }

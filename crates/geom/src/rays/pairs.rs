@@ -2,7 +2,7 @@
 
 use flinders_mesh::NONE;
 
-use super::{Rays, children};
+use super::tree::{Rays, children};
 
 impl Rays<'_> {
     /// Calls `visit` once for each two triangles whose boxes overlap, in no set order and on several threads. It gives

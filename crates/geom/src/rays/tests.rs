@@ -3,9 +3,10 @@
 use std::f64::consts::TAU;
 use std::sync::Mutex;
 
+use flinders_value::Random;
 use glam::DVec3;
 
-use super::*;
+use super::Rays;
 use crate::solid::overlap::triangles_cross;
 
 const SIDES: u32 = 1200;
