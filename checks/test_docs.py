@@ -46,7 +46,7 @@ def test_only_builds_and_benchmarks_are_left_to_other_scripts():
 
 def test_each_line_of_the_readme_has_a_picture():
     pictures = [link for link in links(PAGES[0]) if link.endswith((".gif", ".jpg"))]
-    assert len(pictures) >= len(commands(PAGES[0])) >= 5
+    assert len(pictures) >= len(commands(PAGES[0])) >= 6
 
 
 def links(page):

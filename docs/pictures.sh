@@ -6,8 +6,9 @@ docs=$(realpath "$(dirname "$0")")
 root=$(dirname "$docs")
 binary=${FLINDERS_BINARY:-$root/target/release/flinders}
 wanted=" $* "
-cd "$(mktemp -d)"
-trap 'rm -r "$PWD"' EXIT
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+cd "$scratch"
 ln -s "$root"/samples/*.* .
 
 is_wanted() { [[ $wanted == "  " || $wanted == *" $1 "* ]]; }
